@@ -1,0 +1,148 @@
+package io.trunkline.mux.internal.xml;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+
+/** An element that knows its place in its file. It does not change once {@link XmlReader} has returned it. */
+public final class XmlElement {
+    /** A name as written, with the namespace and local name that it stands for. */
+    record Name(String namespace, String local, String qualified) {}
+
+    record Attribute(Name name, String value, int line) {}
+
+    private final String source;
+    private final int line;
+    private final Name name;
+    private final List<Attribute> allAttributes;
+    private final Map<String, String> plainAttributes = new LinkedHashMap<>();
+    private final List<XmlElement> children = new ArrayList<>();
+
+    /** The text before each child, and last the text after them all. */
+    private final List<StringBuilder> texts = new ArrayList<>(List.of(new StringBuilder()));
+
+    XmlElement(String source, int line, Name name, List<Attribute> attributes) {
+        this.source = source;
+        this.line = line;
+        this.name = name;
+        this.allAttributes = attributes;
+        for (Attribute attribute : attributes) {
+            if (attribute.name().namespace().isEmpty()) {
+                plainAttributes.put(attribute.name().local(), attribute.value());
+            }
+        }
+    }
+
+    void append(XmlElement child) {
+        children.add(child);
+        texts.add(new StringBuilder());
+    }
+
+    void append(char[] text, int start, int length) {
+        texts.get(children.size()).append(text, start, length);
+    }
+
+    /** The name without its prefix. */
+    public String name() {
+        return name.local();
+    }
+
+    /** The namespace URI; empty when there is none. */
+    public String namespace() {
+        return name.namespace();
+    }
+
+    public String source() {
+        return source;
+    }
+
+    /** The line on which the start tag begins; for an element inside an entity, within that entity's declaration. */
+    public int line() {
+        return line;
+    }
+
+    /** The line of an attribute, or of the element if it has none of that name. */
+    public int line(String attribute) {
+        return allAttributes.stream()
+                .filter(candidate -> candidate.name().qualified().equals(attribute))
+                .mapToInt(Attribute::line)
+                .findFirst()
+                .orElse(line);
+    }
+
+    /** The place as {@code file:line}. */
+    public String where() {
+        return source + ":" + line;
+    }
+
+    /** The attributes in file order, without those in a namespace such as {@code xsi:schemaLocation}. */
+    public Map<String, String> attributes() {
+        return Collections.unmodifiableMap(plainAttributes);
+    }
+
+    public @Nullable String attribute(String attribute) {
+        return plainAttributes.get(attribute);
+    }
+
+    public List<XmlElement> children() {
+        return Collections.unmodifiableList(children);
+    }
+
+    public List<XmlElement> children(String localName) {
+        return children.stream().filter(child -> child.name().equals(localName)).toList();
+    }
+
+    /** The text and CDATA directly inside this element, untrimmed. */
+    public String text() {
+        return String.join("", texts);
+    }
+
+    /** Copies this element into a DOM document of its own, passing each text and attribute value through a filter. */
+    public Element toDom(UnaryOperator<String> filter) {
+        try {
+            Document document = DocumentBuilderFactory.newDefaultNSInstance()
+                    .newDocumentBuilder()
+                    .newDocument();
+            Element root = toDom(document, filter);
+            document.appendChild(root);
+            return root;
+        } catch (ParserConfigurationException e) {
+            throw new IllegalStateException("the JDK's DOM builder refused its default settings", e);
+        }
+    }
+
+    private Element toDom(Document document, UnaryOperator<String> filter) {
+        Element element = document.createElementNS(domNamespace(name), name.qualified());
+        for (Attribute attribute : allAttributes) {
+            element.setAttributeNS(
+                    domNamespace(attribute.name()), attribute.name().qualified(), filter.apply(attribute.value()));
+        }
+        for (int i = 0; i < texts.size(); i++) {
+            if (!texts.get(i).isEmpty()) {
+                element.appendChild(
+                        document.createTextNode(filter.apply(texts.get(i).toString())));
+            }
+            if (i < children.size()) {
+                element.appendChild(children.get(i).toDom(document, filter));
+            }
+        }
+        return element;
+    }
+
+    private static @Nullable String domNamespace(Name name) {
+        return name.namespace().isEmpty() ? null : name.namespace();
+    }
+
+    @Override
+    public String toString() {
+        return "<" + name.qualified() + "> at " + where();
+    }
+}
