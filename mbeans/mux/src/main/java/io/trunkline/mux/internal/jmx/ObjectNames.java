@@ -1,0 +1,14 @@
+package io.trunkline.mux.internal.jmx;
+
+import javax.management.ObjectName;
+
+/** Puts users' text into ObjectNames. */
+public final class ObjectNames {
+    private ObjectNames() {}
+
+    /** The text as a key's value: as it is where JMX allows that, so that names stay easy to type, else quoted. */
+    public static String value(String text) {
+        boolean plain = !text.isEmpty() && text.chars().noneMatch(c -> ",=:\"*?\n".indexOf(c) >= 0);
+        return plain ? text : ObjectName.quote(text);
+    }
+}
