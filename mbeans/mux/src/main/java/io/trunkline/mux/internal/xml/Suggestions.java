@@ -11,12 +11,12 @@ public final class Suggestions {
 
     private Suggestions() {}
 
-    /** Returns the valid name that the fewest edits lead to, ignoring case. */
+    /** Returns the valid name that the fewest edits lead to, ignoring case; of equals, the first. */
     public static Optional<String> nearest(String wrong, Collection<String> valid) {
         if (wrong.length() > MAX_LENGTH) {
             return Optional.empty();
         }
-        return valid.stream().sorted().min(Comparator.comparingInt(candidate -> distance(wrong, candidate)));
+        return valid.stream().min(Comparator.comparingInt(candidate -> distance(wrong, candidate)));
     }
 
     /** Returns a clause to end a message with, or nothing if there is no valid name. */

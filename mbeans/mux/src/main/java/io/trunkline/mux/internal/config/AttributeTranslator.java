@@ -1,0 +1,233 @@
+package io.trunkline.mux.internal.config;
+
+import static io.trunkline.mux.internal.config.Findings.quote;
+
+import io.trunkline.mux.internal.config.TranslationTable.Action;
+import io.trunkline.mux.internal.config.TranslationTable.Rule;
+import io.trunkline.mux.internal.xml.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Renames, converts or drops the attributes that today's JGroups lacks, and reports those that it never had. */
+final class AttributeTranslator {
+    private final Catalogue catalogue;
+    private final Findings findings;
+
+    AttributeTranslator(Catalogue catalogue, Findings findings) {
+        this.catalogue = catalogue;
+        this.findings = findings;
+    }
+
+    /** Translates in place, and returns the protocols to add above this one. */
+    List<ProtocolDraft> translate(ProtocolDraft protocol, String oldName) {
+        Translation translation = new Translation(protocol, oldName);
+        if (!translation.values()) {
+            // The other attributes belong to what was refused, and would only add noise.
+            protocol.settings.clear();
+        }
+        translation.attributes();
+        return translation.added;
+    }
+
+    private final class Translation {
+        private final ProtocolDraft protocol;
+        private final String oldName;
+        private final List<ProtocolDraft> added = new ArrayList<>();
+
+        Translation(ProtocolDraft protocol, String oldName) {
+            this.protocol = protocol;
+            this.oldName = oldName;
+        }
+
+        /** Tells whether no value was refused. */
+        boolean values() {
+            for (Rule rule : TranslationTable.RULES.values()) {
+                String attribute = rule.scope().get(1);
+                String value = protocol.value(attribute);
+                if (!isKindOf(rule.scope().get(0)) || !rule.covers(value)) {
+                    continue;
+                }
+                Place place = protocol.placeOf(attribute);
+                String subject = oldName + "." + attribute + " " + quote(value);
+                if (rule.action() == Action.REFUSE) {
+                    findings.problem(place, subject + " is refused" + rule.because());
+                    protocol.type = null;
+                    return false;
+                }
+                Setting old = Objects.requireNonNull(protocol.settings.get(attribute));
+                String written = old.written()
+                        .replaceFirst("(^\\s*|:)" + Pattern.quote(value) + "(?=\\s*$|})", "$1" + rule.target());
+                protocol.settings.put(attribute, new Setting(written, rule.target(), place, null));
+                findings.translation(place, subject + " replaced by '" + rule.target() + "'" + rule.because());
+            }
+            return true;
+        }
+
+        void attributes() {
+            if (protocol.type == null) {
+                return;
+            }
+            Set<String> valid = catalogue.attributes(protocol).keySet();
+            List<Rule> rules = TranslationTable.RULES.attributes().stream()
+                    .filter(rule -> rule.scope().stream().anyMatch(this::isKindOf))
+                    .toList();
+            rules.stream().filter(rule -> rule.action() == Action.RETRIES).forEach(this::retries);
+            for (String attribute : List.copyOf(protocol.settings.keySet())) {
+                Setting setting = protocol.settings.get(attribute);
+                if (setting == null || valid.contains(attribute)) {
+                    continue;
+                }
+                Optional<Rule> rule =
+                        rules.stream().filter(each -> each.covers(attribute)).findFirst();
+                if (valid.contains("auth_token." + attribute)) {
+                    move(attribute, "auth_token." + attribute, setting, "renamed to auth_token." + attribute);
+                } else if (rule.isPresent()) {
+                    apply(rule.get(), attribute, setting);
+                } else {
+                    unknown(attribute, setting, valid, rules);
+                }
+            }
+        }
+
+        private boolean isKindOf(String scope) {
+            return scope.equals("*")
+                    || scope.equals(oldName)
+                    || catalogue
+                            .load("org.jgroups.protocols." + scope)
+                            .filter(protocol::is)
+                            .isPresent();
+        }
+
+        private void unknown(String attribute, Setting setting, Set<String> valid, List<Rule> rules) {
+            protocol.settings.remove(attribute);
+            List<String> accepted = Stream.concat(
+                            valid.stream(),
+                            rules.stream()
+                                    .flatMap(rule -> rule.names().stream())
+                                    .filter(name -> !name.endsWith("*")))
+                    .toList();
+            findings.problem(
+                    setting.place(),
+                    oldName + " has no attribute " + quote(attribute) + Suggestions.didYouMean(attribute, accepted));
+        }
+
+        private void apply(Rule rule, String attribute, Setting setting) {
+            switch (rule.action()) {
+                case REPLACE -> move(attribute, rule.target(), setting, "renamed to " + rule.target() + rule.because());
+                case FIRST -> first(rule, attribute, setting);
+                case ENDPOINT -> endpoint(rule, attribute, setting);
+                case RANGE -> range(rule, attribute, setting);
+                case INSERT -> insert(rule, attribute, setting);
+                case REFUSE -> {
+                    protocol.settings.remove(attribute);
+                    findings.problem(setting.place(), oldName + "." + attribute + " is refused" + rule.because());
+                }
+                default -> drop(attribute, setting, rule.because());
+            }
+        }
+
+        private void drop(String attribute, Setting setting, String because) {
+            protocol.settings.remove(attribute);
+            findings.translation(setting.place(), oldName + "." + attribute + " dropped" + because);
+        }
+
+        private void move(String attribute, String target, Setting setting, String how) {
+            if (protocol.settings.containsKey(target)) {
+                drop(attribute, setting, ": its successor " + target + " is set too");
+            } else {
+                protocol.replace(attribute, target, setting);
+                findings.translation(setting.place(), oldName + "." + attribute + " " + how);
+            }
+        }
+
+        private void first(Rule rule, String attribute, Setting list) {
+            UnaryOperator<String> cut = text -> text.replaceAll("\\s*,\\s*\\d[\\w.]*", "");
+            String value = cut.apply(list.value());
+            Setting first = new Setting(cut.apply(list.written()), value, list.place(), list.unresolved());
+            move(attribute, rule.target(), first, "replaced by " + rule.target() + ", which takes its first value");
+        }
+
+        private void endpoint(Rule rule, String attribute, Setting given) {
+            String hostName = rule.names().get(0);
+            String portName = rule.names().get(1);
+            Setting host = protocol.settings.getOrDefault(hostName, Setting.literal("localhost", given.place()));
+            Setting port = protocol.settings.getOrDefault(
+                    portName, Setting.literal(rule.arguments().get(1), given.place()));
+            Setting endpoint = new Setting(
+                    host.written().strip() + "[" + port.written().strip() + "]",
+                    host.value().strip() + "[" + port.value().strip() + "]",
+                    given.place(),
+                    host.unresolved() != null ? host.unresolved() : port.unresolved());
+            String other = attribute.equals(hostName) ? portName : hostName;
+            protocol.settings.remove(other);
+            move(attribute, rule.target(), endpoint, "and " + other + " joined as " + rule.target());
+        }
+
+        private void range(Rule rule, String attribute, Setting last) {
+            long start = number(protocol.settings.containsKey("start_port") ? "start_port" : "bind_port", 7800);
+            long end = number(attribute, 0);
+            if (end < start) {
+                drop(attribute, last, ": it set no limit");
+            } else {
+                Setting range = Setting.literal(end - start, last.place());
+                move(attribute, rule.target(), range, "replaced by " + rule.target() + "=" + range.value());
+            }
+        }
+
+        private void insert(Rule rule, String attribute, Setting flag) {
+            if (flag.value().strip().equalsIgnoreCase("false")) {
+                drop(attribute, flag, ": it was off");
+                return;
+            }
+            protocol.settings.remove(attribute);
+            ProtocolDraft above = new ProtocolDraft(rule.target(), flag.place());
+            above.type = catalogue.protocol(rule.target());
+            added.add(above);
+            findings.translation(
+                    flag.place(), oldName + "." + attribute + " replaced by " + rule.target() + rule.because());
+        }
+
+        /** The old detectors counted missed heartbeats; the new ones take the whole time of silence. */
+        private void retries(Rule rule) {
+            String period = rule.names().get(0);
+            String count = rule.names().get(1);
+            long millis = number(period, Long.parseLong(rule.arguments().get(0)));
+            long tries = number(count, Long.parseLong(rule.arguments().get(1)));
+            Setting interval = protocol.settings.get(period);
+            if (interval == null || interval.value().isBlank()) {
+                interval = Setting.literal(millis, protocol.place);
+            }
+            protocol.settings.remove(count);
+            protocol.settings.put("interval", interval);
+            protocol.settings.put("timeout", Setting.literal(millis * Math.max(2, tries), interval.place()));
+            findings.translation(
+                    interval.place(),
+                    "%s.%s and %s replaced by interval=%d and timeout=%s"
+                            .formatted(oldName, period, count, millis, protocol.value("timeout")));
+        }
+
+        private long number(String attribute, long fallback) {
+            Setting setting = protocol.settings.get(attribute);
+            if (setting == null || setting.value().isBlank()) {
+                return fallback;
+            }
+            String problem = setting.unresolved();
+            if (problem == null) {
+                try {
+                    return Values.millis(setting.value());
+                } catch (IllegalArgumentException e) {
+                    problem = quote(setting.value()) + " is not a number";
+                }
+            }
+            findings.problem(setting.place(), oldName + "." + attribute + ": " + problem);
+            protocol.settings.remove(attribute);
+            return fallback;
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.trunkline.mux.internal.config;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** The problems and translations of one pass over a file. */
+final class Findings {
+    private static final int MAX_PROBLEMS = 200;
+    private static final int MAX_OTHER_PLACES = 8;
+    private static final int MAX_QUOTED = 80;
+
+    private record Problem(Place place, String text) {}
+
+    private final Set<Problem> problems = new LinkedHashSet<>();
+    private final Map<String, SortedSet<Place>> translations = new LinkedHashMap<>();
+
+    /** Quotes a user's text, short and on one line. */
+    static String quote(String text) {
+        String shown = text.length() > MAX_QUOTED ? text.substring(0, MAX_QUOTED) + "..." : text;
+        return "'" + shown + "'";
+    }
+
+    void problem(Place place, String text) {
+        problems.add(new Problem(place, text));
+        if (problems.size() >= MAX_PROBLEMS) {
+            List<String> lines = new ArrayList<>(problemLines());
+            lines.add(place.source() + ": stopped after " + MAX_PROBLEMS + " problems");
+            throw new ConfigurationException(lines);
+        }
+    }
+
+    void translation(Place place, String text) {
+        translations.computeIfAbsent(text, unused -> new TreeSet<>(Place.ORDER)).add(place);
+    }
+
+    void throwIfProblems() {
+        if (!problems.isEmpty()) {
+            throw new ConfigurationException(problemLines());
+        }
+    }
+
+    /** One line for each change, however many stacks it was made in. */
+    List<String> translations() {
+        return translations.entrySet().stream()
+                .sorted(Comparator.comparing(entry -> entry.getValue().first(), Place.ORDER))
+                .map(entry -> line(entry.getValue().first(), entry.getKey() + otherPlaces(entry.getValue())))
+                .toList();
+    }
+
+    private List<String> problemLines() {
+        return problems.stream()
+                .sorted(Comparator.comparing(Problem::place, Place.ORDER))
+                .map(problem -> line(problem.place(), problem.text()))
+                .toList();
+    }
+
+    private static String line(Place place, String text) {
+        return (place + ": " + text).replaceAll("\\p{Cntrl}", " ");
+    }
+
+    private static String otherPlaces(SortedSet<Place> places) {
+        if (places.size() == 1) {
+            return "";
+        }
+        String source = places.first().source();
+        return places.stream()
+                .skip(1)
+                .limit(MAX_OTHER_PLACES)
+                .map(place -> place.source().equals(source) ? "line " + place.line() : place.toString())
+                .collect(Collectors.joining(", ", " (also ", places.size() > MAX_OTHER_PLACES + 1 ? ", ...)" : ")"));
+    }
+}

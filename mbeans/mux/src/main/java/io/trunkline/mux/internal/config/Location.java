@@ -1,0 +1,101 @@
+package io.trunkline.mux.internal.config;
+
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jgroups.JChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Where a stack file is: a file or, when {@code file} is null, a URL. {@code source} names it in messages. */
+record Location(String source, @Nullable Path file, String url) {
+    private static final Pattern SCHEME = Pattern.compile("(?i)(file|jar|https?|vfs\\w*):.*|\\w{2,}://.*");
+    private static final Pattern RESOURCE_PREFIX = Pattern.compile("^(resource:|classpath:)?/*");
+    private static final int TIMEOUT_MILLIS = 5_000;
+
+    /** Finds a URL, else a file, else a resource. */
+    static Location find(String location, ClassLoader resources) {
+        String name = location.strip();
+        if (name.isEmpty()) {
+            throw new ConfigurationException("no stack file is named; give a path, a URL or a resource");
+        }
+        try {
+            if (SCHEME.matcher(name).matches() && !name.startsWith("classpath:")) {
+                return of(Tag.masked("url", name), new URL(name));
+            }
+            return fileOrResource(Path.of(name), name, resources);
+        } catch (MalformedURLException | IllegalArgumentException e) {
+            throw new ConfigurationException(Tag.masked("url", name) + ": not a path or URL: " + e.getMessage());
+        }
+    }
+
+    /** Finds a file beside this one, else a resource. An include is never fetched. */
+    Location include(String name, ClassLoader resources) {
+        if (SCHEME.matcher(name).matches()) {
+            throw new ConfigurationException("nothing is fetched; name a file or a resource");
+        }
+        try {
+            return fileOrResource(file == null ? Path.of(name) : file.resolveSibling(name), name, resources);
+        } catch (InvalidPathException e) {
+            throw new ConfigurationException("not a path: " + e.getMessage());
+        }
+    }
+
+    private static Location fileOrResource(Path file, String name, ClassLoader resources) {
+        if (Files.exists(file)) {
+            return new Location(file.toString(), file, "");
+        }
+        String resource = RESOURCE_PREFIX.matcher(name).replaceFirst("");
+        URL url = resources.getResource(resource);
+        if (url == null) {
+            url = JChannel.class.getResource("/" + resource);
+        }
+        if (url == null) {
+            throw new ConfigurationException(name + ": no such file or resource"
+                    + (Path.of(name).isAbsolute() ? "" : " (looked for " + file.toAbsolutePath() + ")"));
+        }
+        return of(name, url);
+    }
+
+    static Location of(String source, URL url) {
+        if (url.getProtocol().equals("file")) {
+            String path = URLDecoder.decode(url.getPath().replace("+", "%2B"), StandardCharsets.UTF_8);
+            return new Location(source, new File(path).toPath(), "");
+        }
+        return new Location(source, null, url.toExternalForm());
+    }
+
+    /** The last part of the name, without its extension. */
+    String baseName() {
+        return source.replaceFirst("\\?.*", "").replaceFirst(".*[/\\\\:]", "").replaceFirst("(?<=.)\\.[^.]*$", "");
+    }
+
+    XmlElement read() {
+        if (file != null) {
+            return XmlReader.read(XmlReader.bytesOf(file), source);
+        }
+        try {
+            URLConnection connection = new URL(url).openConnection();
+            connection.setConnectTimeout(TIMEOUT_MILLIS);
+            connection.setReadTimeout(TIMEOUT_MILLIS);
+            // A cached jar stays open, and goes on showing its old content after it is replaced.
+            connection.setUseCaches(false);
+            try (InputStream in = connection.getInputStream()) {
+                return XmlReader.read(in, source);
+            }
+        } catch (IOException e) {
+            throw new XmlException(source, 0, "cannot be read: " + Tag.masked("url", e.toString()));
+        }
+    }
+}

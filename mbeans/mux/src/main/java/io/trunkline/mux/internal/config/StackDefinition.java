@@ -1,0 +1,127 @@
+package io.trunkline.mux.internal.config;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jgroups.JChannel;
+import org.jgroups.conf.ProtocolConfiguration;
+import org.jgroups.conf.ProtocolStackConfigurator;
+import org.jgroups.conf.XmlNode;
+import org.jgroups.stack.Protocol;
+
+/** A checked stack. Two are equal when they make the same channel, however their files spell it. */
+public final class StackDefinition {
+    /** A protocol's class, and its attributes in the form that JGroups is given. */
+    record Layer(Class<? extends Protocol> type, Tag tag) {}
+
+    private final String name;
+    private final List<Layer> layers;
+    private final ClassLoader resources;
+
+    StackDefinition(String name, List<Layer> layers, ClassLoader resources) {
+        this.name = name;
+        this.layers = List.copyOf(layers);
+        this.resources = resources;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** From the transport upwards. */
+    List<Layer> layers() {
+        return layers;
+    }
+
+    /** Makes an unconnected channel. The offset is added to the transport's {@code bind_port} unless that is 0. */
+    public JChannel newChannel(int portOffset) throws Exception {
+        List<ProtocolConfiguration> protocols = new ArrayList<>();
+        for (Layer layer : layers) {
+            Map<String, String> attributes = layer.tag().attributes();
+            protocols.add(new Resolved(layer, protocols.isEmpty() ? forTransport(attributes, portOffset) : attributes));
+        }
+        // JGroups finds the classes and resources that attributes name through the context class loader.
+        Thread thread = Thread.currentThread();
+        ClassLoader previous = thread.getContextClassLoader();
+        thread.setContextClassLoader(resources);
+        try {
+            return new JChannel(new Configurator(toString(), protocols));
+        } finally {
+            thread.setContextClassLoader(previous);
+        }
+    }
+
+    private Map<String, String> forTransport(Map<String, String> configured, int portOffset) {
+        Map<String, String> attributes = new HashMap<>(configured);
+        long port = Long.parseLong(attributes.getOrDefault("bind_port", "0"));
+        if (port != 0) {
+            if (port + portOffset < 1 || port + portOffset > 65_535) {
+                throw new ConfigurationException("stack '%s': bind_port %d plus the offset %d is outside 1 to 65535"
+                        .formatted(name, port, portOffset));
+            }
+            attributes.put("bind_port", String.valueOf(port + portOffset));
+        }
+        boolean asked =
+                "true".equals(attributes.get("diag.enable_udp")) || "true".equals(attributes.get("diag.enable_tcp"));
+        attributes.putIfAbsent("diag.enabled", String.valueOf(asked));
+        return attributes;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof StackDefinition that && name.equals(that.name) && layers.equals(that.layers);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(name, layers);
+    }
+
+    @Override
+    public String toString() {
+        return layers.stream().map(layer -> layer.tag().name()).collect(Collectors.joining(":", name + " (", ")"));
+    }
+
+    private record Configurator(String summary, List<ProtocolConfiguration> protocols)
+            implements ProtocolStackConfigurator {
+        @Override
+        public String getProtocolStackString() {
+            return summary;
+        }
+
+        @Override
+        public List<ProtocolConfiguration> getProtocolStack() {
+            return protocols;
+        }
+    }
+
+    /** A protocol whose class is already loaded and whose properties are already expanded. */
+    private static final class Resolved extends ProtocolConfiguration {
+        private final Class<? extends Protocol> type;
+
+        Resolved(Layer layer, Map<String, String> attributes) {
+            super(layer.tag().name(), attributes);
+            this.type = layer.type();
+            layer.tag().children().forEach(child -> addSubtree(node(child)));
+        }
+
+        private static XmlNode node(Tag tag) {
+            return new XmlNode(tag.name())
+                    .setAttributes(new HashMap<>(tag.attributes()))
+                    .setChildren(tag.children().stream().map(Resolved::node).toList());
+        }
+
+        @Override
+        public Class<? extends Protocol> loadProtocolClass(Class<?> loadingClass) {
+            return type;
+        }
+
+        @Override
+        public void substituteVariables() {
+            // A second expansion would mangle a value that holds "${".
+        }
+    }
+}

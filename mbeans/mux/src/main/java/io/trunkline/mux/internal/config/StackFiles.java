@@ -1,0 +1,112 @@
+package io.trunkline.mux.internal.config;
+
+import io.trunkline.mux.internal.config.StackDefinition.Layer;
+import io.trunkline.mux.internal.config.StackParser.StackDraft;
+import io.trunkline.mux.internal.xml.PropertyExpander;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jgroups.stack.Protocol;
+
+/**
+ * Loads stack files. Loading checks the whole file and starts no protocol; a file that cannot be used gives a
+ * {@link ConfigurationException} that lists every problem.
+ */
+public final class StackFiles {
+    private StackFiles() {}
+
+    /** Loads a path, URL or resource. Resources and protocol classes are looked for in {@code resources}. */
+    public static StackFile load(String location, ClassLoader resources) {
+        return load(location, resources, PropertyExpander.system());
+    }
+
+    /** Loads a path, URL or resource, with properties from the given expander. */
+    public static StackFile load(String location, ClassLoader resources, PropertyExpander expander) {
+        return load(Location.find(location, resources), resources, expander);
+    }
+
+    /** The stacks for use as a plain library: {@code tcp}, on loopback, of stock JGroups protocols. */
+    public static StackFile builtIn() {
+        URL url = Objects.requireNonNull(StackFiles.class.getResource("built-in-stacks.xml"));
+        return load(
+                new Location("built-in stacks", null, url.toExternalForm()),
+                StackFiles.class.getClassLoader(),
+                PropertyExpander.system());
+    }
+
+    /** Tells a stack file from a descriptor by its root element. */
+    public static boolean isStackFile(XmlElement root) {
+        return StackParser.isStackFile(root);
+    }
+
+    private static StackFile load(Location location, ClassLoader resources, PropertyExpander expander) {
+        XmlElement root = read(location);
+        Findings findings = new Findings();
+        Catalogue catalogue = new Catalogue(resources);
+        ProtocolTranslator translator = new ProtocolTranslator(catalogue, findings);
+        ProtocolChecker checker = new ProtocolChecker(catalogue, findings);
+        StackParser parser = new StackParser(resources, expander, findings);
+
+        List<StackDraft> drafts = parser.parse(root, location);
+        Map<String, StackDefinition> stacks = new LinkedHashMap<>();
+        for (StackDraft draft : drafts) {
+            boolean old = translator.translate(draft.protocols());
+            new StackCompleter(draft, catalogue, findings).complete(old, expander);
+            List<Layer> layers = new ArrayList<>();
+            for (ProtocolDraft protocol : draft.protocols()) {
+                Tag checked = checker.check(protocol);
+                if (protocol.type != null) {
+                    layers.add(new Layer(protocol.type.asSubclass(Protocol.class), checked));
+                }
+            }
+            String name = draft.name().value().strip();
+            stacks.put(name, new StackDefinition(name, layers, resources));
+        }
+        findings.throwIfProblems();
+
+        List<Path> files = new ArrayList<>(parser.includedFiles());
+        if (location.file() != null) {
+            files.add(location.file());
+        }
+        Tag written = StackParser.isConfig(root)
+                ? config(drafts.get(0), Map.of("xmlns", "urn:org:jgroups"), Setting::written)
+                : document(drafts, Setting::written);
+        return new StackFile(
+                location.source(), files, stacks, findings.translations(), document(drafts, Setting::value), written);
+    }
+
+    private static XmlElement read(Location location) {
+        try {
+            return location.read();
+        } catch (XmlException e) {
+            throw new ConfigurationException(new Place(location.source(), e.line()) + ": " + e.problem());
+        }
+    }
+
+    private static Tag document(List<StackDraft> drafts, Function<Setting, String> form) {
+        List<Tag> stacks = new ArrayList<>();
+        for (StackDraft draft : drafts) {
+            Map<String, String> attributes = new LinkedHashMap<>();
+            attributes.put("name", form.apply(draft.name()));
+            if (!draft.description().isBlank()) {
+                attributes.put("description", draft.description().strip().replaceAll("\\s+", " "));
+            }
+            stacks.add(new Tag("stack", attributes, List.of(config(draft, Map.of(), form))));
+        }
+        return new Tag("protocol_stacks", Map.of(), stacks);
+    }
+
+    private static Tag config(StackDraft draft, Map<String, String> attributes, Function<Setting, String> form) {
+        return new Tag(
+                "config",
+                attributes,
+                draft.protocols().stream().map(protocol -> protocol.toTag(form)).toList());
+    }
+}

@@ -1,0 +1,200 @@
+package io.trunkline.mux.internal.config;
+
+import static io.trunkline.mux.internal.config.Findings.quote;
+
+import io.trunkline.mux.internal.xml.PropertyExpander;
+import io.trunkline.mux.internal.xml.Suggestions;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads the structure of a stack file: its stacks, their includes and their protocols as written. */
+final class StackParser {
+    /** {@code complete} is false if a part could not be read, so that what is missing is not reported as well. */
+    record StackDraft(Setting name, String description, Place place, List<ProtocolDraft> protocols, boolean complete) {}
+
+    private static final int MAX_INCLUDES = 64;
+    private static final int MAX_STACKS = 256;
+    private static final List<String> STACK_ATTRIBUTES = List.of("name", "description");
+
+    private final ClassLoader resources;
+    private final PropertyExpander expander;
+    private final Findings findings;
+    private final Set<Path> files = new LinkedHashSet<>();
+    private int includes;
+
+    StackParser(ClassLoader resources, PropertyExpander expander, Findings findings) {
+        this.resources = resources;
+        this.expander = expander;
+        this.findings = findings;
+    }
+
+    static boolean isConfig(XmlElement element) {
+        return element.name().equalsIgnoreCase("config");
+    }
+
+    static boolean isStackFile(XmlElement root) {
+        return isConfig(root) || root.name().equals("protocol_stacks");
+    }
+
+    /** The files that were included. */
+    Set<Path> includedFiles() {
+        return files;
+    }
+
+    List<StackDraft> parse(XmlElement root, Location location) {
+        if (!isStackFile(root)) {
+            throw new ConfigurationException(root.where() + ": the root element is <" + root.name()
+                    + ">, but a stack file begins with <protocol_stacks> or <config>");
+        }
+        if (isConfig(root)) {
+            // In place of a node's own stacks.xml, a bare stack is the default one.
+            String name = location.baseName().equals("stacks") ? "tcp" : location.baseName();
+            return List.of(stack(Setting.literal(name, Place.of(root)), root, root, location));
+        }
+        if (root.children().isEmpty()) {
+            findings.problem(Place.of(root), "the file has no <stack>");
+        } else if (root.children().size() > MAX_STACKS) {
+            throw new ConfigurationException(root.where() + ": more than " + MAX_STACKS + " stacks; split the file");
+        }
+        List<StackDraft> stacks = new ArrayList<>();
+        Map<String, Place> seen = new HashMap<>();
+        for (XmlElement element : root.children()) {
+            if (!element.name().equals("stack")) {
+                findings.problem(Place.of(element), "unknown element <" + element.name() + ">; expected <stack>");
+                continue;
+            }
+            Setting name = nameOf(element);
+            Place first = seen.putIfAbsent(name.value().strip(), name.place());
+            if (first != null && !name.value().isBlank()) {
+                findings.problem(
+                        name.place(),
+                        "stack " + quote(name.value()) + " is already defined at line " + first.line()
+                                + "; rename one");
+            }
+            stacks.add(stack(name, element, configOf(element), location));
+        }
+        return stacks;
+    }
+
+    private Setting nameOf(XmlElement stack) {
+        for (String attribute : stack.attributes().keySet()) {
+            if (!STACK_ATTRIBUTES.contains(attribute)) {
+                findings.problem(
+                        Place.of(stack, attribute),
+                        "<stack> has no attribute " + quote(attribute)
+                                + Suggestions.didYouMean(attribute, STACK_ATTRIBUTES));
+            }
+        }
+        Setting name = setting(stack, "name");
+        if (name.unresolved() != null) {
+            findings.problem(name.place(), "the stack's name: " + name.unresolved());
+        } else if (name.value().isBlank()) {
+            findings.problem(name.place(), "<stack> needs a name, as in <stack name=\"tcp\">");
+        }
+        return name;
+    }
+
+    private XmlElement configOf(XmlElement stack) {
+        XmlElement config = stack.children().stream()
+                .filter(StackParser::isConfig)
+                .findFirst()
+                .orElse(null);
+        if (config == null) {
+            return stack;
+        }
+        for (XmlElement other : stack.children()) {
+            if (!other.equals(config) && !other.name().equals("description")) {
+                findings.problem(Place.of(other), "<" + other.name() + "> is outside the stack's one <config>");
+            }
+        }
+        return config;
+    }
+
+    private StackDraft stack(Setting name, XmlElement stack, XmlElement config, Location location) {
+        List<ProtocolDraft> protocols = new ArrayList<>();
+        boolean complete = addProtocols(config, location, protocols);
+        return new StackDraft(
+                name, stack.attributes().getOrDefault("description", ""), Place.of(stack), protocols, complete);
+    }
+
+    private boolean addProtocols(XmlElement config, Location location, List<ProtocolDraft> protocols) {
+        // A protocol that lost its '<' is plain text, and must not vanish unnoticed.
+        boolean complete = config.text().isBlank();
+        if (!complete) {
+            String firstWord = config.text().strip().split("\\s", 2)[0];
+            findings.problem(
+                    Place.of(config), "<" + config.name() + "> holds stray text that begins " + quote(firstWord));
+        }
+        for (XmlElement element : config.children()) {
+            if (element.name().equals("include")) {
+                complete &= include(element, location, protocols);
+            } else {
+                protocols.add(draft(element));
+            }
+        }
+        return complete;
+    }
+
+    private boolean include(XmlElement include, Location from, List<ProtocolDraft> protocols) {
+        Setting file = setting(include, "file");
+        if (file.unresolved() != null || file.value().isBlank()) {
+            findings.problem(
+                    file.place(), "<include>: " + (file.unresolved() == null ? "it needs a file" : file.unresolved()));
+            return false;
+        }
+        if (++includes > MAX_INCLUDES) {
+            findings.problem(file.place(), "more than " + MAX_INCLUDES + " includes; does a file include itself?");
+            return false;
+        }
+        Location location;
+        XmlElement root;
+        try {
+            location = from.include(file.value().strip(), resources);
+            if (location.file() != null) {
+                files.add(location.file());
+            }
+            root = location.read();
+        } catch (ConfigurationException | XmlException e) {
+            findings.problem(file.place(), "cannot include " + quote(file.value()) + ": " + e.getMessage());
+            return false;
+        }
+        List<ProtocolDraft> included = new ArrayList<>();
+        boolean complete = isConfig(root) ? addProtocols(root, location, included) : included.add(draft(root));
+        for (String override : include.attributes().keySet()) {
+            if (!override.equals("file")) {
+                included.forEach(protocol -> protocol.settings.put(override, setting(include, override)));
+            }
+        }
+        protocols.addAll(included);
+        return complete;
+    }
+
+    private ProtocolDraft draft(XmlElement element) {
+        ProtocolDraft draft = new ProtocolDraft(element.name(), Place.of(element));
+        element.attributes().keySet().forEach(name -> draft.settings.put(name, setting(element, name)));
+        for (XmlElement child : element.children()) {
+            String property = child.attribute("name");
+            if (property != null && Set.of("property", "param").contains(child.name())) {
+                String written =
+                        child.attributes().getOrDefault("value", child.text().strip());
+                if (draft.settings.put(property, Setting.of(written, Place.of(child), expander)) != null) {
+                    findings.problem(Place.of(child), element.name() + " sets " + quote(property) + " twice");
+                }
+            } else {
+                draft.children.add(draft(child));
+            }
+        }
+        return draft;
+    }
+
+    private Setting setting(XmlElement element, String attribute) {
+        return Setting.of(element.attributes().getOrDefault(attribute, ""), Place.of(element, attribute), expander);
+    }
+}
