@@ -6,10 +6,12 @@ import io.trunkline.mux.internal.config.TranslationTable.Action;
 import io.trunkline.mux.internal.config.TranslationTable.Rule;
 import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringTokenizer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,11 +29,13 @@ final class AttributeTranslator {
     /** Translates in place, and returns the protocols to add above this one. */
     List<ProtocolDraft> translate(ProtocolDraft protocol, String oldName) {
         Translation translation = new Translation(protocol, oldName);
-        if (!translation.values()) {
+        if (translation.values()) {
+            translation.attributes();
+        } else {
             // The other attributes belong to what was refused, and would only add noise.
             protocol.settings.clear();
+            protocol.type = null;
         }
-        translation.attributes();
         return translation.added;
     }
 
@@ -57,7 +61,6 @@ final class AttributeTranslator {
                 String subject = oldName + "." + attribute + " " + quote(value);
                 if (rule.action() == Action.REFUSE) {
                     findings.problem(place, subject + " is refused" + rule.because());
-                    protocol.type = null;
                     return false;
                 }
                 Setting old = Objects.requireNonNull(protocol.settings.get(attribute));
@@ -70,21 +73,21 @@ final class AttributeTranslator {
         }
 
         void attributes() {
-            if (protocol.type == null) {
-                return;
-            }
+
             Set<String> valid = catalogue.attributes(protocol).keySet();
             List<Rule> rules = TranslationTable.RULES.attributes().stream()
                     .filter(rule -> rule.scope().stream().anyMatch(this::isKindOf))
                     .toList();
             rules.stream().filter(rule -> rule.action() == Action.RETRIES).forEach(this::retries);
+            rules.stream().filter(rule -> rule.action() == Action.SEPARATOR).forEach(this::separator);
             for (String attribute : List.copyOf(protocol.settings.keySet())) {
                 Setting setting = protocol.settings.get(attribute);
                 if (setting == null || valid.contains(attribute)) {
                     continue;
                 }
-                Optional<Rule> rule =
-                        rules.stream().filter(each -> each.covers(attribute)).findFirst();
+                Optional<Rule> rule = rules.stream()
+                        .filter(each -> each.action() != Action.SEPARATOR && each.covers(attribute))
+                        .findFirst();
                 if (valid.contains("auth_token." + attribute)) {
                     move(attribute, "auth_token." + attribute, setting, "renamed to auth_token." + attribute);
                 } else if (rule.isPresent()) {
@@ -191,6 +194,28 @@ final class AttributeTranslator {
             added.add(above);
             findings.translation(
                     flag.place(), oldName + "." + attribute + " replaced by " + rule.target() + rule.because());
+        }
+
+        private void separator(Rule rule) {
+            for (String attribute : rule.names()) {
+                Setting separator = protocol.settings.get(attribute);
+                Setting list = protocol.settings.get(rule.target());
+                if (separator != null && separator.unresolved() == null && list != null) {
+                    UnaryOperator<String> commas = text -> String.join(
+                            ",",
+                            Collections.list(new StringTokenizer(text, separator.value())).stream()
+                                    .map(String::valueOf)
+                                    .toList());
+                    protocol.settings.put(
+                            rule.target(),
+                            new Setting(
+                                    commas.apply(list.written()),
+                                    commas.apply(list.value()),
+                                    list.place(),
+                                    list.unresolved()));
+                    drop(attribute, separator, rule.because());
+                }
+            }
         }
 
         /** The old detectors counted missed heartbeats; the new ones take the whole time of silence. */

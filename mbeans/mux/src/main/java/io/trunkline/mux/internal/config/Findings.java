@@ -28,6 +28,11 @@ final class Findings {
         return "'" + shown + "'";
     }
 
+    /** A line of {@link #translations()} in a form that stays the same when the file's lines move. */
+    static String withoutPlaces(String translation) {
+        return translation.replaceFirst("^.*?:\\d+: ", "").replaceFirst(" \\(also .*\\)$", "");
+    }
+
     void problem(Place place, String text) {
         problems.add(new Problem(place, text));
         if (problems.size() >= MAX_PROBLEMS) {

@@ -14,6 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jgroups.JChannel;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,11 @@ record Location(String source, @Nullable Path file, String url) {
     private static final Pattern SCHEME = Pattern.compile("(?i)(file|jar|https?|vfs\\w*):.*|\\w{2,}://.*");
     private static final Pattern RESOURCE_PREFIX = Pattern.compile("^(resource:|classpath:)?/*");
     private static final int TIMEOUT_MILLIS = 5_000;
+
+    static Location builtIn() {
+        URL url = Objects.requireNonNull(Location.class.getResource("built-in-stacks.xml"));
+        return new Location("built-in stacks", null, url.toExternalForm());
+    }
 
     /** Finds a URL, else a file, else a resource. */
     static Location find(String location, ClassLoader resources) {
@@ -68,7 +74,7 @@ record Location(String source, @Nullable Path file, String url) {
         return of(name, url);
     }
 
-    static Location of(String source, URL url) {
+    private static Location of(String source, URL url) {
         if (url.getProtocol().equals("file")) {
             String path = URLDecoder.decode(url.getPath().replace("+", "%2B"), StandardCharsets.UTF_8);
             return new Location(source, new File(path).toPath(), "");
@@ -81,9 +87,9 @@ record Location(String source, @Nullable Path file, String url) {
         return source.replaceFirst("\\?.*", "").replaceFirst(".*[/\\\\:]", "").replaceFirst("(?<=.)\\.[^.]*$", "");
     }
 
-    XmlElement read() {
+    XmlElement read(Fingerprints fingerprints) {
         if (file != null) {
-            return XmlReader.read(XmlReader.bytesOf(file), source);
+            return XmlReader.read(fingerprints.read(file), source);
         }
         try {
             URLConnection connection = new URL(url).openConnection();

@@ -85,6 +85,7 @@ final class ProtocolTranslator {
         protocol.type = type;
         if (protocol.is(FORK.class)) {
             protocol.nestedStacks().forEach(this::translate);
+            removeEmptyForks(protocol);
         } else if (!readsChildElements(type)) {
             refuseNestedProtocols(protocol);
             protocol.children.forEach(child -> findings.translation(
@@ -92,6 +93,13 @@ final class ProtocolTranslator {
             protocol.children.clear();
         }
         return attributes.translate(protocol, oldName);
+    }
+
+    /** JGroups fails on a fork stack that has no protocol left, and makes such a stack on demand anyway. */
+    private static void removeEmptyForks(ProtocolDraft parent) {
+        parent.children.removeIf(child -> child.name.startsWith("fork-stack")
+                && child.nestedStacks().stream().allMatch(List::isEmpty));
+        parent.children.forEach(ProtocolTranslator::removeEmptyForks);
     }
 
     private String hint(String name) {

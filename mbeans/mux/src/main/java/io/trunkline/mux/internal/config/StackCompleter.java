@@ -114,6 +114,12 @@ final class StackCompleter {
         if (membership < indexOf(multicast) || membership < indexOf(Discovery.class)) {
             problem(protocols.get(membership).place, "must list pbcast.GMS after discovery and reliable multicast");
         }
+        int stable = indexOf(STABLE.class);
+        if (stable >= 0 && stable < indexOf(multicast)) {
+            ProtocolDraft moved = protocols.remove(stable);
+            protocols.add(indexOf(multicast) + 1, moved);
+            findings.translation(moved.place, moved.name + " moved after reliable multicast, which it needs");
+        }
         if (indexOf(unicast) < 0) {
             require(true, indexOf(multicast) + 1, "UNICAST3", "reliable unicast");
         }

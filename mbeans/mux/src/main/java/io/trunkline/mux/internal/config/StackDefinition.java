@@ -2,15 +2,16 @@ package io.trunkline.mux.internal.config;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jgroups.JChannel;
 import org.jgroups.conf.ProtocolConfiguration;
 import org.jgroups.conf.ProtocolStackConfigurator;
 import org.jgroups.conf.XmlNode;
 import org.jgroups.stack.Protocol;
+import org.jspecify.annotations.Nullable;
 
 /** A checked stack. Two are equal when they make the same channel, however their files spell it. */
 public final class StackDefinition {
@@ -34,6 +35,24 @@ public final class StackDefinition {
     /** From the transport upwards. */
     List<Layer> layers() {
         return layers;
+    }
+
+    List<String> protocolNames() {
+        return layers.stream().map(layer -> layer.tag().name()).toList();
+    }
+
+    /** A copy with one attribute set, or left at its default if the value is null. */
+    StackDefinition with(int index, String attribute, @Nullable String value) {
+        Layer layer = layers.get(index);
+        Map<String, String> attributes = new LinkedHashMap<>(layer.tag().attributes());
+        attributes.compute(attribute, (key, old) -> value);
+        List<Layer> changed = new ArrayList<>(layers);
+        changed.set(
+                index,
+                new Layer(
+                        layer.type(),
+                        new Tag(layer.tag().name(), attributes, layer.tag().children())));
+        return new StackDefinition(name, changed, resources);
     }
 
     /** Makes an unconnected channel. The offset is added to the transport's {@code bind_port} unless that is 0. */
@@ -71,7 +90,7 @@ public final class StackDefinition {
     }
 
     @Override
-    public boolean equals(Object other) {
+    public boolean equals(@Nullable Object other) {
         return other instanceof StackDefinition that && name.equals(that.name) && layers.equals(that.layers);
     }
 
@@ -82,7 +101,7 @@ public final class StackDefinition {
 
     @Override
     public String toString() {
-        return layers.stream().map(layer -> layer.tag().name()).collect(Collectors.joining(":", name + " (", ")"));
+        return name + " " + protocolNames();
     }
 
     private record Configurator(String summary, List<ProtocolConfiguration> protocols)

@@ -1,6 +1,5 @@
 package io.trunkline.mux.internal.config;
 
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,21 +8,17 @@ import java.util.Map;
 /** A stack file that has been read, translated and checked. Immutable. */
 public final class StackFile {
     private final String source;
-    private final List<Path> files;
+
     private final Map<String, StackDefinition> stacks;
     private final List<String> translations;
     private final Tag expanded;
     private final Tag written;
 
     StackFile(
-            String source,
-            List<Path> files,
-            Map<String, StackDefinition> stacks,
-            List<String> translations,
-            Tag expanded,
-            Tag written) {
+            String source, Map<String, StackDefinition> stacks, List<String> translations, Tag expanded, Tag written) {
+
         this.source = source;
-        this.files = List.copyOf(files);
+
         this.stacks = Collections.unmodifiableMap(new LinkedHashMap<>(stacks));
         this.translations = List.copyOf(translations);
         this.expanded = expanded;
@@ -52,10 +47,5 @@ public final class StackFile {
     /** The file to save in place of the old one: modern XML with its expressions and secrets as written. */
     public String upgraded() {
         return written.toXml();
-    }
-
-    /** The files on disk that this was read from, includes among them. */
-    List<Path> files() {
-        return files;
     }
 }

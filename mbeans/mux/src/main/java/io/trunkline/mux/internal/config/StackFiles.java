@@ -5,13 +5,10 @@ import io.trunkline.mux.internal.config.StackParser.StackDraft;
 import io.trunkline.mux.internal.xml.PropertyExpander;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlException;
-import java.net.URL;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.jgroups.stack.Protocol;
 
@@ -29,16 +26,13 @@ public final class StackFiles {
 
     /** Loads a path, URL or resource, with properties from the given expander. */
     public static StackFile load(String location, ClassLoader resources, PropertyExpander expander) {
-        return load(Location.find(location, resources), resources, expander);
+        return load(Location.find(location, resources), resources, expander, new Fingerprints());
     }
 
     /** The stacks for use as a plain library: {@code tcp}, on loopback, of stock JGroups protocols. */
     public static StackFile builtIn() {
-        URL url = Objects.requireNonNull(StackFiles.class.getResource("built-in-stacks.xml"));
         return load(
-                new Location("built-in stacks", null, url.toExternalForm()),
-                StackFiles.class.getClassLoader(),
-                PropertyExpander.system());
+                Location.builtIn(), StackFiles.class.getClassLoader(), PropertyExpander.system(), new Fingerprints());
     }
 
     /** Tells a stack file from a descriptor by its root element. */
@@ -46,13 +40,14 @@ public final class StackFiles {
         return StackParser.isStackFile(root);
     }
 
-    private static StackFile load(Location location, ClassLoader resources, PropertyExpander expander) {
-        XmlElement root = read(location);
+    static StackFile load(
+            Location location, ClassLoader resources, PropertyExpander expander, Fingerprints fingerprints) {
+        XmlElement root = read(location, fingerprints);
         Findings findings = new Findings();
         Catalogue catalogue = new Catalogue(resources);
         ProtocolTranslator translator = new ProtocolTranslator(catalogue, findings);
         ProtocolChecker checker = new ProtocolChecker(catalogue, findings);
-        StackParser parser = new StackParser(resources, expander, findings);
+        StackParser parser = new StackParser(resources, expander, findings, fingerprints);
 
         List<StackDraft> drafts = parser.parse(root, location);
         Map<String, StackDefinition> stacks = new LinkedHashMap<>();
@@ -71,20 +66,16 @@ public final class StackFiles {
         }
         findings.throwIfProblems();
 
-        List<Path> files = new ArrayList<>(parser.includedFiles());
-        if (location.file() != null) {
-            files.add(location.file());
-        }
         Tag written = StackParser.isConfig(root)
                 ? config(drafts.get(0), Map.of("xmlns", "urn:org:jgroups"), Setting::written)
                 : document(drafts, Setting::written);
         return new StackFile(
-                location.source(), files, stacks, findings.translations(), document(drafts, Setting::value), written);
+                location.source(), stacks, findings.translations(), document(drafts, Setting::value), written);
     }
 
-    private static XmlElement read(Location location) {
+    private static XmlElement read(Location location, Fingerprints fingerprints) {
         try {
-            return location.read();
+            return location.read(fingerprints);
         } catch (XmlException e) {
             throw new ConfigurationException(new Place(location.source(), e.line()) + ": " + e.problem());
         }

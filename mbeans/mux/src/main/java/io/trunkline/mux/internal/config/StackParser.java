@@ -6,10 +6,8 @@ import io.trunkline.mux.internal.xml.PropertyExpander;
 import io.trunkline.mux.internal.xml.Suggestions;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,10 +24,11 @@ final class StackParser {
     private final ClassLoader resources;
     private final PropertyExpander expander;
     private final Findings findings;
-    private final Set<Path> files = new LinkedHashSet<>();
+    private final Fingerprints fingerprints;
     private int includes;
 
-    StackParser(ClassLoader resources, PropertyExpander expander, Findings findings) {
+    StackParser(ClassLoader resources, PropertyExpander expander, Findings findings, Fingerprints fingerprints) {
+        this.fingerprints = fingerprints;
         this.resources = resources;
         this.expander = expander;
         this.findings = findings;
@@ -41,11 +40,6 @@ final class StackParser {
 
     static boolean isStackFile(XmlElement root) {
         return isConfig(root) || root.name().equals("protocol_stacks");
-    }
-
-    /** The files that were included. */
-    Set<Path> includedFiles() {
-        return files;
     }
 
     List<StackDraft> parse(XmlElement root, Location location) {
@@ -157,10 +151,8 @@ final class StackParser {
         XmlElement root;
         try {
             location = from.include(file.value().strip(), resources);
-            if (location.file() != null) {
-                files.add(location.file());
-            }
-            root = location.read();
+
+            root = location.read(fingerprints);
         } catch (ConfigurationException | XmlException e) {
             findings.problem(file.place(), "cannot include " + quote(file.value()) + ": " + e.getMessage());
             return false;

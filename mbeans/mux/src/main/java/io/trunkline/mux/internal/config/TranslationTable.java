@@ -22,6 +22,7 @@ record TranslationTable(List<Rule> protocols, List<Rule> attributes, List<Rule> 
         ENDPOINT,
         RANGE,
         RETRIES,
+        SEPARATOR,
         INSERT
     }
 

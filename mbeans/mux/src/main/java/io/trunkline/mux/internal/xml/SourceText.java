@@ -16,6 +16,9 @@ final class SourceText {
 
     private static final Pattern ATTRIBUTE = Pattern.compile("\\s++([^\\s=<>]++)\\s*+=\\s*+(\"[^\"]*+\"|'[^']*+')");
 
+    private static final Pattern CDATA_OR_COMMENT =
+            Pattern.compile("(?s)<!\\[CDATA\\[.*?(?:]]>|\\z)|<!--.*?(?:(-->)|\\z)");
+
     private final String text;
     private final int firstLine;
     private final int[] lineStarts;
@@ -30,6 +33,13 @@ final class SourceText {
 
     static int lineBreaks(String text) {
         return (int) text.chars().filter(c -> c == '\n').count();
+    }
+
+    /** Replaces each comment by its line breaks. */
+    static String withoutComments(String text) {
+        return CDATA_OR_COMMENT
+                .matcher(text)
+                .replaceAll(match -> match.group(1) == null ? "$0" : "\n".repeat(lineBreaks(match.group())));
     }
 
     /** Converts a line number within this text to one within the file. */

@@ -22,6 +22,8 @@ import org.xml.sax.helpers.LocatorImpl;
 
 /** Builds the element tree from SAX events, and enforces the limits that the parser does not. */
 final class TreeBuilder extends DefaultHandler2 {
+    static final String MALFORMED = "not well-formed XML: ";
+
     private static final Pattern ENTITY_REFERENCE = Pattern.compile("&(?!#|(?:amp|lt|gt|quot|apos);)([^;]++);");
 
     private final String source;
@@ -132,8 +134,7 @@ final class TreeBuilder extends DefaultHandler2 {
                     "entity expansion passes the limit of %d references or %d characters"
                             .formatted(XmlReader.MAX_EXPANSIONS, XmlReader.MAX_BYTES));
         }
-        throw new XmlException(
-                source, openTexts.element().fileLine(error.getLineNumber()), "not well-formed XML: " + message);
+        throw new XmlException(source, openTexts.element().fileLine(error.getLineNumber()), MALFORMED + message);
     }
 
     private static String notFetched(String entity) {

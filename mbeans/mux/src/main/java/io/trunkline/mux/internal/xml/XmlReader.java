@@ -49,6 +49,18 @@ public final class XmlReader {
         if (text.isBlank()) {
             throw new XmlException(source, 1, "the file is empty");
         }
+        try {
+            return parse(text, source);
+        } catch (XmlException strict) {
+            // JGroups accepts comments that XML does not, inside a tag for one, and its own stock files have them.
+            if (!strict.problem().startsWith(TreeBuilder.MALFORMED) || !text.contains("<!--")) {
+                throw strict;
+            }
+            return parse(SourceText.withoutComments(text), source);
+        }
+    }
+
+    private static XmlElement parse(String text, String source) {
         TreeBuilder builder = new TreeBuilder(source, text);
         try {
             newParser(builder).parse(new InputSource(new StringReader(text)), builder);

@@ -29,6 +29,29 @@ final class Fixtures {
         return StackFiles.load(file.toString(), LOADER, new PropertyExpander(properties::get, name -> null));
     }
 
+    /** A modern stack with one protocol a line: the transport on line 2, and the given protocols from line 4. */
+    static String config(String transportAttributes, String protocols) {
+        return """
+        <config>
+        <TCP bind_addr="127.0.0.1" bind_port="7800" %s/>
+        <TCPPING initial_hosts="127.0.0.1[7800]"/>
+        %s
+        <pbcast.NAKACK2/>
+        <UNICAST3/>
+        <pbcast.STABLE/>
+        <pbcast.GMS/>
+        </config>
+        """.formatted(transportAttributes, protocols);
+    }
+
+    static String stacks(String... namesAndConfigs) {
+        StringBuilder file = new StringBuilder("<protocol_stacks>");
+        for (int i = 0; i < namesAndConfigs.length; i += 2) {
+            file.append("<stack name='" + namesAndConfigs[i] + "'>" + namesAndConfigs[i + 1] + "</stack>");
+        }
+        return file + "</protocol_stacks>";
+    }
+
     static String sample(String name) throws IOException {
         try (InputStream in = Fixtures.class.getResourceAsStream(name)) {
             return new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);

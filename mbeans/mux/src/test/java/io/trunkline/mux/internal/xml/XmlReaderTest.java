@@ -64,6 +64,16 @@ class XmlReaderTest {
     }
 
     @Test
+    void acceptsTheCommentsThatJGroupsDoes() {
+        XmlElement a = read("<a <!-- x='1'\n -- old --> y='2'><![CDATA[<!-- kept -->]]></a>");
+
+        assertThat(a.attributes()).isEqualTo(Map.of("y", "2"));
+        assertThat(a.line("y")).isEqualTo(2);
+        assertThat(a.text()).isEqualTo("<!-- kept -->");
+        assertThatThrownBy(() -> read("<a/><!-- unfinished")).hasMessageContaining("not well-formed");
+    }
+
+    @Test
     void fetchesNothing(@TempDir Path folder) throws Exception {
         try (ServerSocketChannel server = ServerSocketChannel.open()) {
             server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))

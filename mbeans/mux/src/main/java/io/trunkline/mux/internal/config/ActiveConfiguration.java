@@ -1,0 +1,179 @@
+package io.trunkline.mux.internal.config;
+
+import io.trunkline.mux.internal.xml.PropertyExpander;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jgroups.JChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stack file that a factory has in force, and the channels made from it. A new file replaces it only after all of
+ * it has been checked. Thread-safe; it calls no one back, so it may be used under any lock.
+ */
+public final class ActiveConfiguration {
+    private static final System.Logger LOG = System.getLogger(ActiveConfiguration.class.getName());
+
+    /** Taken before this object's own lock, and held while reading, so that a slow URL delays only other loads. */
+    private final Object loading = new Object();
+
+    private final ClassLoader resources;
+    private final RunningStacks running = new RunningStacks();
+
+    // Guarded by loading.
+    private Location location;
+    private String unreportedSave = "";
+
+    private volatile StackFile file;
+    private volatile Fingerprints lastLoad = new Fingerprints();
+    private volatile String problem = "";
+    private @Nullable SaveWatcher watcher;
+
+    /** Loads a path, URL or resource, or the built-in stacks if the location is null or blank. */
+    public ActiveConfiguration(@Nullable String location, ClassLoader resources) {
+        this.resources = resources;
+        this.location = find(location, resources);
+        this.file = StackFiles.load(this.location, resources, PropertyExpander.system(), lastLoad);
+        file.translations().forEach(translation -> LOG.log(Level.WARNING, translation));
+    }
+
+    public StackFile file() {
+        return file;
+    }
+
+    /** Why the file as it was last read is not in force; empty when it is. */
+    public String problem() {
+        return problem;
+    }
+
+    /** Makes an unconnected channel, which counts as the stack in use until it is closed. */
+    public synchronized JChannel newChannel(String stack, int portOffset) throws Exception {
+        return newChannel(definition(stack), portOffset);
+    }
+
+    /** The same from a definition that need not be the file's, as when a restart is taken back. */
+    public synchronized JChannel newChannel(StackDefinition definition, int portOffset) throws Exception {
+        JChannel channel = definition.newChannel(portOffset);
+        running.opened(channel, definition);
+        return channel;
+    }
+
+    /** Returns a stack of the file in force, or fails with a list of those there are. */
+    public StackDefinition definition(String stack) {
+        StackFile current = file;
+        StackDefinition definition = current.stacks().get(stack);
+        if (definition == null) {
+            throw new IllegalArgumentException("there is no stack '%s' in %s; its stacks are %s"
+                    .formatted(
+                            stack,
+                            current.source(),
+                            String.join(", ", current.stacks().keySet())));
+        }
+        return definition;
+    }
+
+    /** The stacks in use that run with something other than what the file says. */
+    public synchronized List<String> pendingRestart() {
+        return running.pendingRestart(file.stacks());
+    }
+
+    /** Puts another file in force and returns the differences. A bad one changes nothing, the location included. */
+    public String switchTo(@Nullable String newLocation) {
+        synchronized (loading) {
+            Location found = find(newLocation, resources);
+            Fingerprints fingerprints = new Fingerprints();
+            StackFile loaded = StackFiles.load(found, resources, PropertyExpander.system(), fingerprints);
+            location = found;
+            lastLoad = fingerprints;
+            unreportedSave = "";
+            return report(install(loaded));
+        }
+    }
+
+    /** Reads the file again and returns the differences. A bad one changes nothing. */
+    public String reload() {
+        synchronized (loading) {
+            String changes = readAgain();
+            // Whoever saves the file and then asks wants to hear what the save did, even if the watcher was quicker.
+            if (changes.isEmpty() && !unreportedSave.isEmpty()) {
+                changes = "Already applied when the file was saved:\n" + unreportedSave;
+            }
+            unreportedSave = "";
+            return report(changes);
+        }
+    }
+
+    /** From now on, saving the file or one that it includes reads it again. */
+    public synchronized void startWatching() {
+        if (watcher == null) {
+            watcher = SaveWatcher.start(() -> lastLoad, this::saved);
+        }
+    }
+
+    /** Returns once the watching thread has ended. */
+    public void stopWatching() {
+        SaveWatcher stopping;
+        synchronized (this) {
+            stopping = watcher;
+            watcher = null;
+        }
+        if (stopping != null) {
+            stopping.stop();
+        }
+    }
+
+    private static Location find(@Nullable String location, ClassLoader resources) {
+        return location == null || location.isBlank() ? Location.builtIn() : Location.find(location, resources);
+    }
+
+    private void saved() {
+        synchronized (loading) {
+            try {
+                String changes = readAgain();
+                if (!changes.isEmpty()) {
+                    unreportedSave = changes;
+                }
+            } catch (ConfigurationException e) {
+                LOG.log(Level.ERROR, "The saved stack file is refused, and nothing has changed:\n" + e.getMessage());
+            }
+        }
+    }
+
+    private String readAgain() {
+        Fingerprints fingerprints = new Fingerprints();
+        try {
+            return install(StackFiles.load(location, resources, PropertyExpander.system(), fingerprints));
+        } catch (ConfigurationException e) {
+            problem = String.join("\n", e.problems());
+            throw e;
+        } finally {
+            lastLoad = fingerprints;
+        }
+    }
+
+    private synchronized String install(StackFile loaded) {
+        Map<String, StackDefinition> before = file.stacks();
+        Set<String> reported =
+                file.translations().stream().map(Findings::withoutPlaces).collect(Collectors.toSet());
+        List<String> lines = new ArrayList<>(running.update(before, loaded.stacks()));
+        loaded.translations().stream()
+                .filter(translation -> !reported.contains(Findings.withoutPlaces(translation)))
+                .forEach(lines::add);
+        file = loaded;
+        problem = "";
+        String changes = String.join("\n", lines);
+        if (!changes.isEmpty()) {
+            LOG.log(Level.INFO, "Read " + loaded.source() + ":\n" + report(changes));
+        }
+        return changes;
+    }
+
+    private String report(String changes) {
+        List<String> pending = pendingRestart();
+        return (changes.isEmpty() ? "No changes" : changes)
+                + (pending.isEmpty() ? "" : "\nPending restart: " + String.join(", ", pending) + "; call restartStack");
+    }
+}
