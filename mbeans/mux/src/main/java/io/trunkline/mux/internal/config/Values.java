@@ -73,6 +73,8 @@ final class Values {
         }
         return switch (attribute) {
             case "initial_hosts", "gossip_router_hosts" -> endpoints(value);
+            case "thread_pool.rejection_policy" ->
+                value.startsWith("custom") ? value : oneOf(List.of("abort", "run", "discard", "discardoldest"), value);
             case "level" -> oneOf(LEVELS, value);
             default -> Tag.isSecret(attribute) || value.isEmpty() ? given : value;
         };

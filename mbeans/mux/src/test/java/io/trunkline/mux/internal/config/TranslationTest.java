@@ -68,6 +68,7 @@ class TranslationTest {
             <TCP/><TCPPING/>                                              | bind_port="7800"
             <UDP/><PING/>                                                 | trunkline.bind.address:127.0.0.1}
             <UDP bundler_type='${b:sender-sends}'/><PING/>                | "${b:per-destination}"
+            <UDP thread_pool.rejection_policy='discard'/><PING/>          | rejection_policy="abort"
             <UDP max_bundle_size='32000'/><PING/>                         | <FRAG2 frag_size="30000"/>
             <UDP max_bundle_size='1' bundler.max_size='62K'/><PING/>      | <UDP bundler.max_size="62K"
             <UDP loopback='${unset}'/><PING/><FC max_credits='${unset}'/> | <pbcast.NAKACK2/>
