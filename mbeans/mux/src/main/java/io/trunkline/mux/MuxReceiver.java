@@ -1,0 +1,19 @@
+package io.trunkline.mux;
+
+import org.jgroups.Address;
+import org.jgroups.Receiver;
+
+/**
+ * A receiver with the callbacks that JGroups' own lacks. They reach the receiver set on the channel, also when a
+ * dispatcher handles its messages.
+ */
+public interface MuxReceiver extends Receiver {
+    /** A core member of the stack is suspected of having failed. It need not run this service. */
+    default void suspect(Address member) {}
+
+    /** The stack is quiet, and no message arrives until {@link #unblock()}. See {@link MuxChannel#startFlush}. */
+    default void block() {}
+
+    /** Messages flow again. */
+    default void unblock() {}
+}

@@ -1,0 +1,72 @@
+package io.trunkline.mux.internal.jmx;
+
+import io.trunkline.mux.StackMXBean;
+import io.trunkline.mux.internal.protocol.MuxCore;
+import io.trunkline.mux.internal.runtime.Multiplexer;
+import java.util.Arrays;
+import java.util.List;
+import org.jgroups.Address;
+import org.jgroups.JChannel;
+import org.jgroups.View;
+import org.jspecify.annotations.Nullable;
+
+/** A stack's MBean. */
+record ManagedStack(Multiplexer stack) implements StackMXBean {
+    static String[] names(@Nullable View view) {
+        return names(view == null ? List.of() : view.getMembers());
+    }
+
+    private static String[] names(List<Address> members) {
+        return members.stream().map(Address::toString).toArray(String[]::new);
+    }
+
+    @Override
+    public boolean isConnected() {
+        return stack.channel().isPresent();
+    }
+
+    @Override
+    public String[] getClusterView() {
+        return names(stack.channel().map(JChannel::getView).orElse(null));
+    }
+
+    @Override
+    public String getMaster() {
+        return Arrays.stream(getClusterView()).findFirst().orElse("");
+    }
+
+    @Override
+    public String[] getSpectators() {
+        return names(stack.<List<Address>>read(MuxCore::spectators, List.of()));
+    }
+
+    @Override
+    public String[] getServices() {
+        return stack.serviceIds().toArray(String[]::new);
+    }
+
+    @Override
+    public String[] getAwaitedServices() {
+        return stack.awaitedServices().toArray(String[]::new);
+    }
+
+    @Override
+    public long getFlushRounds() {
+        return stack.read(MuxCore::flushRounds, 0L);
+    }
+
+    @Override
+    public long getRetainedBytes() {
+        return stack.read(MuxCore::retainedBytes, 0L);
+    }
+
+    @Override
+    public boolean startFlush(long timeoutMillis) throws InterruptedException {
+        return stack.startFlush(timeoutMillis);
+    }
+
+    @Override
+    public void stopFlush() {
+        stack.stopFlush();
+    }
+}

@@ -1,0 +1,61 @@
+package io.trunkline.mux.internal.protocol;
+
+import io.trunkline.mux.internal.wire.StreamId;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/** One service's memory of streams that are over. */
+final class Endings {
+    /** Far more than can end between a joiner's request and its snapshot. */
+    private static final int REMEMBERED = 256;
+
+    private final Map<StreamId, Ending> recent = new LinkedHashMap<>();
+    private final Map<StreamId, Ending> whileHolding = new LinkedHashMap<>();
+    private final Map<StreamId, Long> floors = new HashMap<>();
+
+    void add(StreamId stream, Ending ending, boolean holding) {
+        recent.put(stream, ending);
+        if (recent.size() > REMEMBERED) {
+            recent.remove(recent.keySet().iterator().next());
+        }
+        if (holding) {
+            whileHolding.put(stream, ending);
+        }
+    }
+
+    @Nullable
+    Ending get(StreamId stream) {
+        return recent.get(stream);
+    }
+
+    Set<StreamId> recent() {
+        return recent.keySet();
+    }
+
+    /** The streams that ended since the service began to hold batches. */
+    Map<StreamId, Ending> whileHolding() {
+        return whileHolding;
+    }
+
+    /** The streams of senders that a merge brought back are over no longer. */
+    void revive(Predicate<Address> returned) {
+        floors.clear();
+        recent.entrySet().removeIf(it -> {
+            boolean back = returned.test(it.getKey().sender());
+            if (back && it.getValue().admitted()) {
+                floors.put(it.getKey(), it.getValue().last());
+            }
+            return back;
+        });
+    }
+
+    /** The last batch received before the partition, or 0. */
+    long floor(StreamId stream) {
+        return floors.getOrDefault(stream, 0L);
+    }
+}

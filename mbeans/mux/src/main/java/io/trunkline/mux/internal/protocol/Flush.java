@@ -1,0 +1,292 @@
+package io.trunkline.mux.internal.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.mux.internal.wire.Claim;
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.StreamId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The joiner's side of state transfer. One round collects every member's marks for all services that wait; their states
+ * then travel one at a time. A failed transfer is repeated with the same marks, since marks are only lower bounds.
+ */
+final class Flush {
+    private static final long FIRST_RETRY_MILLIS = 500;
+    private static final long SLOWEST_RETRY_MILLIS = 30_000;
+
+    private static final class Round {
+        final Frame.FlushRequest request;
+        final Set<Address> answered = new HashSet<>();
+        final Map<StreamId, Long> marks = new HashMap<>();
+
+        Round(Frame.FlushRequest request) {
+            this.request = request;
+        }
+    }
+
+    /** A caller's own request for state. If it fails, a service that {@code wasReady} goes on with the state it has. */
+    private record Demand(@Nullable Address provider, long timeoutMillis, boolean wasReady) {}
+
+    private static final class Wait {
+        @Nullable
+        Round round;
+
+        @Nullable
+        Demand demand;
+
+        boolean urgent;
+        int failures;
+        long notBeforeMillis;
+        int ticksWithoutTransfer;
+    }
+
+    private final Local local;
+    private final Roster roster;
+    private final Map<Service, Wait> waiting = new LinkedHashMap<>();
+    private @Nullable Transfer transfer;
+    private boolean held;
+    private long rounds;
+
+    Flush(Local local, Roster roster) {
+        this.local = local;
+        this.roster = roster;
+    }
+
+    long rounds() {
+        return rounds;
+    }
+
+    /** While held, no round starts unless a service is urgent. */
+    void hold(boolean moreServicesExpected) {
+        held = moreServicesExpected;
+    }
+
+    void add(Service service) {
+        waiting.put(service, new Wait());
+    }
+
+    void remove(Service service) {
+        waiting.remove(service);
+        if (transfer != null && transfer.service == service) {
+            endTransfer();
+        }
+    }
+
+    void hurry(Service service) {
+        Wait wait = waiting.get(service);
+        if (wait != null) {
+            wait.urgent = true;
+        }
+    }
+
+    /** Takes a ready service's state out of use, to replace it. */
+    void refetch(Service service) {
+        service.replica.awaitState();
+        service.receivers.holdFromHere();
+        add(service);
+        hurry(service);
+    }
+
+    void demand(Service service, @Nullable Address provider, long timeoutMillis) {
+        Claim mine = service.replica.readyClaim();
+        boolean wasReady = service.replica.isReady();
+        boolean worthwhile = !wasReady
+                || service.replica.providers().stream()
+                        .filter(host -> !host.member().equals(local.self))
+                        .anyMatch(host -> provider != null
+                                ? host.member().equals(provider)
+                                : mine == null
+                                        || requireNonNull(host.hosting().claim())
+                                                        .compareTo(mine)
+                                                <= 0);
+        if (!worthwhile) {
+            service.replica.trackState();
+            return;
+        }
+        if (wasReady) {
+            refetch(service);
+        }
+        Wait wait = requireNonNull(waiting.get(service));
+        wait.demand = new Demand(
+                provider,
+                timeoutMillis > 0 ? timeoutMillis : local.limits.transferTimeoutMillis(),
+                wasReady || (wait.demand != null && wait.demand.wasReady()));
+        wait.urgent = true;
+        wait.notBeforeMillis = 0;
+        wait.ticksWithoutTransfer = 0;
+    }
+
+    /** Drops what the service holds, and gives it a new round. */
+    void restart(Service service) {
+        Wait wait = waiting.get(service);
+        if (wait != null) {
+            wait.round = null;
+            service.replica.dropHeld();
+            service.receivers.holdFromHere();
+            if (transfer != null && transfer.service == service && !transfer.isInstalling()) {
+                endTransfer();
+            }
+        }
+    }
+
+    void receive(Address member, Frame.Mark mark) {
+        for (Round round : openRounds()) {
+            if (round.request.round() == mark.round() && round.answered.add(member)) {
+                mark.sent().forEach(position -> round.marks.put(position.stream(), position.number()));
+            }
+        }
+    }
+
+    private Set<Round> openRounds() {
+        Set<Round> open = new LinkedHashSet<>();
+        for (Wait wait : waiting.values()) {
+            if (wait.round != null && !complete(wait.round)) {
+                open.add(wait.round);
+            }
+        }
+        return open;
+    }
+
+    private boolean complete(Round round) {
+        return round.answered.containsAll(local.view.getMembers());
+    }
+
+    void tick() {
+        if (local.repeatDue()) {
+            openRounds().forEach(round -> local.sendToAll(round.request));
+        }
+        if (transfer != null) {
+            transfer.tick();
+            return;
+        }
+        waiting.forEach((service, wait) -> {
+            if (wait.demand != null && ++wait.ticksWithoutTransfer > wait.demand.timeoutMillis() / Limits.TICK_MILLIS) {
+                fail(
+                        service,
+                        wait,
+                        "the transfer could not begin within " + wait.demand.timeoutMillis()
+                                + " ms: no host has state to give, or a member of " + local.view + " does not answer");
+            }
+        });
+    }
+
+    void review() {
+        if (waiting.isEmpty()) {
+            return;
+        }
+        if (transfer != null) {
+            transfer.review();
+            conclude(transfer);
+        }
+        List.copyOf(waiting.keySet()).stream()
+                .filter(service -> service.replica.isReady())
+                .forEach(this::remove);
+        if (roster.allCurrent()) {
+            startRound();
+            startTransfer();
+        }
+    }
+
+    private void startRound() {
+        Map<Service, Wait> due = new LinkedHashMap<>(waiting);
+        due.entrySet()
+                .removeIf(it -> it.getValue().round != null || !it.getKey().isConnected());
+        boolean wanted = !held || due.values().stream().anyMatch(wait -> wait.urgent);
+        if (wanted
+                && due.keySet().stream()
+                        .anyMatch(service -> !service.replica.providers().isEmpty())) {
+            var round = new Round(new Frame.FlushRequest(
+                    ++rounds, due.keySet().stream().map(Service::id).toList()));
+            due.values().forEach(wait -> wait.round = round);
+            local.sendToAll(round.request);
+        }
+    }
+
+    private void startTransfer() {
+        for (Map.Entry<Service, Wait> it : waiting.entrySet()) {
+            Service service = it.getKey();
+            Wait wait = it.getValue();
+            if (transfer != null) {
+                return;
+            }
+            if (wait.round == null
+                    || !complete(wait.round)
+                    || local.nowMillis < wait.notBeforeMillis
+                    || !service.receivers.isSteady()) {
+                continue;
+            }
+            Host provider = provider(service, wait);
+            if (provider != null) {
+                long timeoutMillis =
+                        wait.demand != null ? wait.demand.timeoutMillis() : local.limits.transferTimeoutMillis();
+                transfer = new Transfer(service, provider, wait.round.marks, timeoutMillis, local, roster);
+            }
+        }
+    }
+
+    /** The oldest host with the best claim; after a failure, the next such host. */
+    private @Nullable Host provider(Service service, Wait wait) {
+        List<Host> providers = service.replica.providers();
+        Address asked = wait.demand == null ? null : wait.demand.provider();
+        for (Host host : providers) {
+            if (host.member().equals(asked)) {
+                return host;
+            }
+        }
+        List<Host> best = providers.stream()
+                .filter(host -> Objects.equals(
+                        host.hosting().claim(), providers.get(0).hosting().claim()))
+                .toList();
+        return best.isEmpty() ? null : best.get(wait.failures % best.size());
+    }
+
+    boolean hasSnapshotFor(Service service) {
+        return transfer != null && transfer.service == service && transfer.hasSnapshot();
+    }
+
+    /** The transfer in progress, if it has this id. */
+    Optional<Transfer> transfer(long id) {
+        return Optional.ofNullable(transfer).filter(it -> it.id == id);
+    }
+
+    private void conclude(Transfer current) {
+        if (!current.isOver()) {
+            return;
+        }
+        endTransfer();
+        Service service = current.service;
+        Wait wait = requireNonNull(waiting.get(service));
+        String problem = current.problem();
+        if (problem == null) {
+            wait.notBeforeMillis = local.nowMillis + 1;
+        } else {
+            fail(service, wait, problem);
+        }
+    }
+
+    private void fail(Service service, Wait wait, String problem) {
+        service.endpoint.stateFailed(problem);
+        wait.notBeforeMillis =
+                local.nowMillis + Math.min(SLOWEST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(wait.failures++, 10));
+        if (wait.demand != null && wait.demand.wasReady() && !service.replica.isReady()) {
+            service.replica.resume();
+        }
+        wait.demand = null;
+    }
+
+    private void endTransfer() {
+        requireNonNull(transfer).close();
+        transfer = null;
+    }
+}

@@ -1,0 +1,28 @@
+package io.trunkline.mux.internal.protocol;
+
+/**
+ * The bounds of one stack's multiplexer.
+ *
+ * @param windowBytes what a sender may have unconsumed at one receiver
+ * @param retentionBytes what a member keeps for silent receivers before it evicts them
+ * @param transferTimeoutMillis how long a state transfer may go without progress
+ */
+public record Limits(long windowBytes, long retentionBytes, long transferTimeoutMillis) {
+    /** How often {@link MuxCore#tick} is due. Silence is counted in ticks, so a member's own pause blames no one. */
+    public static final int TICK_MILLIS = 50;
+
+    /** Ticks without an answer, after which a member stops counting for credit. */
+    static final int SILENT_TICKS = 5;
+
+    /** Ticks between repeats of a frame whose loss is rare. */
+    static final int REPEAT_TICKS = 4;
+
+    /** The longest that a member can delay another's connect. */
+    static final int CONNECT_TICKS = 5_000 / TICK_MILLIS;
+
+    /** The longest that a disconnect waits for its last messages to arrive. */
+    static final int LEAVE_TICKS = 3_000 / TICK_MILLIS;
+
+    /** The most that one request has repeated or forwarded. */
+    static final long REPAIR_BYTES = 4 << 20;
+}

@@ -1,0 +1,328 @@
+package io.trunkline.mux.internal.protocol;
+
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.Position;
+import io.trunkline.mux.internal.wire.Standing;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jgroups.Address;
+import org.jgroups.MergeView;
+import org.jgroups.View;
+
+/**
+ * One member's multiplexer protocol: views, frames, ticks and the services' requests go in, and effects come out through
+ * the {@link Network}, the {@link Endpoint}s and the {@link GroupObserver}. One caller at a time.
+ */
+public final class MuxCore {
+    private static final long STANDSTILL_MILLIS = 2_000;
+    private static final int BLAMED_ON_STANDSTILL_TICKS = 30_000 / Limits.TICK_MILLIS;
+
+    private final Local local;
+    private final Roster roster;
+    private final Flush flush;
+    private final Quiescer quiescer;
+    private final Membership membership;
+    private final Onlookers onlookers;
+    private final GroupObserver observer;
+    private final Map<String, Service> services = new LinkedHashMap<>();
+    private final Set<String> toReview = new LinkedHashSet<>();
+    private boolean memberToReview;
+    private boolean moreServicesExpected = true;
+    private boolean leaving;
+    private boolean farewellHeard;
+    private long stoodStillInTick = -BLAMED_ON_STANDSTILL_TICKS;
+    private boolean droppedForStandingStill;
+
+    /** Nothing is sent before the first {@link #viewChanged}. */
+    public MuxCore(
+            Address self, boolean spectator, Limits limits, Network network, GroupObserver observer, long nowMillis) {
+        this.observer = observer;
+        local = new Local(self, limits, network, nowMillis);
+        roster = new Roster(local, spectator, toReview::add);
+        flush = new Flush(local, roster);
+        quiescer = new Quiescer(local, services.values());
+        membership = new Membership(observer);
+        onlookers = new Onlookers(local, roster);
+    }
+
+    // From the group
+
+    public void viewChanged(View view) {
+        View before = local.view;
+        Set<Address> stayed = new HashSet<>(before.getMembers());
+        stayed.retainAll(view.getMembers());
+        Merge merge = null;
+        if (view instanceof MergeView mergeView) {
+            merge = Merge.of(before, mergeView, local.self, droppedForStandingStill);
+            stayed = merge.side();
+            droppedForStandingStill = false;
+        } else if (stayed.size() < before.size() && local.ticks < stoodStillInTick + BLAMED_ON_STANDSTILL_TICKS) {
+            droppedForStandingStill = true;
+        }
+        local.view = view;
+        roster.viewChanged(stayed);
+        membership.viewChanged(before, view);
+        for (Service service : services.values()) {
+            service.viewChanged(stayed, merge);
+            if (merge != null) {
+                flush.restart(service);
+            }
+        }
+        toReview.addAll(services.keySet());
+        settleAll();
+    }
+
+    public void suspect(Address member) {
+        membership.suspect(member);
+    }
+
+    public void receive(Address sender, Frame frame) {
+        dispatch(sender, frame);
+        settle();
+    }
+
+    /** Due every {@link Limits#TICK_MILLIS}. The time must never go back, and should be near the wall clock's. */
+    public void tick(long nowMillis) {
+        if (nowMillis - local.nowMillis > STANDSTILL_MILLIS) {
+            stoodStillInTick = local.ticks;
+        }
+        local.nowMillis = nowMillis;
+        local.ticks++;
+        roster.tick();
+        services.values().forEach(Service::tick);
+        flush.tick();
+        quiescer.tick();
+        reviewUnsettled();
+        settle();
+    }
+
+    private void dispatch(Address sender, Frame frame) {
+        Peer peer = roster.peer(sender);
+        if (peer == null) {
+            return;
+        }
+        peer.heard();
+        if (frame instanceof Frame.OnStream onStream) {
+            dispatchToStream(sender, onStream);
+        } else if (frame instanceof Frame.Announce announcement) {
+            receive(sender, peer, announcement);
+        } else if (frame instanceof Frame.AnnounceAck ack) {
+            roster.receive(peer, ack);
+            reviewUnsettled();
+        } else if (frame instanceof Frame.Doubt doubt) {
+            roster.doubt(doubt.member());
+        } else if (frame instanceof Frame.Quiesce request) {
+            quiescer.receive(sender, request);
+        } else if (frame instanceof Frame.Quiesced answer) {
+            quiescer.receive(sender, answer);
+        } else {
+            dispatchToFlush(sender, frame);
+        }
+    }
+
+    private void receive(Address sender, Peer peer, Frame.Announce announcement) {
+        quiescer.brief(sender);
+        boolean wasCurrent = roster.isCurrent(sender);
+        roster.receive(sender, peer, announcement);
+        if (peer.standing != null) {
+            membership.heard(sender, peer.standing, local.view);
+        }
+        if (!wasCurrent) {
+            toReview.addAll(services.keySet());
+        }
+        reviewUnsettled();
+    }
+
+    private void dispatchToStream(Address sender, Frame.OnStream frame) {
+        String id = frame.stream().service();
+        Service service = services.get(id);
+        if (frame instanceof Frame.TailQuery query) {
+            if (!roster.isOver(query.stream()) || query.scope() != roster.scope(id)) {
+                return;
+            }
+            if (service == null) {
+                local.send(sender, new Frame.TailReport(query.stream(), query.scope(), false, false, 0, 0, 0, null));
+            }
+        }
+        if (service != null && service.receive(sender, frame)) {
+            toReview.add(id);
+        }
+    }
+
+    private void dispatchToFlush(Address sender, Frame frame) {
+        memberToReview = true;
+        if (frame instanceof Frame.FlushRequest request) {
+            local.send(sender, new Frame.Mark(request.round(), lastSent(request.services())));
+        } else if (frame instanceof Frame.Mark mark) {
+            flush.receive(sender, mark);
+        } else if (frame instanceof Frame.Fetch fetch) {
+            find(fetch.service()).ifPresent(service -> service.provisions.receive(sender, fetch));
+            toReview.add(fetch.service());
+        } else if (frame instanceof Frame.Finished finished) {
+            find(finished.service()).ifPresent(service -> service.provisions.receive(sender, finished));
+        } else if (frame instanceof Frame.Preparing preparing) {
+            flush.transfer(preparing.transfer()).ifPresent(transfer -> transfer.receive(preparing));
+        } else if (frame instanceof Frame.Offer offer) {
+            flush.transfer(offer.transfer()).ifPresent(transfer -> transfer.receive(offer));
+        } else if (frame instanceof Frame.Refusal refusal) {
+            flush.transfer(refusal.transfer()).ifPresent(transfer -> transfer.receive(refusal));
+        }
+    }
+
+    private List<Position> lastSent(List<String> ids) {
+        return ids.stream()
+                .flatMap(id -> find(id).stream())
+                .map(service -> new Position(service.own, service.senders.multicast.last(), false))
+                .toList();
+    }
+
+    private Optional<Service> find(String id) {
+        return Optional.ofNullable(services.get(id));
+    }
+
+    // From the services. Each names itself by its endpoint, so that a late call from an earlier connection does
+    // nothing.
+
+    /** The id must not be open already. */
+    public void open(String id, boolean wantsState, Endpoint endpoint) {
+        if (roster.standing().spectator()) {
+            onlookers.add(id, endpoint);
+        } else {
+            var service = new Service(id, wantsState, endpoint, local, roster);
+            services.put(id, service);
+            if (wantsState) {
+                flush.add(service);
+            }
+            quiescer.include(service);
+        }
+        settleAll();
+    }
+
+    public void close(String id) {
+        onlookers.remove(id);
+        find(id).ifPresent(Service::beginLeaving);
+        toReview.add(id);
+        settleAll();
+    }
+
+    /** The requests of the service that is open under this id with this endpoint. */
+    public Optional<ServiceRequests> service(String id, Endpoint endpoint) {
+        return find(id).filter(service -> service.endpoint.equals(endpoint))
+                .map(service -> new ServiceRequests(service, flush, this));
+    }
+
+    // From the member
+
+    /** While more services are expected to connect, the flush waits for them and the member is not ready. */
+    public void expectMoreServices(boolean expected) {
+        moreServicesExpected = expected;
+        settleAll();
+    }
+
+    /** Tells the others that this member's departure is planned. */
+    public void announceDeparture() {
+        leaving = true;
+        quiescer.stop();
+        settleAll();
+    }
+
+    /** The outcome is true when the group is quiet, false if another flush is in force. It must not block. */
+    public void startQuiesce(Consumer<Boolean> outcome) {
+        quiescer.start(outcome);
+        settle();
+    }
+
+    public void stopQuiesce() {
+        quiescer.stop();
+        settle();
+    }
+
+    public long flushRounds() {
+        return flush.rounds();
+    }
+
+    public long retainedBytes() {
+        return local.retainedBytes;
+    }
+
+    public List<Address> spectators() {
+        return local.view.getMembers().stream().filter(membership::isSpectator).toList();
+    }
+
+    // Consequences
+
+    private void reviewUnsettled() {
+        memberToReview = true;
+        for (Service service : services.values()) {
+            if (service.unsettled()) {
+                toReview.add(service.id());
+            }
+        }
+    }
+
+    void settle(Service changed) {
+        toReview.add(changed.id());
+        settleAll();
+    }
+
+    private void settleAll() {
+        memberToReview = true;
+        settle();
+    }
+
+    /** Follows up until nothing more follows. A change is announced before anything that builds on it is sent. */
+    void settle() {
+        while (true) {
+            if (!toReview.isEmpty()) {
+                roster.announce();
+                List<String> ids = List.copyOf(toReview);
+                toReview.clear();
+                ids.forEach(this::review);
+                memberToReview = true;
+            } else if (!local.toSelf.isEmpty()) {
+                dispatch(local.self, local.toSelf.remove());
+            } else if (memberToReview) {
+                memberToReview = false;
+                reviewMember();
+            } else {
+                return;
+            }
+        }
+    }
+
+    private void review(String id) {
+        Service service = services.get(id);
+        if (service == null) {
+            return;
+        }
+        service.review(flush.hasSnapshotFor(service));
+        if (service.mayLeave()) {
+            services.remove(id);
+            flush.remove(service);
+            service.leave();
+        } else if (service.replica.outranked()) {
+            flush.refetch(service);
+        }
+    }
+
+    private void reviewMember() {
+        flush.hold(moreServicesExpected);
+        flush.review();
+        onlookers.review();
+        boolean ready = !moreServicesExpected
+                && services.values().stream().allMatch(it -> it.isConnected() && it.replica.isReady());
+        roster.stand(new Standing(roster.standing().spectator(), ready, leaving));
+        roster.announce();
+        membership.heard(local.self, roster.standing(), local.view);
+        if (leaving && !farewellHeard && roster.acknowledged()) {
+            farewellHeard = true;
+            observer.farewellHeard();
+        }
+    }
+}

@@ -1,0 +1,260 @@
+package io.trunkline.mux.internal.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.mux.internal.wire.Admission;
+import io.trunkline.mux.internal.wire.Batch;
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.StreamId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jgroups.Address;
+import org.jgroups.util.ByteArray;
+import org.jspecify.annotations.Nullable;
+
+/** The sending end of a stream: its numbers, what each receiver has of it, and the credit that leaves. */
+final class Outbound {
+    private static final long UNKNOWN = -1;
+
+    /** One receiver's place. Until a member has said what it runs, a cursor keeps a place for it. */
+    private static final class Cursor {
+        final long epoch;
+        final long base;
+        final boolean merged;
+        final long announcement;
+        long incarnation;
+        long received;
+        long backlogBytes;
+        long ackSerial;
+        boolean confirmed;
+        boolean congested;
+
+        Cursor(long epoch, long base, boolean merged, long announcement, long incarnation) {
+            this.epoch = epoch;
+            this.base = base;
+            this.merged = merged;
+            this.announcement = announcement;
+            this.incarnation = incarnation;
+            received = base;
+        }
+    }
+
+    final StreamId id;
+    private final @Nullable Address destination;
+    private final Local local;
+    private final Roster roster;
+    private final Endpoint endpoint;
+    private final Map<Address, Cursor> cursors = new LinkedHashMap<>();
+    private final Retained retained = new Retained();
+    private long last;
+    private long stable;
+    private long advertisedStable;
+    private long credit;
+
+    Outbound(StreamId id, @Nullable Address destination, Local local, Roster roster, Endpoint endpoint) {
+        this.id = id;
+        this.destination = destination;
+        this.local = local;
+        this.roster = roster;
+        this.endpoint = endpoint;
+    }
+
+    long last() {
+        return last;
+    }
+
+    void send(boolean outOfBand, int messages, ByteArray payload) {
+        var batch = new Batch(++last, outOfBand, messages, payload);
+        retained.add(batch);
+        local.retainedBytes += batch.weight();
+        advertisedStable = stable;
+        emit(new Frame.Data(id, stable, batch));
+        if (local.retainedBytes > local.limits.retentionBytes()) {
+            evictSilent();
+        }
+        recount();
+    }
+
+    private void emit(Frame frame) {
+        if (destination == null) {
+            local.sendToAll(frame);
+        } else {
+            local.send(destination, frame);
+        }
+    }
+
+    /** A receiver that is admitted again further on sees the gap, and fetches state if it has any. */
+    private void evictSilent() {
+        for (Address member : List.copyOf(cursors.keySet())) {
+            Cursor cursor = requireNonNull(cursors.get(member));
+            if (roster.silent(member) && retained.bytesAbove(cursor.received) > 2 * local.limits.windowBytes()) {
+                admit(member, cursor.incarnation, false);
+                endpoint.alarm("member " + member + " is silent, and what it missed has reached the cap of "
+                        + local.limits.retentionBytes() + " bytes; it is evicted");
+                local.sendToAll(new Frame.Doubt(member));
+            }
+        }
+    }
+
+    private void admit(Address member, long incarnation, boolean merged) {
+        cursors.put(member, new Cursor(local.nextSerial(), last, merged, roster.nextVersion(), incarnation));
+    }
+
+    /** Keeps everything from here on for a member that may turn out to host the service. */
+    void reserve(Address member, boolean merged) {
+        admit(member, UNKNOWN, merged);
+    }
+
+    /** Makes the receivers match the hosts. */
+    void follow(List<Host> hosts) {
+        boolean admitted = false;
+        Set<Address> members = new HashSet<>();
+        for (Host host : hosts) {
+            members.add(host.member());
+            long incarnation = host.hosting().incarnation();
+            Cursor cursor = cursors.get(host.member());
+            if (cursor != null && cursor.incarnation == incarnation) {
+                continue;
+            }
+            admitted = true;
+            if (cursor != null && cursor.incarnation == UNKNOWN) {
+                cursor.incarnation = incarnation;
+            } else {
+                admit(host.member(), incarnation, false);
+            }
+        }
+        cursors.entrySet().removeIf(it -> !members.contains(it.getKey()) && !undecided(it.getKey(), it.getValue()));
+        recount();
+        if (admitted) {
+            sendStatus();
+        }
+    }
+
+    private boolean undecided(Address member, Cursor cursor) {
+        return cursor.incarnation == UNKNOWN
+                && local.view.containsMember(member)
+                && !roster.inStep(member, cursor.announcement);
+    }
+
+    /** Returns whether the ack confirms an admission. */
+    boolean receive(Address member, Frame.Ack ack) {
+        Cursor cursor = cursors.get(member);
+        if (cursor == null || cursor.incarnation != ack.receiverIncarnation() || ack.serial() <= cursor.ackSerial) {
+            return false;
+        }
+        cursor.ackSerial = ack.serial();
+        if (ack.epoch() != cursor.epoch) {
+            if (cursor.confirmed) {
+                // The receiver dropped us in a partition that we did not notice.
+                admit(member, cursor.incarnation, false);
+                recount();
+            }
+            return false;
+        }
+        boolean first = !cursor.confirmed;
+        cursor.confirmed = true;
+        cursor.received = Math.max(cursor.received, Math.min(ack.received(), last));
+        cursor.backlogBytes = ack.backlogBytes();
+        cursor.congested = ack.congested();
+        recount();
+        return first;
+    }
+
+    void resend(Address member, Frame.Resend request) {
+        if (cursors.containsKey(member)) {
+            for (Batch batch : retained.repair(request.after(), request.through())) {
+                local.send(member, new Frame.Data(id, stable, batch));
+            }
+        }
+    }
+
+    /** Probes the receivers for as long as anything is open. The probes also reveal gaps and silence. */
+    void tick() {
+        boolean open = advertisedStable < stable;
+        for (Map.Entry<Address, Cursor> it : cursors.entrySet()) {
+            Cursor cursor = it.getValue();
+            if (!cursor.confirmed || cursor.congested || unconsumed(cursor) > 0) {
+                open = true;
+                roster.expect(it.getKey());
+            }
+        }
+        if (open) {
+            recount();
+            sendStatus();
+        }
+    }
+
+    void sendStatus() {
+        List<Admission> admissions = new ArrayList<>();
+        cursors.forEach((member, cursor) -> {
+            if (!cursor.confirmed && cursor.incarnation != UNKNOWN) {
+                admissions.add(new Admission(member, cursor.incarnation, cursor.epoch, cursor.base, cursor.merged));
+            }
+        });
+        advertisedStable = stable;
+        emit(new Frame.Status(id, local.view.getViewId(), last, stable, admissions));
+    }
+
+    private long unconsumed(Cursor cursor) {
+        return retained.bytesAbove(cursor.received) + cursor.backlogBytes;
+    }
+
+    private void recount() {
+        long everyoneHas = last;
+        long mostUnconsumed = 0;
+        boolean congested = false;
+        for (Map.Entry<Address, Cursor> it : cursors.entrySet()) {
+            Cursor cursor = it.getValue();
+            everyoneHas = Math.min(everyoneHas, cursor.received);
+            if (!roster.silent(it.getKey())) {
+                mostUnconsumed = Math.max(mostUnconsumed, unconsumed(cursor));
+                congested |= cursor.congested;
+            }
+        }
+        stable = everyoneHas;
+        dropThrough(stable);
+        credit = local.limits.windowBytes() - mostUnconsumed;
+        endpoint.credit(destination, credit, congested);
+    }
+
+    private void dropThrough(long number) {
+        local.retainedBytes -= retained.bytes();
+        retained.dropThrough(number);
+        local.retainedBytes += retained.bytes();
+    }
+
+    void close() {
+        dropThrough(last);
+    }
+
+    boolean overdrawn() {
+        return credit < -local.limits.windowBytes();
+    }
+
+    boolean allReceived() {
+        return stable == last;
+    }
+
+    /** Whether only silent members lack a batch. */
+    boolean receivedByAllThatAnswer() {
+        return cursors.entrySet().stream().allMatch(it -> it.getValue().received == last || roster.silent(it.getKey()));
+    }
+
+    boolean allConsumed() {
+        return cursors.values().stream().allMatch(cursor -> unconsumed(cursor) == 0);
+    }
+
+    /** Whether the member has confirmed its admission, or is known to need none. */
+    boolean settledWith(Address member) {
+        Cursor cursor = cursors.get(member);
+        return cursor == null || cursor.confirmed;
+    }
+
+    boolean keepsPlaces() {
+        return cursors.values().stream().anyMatch(cursor -> cursor.incarnation == UNKNOWN);
+    }
+}

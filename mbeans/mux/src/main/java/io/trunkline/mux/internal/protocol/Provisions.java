@@ -1,0 +1,134 @@
+package io.trunkline.mux.internal.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.mux.internal.wire.Claim;
+import io.trunkline.mux.internal.wire.Frame;
+import java.util.HashMap;
+import java.util.Map;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/** The snapshots that one service owes to joiners. */
+final class Provisions {
+    private static final int ABANDONED_TICKS = 60_000 / Limits.TICK_MILLIS;
+
+    private static final class Provision {
+        final Recipient recipient;
+        Frame.Fetch fetch;
+        long heardInTick;
+        boolean over;
+
+        /** Set when the snapshot is ordered; its size is known only later. */
+        Frame.@Nullable Offer ordered;
+
+        @Nullable
+        Frame outcome;
+
+        Provision(Address joiner, Frame.Fetch fetch) {
+            recipient = new Recipient(joiner, fetch.transfer());
+            this.fetch = fetch;
+        }
+    }
+
+    private final Local local;
+    private final Endpoint endpoint;
+    private final Map<Address, Provision> byJoiner = new HashMap<>();
+
+    Provisions(Local local, Endpoint endpoint) {
+        this.local = local;
+        this.endpoint = endpoint;
+    }
+
+    void receive(Address joiner, Frame.Fetch fetch) {
+        Provision provision = byJoiner.get(joiner);
+        if (provision == null || provision.recipient.transfer() < fetch.transfer()) {
+            end(provision);
+            provision = new Provision(joiner, fetch);
+            byJoiner.put(joiner, provision);
+        }
+        if (provision.recipient.transfer() != fetch.transfer()) {
+            return;
+        }
+        provision.fetch = fetch;
+        provision.heardInTick = local.ticks;
+        if (provision.over) {
+            local.send(joiner, new Frame.Refusal(fetch.transfer(), null));
+        } else if (provision.outcome != null) {
+            local.send(joiner, provision.outcome);
+        } else {
+            local.send(joiner, new Frame.Preparing(fetch.transfer(), endpoint.progress()));
+        }
+    }
+
+    void receive(Address joiner, Frame.Finished finished) {
+        end(find(new Recipient(joiner, finished.transfer())));
+    }
+
+    boolean waiting() {
+        return !byJoiner.isEmpty() && byJoiner.values().stream().anyMatch(it -> !it.over && it.ordered == null);
+    }
+
+    /** The snapshot queues behind the batches handed over so far, so the cut is known before it is taken. */
+    void review(Receivers receivers, @Nullable Claim claim) {
+        for (Provision provision : byJoiner.values()) {
+            if (provision.over || provision.ordered != null) {
+                continue;
+            }
+            if (claim == null) {
+                end(provision);
+            } else if (local.inView(provision.fetch.view())) {
+                Cuts.reached(receivers, provision.fetch.needed()).ifPresent(cut -> {
+                    provision.ordered = new Frame.Offer(provision.recipient.transfer(), 0, claim, cut);
+                    endpoint.snapshot(provision.recipient);
+                });
+            }
+        }
+    }
+
+    void taken(Recipient recipient, long bytes) {
+        Provision provision = find(recipient);
+        if (provision != null) {
+            Frame.Offer order = requireNonNull(provision.ordered);
+            answer(provision, new Frame.Offer(order.transfer(), bytes, order.claim(), order.cut()));
+        }
+    }
+
+    void failed(Recipient recipient, String problem) {
+        Provision provision = find(recipient);
+        if (provision != null) {
+            answer(provision, new Frame.Refusal(recipient.transfer(), problem));
+        }
+    }
+
+    private void answer(Provision provision, Frame outcome) {
+        provision.outcome = outcome;
+        local.send(provision.recipient.joiner(), outcome);
+    }
+
+    private @Nullable Provision find(Recipient recipient) {
+        Provision provision = byJoiner.get(recipient.joiner());
+        return provision != null && !provision.over && provision.recipient.equals(recipient) ? provision : null;
+    }
+
+    void tick() {
+        byJoiner.values().removeIf(provision -> {
+            boolean gone = !local.view.containsMember(provision.recipient.joiner())
+                    || local.ticks > provision.heardInTick + ABANDONED_TICKS;
+            if (gone) {
+                end(provision);
+            }
+            return gone;
+        });
+    }
+
+    /** An ended provision is remembered, so that a late repeat of its request takes no second snapshot. */
+    private void end(@Nullable Provision provision) {
+        if (provision != null && !provision.over) {
+            provision.over = true;
+            if (provision.ordered != null) {
+                endpoint.discardSnapshot(provision.recipient);
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.trunkline.mux.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jgroups.EmptyMessage;
+import org.jgroups.Message;
+import org.jgroups.blocks.RequestCorrelator;
+import org.jgroups.conf.ClassConfigurator;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises the requests and replies of JGroups' dispatchers. */
+final class Calls {
+    private static final short CORRELATOR_ID = ClassConfigurator.getProtocolId(RequestCorrelator.class);
+
+    private Calls() {}
+
+    /** A subclass of the correlator may use another id, so the header is found by its class. */
+    private static RequestCorrelator.@Nullable Header header(Message message) {
+        if (message.getNumHeaders() == 0) {
+            return null;
+        }
+        if (message.getHeader(CORRELATOR_ID) instanceof RequestCorrelator.Header usual) {
+            return usual;
+        }
+        for (Object header : message.getHeaders().values()) {
+            if (header instanceof RequestCorrelator.Header other) {
+                return other;
+            }
+        }
+        return null;
+    }
+
+    static boolean isReply(Message message) {
+        RequestCorrelator.Header header = header(message);
+        return header != null && header.type != RequestCorrelator.Header.REQ;
+    }
+
+    static boolean awaitsReply(Message message) {
+        RequestCorrelator.Header header = header(message);
+        return header != null && header.type == RequestCorrelator.Header.REQ && header.rspExpected();
+    }
+
+    /** The reply with no value to a request that {@link #awaitsReply}. */
+    static Message emptyReply(Message request) {
+        RequestCorrelator.Header header = requireNonNull(header(request));
+        return new EmptyMessage(request.getSrc())
+                .putHeader(
+                        header.corrId,
+                        new RequestCorrelator.Header(RequestCorrelator.Header.RSP, header.req_id, header.corrId));
+    }
+}

@@ -1,0 +1,91 @@
+package io.trunkline.mux.internal.runtime;
+
+import io.trunkline.mux.internal.protocol.Network;
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.FrameCodec;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jgroups.Address;
+import org.jgroups.BytesMessage;
+import org.jgroups.Event;
+import org.jgroups.JChannel;
+import org.jgroups.Message;
+import org.jgroups.protocols.pbcast.GMS;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries frames from the core to the JChannel, in order and outside the core's lock. It has no thread of its own:
+ * whoever queued a frame sends it, unless another thread is sending already and takes it along.
+ */
+final class FrameSender implements Network {
+    private static final System.Logger LOG = System.getLogger(FrameSender.class.getName());
+
+    private record Outgoing(@Nullable Address destination, Frame frame) {}
+
+    private final JChannel channel;
+    private final Queue<Outgoing> queue = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean sending = new AtomicBoolean();
+    private final ThrottledLog failures = new ThrottledLog(FrameSender.class);
+
+    FrameSender(JChannel channel) {
+        this.channel = channel;
+    }
+
+    @Override
+    public void multicast(Frame frame) {
+        queue.add(new Outgoing(null, frame));
+    }
+
+    @Override
+    public void unicast(Address member, Frame frame) {
+        queue.add(new Outgoing(member, frame));
+    }
+
+    @Override
+    public void exclude(Address member) {
+        Workers.POOL.execute(() -> {
+            LOG.log(
+                    Level.WARNING,
+                    () -> "member " + member + " has been silent for too many messages, and is excluded");
+            GMS membership = channel.getProtocolStack().findProtocol(GMS.class);
+            if (membership != null) {
+                membership.up(new Event(Event.SUSPECT, List.of(member)));
+            }
+        });
+    }
+
+    void flush() {
+        while (!queue.isEmpty() && sending.compareAndSet(false, true)) {
+            try {
+                for (Outgoing next = queue.poll(); next != null; next = queue.poll()) {
+                    send(next);
+                }
+            } finally {
+                sending.set(false);
+            }
+        }
+    }
+
+    private void send(Outgoing outgoing) {
+        Frame frame = outgoing.frame();
+        Message message = new BytesMessage(outgoing.destination(), FrameCodec.encode(frame));
+        if (outgoing.destination() == null) {
+            message.setFlag(Message.TransientFlag.DONT_LOOPBACK);
+        } else if (frame instanceof Frame.Ack) {
+            // The next ack replaces a lost one, and must not queue behind it.
+            message.setFlag(Message.Flag.OOB, Message.Flag.NO_RELIABILITY);
+        }
+        try {
+            channel.down(message);
+        } catch (RuntimeException e) {
+            if (channel.isConnected()) {
+                failures.warn(
+                        () -> "the stack refused a frame for " + Objects.toString(outgoing.destination(), "all"), e);
+            }
+        }
+    }
+}

@@ -1,0 +1,270 @@
+package io.trunkline.mux.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.mux.Role;
+import io.trunkline.mux.internal.config.ActiveConfiguration;
+import io.trunkline.mux.internal.protocol.GroupObserver;
+import io.trunkline.mux.internal.protocol.Limits;
+import io.trunkline.mux.internal.protocol.MuxCore;
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.FrameCodec;
+import io.trunkline.mux.internal.wire.MalformedFrameException;
+import java.io.IOException;
+import java.net.BindException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jgroups.Address;
+import org.jgroups.Event;
+import org.jgroups.JChannel;
+import org.jgroups.Message;
+import org.jgroups.UpHandler;
+import org.jgroups.View;
+import org.jgroups.protocols.TP;
+import org.jgroups.util.ByteArray;
+import org.jgroups.util.MessageBatch;
+import org.jgroups.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/** One membership of a stack's group: the connected JChannel, and the lock and timer that drive the core on it. */
+final class Group implements UpHandler {
+    private static final long FAREWELL_MILLIS = 2_000;
+
+    final Settings settings;
+    final JChannel channel;
+    private final FrameSender sender;
+    private final Events events;
+    private final Map<String, Session> sessions = new ConcurrentHashMap<>();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final ScheduledExecutorService timer;
+    private final CountDownLatch farewell = new CountDownLatch(1);
+    private final ThrottledLog problems = new ThrottledLog(Group.class);
+    private final long startMillis = System.currentTimeMillis();
+    private final long startNanos = System.nanoTime();
+    private volatile @Nullable MuxCore core;
+
+    /** Hears of members. Called under the core's lock. */
+    interface Events {
+        void memberChanged(GroupObserver.Change change, Address member, boolean spectator);
+    }
+
+    private Group(String stack, JChannel channel, Settings settings, Events events) {
+        this.channel = channel;
+        this.settings = settings;
+        this.events = events;
+        sender = new FrameSender(channel);
+        timer = Executors.newSingleThreadScheduledExecutor(
+                task -> Workers.newThread(task, "trunkline-mux-timer-" + stack));
+    }
+
+    /** Blocks for discovery. */
+    static Group join(String stack, ActiveConfiguration configuration, Settings settings, Events events)
+            throws Exception {
+        JChannel channel = null;
+        try {
+            channel = configuration.newChannel(stack, settings.portOffset());
+            var group = new Group(stack, channel, settings, events);
+            channel.setUpHandler(group);
+            channel.setName(settings.nodeName());
+            channel.connect(settings.groupName(stack));
+            var unused = group.timer.scheduleWithFixedDelay(
+                    group::tick, Limits.TICK_MILLIS, Limits.TICK_MILLIS, TimeUnit.MILLISECONDS);
+            return group;
+        } catch (Exception e) {
+            String problem = describe(e, channel);
+            Util.close(channel);
+            throw new IOException("stack '" + stack + "' cannot connect: " + problem, e);
+        }
+    }
+
+    private static String describe(Exception failure, @Nullable JChannel channel) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof BindException && channel != null) {
+                TP transport = channel.getProtocolStack().getTransport();
+                return "port " + transport.getBindPort() + " on "
+                        + transport.getBindAddress().getHostAddress()
+                        + " is in use or cannot be bound; stop what holds it, or choose another port offset";
+            }
+        }
+        return Objects.toString(failure.getMessage(), failure.toString());
+    }
+
+    void leave() {
+        run(MuxCore::announceDeparture);
+        Workers.awaitQuietly(farewell, FAREWELL_MILLIS);
+        timer.shutdownNow();
+        channel.close();
+    }
+
+    private void tick() {
+        try {
+            run(it -> it.tick(nowMillis()));
+        } catch (RuntimeException | Error e) {
+            problems.warn(() -> "the multiplexer's timer failed", e);
+        }
+    }
+
+    void schedule(Runnable task, long delayMillis) {
+        var unused = timer.schedule(task, delayMillis, TimeUnit.MILLISECONDS);
+    }
+
+    private long nowMillis() {
+        return startMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+    }
+
+    /** Calls the core, and leaves what it sends queued for {@link #flush}. */
+    void runLocked(Consumer<MuxCore> action) {
+        lock.lock();
+        try {
+            action.accept(requireNonNull(core));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void flush() {
+        sender.flush();
+    }
+
+    void run(Consumer<MuxCore> action) {
+        runLocked(action);
+        flush();
+    }
+
+    <T> T call(Function<MuxCore, T> query) {
+        var result = new AtomicReference<T>();
+        run(it -> result.set(query.apply(it)));
+        return requireNonNull(result.get());
+    }
+
+    /** Sends a frame that the core has no part in. */
+    void send(Address member, Frame frame) {
+        if (member.equals(channel.getAddress())) {
+            receive(member, frame);
+        } else {
+            sender.unicast(member, frame);
+        }
+        flush();
+    }
+
+    void open(Session session, boolean wantsState) {
+        sessions.put(session.id, session);
+        run(it -> it.open(session.id, wantsState, session));
+    }
+
+    void forget(Session session) {
+        sessions.remove(session.id, session);
+    }
+
+    boolean startFlush(long timeoutMillis) throws InterruptedException {
+        var outcome = new CompletableFuture<Boolean>();
+        run(it -> it.startQuiesce(outcome::complete));
+        try {
+            return outcome.get(timeoutMillis, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            stopFlush();
+            return false;
+        } catch (InterruptedException e) {
+            stopFlush();
+            throw e;
+        }
+    }
+
+    void stopFlush() {
+        run(MuxCore::stopQuiesce);
+    }
+
+    @Override
+    public UpHandler setLocalAddress(Address self) {
+        core = new MuxCore(
+                self, settings.role() == Role.SPECTATOR, settings.limits(), sender, new Observer(), nowMillis());
+        return this;
+    }
+
+    @Override
+    public @Nullable Object up(Event event) {
+        if (event.getType() == Event.VIEW_CHANGE) {
+            View view = event.getArg();
+            runLocked(it -> it.viewChanged(view));
+            // GMS holds its own lock here, so another thread sends.
+            Workers.POOL.execute(this::flush);
+        } else if (event.getType() == Event.SUSPECT) {
+            Object suspected = event.getArg();
+            for (Object member : suspected instanceof Collection<?> several ? several : List.of(suspected)) {
+                runLocked(it -> it.suspect((Address) member));
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public @Nullable Object up(Message message) {
+        receive(message);
+        flush();
+        return null;
+    }
+
+    @Override
+    public void up(MessageBatch batch) {
+        for (Message message : batch) {
+            receive(message);
+        }
+        flush();
+    }
+
+    private void receive(Message message) {
+        Address member = message.getSrc();
+        if (!message.hasArray() || message.getArray() == null || member.equals(channel.getAddress())) {
+            return;
+        }
+        try {
+            receive(
+                    member,
+                    FrameCodec.decode(new ByteArray(message.getArray(), message.getOffset(), message.getLength())));
+        } catch (MalformedFrameException e) {
+            problems.warn(() -> "a message from " + member + " is ignored: " + e.getMessage(), null);
+        } catch (RuntimeException e) {
+            problems.warn(() -> "a frame from " + member + " could not be handled", e);
+        }
+    }
+
+    private void receive(Address member, Frame frame) {
+        if (frame instanceof Frame.Direct direct) {
+            Session session = sessions.get(direct.service());
+            if (session != null) {
+                session.receive(member, direct);
+            }
+        } else {
+            runLocked(it -> it.receive(member, frame));
+        }
+    }
+
+    private final class Observer implements GroupObserver {
+        @Override
+        public void memberChanged(Change change, Address member, boolean spectator) {
+            events.memberChanged(change, member, spectator);
+            if (change == Change.SUSPECTED && !spectator) {
+                sessions.values().forEach(session -> session.suspect(member));
+            }
+        }
+
+        @Override
+        public void farewellHeard() {
+            farewell.countDown();
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package io.trunkline.mux.internal.runtime;
+
+import io.trunkline.mux.MembershipEvent;
+import io.trunkline.mux.MembershipListener;
+import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.Role;
+import io.trunkline.mux.internal.config.ActiveConfiguration;
+import io.trunkline.mux.internal.protocol.GroupObserver;
+import io.trunkline.mux.internal.protocol.MuxCore;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jgroups.Address;
+import org.jgroups.JChannel;
+import org.jspecify.annotations.Nullable;
+
+/** One stack of a factory: its open services, and the group that it is in for as long as it has any. */
+public final class Multiplexer {
+    private static final int MAX_ID_LENGTH = 255;
+
+    /** Keeps MBeans in step with the stack. */
+    public interface Watcher {
+        void serviceOpened(ServiceChannel service);
+
+        void serviceClosed(ServiceChannel service);
+
+        /** The stack has joined or left its group. */
+        void groupChanged();
+    }
+
+    private record Listening(MembershipListener listener, Lane lane) {}
+
+    final Registrations registrations;
+    private final String name;
+    private final ActiveConfiguration configuration;
+    private final Supplier<Settings> settings;
+    private final Map<String, ServiceChannel> services = new ConcurrentHashMap<>();
+    private final List<Listening> listeners = new CopyOnWriteArrayList<>();
+    private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+
+    /** Held while joining and leaving, which take seconds. */
+    private final Object membershipLock = new Object();
+
+    private final Object restartLock = new Object();
+    private volatile @Nullable Group group;
+    private volatile boolean stopped;
+
+    public Multiplexer(String name, ActiveConfiguration configuration, Supplier<Settings> settings) {
+        this.name = name;
+        this.configuration = configuration;
+        this.settings = settings;
+        registrations = new Registrations(name, settings);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Optional<JChannel> channel() {
+        return Optional.ofNullable(group).map(joined -> joined.channel);
+    }
+
+    // Services
+
+    public MuxChannel open(String id) {
+        if (id.isBlank() || id.length() > MAX_ID_LENGTH || id.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException("a service id on stack '" + name + "' must have 1 to " + MAX_ID_LENGTH
+                    + " characters, and no control characters");
+        }
+        var service = new ServiceChannel(id, this);
+        synchronized (services) {
+            if (services.putIfAbsent(id, service) != null) {
+                throw new IllegalStateException("service '" + id + "' is already open on stack '" + name
+                        + "', which has " + serviceIds() + "; close it or choose another id");
+            }
+            watchers.forEach(watcher -> watcher.serviceOpened(service));
+        }
+        return service;
+    }
+
+    void closed(ServiceChannel service) {
+        registrations.withdraw(service.getServiceId());
+        synchronized (services) {
+            watchers.forEach(watcher -> watcher.serviceClosed(service));
+            services.remove(service.getServiceId());
+        }
+        synchronized (membershipLock) {
+            if (services.isEmpty()) {
+                leave();
+            }
+        }
+    }
+
+    /** By id. */
+    public List<ServiceChannel> services() {
+        return List.copyOf(new TreeMap<>(services).values());
+    }
+
+    public List<String> serviceIds() {
+        return services.keySet().stream().sorted().toList();
+    }
+
+    public List<String> awaitedServices() {
+        return registrations.awaited();
+    }
+
+    // The group
+
+    Group group() throws Exception {
+        synchronized (membershipLock) {
+            if (stopped) {
+                throw new IllegalStateException("the factory of stack '" + name + "' is stopped; start it first");
+            }
+            Group joined = group;
+            if (joined == null) {
+                joined = Workers.callApart(() -> Group.join(name, configuration, settings.get(), this::tell));
+                group = joined;
+                registrations.joined(joined);
+                watchers.forEach(Watcher::groupChanged);
+            }
+            return joined;
+        }
+    }
+
+    private void leave() {
+        Group leaving = group;
+        if (leaving != null) {
+            group = null;
+            registrations.left();
+            watchers.forEach(Watcher::groupChanged);
+            leaving.leave();
+        }
+    }
+
+    /** Takes the services out of the group and brings them back on a new channel, with one flush for all. */
+    public void restart() throws Exception {
+        synchronized (restartLock) {
+            var done = new CountDownLatch(1);
+            try {
+                List<ServiceChannel> connected = services().stream()
+                        .filter(service -> service.suspend(done))
+                        .toList();
+                synchronized (membershipLock) {
+                    leave();
+                }
+                for (ServiceChannel service : connected) {
+                    if (!service.isClosed()) {
+                        service.connect();
+                    }
+                }
+            } finally {
+                done.countDown();
+            }
+        }
+    }
+
+    public void start() {
+        stopped = false;
+    }
+
+    public void refuseConnects() {
+        stopped = true;
+    }
+
+    public void stop() {
+        refuseConnects();
+        services().forEach(ServiceChannel::close);
+    }
+
+    public boolean startFlush(long timeoutMillis) throws InterruptedException {
+        Group joined = group;
+        if (joined == null) {
+            throw new IllegalStateException(
+                    "stack '" + name + "' is not connected; it joins its group with its first service");
+        }
+        return joined.startFlush(timeoutMillis);
+    }
+
+    public void stopFlush() {
+        Optional.ofNullable(group).ifPresent(Group::stopFlush);
+    }
+
+    /** Asks the core, if there is one. */
+    public <T> T read(Function<MuxCore, T> query, T whenNotConnected) {
+        Group joined = group;
+        return joined == null ? whenNotConnected : joined.call(query);
+    }
+
+    // Listeners
+
+    public void addWatcher(Watcher watcher) {
+        synchronized (services) {
+            watchers.add(watcher);
+            services.values().forEach(watcher::serviceOpened);
+        }
+        watcher.groupChanged();
+    }
+
+    public void removeWatcher(Watcher watcher) {
+        watchers.remove(watcher);
+    }
+
+    public void addListener(MembershipListener listener) {
+        ClassLoader loader = listener.getClass().getClassLoader();
+        listeners.add(new Listening(
+                listener,
+                Lane.forCallbacks(1, loader != null ? loader : getClass().getClassLoader())));
+    }
+
+    public void removeListener(MembershipListener listener) {
+        listeners.removeIf(listening -> listening.listener().equals(listener));
+    }
+
+    private void tell(GroupObserver.Change change, Address member, boolean spectator) {
+        var event = new MembershipEvent(
+                name,
+                MembershipEvent.Type.valueOf(change.name()),
+                member,
+                member.toString(),
+                spectator ? Role.SPECTATOR : Role.CORE);
+        for (Listening listening : listeners) {
+            listening.lane().execute(() -> listening.listener().membershipChanged(event));
+        }
+    }
+}

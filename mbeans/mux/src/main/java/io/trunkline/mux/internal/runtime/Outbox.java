@@ -1,0 +1,160 @@
+package io.trunkline.mux.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jgroups.Address;
+import org.jgroups.util.ByteArray;
+import org.jgroups.util.ByteArrayDataOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers a service's messages for one destination into batches. A lone message leaves at once, on its sender's thread.
+ * In a burst, messages collect until the batch is full or a pool thread comes for it, so batches grow with the load and
+ * no timer adds delay.
+ */
+final class Outbox {
+    /** With its frame and JGroups' headers, a batch still fits one datagram. */
+    private static final int BATCH_BYTES = 59_000;
+
+    /** A message this soon after the last one left is part of a burst. */
+    private static final long BURST_NANOS = 20_000;
+
+    /** Takes sealed batches. */
+    interface Sink {
+        /** Called under the outbox's lock, which keeps the batches in order. */
+        void submit(@Nullable Address destination, boolean outOfBand, int messages, ByteArray payload);
+
+        /** Called after the lock is released. */
+        void flush();
+    }
+
+    private record Sealed(boolean outOfBand, int messages, ByteArray payload) {}
+
+    private final @Nullable Address destination;
+    private final Sink sink;
+
+    /** Set by the core, under its own lock. */
+    volatile long creditBytes;
+
+    volatile boolean congested;
+
+    /** What the core has not been given yet, counted up to the last seal. */
+    private volatile long parkedBytes;
+
+    private volatile long lastSentNanos = System.nanoTime() - BURST_NANOS;
+
+    // Guarded by this.
+    private final List<Sealed> parked = new ArrayList<>();
+    private @Nullable ByteArrayDataOutputStream open;
+    private int openMessages;
+    private int sizeHint;
+    private boolean collectorComing;
+    private boolean parking;
+    private boolean closed;
+
+    Outbox(@Nullable Address destination, long creditBytes, boolean parking, Sink sink) {
+        this.destination = destination;
+        this.creditBytes = creditBytes;
+        this.parking = parking;
+        this.sink = sink;
+    }
+
+    long balanceBytes() {
+        return creditBytes - parkedBytes;
+    }
+
+    /** Returns false if the outbox is closed. An {@code urgent} message has a caller waiting for its answer. */
+    boolean add(MessageCodec.Encoded message, boolean outOfBand, boolean urgent) {
+        boolean sealed;
+        synchronized (this) {
+            if (closed) {
+                return false;
+            }
+            sealed = append(message, outOfBand, urgent);
+        }
+        if (sealed) {
+            sink.flush();
+            lastSentNanos = System.nanoTime();
+        }
+        return true;
+    }
+
+    private boolean append(MessageCodec.Encoded message, boolean outOfBand, boolean urgent) {
+        boolean alone = outOfBand || message.size() > BATCH_BYTES / 2;
+        if (alone || (!collectorComing && (urgent || System.nanoTime() - lastSentNanos > BURST_NANOS))) {
+            seal();
+            submit(new Sealed(outOfBand, 1, message.alone()));
+            return true;
+        }
+        boolean full = open != null && open.position() + message.size() > BATCH_BYTES;
+        if (full) {
+            seal();
+        }
+        if (open == null) {
+            open = new ByteArrayDataOutputStream(
+                    Math.min(BATCH_BYTES, Math.max(2 * sizeHint, 4 * message.size())), true);
+        }
+        message.writeTo(open);
+        openMessages++;
+        if (!collectorComing) {
+            collectorComing = true;
+            Workers.POOL.execute(this::collect);
+        }
+        return full;
+    }
+
+    /** Stays while the burst lasts, so that senders keep batching instead of sending one by one. */
+    private void collect() {
+        while (true) {
+            synchronized (this) {
+                if (open == null) {
+                    collectorComing = false;
+                    return;
+                }
+                seal();
+            }
+            sink.flush();
+            lastSentNanos = System.nanoTime();
+            LockSupport.parkNanos(BURST_NANOS);
+        }
+    }
+
+    private void seal() {
+        if (open != null) {
+            sizeHint = open.position();
+            ByteArray payload = open.position() < open.capacity() / 2
+                    ? new ByteArray(Arrays.copyOf(open.buffer(), open.position()))
+                    : open.getBuffer();
+            var sealed = new Sealed(false, openMessages, payload);
+            open = null;
+            openMessages = 0;
+            submit(sealed);
+        }
+    }
+
+    private void submit(Sealed batch) {
+        if (parking) {
+            parked.add(batch);
+            parkedBytes = parkedBytes + batch.payload().getLength();
+        } else {
+            sink.submit(destination, batch.outOfBand(), batch.messages(), batch.payload());
+        }
+    }
+
+    /** Submits everything sent so far. With {@code park}, later batches stay here until the next call. */
+    synchronized void submitAll(boolean park) {
+        parking = false;
+        parked.forEach(this::submit);
+        parked.clear();
+        parkedBytes = 0;
+        seal();
+        parking = park;
+    }
+
+    synchronized void close() {
+        submitAll(false);
+        closed = true;
+    }
+}

@@ -1,0 +1,68 @@
+package io.trunkline.mux.internal.runtime;
+
+import io.trunkline.mux.Role;
+import io.trunkline.mux.internal.protocol.Limits;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** A factory's settings as its attributes change them. A node gives all its factories their defaults through system properties. */
+public final class SettingsEditor implements Supplier<Settings> {
+    private static final long SMALLEST_BYTES = 64 << 10;
+
+    public volatile String nodeName = System.getProperty("trunkline.node.name", "");
+    public volatile String clusterName = System.getProperty("trunkline.cluster.name", "");
+    public volatile int portOffset = Integer.getInteger("trunkline.port.offset", 0);
+    public volatile Role role = role(System.getProperty("trunkline.role", "CORE"));
+    public volatile Path spoolDirectory =
+            Path.of(System.getProperty("trunkline.spool.dir", System.getProperty("java.io.tmpdir")));
+    public volatile List<String> expectedServices = List.of();
+    public volatile long registrationTimeoutMillis = 10_000;
+    public volatile long transferTimeoutMillis = 30_000;
+    public volatile long windowBytes = 2 << 20;
+    public volatile long retentionBytes =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
+    public volatile long spoolBytes = 1 << 30;
+
+    @Override
+    public Settings get() {
+        return new Settings(
+                nodeName,
+                clusterName,
+                portOffset,
+                role,
+                spoolDirectory,
+                expectedServices,
+                registrationTimeoutMillis,
+                spoolBytes,
+                new Limits(windowBytes, retentionBytes, transferTimeoutMillis));
+    }
+
+    public static Role role(String name) {
+        for (Role role : Role.values()) {
+            if (role.name().equalsIgnoreCase(name.strip())) {
+                return role;
+            }
+        }
+        throw new IllegalArgumentException(
+                "Role is '" + name + "', and must be one of " + Arrays.toString(Role.values()));
+    }
+
+    public static long bytes(String attribute, long value) {
+        return between(attribute, value, SMALLEST_BYTES, 1L << 40);
+    }
+
+    public static long millis(String attribute, long value) {
+        return between(attribute, value, 1, TimeUnit.DAYS.toMillis(1));
+    }
+
+    public static long between(String attribute, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(
+                    attribute + " is " + value + ", and must be from " + least + " to " + most);
+        }
+        return value;
+    }
+}

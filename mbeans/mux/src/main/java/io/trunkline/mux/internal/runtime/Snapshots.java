@@ -1,0 +1,124 @@
+package io.trunkline.mux.internal.runtime;
+
+import io.trunkline.mux.internal.protocol.Recipient;
+import io.trunkline.mux.internal.wire.Frame;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jgroups.Address;
+import org.jgroups.util.ByteArray;
+import org.jspecify.annotations.Nullable;
+
+/** The provider's spooled snapshots of one service. The service is paused only while one is written. */
+final class Snapshots {
+    static final int PULL_BYTES = 1 << 20;
+    private static final int CHUNK_BYTES = 58_000;
+
+    private static final class Snapshot {
+        volatile @Nullable SpoolFile file;
+        volatile boolean discarded;
+
+        void discard() {
+            discarded = true;
+            SpoolFile spooled = file;
+            if (spooled != null) {
+                spooled.close();
+            }
+        }
+    }
+
+    private final Session session;
+    private final Map<Recipient, Snapshot> byRecipient = new ConcurrentHashMap<>();
+    private final Lane readers = Lane.serial();
+    private final AtomicLong writes = new AtomicLong();
+
+    Snapshots(Session session) {
+        this.session = session;
+    }
+
+    /** Rises with every write of the application, also one that only fills the buffer. */
+    long progress() {
+        return writes.get();
+    }
+
+    /** Returns the task to run between two deliveries. */
+    Runnable order(Recipient recipient) {
+        var snapshot = new Snapshot();
+        byRecipient.put(recipient, snapshot);
+        return () -> take(recipient, snapshot);
+    }
+
+    private void take(Recipient recipient, Snapshot snapshot) {
+        try {
+            var file = new SpoolFile(session.group.settings.spoolDirectory());
+            snapshot.file = file;
+            if (snapshot.discarded) {
+                file.close();
+                return;
+            }
+            try (OutputStream out = counting(file.output())) {
+                session.application.getState(out);
+            }
+            session.figures.statesProvided.increment();
+            session.request(it -> it.snapshotTaken(recipient, file.size()));
+        } catch (Exception | Error e) {
+            if (!snapshot.discarded) {
+                snapshot.discard();
+                session.alarm("getState failed for " + recipient.joiner() + ": " + e);
+                session.request(it -> it.snapshotFailed(recipient, e.toString()));
+            }
+        }
+    }
+
+    private OutputStream counting(OutputStream target) {
+        return new FilterOutputStream(target) {
+            @Override
+            public void write(int value) throws IOException {
+                writes.lazySet(writes.get() + 1);
+                out.write(value);
+            }
+
+            @Override
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                writes.lazySet(writes.get() + 1);
+                out.write(bytes, from, length);
+            }
+        };
+    }
+
+    void receive(Address joiner, Frame.Pull pull) {
+        readers.execute(() -> {
+            Snapshot snapshot = byRecipient.get(new Recipient(joiner, pull.transfer()));
+            SpoolFile file = snapshot == null ? null : snapshot.file;
+            if (file != null) {
+                send(joiner, pull, file);
+            }
+        });
+    }
+
+    private void send(Address joiner, Frame.Pull pull, SpoolFile file) {
+        long end = Math.min(file.size(), pull.offset() + Math.min(pull.length(), PULL_BYTES));
+        try {
+            for (long offset = pull.offset(); offset < end; offset += CHUNK_BYTES) {
+                byte[] bytes = file.read(offset, (int) Math.min(CHUNK_BYTES, end - offset));
+                session.group.send(joiner, new Frame.Chunk(session.id, pull.transfer(), offset, new ByteArray(bytes)));
+            }
+        } catch (IOException e) {
+            session.request(it -> it.snapshotFailed(new Recipient(joiner, pull.transfer()), e.toString()));
+        }
+    }
+
+    void discard(Recipient recipient) {
+        Snapshot snapshot = byRecipient.remove(recipient);
+        if (snapshot != null) {
+            Workers.POOL.execute(snapshot::discard);
+        }
+    }
+
+    void discardAll() {
+        byRecipient.keySet().forEach(this::discard);
+    }
+}

@@ -1,0 +1,84 @@
+package io.trunkline.mux.internal.runtime;
+
+import java.security.AccessController;
+import java.security.PrivilegedAction;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The elastic pool. A thread exists only while there is work, so a blocked callback never delays another service. */
+final class Workers {
+    private static final AtomicInteger COUNT = new AtomicInteger();
+
+    static final Executor POOL = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            task -> newThread(task, "trunkline-mux-" + COUNT.incrementAndGet()));
+
+    /** Knows whose callback it is running. */
+    static final class Worker extends Thread {
+        @Nullable
+        Lane callbacks;
+
+        Worker(Runnable task, String name) {
+            super(null, task, name, 0, false);
+            setDaemon(true);
+            setContextClassLoader(Workers.class.getClassLoader());
+        }
+    }
+
+    private Workers() {}
+
+    /** Up to Java 23 a thread keeps the protection domains of its creator's stack, and with them an undeployed application. */
+    @SuppressWarnings("removal")
+    static Thread newThread(Runnable task, String name) {
+        return AccessController.doPrivileged((PrivilegedAction<Thread>) () -> new Worker(task, name));
+    }
+
+    /** The lane whose callback is running on this thread, if any. */
+    static @Nullable Lane currentCallbacks() {
+        return Thread.currentThread() instanceof Worker worker ? worker.callbacks : null;
+    }
+
+    /** Runs a task that starts threads, so that they inherit nothing from the caller. */
+    static <T> T callApart(Callable<T> task) throws Exception {
+        var outcome = new CompletableFuture<T>();
+        POOL.execute(() -> {
+            try {
+                outcome.complete(task.call());
+            } catch (Exception | Error e) {
+                outcome.completeExceptionally(e);
+            }
+        });
+        try {
+            return outcome.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
+    }
+
+    /** Waits a bounded time for a step of shutting down, which goes on whether or not it came. */
+    static boolean awaitQuietly(CountDownLatch latch, long timeoutMillis) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            return latch.await(timeoutMillis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            interrupted = true;
+            return false;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package io.trunkline.mux.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jgroups.Address;
+import org.jgroups.ViewId;
+import org.jgroups.util.ByteArray;
+import org.jgroups.util.ByteArrayDataOutputStream;
+import org.jgroups.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the values that frames are made of. {@link FieldReader} mirrors it. */
+public final class FieldWriter {
+    private final ByteArrayDataOutputStream out;
+
+    public FieldWriter(int expectedBytes) {
+        out = new ByteArrayDataOutputStream(expectedBytes);
+    }
+
+    public ByteArray written() {
+        return out.getBuffer();
+    }
+
+    /** Seven bits a byte, low bits first. */
+    FieldWriter number(long value) {
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            out.write((int) (rest & 0x7F) | 0x80);
+            rest >>>= 7;
+        }
+        out.write((int) rest);
+        return this;
+    }
+
+    FieldWriter flag(boolean value) {
+        return number(value ? 1 : 0);
+    }
+
+    FieldWriter bytes(ByteArray value) {
+        number(value.getLength());
+        out.write(value.getArray(), value.getOffset(), value.getLength());
+        return this;
+    }
+
+    FieldWriter text(String value) {
+        return bytes(new ByteArray(value.getBytes(UTF_8)));
+    }
+
+    FieldWriter address(Address value) {
+        try {
+            Util.writeAddress(value, out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return this;
+    }
+
+    <T> FieldWriter list(List<T> values, BiConsumer<FieldWriter, T> element) {
+        number(values.size());
+        values.forEach(value -> element.accept(this, value));
+        return this;
+    }
+
+    <T> FieldWriter optional(@Nullable T value, BiConsumer<FieldWriter, T> present) {
+        flag(value != null);
+        if (value != null) {
+            present.accept(this, value);
+        }
+        return this;
+    }
+
+    FieldWriter view(ViewId value) {
+        return address(value.getCreator()).number(value.getId());
+    }
+
+    public FieldWriter stream(StreamId value) {
+        return address(value.sender())
+                .text(value.service())
+                .number(value.incarnation())
+                .number(value.lane());
+    }
+
+    public FieldWriter batch(Batch value) {
+        return number(value.number())
+                .flag(value.outOfBand())
+                .number(value.messages())
+                .bytes(value.payload());
+    }
+
+    FieldWriter claim(Claim value) {
+        return number(value.bornMillis())
+                .address(value.founder())
+                .number(value.hosts())
+                .flag(value.excluded())
+                .address(value.lowest())
+                .number(value.tag());
+    }
+
+    FieldWriter hosting(Hosting value) {
+        return text(value.service())
+                .number(value.incarnation())
+                .flag(value.ready())
+                .optional(value.claim(), FieldWriter::claim);
+    }
+
+    FieldWriter standing(Standing value) {
+        return flag(value.spectator()).flag(value.ready()).flag(value.leaving());
+    }
+
+    FieldWriter admission(Admission value) {
+        return address(value.receiver())
+                .number(value.receiverIncarnation())
+                .number(value.epoch())
+                .number(value.base())
+                .flag(value.merged());
+    }
+
+    FieldWriter positions(List<Position> values) {
+        return list(
+                values, (out, it) -> out.stream(it.stream()).number(it.number()).flag(it.ended()));
+    }
+
+    FieldWriter quiet(Quiet value) {
+        return number(FieldReader.QUIET_CODES.indexOf(value));
+    }
+}

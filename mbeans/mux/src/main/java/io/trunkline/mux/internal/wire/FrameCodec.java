@@ -1,0 +1,226 @@
+package io.trunkline.mux.internal.wire;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jgroups.util.ByteArray;
+
+/**
+ * The wire format: a version, a frame's code, then its fields. Bytes after the last known field are ignored, so a
+ * later release can append fields without a new version.
+ */
+public final class FrameCodec {
+    static final int VERSION = 1;
+    private static final int HEAD_ROOM_BYTES = 96;
+
+    private record Layout<T extends Frame>(
+            int code, Class<T> type, BiConsumer<FieldWriter, T> writer, Function<FieldReader, T> reader) {
+        void write(FieldWriter out, Frame frame) {
+            writer.accept(out.number(VERSION).number(code), type.cast(frame));
+        }
+    }
+
+    private static final List<Layout<?>> LAYOUTS = List.of(
+            new Layout<>(
+                    1,
+                    Frame.Announce.class,
+                    (out, it) -> out.view(it.view())
+                            .number(it.version())
+                            .flag(it.whole())
+                            .standing(it.standing())
+                            .list(it.hosted(), FieldWriter::hosting)
+                            .list(it.removed(), FieldWriter::text),
+                    in -> new Frame.Announce(
+                            in.view(),
+                            in.number(),
+                            in.flag(),
+                            in.standing(),
+                            in.list(FieldReader::hosting),
+                            in.list(FieldReader::text))),
+            new Layout<>(
+                    2,
+                    Frame.AnnounceAck.class,
+                    (out, it) -> out.view(it.view()).number(it.known()).number(it.own()),
+                    in -> new Frame.AnnounceAck(in.view(), in.number(), in.number())),
+            new Layout<>(
+                    3, Frame.Doubt.class, (out, it) -> out.address(it.member()), in -> new Frame.Doubt(in.address())),
+            new Layout<>(
+                    4,
+                    Frame.Data.class,
+                    (out, it) -> out.stream(it.stream()).number(it.stable()).batch(it.batch()),
+                    in -> new Frame.Data(in.stream(), in.number(), in.batch())),
+            new Layout<>(
+                    5,
+                    Frame.Status.class,
+                    (out, it) -> out.stream(it.stream())
+                            .view(it.view())
+                            .number(it.last())
+                            .number(it.stable())
+                            .list(it.admissions(), FieldWriter::admission),
+                    in -> new Frame.Status(
+                            in.stream(), in.view(), in.number(), in.number(), in.list(FieldReader::admission))),
+            new Layout<>(
+                    6,
+                    Frame.Ack.class,
+                    (out, it) -> out.stream(it.stream())
+                            .number(it.receiverIncarnation())
+                            .number(it.serial())
+                            .number(it.epoch())
+                            .number(it.received())
+                            .number(it.backlogBytes())
+                            .flag(it.congested()),
+                    in -> new Frame.Ack(
+                            in.stream(), in.number(), in.number(), in.number(), in.number(), in.number(), in.flag())),
+            new Layout<>(
+                    7,
+                    Frame.Resend.class,
+                    (out, it) -> out.stream(it.stream()).number(it.after()).number(it.through()),
+                    in -> new Frame.Resend(in.stream(), in.number(), in.number())),
+            new Layout<>(
+                    8,
+                    Frame.End.class,
+                    (out, it) -> out.stream(it.stream()).number(it.last()),
+                    in -> new Frame.End(in.stream(), in.number())),
+            new Layout<>(
+                    9,
+                    Frame.TailQuery.class,
+                    (out, it) -> out.stream(it.stream()).number(it.scope()),
+                    in -> new Frame.TailQuery(in.stream(), in.number())),
+            new Layout<>(
+                    10,
+                    Frame.TailReport.class,
+                    (out, it) -> out.stream(it.stream())
+                            .number(it.scope())
+                            .flag(it.admitted())
+                            .flag(it.open())
+                            .number(it.base())
+                            .number(it.kept())
+                            .number(it.high())
+                            .optional(it.claim(), FieldWriter::claim),
+                    in -> new Frame.TailReport(
+                            in.stream(),
+                            in.number(),
+                            in.flag(),
+                            in.flag(),
+                            in.number(),
+                            in.number(),
+                            in.number(),
+                            in.optional(FieldReader::claim))),
+            new Layout<>(
+                    11,
+                    Frame.TailRequest.class,
+                    (out, it) -> out.stream(it.stream()).number(it.scope()).number(it.after()),
+                    in -> new Frame.TailRequest(in.stream(), in.number(), in.number())),
+            new Layout<>(
+                    12,
+                    Frame.Forward.class,
+                    (out, it) -> out.stream(it.stream()).number(it.scope()).batch(it.batch()),
+                    in -> new Frame.Forward(in.stream(), in.number(), in.batch())),
+            new Layout<>(
+                    13,
+                    Frame.FlushRequest.class,
+                    (out, it) -> out.number(it.round()).list(it.services(), FieldWriter::text),
+                    in -> new Frame.FlushRequest(in.number(), in.list(FieldReader::text))),
+            new Layout<>(
+                    14,
+                    Frame.Mark.class,
+                    (out, it) -> out.number(it.round()).positions(it.sent()),
+                    in -> new Frame.Mark(in.number(), in.positions())),
+            new Layout<>(
+                    15,
+                    Frame.Fetch.class,
+                    (out, it) -> out.text(it.service())
+                            .number(it.transfer())
+                            .view(it.view())
+                            .positions(it.needed()),
+                    in -> new Frame.Fetch(in.text(), in.number(), in.view(), in.positions())),
+            new Layout<>(
+                    16,
+                    Frame.Preparing.class,
+                    (out, it) -> out.number(it.transfer()).number(it.progress()),
+                    in -> new Frame.Preparing(in.number(), in.number())),
+            new Layout<>(
+                    17,
+                    Frame.Offer.class,
+                    (out, it) -> out.number(it.transfer())
+                            .number(it.bytes())
+                            .claim(it.claim())
+                            .positions(it.cut()),
+                    in -> new Frame.Offer(in.number(), in.number(), in.claim(), in.positions())),
+            new Layout<>(
+                    18,
+                    Frame.Refusal.class,
+                    (out, it) -> out.number(it.transfer()).optional(it.problem(), FieldWriter::text),
+                    in -> new Frame.Refusal(in.number(), in.optional(FieldReader::text))),
+            new Layout<>(
+                    19,
+                    Frame.Finished.class,
+                    (out, it) -> out.text(it.service()).number(it.transfer()),
+                    in -> new Frame.Finished(in.text(), in.number())),
+            new Layout<>(
+                    20,
+                    Frame.Pull.class,
+                    (out, it) -> out.text(it.service())
+                            .number(it.transfer())
+                            .number(it.offset())
+                            .number(it.length()),
+                    in -> new Frame.Pull(in.text(), in.number(), in.number(), in.upTo(Integer.MAX_VALUE))),
+            new Layout<>(
+                    21,
+                    Frame.Chunk.class,
+                    (out, it) -> out.text(it.service())
+                            .number(it.transfer())
+                            .number(it.offset())
+                            .bytes(it.bytes()),
+                    in -> new Frame.Chunk(in.text(), in.number(), in.number(), in.bytes())),
+            new Layout<>(
+                    22,
+                    Frame.Reply.class,
+                    (out, it) -> out.text(it.service()).bytes(it.message()),
+                    in -> new Frame.Reply(in.text(), in.bytes())),
+            new Layout<>(
+                    23,
+                    Frame.Quiesce.class,
+                    (out, it) -> out.number(it.id()).quiet(it.level()),
+                    in -> new Frame.Quiesce(in.number(), in.quiet())),
+            new Layout<>(
+                    24,
+                    Frame.Quiesced.class,
+                    (out, it) -> out.number(it.id()).quiet(it.level()),
+                    in -> new Frame.Quiesced(in.number(), in.quiet())));
+    private static final Map<Class<?>, Layout<?>> BY_TYPE =
+            LAYOUTS.stream().collect(toUnmodifiableMap(Layout::type, layout -> layout));
+    private static final Map<Integer, Layout<?>> BY_CODE =
+            LAYOUTS.stream().collect(toUnmodifiableMap(Layout::code, layout -> layout));
+
+    private FrameCodec() {}
+
+    public static ByteArray encode(Frame frame) {
+        int payloadBytes = frame instanceof Frame.Data data
+                ? data.batch().payload().getLength() + data.stream().service().length()
+                : 0;
+        var out = new FieldWriter(HEAD_ROOM_BYTES + payloadBytes);
+        requireNonNull(BY_TYPE.get(frame.getClass())).write(out, frame);
+        return out.written();
+    }
+
+    /** The frame shares the array it was read from. */
+    public static Frame decode(ByteArray bytes) {
+        var in = new FieldReader(bytes);
+        long version = in.number();
+        if (version != VERSION) {
+            throw new MalformedFrameException("it has wire version " + version + ", and this member reads version "
+                    + VERSION + "; run compatible releases, and keep other JGroups applications out of the group");
+        }
+        int code = in.upTo(Integer.MAX_VALUE);
+        Layout<?> layout = BY_CODE.get(code);
+        if (layout == null) {
+            throw new MalformedFrameException("no frame has code " + code);
+        }
+        return layout.reader().apply(in);
+    }
+}
