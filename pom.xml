@@ -20,6 +20,7 @@
 
   <modules>
     <module>mbeans/mux</module>
+    <module>subsystem/kernel</module>
   </modules>
 
   <properties>
@@ -34,6 +35,31 @@
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-mux</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-kernel</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jboss.modules</groupId>
+        <artifactId>jboss-modules</artifactId>
+        <version>2.1.6.Final</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jboss.msc</groupId>
+        <artifactId>jboss-msc</artifactId>
+        <version>1.5.6.Final</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jboss.threads</groupId>
+        <artifactId>jboss-threads</artifactId>
+        <version>3.9.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jboss.logging</groupId>
+        <artifactId>jboss-logging</artifactId>
+        <version>3.6.1.Final</version>
       </dependency>
       <dependency>
         <groupId>org.jgroups</groupId>

@@ -1,0 +1,80 @@
+package io.trunkline.kernel;
+
+import io.trunkline.kernel.internal.descriptor.BeanSpec;
+import io.trunkline.kernel.internal.wiring.Blueprint;
+import io.trunkline.kernel.internal.content.Content;
+import io.trunkline.kernel.internal.descriptor.DependencyOrder;
+import io.trunkline.kernel.internal.descriptor.DescriptorReader;
+import io.trunkline.kernel.internal.content.FileTrees;
+import java.nio.file.Files;
+import io.trunkline.kernel.internal.descriptor.Findings;
+import java.io.IOException;
+import io.trunkline.mux.JChannelFactory;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.management.ObjectName;
+import java.util.Objects;
+import java.nio.file.Path;
+import io.trunkline.kernel.internal.content.Stager;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+
+/** Checks descriptors and archives without deploying them, opening a socket or needing the MBeans' classes. */
+public final class DescriptorCheck {
+    private DescriptorCheck() {}
+
+    /** Whether a file is meant as a descriptor or archive, going by its name or its root element. */
+    public static boolean accepts(Path file) {
+        if (Content.isDeployable(file.normalize().toString())) {
+            return true;
+        }
+        try {
+            return DescriptorReader.isRoot(XmlReader.read(file));
+        } catch (XmlException e) {
+            return false;
+        }
+    }
+
+    /** Reports all of a file's problems, and every form in it that would be translated or ignored. */
+    public static CheckReport check(Path file) {
+        Findings findings = new Findings();
+        if (!Files.exists(file)) {
+            findings.problem(file.toString(), "no such file");
+        } else if (Content.isArchive(file.normalize().toString())) {
+            checkArchive(file, findings);
+        } else {
+            checkBeans(DescriptorReader.read(file, file.toString(), findings), findings);
+        }
+        return new CheckReport(findings.problems(), findings.notes());
+    }
+
+    private static void checkArchive(Path file, Findings findings) {
+        try {
+            Path work = Files.createTempDirectory("trunkline-check");
+            try {
+                checkBeans(new Stager(work).stage(file, file.normalize().toString(), findings).beans(), findings);
+            } finally {
+                FileTrees.delete(work);
+            }
+        } catch (IOException e) {
+            findings.problem(file.toString(), FileTrees.describe(e));
+        }
+    }
+
+    private static void checkBeans(List<BeanSpec> beans, Findings findings) {
+        Map<ObjectName, BeanSpec> byName = new LinkedHashMap<>();
+        for (BeanSpec bean : beans) {
+            byName.put(bean.name(), bean);
+            // The factory's class is always at hand, so its attributes can be checked too.
+            if (bean.code().equals(JChannelFactory.class.getName())) {
+                Blueprint.of(bean, Objects.requireNonNull(JChannelFactory.class.getClassLoader()), findings);
+            }
+        }
+        DependencyOrder<ObjectName> order = new DependencyOrder<>(
+                byName.keySet(), name -> Objects.requireNonNull(byName.get(name)).dependencies());
+        for (List<ObjectName> cycle : order.cycles()) {
+            findings.problem(Objects.requireNonNull(byName.get(cycle.get(0))).where(), DependencyOrder.describe(cycle));
+        }
+    }
+}

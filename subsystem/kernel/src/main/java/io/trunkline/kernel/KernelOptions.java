@@ -1,0 +1,64 @@
+package io.trunkline.kernel;
+
+import java.time.Duration;
+import java.util.List;
+import javax.management.MBeanServer;
+import java.lang.management.ManagementFactory;
+import org.jboss.modules.ModuleLoader;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+
+/** What a {@link Kernel} needs to know. Immutable: each {@code with} method returns a copy. */
+public final class KernelOptions {
+    private static final Duration DEFAULT_LIFECYCLE_TIMEOUT = Duration.ofSeconds(30);
+
+    final Path deployments;
+    final Path work;
+    final MBeanServer server;
+    final @Nullable ModuleLoader modules;
+    final List<String> sharedModules;
+    final Duration lifecycleTimeout;
+
+    private KernelOptions(
+            Path deployments, Path work, MBeanServer server, @Nullable ModuleLoader modules,
+            List<String> sharedModules, Duration lifecycleTimeout) {
+        this.deployments = deployments;
+        this.work = work;
+        this.server = server;
+        this.modules = modules;
+        this.sharedModules = sharedModules;
+        this.lifecycleTimeout = lifecycleTimeout;
+    }
+
+    /**
+     * Options for a kernel that uses the platform MBean server, and whose deployments see the class path.
+     *
+     * @param deployments the directory to deploy from
+     * @param work a directory for the kernel alone, where it keeps its copies of what is deployed
+     */
+    public static KernelOptions of(Path deployments, Path work) {
+        return new KernelOptions(
+                deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), DEFAULT_LIFECYCLE_TIMEOUT);
+    }
+
+    /** Registers all MBeans with this server. */
+    public KernelOptions withMBeanServer(MBeanServer mbeanServer) {
+        return new KernelOptions(deployments, work, mbeanServer, modules, sharedModules, lifecycleTimeout);
+    }
+
+    /**
+     * Hides the class path from deployments. They see Java SE, the shared modules, and those of the loader's other
+     * modules that their manifests ask for.
+     */
+    public KernelOptions withModules(ModuleLoader loader, List<String> shared) {
+        return new KernelOptions(deployments, work, server, loader, List.copyOf(shared), lifecycleTimeout);
+    }
+
+    /** Sets how long each of an MBean's four lifecycle steps may take. The default is 30 seconds. */
+    public KernelOptions withLifecycleTimeout(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException("the lifecycle timeout must be positive, not " + timeout);
+        }
+        return new KernelOptions(deployments, work, server, modules, sharedModules, timeout);
+    }
+}

@@ -1,0 +1,35 @@
+package io.trunkline.kernel.internal.content;
+
+import io.trunkline.kernel.internal.descriptor.BeanSpec;
+import java.util.List;
+import java.util.Locale;
+import java.nio.file.Path;
+
+/**
+ * A private copy of a deployed file, which no later change to the file can disturb.
+ *
+ * @param name the deployment's name
+ * @param copy the folder that holds the copy
+ * @param classPath the folders and jars to load classes from
+ * @param imports what the manifest asks for
+ * @param described whether there is a descriptor; an archive without one is a library
+ * @param beans what the descriptor declares
+ * @param notes what was translated or ignored
+ */
+public record Content(
+        String name, Path copy, List<Path> classPath, List<ModuleImport> imports, boolean described,
+        List<BeanSpec> beans, List<String> notes) {
+
+    public static boolean isArchive(String name) {
+        return name.toLowerCase(Locale.ROOT).endsWith(".sar");
+    }
+
+    public static boolean isDeployable(String name) {
+        return isArchive(name) || name.toLowerCase(Locale.ROOT).endsWith("-service.xml");
+    }
+
+    /** Deletes the copy. */
+    public void discard() {
+        FileTrees.deleteOrWarn(copy);
+    }
+}

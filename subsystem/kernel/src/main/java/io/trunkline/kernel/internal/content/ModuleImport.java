@@ -1,0 +1,63 @@
+package io.trunkline.kernel.internal.content;
+
+import java.util.Arrays;
+import java.nio.file.Files;
+import io.trunkline.kernel.internal.descriptor.Findings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * One entry of a manifest's {@code Dependencies:} line.
+ *
+ * @param name another archive's file name, or the name of a module
+ * @param optional whether the archive loads without it
+ * @param export whether archives that depend on this one see it too
+ */
+public record ModuleImport(String name, boolean optional, boolean export) {
+    private static final String HEADER = "Dependencies:";
+    private static final String WILDFLY_PREFIX = "deployment.";
+    private static final int MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
+    private static final List<String> FLAGS = List.of("optional", "export", "services", "annotations", "meta-inf");
+
+    public boolean isArchive() {
+        return Content.isArchive(name);
+    }
+
+    /** The JDK's reader drops a last line that has no line end and refuses a BOM, and manifests are often typed. */
+    static List<ModuleImport> read(Path manifest, String where, Findings findings) throws IOException {
+        if (!Files.isRegularFile(manifest)) {
+            return List.of();
+        }
+        String text;
+        try (InputStream in = Files.newInputStream(manifest)) {
+            // Lines are joined before decoding, as a fold may split a character.
+            String folded = new String(in.readNBytes(MAX_MANIFEST_BYTES), StandardCharsets.ISO_8859_1);
+            byte[] joined = folded.replaceAll("(\r\n|\r|\n) ", "").getBytes(StandardCharsets.ISO_8859_1);
+            text = new String(joined, StandardCharsets.UTF_8).replace("\uFEFF", "");
+        }
+        return text.lines()
+                .filter(line -> line.regionMatches(true, 0, HEADER, 0, HEADER.length()))
+                .flatMap(line -> Arrays.stream(line.substring(HEADER.length()).split(",")))
+                .filter(entry -> !entry.isBlank())
+                .map(entry -> parse(entry.strip(), where, findings))
+                .toList();
+    }
+
+    private static ModuleImport parse(String entry, String where, Findings findings) {
+        List<String> words = List.of(entry.split("\\s+"));
+        List<String> flags = words.subList(1, words.size());
+        for (String flag : flags) {
+            if (!FLAGS.contains(flag)) {
+                findings.problem(where, "'%s' in '%s' is not one of %s; separate dependencies with commas".formatted(flag, entry, FLAGS));
+            }
+        }
+        String name = words.get(0);
+        if (name.startsWith(WILDFLY_PREFIX) && Content.isArchive(name.substring(WILDFLY_PREFIX.length()))) {
+            name = name.substring(WILDFLY_PREFIX.length());
+        }
+        return new ModuleImport(name, flags.contains("optional"), flags.contains("export"));
+    }
+}

@@ -1,0 +1,83 @@
+package io.trunkline.kernel.internal.content;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.io.RandomAccessFile;
+import java.nio.charset.StandardCharsets;
+import io.trunkline.mux.internal.xml.XmlReader;
+
+/** Tells a file that stops short, and may still be on its way, from one that is whole but wrong. */
+public final class Truncation {
+    private static final int END_SIGNATURE = 0x06054b50;
+    private static final int ZIP64_LOCATOR_SIGNATURE = 0x07064b50;
+    private static final int ZIP64_LOCATOR_BYTES = 20;
+    private static final int ZIP64_END_BYTES = 56;
+    private static final int END_BYTES = 22;
+    private static final int MAX_COMMENT_BYTES = 0xffff;
+    private static final Pattern ROOT_END = Pattern.compile("</(\\w+:)?(server|service)\\s*>");
+
+    private Truncation() {}
+
+    /** Whether more bytes could make good a deployment that cannot be read as it is. */
+    public static boolean looksUnfinished(Path file) {
+        try {
+            if (Files.isDirectory(file)) {
+                return !Files.exists(file.resolve(Stager.DESCRIPTOR));
+            }
+            if (!Files.isRegularFile(file)) {
+                return false;
+            }
+            boolean archive = Content.isArchive(file.toString());
+            String head;
+            try (InputStream in = Files.newInputStream(file)) {
+                head = new String(in.readNBytes(archive ? 2 : XmlReader.MAX_BYTES), StandardCharsets.ISO_8859_1);
+            }
+            if (archive) {
+                return "PK".startsWith(head) && !hasZipEnd(file);
+            }
+            // Without its zero bytes, UTF-16 markup reads as ASCII.
+            String text = head.replace("\0", "");
+            return head.length() < XmlReader.MAX_BYTES && !ROOT_END.matcher(text).find();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /**
+     * Whether a file ends in its own zip directory. ZipFile cannot tell: given half an archive, it may open a jar that
+     * is stored inside it.
+     */
+    static boolean hasZipEnd(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            return false;
+        }
+        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
+            long length = in.length();
+            byte[] bytes = new byte[(int) Math.min(length, ZIP64_LOCATOR_BYTES + END_BYTES + MAX_COMMENT_BYTES)];
+            long start = length - bytes.length;
+            in.seek(start);
+            in.readFully(bytes);
+            ByteBuffer tail = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+            for (int at = bytes.length - END_BYTES; at >= 0; at--) {
+                if (tail.getInt(at) == END_SIGNATURE && directoryEnd(tail, at) == start + at) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+
+    /** Where in its archive an end record believes that it stands. */
+    private static long directoryEnd(ByteBuffer tail, int at) {
+        int locator = at - ZIP64_LOCATOR_BYTES;
+        if (locator >= 0 && tail.getInt(locator) == ZIP64_LOCATOR_SIGNATURE) {
+            return tail.getLong(locator + 8) + ZIP64_END_BYTES + ZIP64_LOCATOR_BYTES;
+        }
+        return Integer.toUnsignedLong(tail.getInt(at + 12)) + Integer.toUnsignedLong(tail.getInt(at + 16));
+    }
+}

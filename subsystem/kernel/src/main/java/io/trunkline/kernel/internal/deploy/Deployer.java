@@ -1,0 +1,209 @@
+package io.trunkline.kernel.internal.deploy;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import io.trunkline.kernel.internal.content.Content;
+import io.trunkline.kernel.internal.descriptor.DependencyOrder;
+import java.time.Duration;
+import io.trunkline.kernel.internal.lifecycle.Engine;
+import io.trunkline.kernel.internal.lifecycle.EventLoop;
+import java.util.HashMap;
+import java.util.HashSet;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import java.util.List;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerDelegate;
+import java.util.Map;
+import javax.management.NotificationListener;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.trunkline.kernel.internal.lifecycle.Plan;
+import io.trunkline.kernel.internal.lifecycle.Sequencer;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.TreeMap;
+
+/**
+ * Keeps what runs in step with what is wanted. Requests only record a wish; after each event on the loop, a review
+ * swaps the versions that are ready, makes a plan and moves towards it. So nothing waits for anything else's turn.
+ */
+public final class Deployer {
+    private record Waiter(Set<String> names, CompletableFuture<Map<String, Report>> settled) {}
+
+    private final MBeanServer server;
+    private final DeploymentModules modules;
+    private final EventLoop loop = new EventLoop(this::review);
+    private final Sequencer sequencer = new Sequencer(loop);
+    private final ReportBoard board = new ReportBoard();
+    private final NotificationListener registrations = (notification, handback) -> loop.wake();
+    private final Operator operator = new Operator(this);
+    private final Engine engine;
+    private final Linker linker;
+
+    // Owned by the loop.
+    private final Map<String, Deployment> deployments = new TreeMap<>();
+    private final List<Unit> installOrder = new ArrayList<>();
+    private final List<Waiter> waiters = new ArrayList<>();
+    private long lastSwap;
+    private boolean closing;
+
+    public Deployer(MBeanServer server, DeploymentModules modules, Duration lifecycleTimeout) {
+        this.server = server;
+        this.modules = modules;
+        this.engine = new Engine(loop, server, operator::perform, lifecycleTimeout);
+        this.linker = new Linker(deployments, modules, engine);
+        try {
+            // An MBean may depend on one that somebody else registers.
+            server.addNotificationListener(MBeanServerDelegate.DELEGATE_NAME, registrations, null, null);
+        } catch (InstanceNotFoundException e) {
+            throw new IllegalStateException("the MBean server has no delegate", e);
+        }
+    }
+
+    public ReportBoard board() {
+        return board;
+    }
+
+    public Operator operator() {
+        return operator;
+    }
+
+    /** Takes everything down, and ends the kernel's threads. */
+    public void close() {
+        submit(() -> {
+            closing = true;
+            sequencer.beginShutdown();
+            return accept(deployments.keySet().stream().<Change>map(Change.Removed::new).toList());
+        }).join();
+        try {
+            server.removeNotificationListener(MBeanServerDelegate.DELEGATE_NAME, registrations);
+        } catch (JMException e) {
+            throw new IllegalStateException("the MBean server has lost the kernel's listener", e);
+        } finally {
+            engine.close();
+        }
+    }
+
+    /** Applies changes together, and completes with the reports of the moment when they have settled. */
+    CompletableFuture<Map<String, Report>> apply(List<Change> changes) {
+        return submit(() -> accept(changes));
+    }
+
+    /** Why content would be refused, if it would. */
+    Optional<String> objection(Content content) {
+        return loop.ask(() -> linker.objection(content));
+    }
+
+    /** Runs a request on the loop, and completes when the deployments it names, and their dependents, have settled. */
+    CompletableFuture<Map<String, Report>> submit(Supplier<Set<String>> request) {
+        return loop.ask(() -> {
+            if (closing) {
+                throw EventLoop.closed();
+            }
+            Waiter waiter = new Waiter(request.get(), new CompletableFuture<>());
+            waiters.add(waiter);
+            return waiter.settled();
+        });
+    }
+
+    <T> T ask(Supplier<T> question) {
+        return loop.ask(question);
+    }
+
+    /** On the loop only. */
+    Map<String, Deployment> deployments() {
+        return deployments;
+    }
+
+    /** On the loop only. */
+    Plan plan() {
+        return new Plan(installOrder.stream().flatMap(unit -> unit.beans().stream()).toList(), server::isRegistered);
+    }
+
+    private Set<String> accept(List<Change> changes) {
+        Map<String, @Nullable Unit> before = new HashMap<>();
+        deployments.forEach((name, deployment) -> before.put(name, deployment.latest));
+        Set<String> touched = new HashSet<>();
+        for (Change change : changes) {
+            deployments.computeIfAbsent(change.name(), Deployment::new).accept(change);
+            touched.add(change.name());
+        }
+        linker.linkAll();
+        lastSwap++;
+        Plan plan = plan();
+        for (Deployment deployment : deployments.values()) {
+            if (deployment.latest != before.get(deployment.name)) {
+                touched.add(deployment.name);
+                deployment.swap = lastSwap;
+                retire(deployment, plan);
+            }
+        }
+        return touched;
+    }
+
+    private static void retire(Deployment deployment, Plan plan) {
+        if (deployment.installed != null) {
+            deployment.installed.group.retire();
+            for (Bean dependent : plan.withDependents(deployment.beans())) {
+                deployment.beans().forEach(bean -> dependent.release(bean.name()));
+            }
+        }
+    }
+
+    private void review() {
+        deployments.values().stream()
+                .filter(Deployment::awaitsSwap)
+                .collect(Collectors.groupingBy(deployment -> deployment.swap, TreeMap::new, Collectors.toList()))
+                .values()
+                .forEach(this::swapIfReady);
+        deployments.values().forEach(deployment -> deployment.dropOldVersions(modules));
+        deployments.values().removeIf(deployment -> deployment.removed && deployment.installed == null);
+        Plan plan = plan();
+        sequencer.advance(plan);
+        board.publish(deployments.values(), plan);
+        for (Waiter waiter : List.copyOf(waiters)) {
+            if (isSettled(waiter.names(), plan)) {
+                waiters.remove(waiter);
+                waiter.settled().complete(board.reports());
+            }
+        }
+    }
+
+    /** Waiting until all the old versions and their dependents are down lets the new ones come up as one batch. */
+    private void swapIfReady(List<Deployment> changed) {
+        List<Unit> outgoing = changed.stream().flatMap(each -> Stream.ofNullable(each.installed)).toList();
+        List<Unit> incoming = changed.stream().flatMap(each -> Stream.ofNullable(each.latest)).toList();
+        Plan plan = plan();
+        if (!plan.withDependents(beansOf(outgoing)).stream().allMatch(Bean::isAtRest)) {
+            return;
+        }
+        // Every sweep is begun, not only those up to the first that is unfinished.
+        List<Unit> swept = outgoing.stream().filter(unit -> unit.sweep(engine, server)).toList();
+        Set<Bean> leaving = Set.copyOf(beansOf(outgoing));
+        boolean namesAreFree = beansOf(incoming).stream().flatMap(bean -> plan.bean(bean.name()).stream()).allMatch(leaving::contains);
+        if (swept.size() < outgoing.size() || !namesAreFree) {
+            return;
+        }
+        installOrder.removeAll(outgoing);
+        installOrder.addAll(new DependencyOrder<>(incoming, unit -> unit.links.values()).sorted());
+        for (Deployment deployment : changed) {
+            deployment.installed = deployment.latest;
+            board.forget(deployment.name);
+        }
+        plan().withDependents(beansOf(incoming)).forEach(bean -> bean.group().forgive());
+    }
+
+    private boolean isSettled(Set<String> names, Plan plan) {
+        List<Deployment> named = names.stream().flatMap(name -> Stream.ofNullable(deployments.get(name))).toList();
+        List<Bean> beans = named.stream().flatMap(deployment -> deployment.beans().stream()).toList();
+        return named.stream().noneMatch(Deployment::awaitsSwap) && plan.withDependents(beans).stream().allMatch(plan::isSettled);
+    }
+
+    private static List<Bean> beansOf(List<Unit> units) {
+        return units.stream().flatMap(unit -> unit.beans().stream()).toList();
+    }
+}

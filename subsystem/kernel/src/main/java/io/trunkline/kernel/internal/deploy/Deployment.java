@@ -1,0 +1,83 @@
+package io.trunkline.kernel.internal.deploy;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import io.trunkline.kernel.internal.content.Content;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One name in the directory. A version of it is first a candidate, then once loaded the latest, and then, when its
+ * predecessor has gone, the installed one. Owned by the loop.
+ */
+final class Deployment {
+    final String name;
+    @Nullable Content candidate;
+    @Nullable Unit latest;
+    @Nullable Unit installed;
+
+    /** Why the candidate does not load. */
+    @Nullable Obstacle unloadable;
+
+    /** Why the file gives no candidate. */
+    @Nullable Obstacle unreadable;
+
+    boolean removed;
+
+    /** Deployments that changed together share a number, and are swapped together. */
+    long swap;
+
+    private final List<Content> contents = new ArrayList<>();
+    private final List<Unit> units = new ArrayList<>();
+
+    Deployment(String name) {
+        this.name = name;
+    }
+
+    void accept(Change change) {
+        candidate = change instanceof Change.Read read ? read.content() : null;
+        unreadable = change instanceof Change.Unreadable bad ? bad.obstacle() : null;
+        unloadable = null;
+        removed = change instanceof Change.Removed;
+        if (candidate != null) {
+            contents.add(candidate);
+        }
+        if (removed) {
+            latest = null;
+        }
+    }
+
+    void loaded(Unit unit) {
+        units.add(unit);
+        latest = unit;
+        candidate = null;
+        unloadable = null;
+    }
+
+    boolean awaitsSwap() {
+        return latest != installed;
+    }
+
+    List<Bean> beans() {
+        return installed == null ? List.of() : installed.beans();
+    }
+
+    /** Frees the modules and copies of versions that are no longer in use. */
+    void dropOldVersions(DeploymentModules modules) {
+        for (Iterator<Unit> each = units.iterator(); each.hasNext(); ) {
+            Unit unit = each.next();
+            if (unit != latest && unit != installed) {
+                modules.unload(unit.loaded);
+                each.remove();
+            }
+        }
+        for (Iterator<Content> each = contents.iterator(); each.hasNext(); ) {
+            Content content = each.next();
+            if (!content.equals(candidate) && units.stream().noneMatch(unit -> unit.content.equals(content))) {
+                content.discard();
+                each.remove();
+            }
+        }
+    }
+}

@@ -1,0 +1,259 @@
+package io.trunkline.kernel.internal.deploy;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.lifecycle.Call;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import io.trunkline.kernel.internal.content.Content;
+import java.util.concurrent.CountDownLatch;
+import io.trunkline.kernel.DeploymentException;
+import io.trunkline.kernel.DeploymentState;
+import io.trunkline.kernel.DeploymentStatus;
+import io.trunkline.kernel.internal.lifecycle.EventLoop;
+import io.trunkline.kernel.internal.content.FileTrees;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.util.List;
+import org.jboss.logging.Logger;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import io.trunkline.kernel.internal.content.Stager;
+import java.nio.file.StandardCopyOption;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeSet;
+import io.trunkline.kernel.internal.content.Truncation;
+
+/**
+ * The deployments directory, which alone says what is deployed: commands change its files too. It is polled, as that
+ * works alike on every file system and for every depth of an exploded archive.
+ */
+public final class DeploymentDirectory {
+    private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
+    private static final long POLL_MILLIS = 200;
+
+    private final Path directory;
+    private final Stager stager;
+    private final Deployer deployer;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    // Guarded by this, which is never held while waiting for an application.
+    private final ChangeTracker tracker = new ChangeTracker();
+    private Set<String> ignored = Set.of();
+    private boolean watching;
+
+    public DeploymentDirectory(Path directory, Stager stager, Deployer deployer) {
+        this.directory = directory;
+        this.stager = stager;
+        this.deployer = deployer;
+    }
+
+    /** Deploys what is there, begins to poll, and returns once the first deployments have settled. */
+    public void watch() throws IOException {
+        CompletableFuture<?> settled;
+        synchronized (this) {
+            if (watching || isClosed()) {
+                return;
+            }
+            settled = poll(true);
+            watching = true;
+            EventLoop.thread("trunkline-deployment-scanner", this::pollUntilClosed).start();
+        }
+        settled.join();
+    }
+
+    /** Acts on every change without waiting for quiet, and returns when all deployments have settled. */
+    public void scan() throws IOException {
+        await(poll(true));
+        await(deployer.submit(() -> Set.copyOf(deployer.deployments().keySet())));
+    }
+
+    public DeploymentStatus deploy(String name, byte[] bytes) throws DeploymentException {
+        if (name.startsWith(".") || !Content.isDeployable(name) || name.chars().anyMatch(c -> c < ' ' || c == '/' || c == '\\')) {
+            throw new DeploymentException("'%s' cannot be deployed: give a plain file name that ends in .sar or -service.xml".formatted(name));
+        }
+        try {
+            return statusAfter(name, write(name, bytes));
+        } catch (IOException e) {
+            throw new DeploymentException(name + ": cannot be written: " + FileTrees.describe(e));
+        } catch (InvalidPathException e) {
+            throw new DeploymentException(name + ": is not a valid file name here; rename it");
+        }
+    }
+
+    public void undeploy(String name) throws DeploymentException {
+        CompletableFuture<?> settled;
+        synchronized (this) {
+            Path file = existing(name);
+            try {
+                FileTrees.delete(file);
+            } catch (IOException e) {
+                throw new DeploymentException(name + ": cannot be deleted: " + FileTrees.describe(e));
+            }
+            tracker.applied(name, Fingerprint.ABSENT);
+            settled = deployer.apply(List.of(new Change.Removed(name)));
+        }
+        await(settled);
+    }
+
+    /** Reads a file again although it has not changed. */
+    public DeploymentStatus redeploy(String name) throws DeploymentException {
+        CompletableFuture<Map<String, Report>> settled;
+        synchronized (this) {
+            Path file = existing(name);
+            Fingerprint fingerprint = Fingerprint.of(file);
+            Content content = accepted(file, name);
+            tracker.applied(name, fingerprint);
+            settled = deployer.apply(List.of(new Change.Read(content)));
+        }
+        return statusAfter(name, settled);
+    }
+
+    public synchronized void close() {
+        closed.countDown();
+    }
+
+    private boolean isClosed() {
+        return closed.getCount() == 0;
+    }
+
+    private synchronized CompletableFuture<Map<String, Report>> write(String name, byte[] bytes) throws IOException, DeploymentException {
+        requireOpen();
+        Path target = directory.resolve(name);
+        Path upload = directory.resolve(".upload-" + name);
+        try {
+            Files.write(upload, bytes);
+            Content content = accepted(upload, name);
+            try {
+                if (Files.isDirectory(target, LinkOption.NOFOLLOW_LINKS)) {
+                    FileTrees.delete(target);
+                }
+                Files.move(upload, target, StandardCopyOption.ATOMIC_MOVE);
+            } catch (IOException e) {
+                content.discard();
+                throw e;
+            }
+            tracker.applied(name, Fingerprint.of(target));
+            return deployer.apply(List.of(new Change.Read(content)));
+        } finally {
+            Files.deleteIfExists(upload);
+        }
+    }
+
+    private Content accepted(Path file, String name) throws DeploymentException {
+        Content content = stager.stage(file, name);
+        Optional<String> objection = deployer.objection(content);
+        if (objection.isPresent()) {
+            content.discard();
+            throw new DeploymentException(objection.get());
+        }
+        return content;
+    }
+
+    /** Takes the name from the listing, so that no request can reach outside the directory. */
+    private Path existing(String name) throws DeploymentException {
+        requireOpen();
+        try {
+            Set<String> names = deployableNames();
+            if (!names.contains(name)) {
+                throw new DeploymentException("there is no deployment '%s'; there are: %s".formatted(name, names.isEmpty() ? "none" : String.join(", ", names)));
+            }
+            return directory.resolve(name);
+        } catch (IOException e) {
+            throw new DeploymentException(FileTrees.describe(e));
+        }
+    }
+
+    private void requireOpen() {
+        if (isClosed()) {
+            throw EventLoop.closed();
+        }
+    }
+
+    private void pollUntilClosed() {
+        String lastFailure = "";
+        try {
+            while (!closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+                try {
+                    CompletableFuture<?> unused = poll(false);
+                    lastFailure = "";
+                } catch (IOException | RuntimeException e) {
+                    if (!e.toString().equals(lastFailure)) {
+                        LOG.errorf("Cannot scan %s, so the deployments stay as they are: %s", directory, e);
+                    }
+                    lastFailure = e.toString();
+                }
+            }
+        } catch (InterruptedException e) {
+            LOG.warnf("Interrupted; %s is no longer watched", directory);
+        }
+    }
+
+    private synchronized CompletableFuture<?> poll(boolean now) throws IOException {
+        List<Change> changes = new ArrayList<>();
+        if (!isClosed()) {
+            Map<String, Fingerprint> present = new HashMap<>();
+            deployableNames().forEach(name -> present.put(name, Fingerprint.of(directory.resolve(name))));
+            long nowMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+            tracker.due(present, nowMillis, now).forEach((name, seen) -> read(name, seen, nowMillis).ifPresent(changes::add));
+        }
+        return changes.isEmpty() ? CompletableFuture.completedFuture(changes) : deployer.apply(changes);
+    }
+
+    /** Gives nothing for a file that changed while it was read; a later poll sees it again. */
+    private Optional<Change> read(String name, Fingerprint seen, long nowMillis) {
+        Path file = directory.resolve(name);
+        Change change;
+        try {
+            change = seen.equals(Fingerprint.ABSENT) ? new Change.Removed(name) : new Change.Read(stager.stage(file, name));
+        } catch (DeploymentException e) {
+            if (Truncation.looksUnfinished(file) && !tracker.isOverdue(name, seen, nowMillis)) {
+                tracker.unfinished(name, seen, nowMillis);
+                return Optional.of(new Change.Unreadable(name, Obstacle.waiting("waiting for the rest of the file: " + e.getMessage())));
+            }
+            change = new Change.Unreadable(name, Obstacle.failed(String.valueOf(e.getMessage())));
+        }
+        if (!Fingerprint.of(file).equals(seen)) {
+            if (change instanceof Change.Read read) {
+                read.content().discard();
+            }
+            return Optional.empty();
+        }
+        tracker.applied(name, seen);
+        return Optional.of(change);
+    }
+
+    private Set<String> deployableNames() throws IOException {
+        List<String> names;
+        try (Stream<Path> entries = Files.list(directory)) {
+            names = entries.map(entry -> String.valueOf(entry.getFileName())).filter(name -> !name.startsWith(".")).toList();
+        }
+        Set<String> lookalikes = names.stream()
+                .filter(name -> !Content.isDeployable(name) && name.matches("(?i).*\\.(xml|jar|war|ear|zip)"))
+                .collect(Collectors.toSet());
+        lookalikes.stream()
+                .filter(name -> !ignored.contains(name))
+                .forEach(name -> LOG.warnf("%s is ignored: only names that end in .sar or -service.xml are deployed", name));
+        ignored = lookalikes;
+        return names.stream().filter(Content::isDeployable).collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static DeploymentStatus statusAfter(String name, CompletableFuture<Map<String, Report>> settled) {
+        if (Call.isCurrentThread()) {
+            return new DeploymentStatus(name, DeploymentState.WAITING, name + " is starting", null);
+        }
+        Report report = settled.join().get(name);
+        return report != null ? report.status() : new DeploymentStatus(name, DeploymentState.STOPPED, name + " was undeployed meanwhile", null);
+    }
+
+    private static void await(CompletableFuture<?> settled) {
+        if (!Call.isCurrentThread()) {
+            settled.join();
+        }
+    }
+}

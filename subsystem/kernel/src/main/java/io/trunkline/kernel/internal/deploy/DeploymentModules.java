@@ -1,0 +1,130 @@
+package io.trunkline.kernel.internal.deploy;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.wiring.BeanFailure;
+import java.util.concurrent.ConcurrentHashMap;
+import io.trunkline.kernel.internal.content.Content;
+import org.jboss.modules.DependencySpec;
+import io.trunkline.kernel.DeploymentException;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.jboss.modules.JDKModuleFinder;
+import java.util.jar.JarFile;
+import java.util.List;
+import org.jboss.modules.LocalDependencySpecBuilder;
+import java.util.Map;
+import org.jboss.modules.ModuleDependencySpecBuilder;
+import io.trunkline.kernel.internal.content.ModuleImport;
+import org.jboss.modules.ModuleLoadException;
+import org.jboss.modules.ModuleLoader;
+import org.jboss.modules.ModuleSpec;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import org.jboss.modules.filter.PathFilters;
+import org.jboss.modules.ResourceLoader;
+import org.jboss.modules.ResourceLoaderSpec;
+import org.jboss.modules.ResourceLoaders;
+import java.util.zip.ZipFile;
+
+/** Gives each version of each deployment a module of its own. */
+public final class DeploymentModules extends ModuleLoader {
+    private static final List<String> JDK_MODULES = List.of("java.se", "jdk.unsupported");
+
+    /** A module, and what must be closed with it. */
+    record Loaded(org.jboss.modules.Module module, List<ResourceLoader> roots) {}
+
+    private final @Nullable ModuleLoader base;
+    private final List<String> shared;
+    private final Map<String, ModuleSpec> defining = new ConcurrentHashMap<>();
+    private long generation;
+
+    /** With no base loader, deployments see the kernel's class path instead of modules. */
+    public DeploymentModules(@Nullable ModuleLoader base, List<String> shared) {
+        this.base = base;
+        this.shared = shared;
+    }
+
+    /** Loads a module for the content, given the modules of those archives in its manifest that are deployed. */
+    Loaded load(Content content, Map<String, Loaded> archives) throws DeploymentException {
+        String name = "deployment." + content.name() + "#" + ++generation;
+        List<ResourceLoader> roots = new ArrayList<>();
+        try {
+            ModuleSpec.Builder spec = ModuleSpec.build(name);
+            for (Path path : content.classPath()) {
+                ResourceLoader root = Files.isDirectory(path)
+                        ? ResourceLoaders.createPathResourceLoader(path)
+                        : ResourceLoaders.createJarResourceLoader(new JarFile(path.toFile(), false, ZipFile.OPEN_READ, JarFile.runtimeVersion()));
+                roots.add(root);
+                spec.addResourceRoot(ResourceLoaderSpec.createResourceLoaderSpec(root));
+            }
+            addDependencies(spec, content, archives);
+            defining.put(name, spec.create());
+            return new Loaded(loadModule(name), roots);
+        } catch (IOException | ModuleLoadException | RuntimeException e) {
+            unload(name, roots);
+            throw new DeploymentException(content.name() + ": cannot be loaded: " + BeanFailure.describe(e));
+        } finally {
+            defining.remove(name);
+        }
+    }
+
+    void unload(Loaded loaded) {
+        unload(loaded.module().getName(), loaded.roots());
+    }
+
+    @Override
+    protected @Nullable ModuleSpec findModule(String name) {
+        ModuleSpec spec = defining.get(name);
+        return spec != null ? spec : JDKModuleFinder.getInstance().findModule(name, this);
+    }
+
+    /** The first dependency that has a class provides it, so an archive's own copy of our API is never used. */
+    private void addDependencies(ModuleSpec.Builder spec, Content content, Map<String, Loaded> archives) throws IOException {
+        if (base == null) {
+            spec.setFallbackLoader(new ClassPathLoader());
+        } else {
+            JDK_MODULES.forEach(name -> spec.addDependency(dependency(this, new ModuleImport(name, true, false))));
+            for (String name : shared) {
+                spec.addDependency(dependency(base, new ModuleImport(name, false, false)));
+            }
+        }
+        spec.addDependency(new LocalDependencySpecBuilder().setImportFilter(PathFilters.acceptAll()).setExport(true).build());
+        for (ModuleImport wanted : content.imports()) {
+            Loaded archive = archives.get(wanted.name());
+            if (archive != null) {
+                spec.addDependency(dependency(this, new ModuleImport(archive.module().getName(), false, wanted.export())));
+            } else if (!wanted.isArchive() && base != null) {
+                requireExists(base, wanted);
+                spec.addDependency(dependency(base, wanted));
+            }
+        }
+    }
+
+    private static void requireExists(ModuleLoader loader, ModuleImport wanted) throws IOException {
+        try {
+            if (!wanted.optional()) {
+                loader.loadModule(wanted.name());
+            }
+        } catch (ModuleLoadException e) {
+            throw new IOException("Dependencies: in the manifest names '%s', which is neither a .sar nor a module of this node; correct it, or add 'optional'".formatted(wanted.name()), e);
+        }
+    }
+
+    private static DependencySpec dependency(ModuleLoader loader, ModuleImport wanted) {
+        return new ModuleDependencySpecBuilder()
+                .setModuleLoader(loader)
+                .setName(wanted.name())
+                .setOptional(wanted.optional())
+                .setImportServices(true)
+                .setExport(wanted.export())
+                .build();
+    }
+
+    private void unload(String name, List<ResourceLoader> roots) {
+        org.jboss.modules.Module module = findLoadedModuleLocal(name);
+        if (module != null) {
+            unloadModuleLocal(name, module);
+        }
+        roots.forEach(ResourceLoader::close);
+    }
+}

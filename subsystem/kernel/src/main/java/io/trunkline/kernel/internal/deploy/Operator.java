@@ -1,0 +1,108 @@
+package io.trunkline.kernel.internal.deploy;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import io.trunkline.kernel.internal.lifecycle.Call;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import io.trunkline.kernel.internal.lifecycle.Level;
+import java.util.List;
+import java.util.Map;
+import javax.management.ObjectName;
+import io.trunkline.kernel.internal.lifecycle.Operation;
+import java.util.Optional;
+import io.trunkline.kernel.internal.lifecycle.Plan;
+import java.util.Set;
+import io.trunkline.mux.internal.xml.Suggestions;
+import java.util.function.Supplier;
+
+/** What an operator can do to running MBeans. Each method returns when the result has settled. */
+public final class Operator {
+    private final Deployer deployer;
+
+    Operator(Deployer deployer) {
+        this.deployer = deployer;
+    }
+
+    /** Starts or stops all the MBeans of a deployment. */
+    public void perform(String deploymentName, Operation operation) {
+        perform(() -> deployment(deploymentName), Deployment::beans, operation);
+    }
+
+    /** The running MBeans that stopping this MBean would take down, in that order, itself included. */
+    public List<String> previewStop(ObjectName name) {
+        return deployer.ask(() -> preview(beans(owner(name), name)));
+    }
+
+    /** The same for all the MBeans of a deployment. */
+    public List<String> previewStop(String deploymentName) {
+        return deployer.ask(() -> preview(deployment(deploymentName).beans()));
+    }
+
+    void perform(ObjectName name, Operation operation) {
+        perform(() -> owner(name), deployment -> beans(deployment, name), operation);
+    }
+
+    private void perform(Supplier<Deployment> lookup, Function<Deployment, List<Bean>> selection, Operation operation) {
+        boolean upwards = operation == Operation.CREATE || operation == Operation.START;
+        CompletableFuture<Map<String, Report>> settled = deployer.submit(() -> {
+            Deployment deployment = lookup.get();
+            List<Bean> beans = selection.apply(deployment);
+            beans.forEach(bean -> bean.request(operation));
+            if (upwards) {
+                deployer.plan().withDependents(beans).forEach(bean -> bean.group().forgive());
+            }
+            return Set.of(deployment.name);
+        });
+        if (Call.isCurrentThread()) {
+            return;
+        }
+        settled.join();
+        if (upwards) {
+            Level goal = operation == Operation.START ? Level.STARTED : Level.CREATED;
+            deployer.ask(() -> shortfall(lookup.get(), selection, goal)).ifPresent(problem -> {
+                throw new IllegalStateException(problem);
+            });
+        }
+    }
+
+    private Optional<String> shortfall(Deployment deployment, Function<Deployment, List<Bean>> selection, Level goal) {
+        Plan plan = deployer.plan();
+        List<Bean> beans = selection.apply(deployment);
+        if (deployment.installed != null && beans.stream().allMatch(bean -> bean.level().compareTo(goal) >= 0)) {
+            return Optional.empty();
+        }
+        return Optional.of(Report.of(deployment, plan).status().problem());
+    }
+
+    private List<String> preview(List<Bean> beans) {
+        List<String> names = new ArrayList<>();
+        for (Bean bean : deployer.plan().withDependents(beans)) {
+            if (bean.level() != Level.DOWN) {
+                names.add(0, bean.name().toString());
+            }
+        }
+        return names;
+    }
+
+    private Deployment deployment(String name) {
+        Deployment deployment = deployer.deployments().get(name);
+        if (deployment == null) {
+            throw new IllegalArgumentException(name + " is no longer deployed");
+        }
+        return deployment;
+    }
+
+    private Deployment owner(ObjectName name) {
+        Collection<Deployment> all = deployer.deployments().values();
+        return all.stream().filter(deployment -> !beans(deployment, name).isEmpty()).findFirst().orElseThrow(() -> {
+            List<String> known = all.stream().flatMap(deployment -> deployment.beans().stream()).map(bean -> bean.name().toString()).toList();
+            return new IllegalArgumentException("no deployment has the MBean " + name + Suggestions.didYouMean(name.toString(), known));
+        });
+    }
+
+    private static List<Bean> beans(Deployment deployment, ObjectName name) {
+        return deployment.beans().stream().filter(bean -> bean.name().equals(name)).toList();
+    }
+}

@@ -1,0 +1,70 @@
+package io.trunkline.kernel.internal.deploy;
+
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import io.trunkline.kernel.internal.lifecycle.BeanGroup;
+import java.util.stream.Collectors;
+import io.trunkline.kernel.DeploymentState;
+import io.trunkline.kernel.DeploymentStatus;
+import java.util.function.Function;
+import io.trunkline.kernel.internal.lifecycle.Level;
+import java.util.List;
+import java.util.Objects;
+import io.trunkline.kernel.internal.lifecycle.Plan;
+import java.util.stream.Stream;
+
+/**
+ * A deployment at one moment, for any thread to read.
+ *
+ * @param status its state and problem
+ * @param mbeans the names of its MBeans
+ * @param notes what was translated or ignored in it
+ */
+public record Report(DeploymentStatus status, List<String> mbeans, List<String> notes) {
+    static Report of(Deployment deployment, Plan plan) {
+        Unit unit = deployment.installed;
+        List<String> mbeans = deployment.beans().stream().map(bean -> bean.name().toString()).toList();
+        return new Report(status(deployment, plan), mbeans, unit == null ? List.of() : unit.notes);
+    }
+
+    private static DeploymentStatus status(Deployment deployment, Plan plan) {
+        String name = deployment.name;
+        Obstacle obstacle = deployment.unreadable != null ? deployment.unreadable : deployment.unloadable;
+        if (deployment.awaitsSwap()) {
+            return new DeploymentStatus(name, DeploymentState.WAITING, name + " waits for old MBeans to stop", null);
+        }
+        if (deployment.installed == null) {
+            Obstacle reason = Objects.requireNonNull(obstacle);
+            return new DeploymentStatus(name, reason.state(), reason.problem(), null);
+        }
+        DeploymentStatus own = status(name, deployment.installed.group, plan);
+        if (obstacle == null) {
+            return own;
+        }
+        String refusal = "the previous version stays, as the new one cannot be used: " + obstacle.problem();
+        return new DeploymentStatus(name, own.state(), (own.problem() + "\n" + refusal).strip(), own.cause());
+    }
+
+    private static DeploymentStatus status(String name, BeanGroup group, Plan plan) {
+        BeanGroup.Failure failure = group.failure();
+        if (failure != null) {
+            return new DeploymentStatus(name, DeploymentState.FAILED, failure.problem(), failure.cause());
+        }
+        String cycles = lines(group, bean -> plan.cycle(bean).stream());
+        if (!cycles.isEmpty()) {
+            return new DeploymentStatus(name, DeploymentState.FAILED, cycles, null);
+        }
+        String stopped = lines(group, bean -> bean.limit() == Level.STARTED ? Stream.empty() : Stream.of(bean.name() + " was stopped; start() brings it back"));
+        if (!stopped.isEmpty()) {
+            return new DeploymentStatus(name, DeploymentState.STOPPED, stopped, null);
+        }
+        String waits = lines(group, bean -> plan.waits(bean).stream());
+        if (waits.isEmpty()) {
+            waits = lines(group, bean -> bean.level() == Level.STARTED ? Stream.empty() : Stream.of(bean.name() + " is starting"));
+        }
+        return new DeploymentStatus(name, waits.isEmpty() ? DeploymentState.STARTED : DeploymentState.WAITING, waits, null);
+    }
+
+    private static String lines(BeanGroup group, Function<Bean, Stream<String>> perBean) {
+        return group.beans().stream().flatMap(perBean).distinct().collect(Collectors.joining("\n"));
+    }
+}

@@ -1,0 +1,51 @@
+package io.trunkline.kernel.internal.deploy;
+
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import io.trunkline.kernel.internal.lifecycle.BeanGroup;
+import io.trunkline.kernel.internal.content.Content;
+import io.trunkline.kernel.internal.lifecycle.Engine;
+import java.util.List;
+import org.jboss.logging.Logger;
+import javax.management.MBeanServer;
+import java.util.Map;
+
+/** One loaded version of a deployment. Owned by the loop. */
+final class Unit {
+    private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
+
+    final Content content;
+    final DeploymentModules.Loaded loaded;
+
+    /** The versions of other archives whose classes this one sees, by name. */
+    final Map<String, Unit> links;
+
+    final BeanGroup group;
+    final List<String> notes;
+    private boolean sweeping;
+    private boolean swept;
+
+    Unit(Content content, DeploymentModules.Loaded loaded, Map<String, Unit> links, BeanGroup group, List<String> notes) {
+        this.content = content;
+        this.loaded = loaded;
+        this.links = links;
+        this.group = group;
+        this.notes = notes;
+    }
+
+    List<Bean> beans() {
+        return group.beans();
+    }
+
+    /** Clears up after the application, once its MBeans are gone, and tells whether that is finished. */
+    boolean sweep(Engine engine, MBeanServer server) {
+        if (!sweeping) {
+            sweeping = true;
+            Leftovers leftovers = new Leftovers(content.name(), loaded.module().getClassLoader());
+            engine.call("clearing up", content.name(), () -> leftovers.remove(server), () -> {}, failure -> {
+                failure.ifPresent(cause -> LOG.warnf("%s: %s", content.name(), cause.getMessage()));
+                swept = true;
+            });
+        }
+        return swept;
+    }
+}

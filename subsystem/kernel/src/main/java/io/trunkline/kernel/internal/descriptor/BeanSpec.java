@@ -1,0 +1,26 @@
+package io.trunkline.kernel.internal.descriptor;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import java.util.Set;
+
+/**
+ * One {@code <mbean>} element.
+ *
+ * @param where its file and line
+ * @param name its ObjectName
+ * @param code its class name
+ * @param arguments what its constructor is given
+ * @param settings its attributes, in file order
+ * @param dependencies every MBean that the element names
+ */
+public record BeanSpec(
+        String where, ObjectName name, String code, List<Argument> arguments, List<Setting> settings,
+        Set<ObjectName> dependencies) {
+    /** An argument, with its type name if the descriptor gives one. */
+    public record Argument(@Nullable String type, Value value) {}
+
+    /** An attribute to set. */
+    public record Setting(String where, String name, Value value) {}
+}

@@ -1,0 +1,197 @@
+package io.trunkline.kernel.internal.descriptor;
+
+import java.util.ArrayList;
+import io.trunkline.mux.JChannelFactory;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import java.util.Objects;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
+
+/** Reads a service descriptor, in the dialects of JBoss AS 3 to 6 and of WildFly. */
+public final class DescriptorReader {
+    private static final int MAX_MBEANS = 500;
+
+    private final Findings findings;
+    private final Syntax syntax;
+    private final Map<ObjectName, BeanSpec> beans = new LinkedHashMap<>();
+
+    private DescriptorReader(Findings findings) {
+        this.findings = findings;
+        this.syntax = new Syntax(findings);
+    }
+
+    public static boolean isRoot(XmlElement element) {
+        return element.name().equals("server") || element.name().equals("service");
+    }
+
+    /** Returns the MBeans that could be read, and reports the rest. {@code source} names the file in messages. */
+    public static List<BeanSpec> read(Path file, String source, Findings findings) {
+        try {
+            return new DescriptorReader(findings).read(XmlReader.read(XmlReader.bytesOf(file), source));
+        } catch (XmlException e) {
+            findings.problem(e.line() > 0 ? source + ":" + e.line() : source, e.problem());
+            return List.of();
+        }
+    }
+
+    private List<BeanSpec> read(XmlElement root) {
+        if (!isRoot(root)) {
+            findings.problem(root.where(), "a descriptor's root is <server> or <service>, not <" + root.name() + ">");
+            return List.of();
+        }
+        syntax.children(root).forEach(this::mbean);
+        if (beans.size() > MAX_MBEANS) {
+            findings.problem(root.where(), "more than " + MAX_MBEANS + " MBeans; split the file");
+            return List.of();
+        }
+        return List.copyOf(beans.values());
+    }
+
+    private @Nullable ObjectName mbean(XmlElement element) {
+        ObjectName name = syntax.objectName(element.where(), syntax.required(element, "name"));
+        String code = syntax.required(element, "code");
+        List<Argument> arguments = new ArrayList<>();
+        List<Setting> settings = new ArrayList<>();
+        Set<ObjectName> dependencies = new LinkedHashSet<>();
+        for (XmlElement child : syntax.children(element)) {
+            switch (child.name()) {
+                case "constructor" -> arguments.addAll(arguments(child, "type"));
+                case "attribute" -> attribute(child, settings);
+                default -> depends(child, settings, dependencies);
+            }
+        }
+        if (name == null || code == null) {
+            return null;
+        }
+        if (OldFactory.isNamedBy(code)) {
+            findings.note(element.where(), code + " is read as " + JChannelFactory.class.getName());
+            code = JChannelFactory.class.getName();
+            dropOldFactorySettings(settings);
+        }
+        arguments.forEach(argument -> dependencies.addAll(argument.value().dependencies()));
+        settings.forEach(setting -> dependencies.addAll(setting.value().dependencies()));
+        BeanSpec earlier = beans.putIfAbsent(name, new BeanSpec(element.where(), name, code, arguments, settings, dependencies));
+        if (earlier != null) {
+            findings.problem(element.where(), name + " is already declared at " + earlier.where() + "; rename one");
+        }
+        return name;
+    }
+
+    private void dropOldFactorySettings(List<Setting> settings) {
+        for (Setting setting : List.copyOf(settings)) {
+            if (OldFactory.hasLost(setting.name())) {
+                findings.note(setting.where(), "attribute " + setting.name() + " is ignored: the factory no longer has it");
+                settings.remove(setting);
+            }
+        }
+    }
+
+    private void attribute(XmlElement element, List<Setting> settings) {
+        syntax.checkAttributes(element);
+        String name = syntax.required(element, "name");
+        Value value = value(element);
+        if (name != null && value != null) {
+            settings.add(new Setting(element.where(), name, value));
+        }
+    }
+
+    private void depends(XmlElement element, List<Setting> settings, Set<ObjectName> dependencies) {
+        boolean isList = element.name().equals("depends-list");
+        List<ObjectName> targets = new ArrayList<>();
+        for (XmlElement item : isList ? syntax.children(element) : List.of(element)) {
+            Optional.ofNullable(target(item)).ifPresent(targets::add);
+        }
+        dependencies.addAll(targets);
+        String attribute = syntax.optional(element, "optional-attribute-name");
+        if (attribute != null && isList) {
+            settings.add(new Setting(element.where(), attribute, new Value.Names(targets)));
+        } else if (attribute != null && !targets.isEmpty()) {
+            String proxyType = syntax.optional(element, "proxy-type");
+            Value reference = new Value.Reference(targets.get(0), "attribute".equals(proxyType) ? null : proxyType);
+            settings.add(new Setting(element.where(), attribute, reference));
+        }
+    }
+
+    /** The MBean that an element names in its text, or declares inside itself. */
+    private @Nullable ObjectName target(XmlElement element) {
+        List<XmlElement> nested = syntax.children(element);
+        if (nested.size() + (element.text().isBlank() ? 0 : 1) != 1) {
+            findings.problem(element.where(), "<" + element.name() + "> must hold one MBean name or one <mbean>");
+            return null;
+        }
+        return nested.isEmpty()
+                ? syntax.objectName(element.where(), syntax.expand(element.where(), element.text()))
+                : mbean(nested.get(0));
+    }
+
+    private List<Argument> arguments(XmlElement parent, String typeAttribute) {
+        List<Argument> arguments = new ArrayList<>();
+        for (XmlElement element : syntax.children(parent)) {
+            List<XmlElement> nested = syntax.children(element);
+            String inline = element.attribute("value");
+            Value value;
+            if (inline != null) {
+                String text = syntax.expand(element.where(), inline);
+                value = text == null ? null : new Value.Text(text);
+            } else {
+                value = value(nested.size() == 1 && !Syntax.isValueForm(nested.get(0)) ? nested.get(0) : element);
+            }
+            // A stand-in keeps the count right, so that one mistake is reported once.
+            arguments.add(new Argument(syntax.optional(element, typeAttribute), value == null ? new Value.Null() : value));
+        }
+        return arguments;
+    }
+
+    private @Nullable Value value(XmlElement holder) {
+        boolean replace = isOn(holder, "replace");
+        if (holder.children().isEmpty()) {
+            String raw = isOn(holder, "trim") ? holder.text().strip() : holder.text();
+            String text = replace ? syntax.expand(holder.where(), raw) : raw;
+            return text == null ? null : new Value.Text(text);
+        }
+        if (holder.children().size() > 1 || !holder.text().isBlank()) {
+            findings.problem(holder.where(), "<" + holder.name() + "> must hold text or one element; wrap the content in one");
+            return null;
+        }
+        XmlElement nested = holder.children().get(0);
+        if (Syntax.isValueForm(nested)) {
+            return nested.name().equals("null") ? new Value.Null() : fromOtherBean(nested);
+        }
+        return new Value.Xml(nested.toDom(
+                text -> replace ? Objects.requireNonNullElse(syntax.expand(nested.where(), text), text) : text));
+    }
+
+    private @Nullable Value fromOtherBean(XmlElement element) {
+        List<Argument> arguments = arguments(element, "class");
+        ObjectName bean = syntax.objectName(element.where(), syntax.required(element, "bean"));
+        if (element.name().equals("value-factory")) {
+            String method = syntax.required(element, "method");
+            return bean == null || method == null ? null : new Value.Result(bean, method, arguments);
+        }
+        String property = syntax.optional(element, "property");
+        if (bean == null) {
+            return null;
+        }
+        return property == null ? new Value.Reference(bean, null) : new Value.Property(bean, property);
+    }
+
+    private boolean isOn(XmlElement element, String flag) {
+        String value = Objects.requireNonNullElse(syntax.optional(element, flag), "true");
+        if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
+            findings.problem(element.where(), "%s=\"%s\" must be true or false".formatted(flag, value));
+        }
+        return !value.equalsIgnoreCase("false");
+    }
+}

@@ -1,0 +1,37 @@
+package io.trunkline.kernel.internal.descriptor;
+
+import io.trunkline.kernel.DeploymentException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Collects what is wrong with a file and what is merely worth knowing, so that one pass reports it all. */
+public final class Findings {
+    private final Set<String> problems = new LinkedHashSet<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+
+    /** Records something that stops the file from deploying. */
+    public void problem(String where, String text) {
+        problems.add(where + ": " + text);
+    }
+
+    /** Records something that is translated or ignored. */
+    public void note(String where, String text) {
+        notes.add(where + ": " + text);
+    }
+
+    public List<String> problems() {
+        return List.copyOf(problems);
+    }
+
+    public List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    /** Throws all the problems, if there are any. */
+    public void requireNoProblems() throws DeploymentException {
+        if (!problems.isEmpty()) {
+            throw new DeploymentException(String.join("\n", problems));
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.trunkline.kernel.internal.descriptor;
+
+import org.w3c.dom.Element;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import java.util.stream.Stream;
+
+/** What a descriptor gives for an attribute or an argument, with its properties expanded. */
+public sealed interface Value {
+    /** The MBeans that must be there before the value can be had. */
+    default List<ObjectName> dependencies() {
+        return List.of();
+    }
+
+    /** Text, to be converted to the type that is asked for. */
+    record Text(String text) implements Value {}
+
+    /** An element nested in the attribute. */
+    record Xml(Element element) implements Value {}
+
+    /** An explicit null. */
+    record Null() implements Value {}
+
+    /** Another MBean or its name, as the receiving type asks. A proxy type narrows that to one interface. */
+    record Reference(ObjectName bean, @Nullable String proxyType) implements Value {
+        @Override
+        public List<ObjectName> dependencies() {
+            return List.of(bean);
+        }
+    }
+
+    /** The names in a {@code depends-list}. */
+    record Names(List<ObjectName> beans) implements Value {
+        @Override
+        public List<ObjectName> dependencies() {
+            return beans;
+        }
+    }
+
+    /** A property of another MBean. */
+    record Property(ObjectName bean, String property) implements Value {
+        @Override
+        public List<ObjectName> dependencies() {
+            return List.of(bean);
+        }
+    }
+
+    /** What a method of another MBean returns. */
+    record Result(ObjectName bean, String method, List<BeanSpec.Argument> arguments) implements Value {
+        @Override
+        public List<ObjectName> dependencies() {
+            return Stream.concat(Stream.of(bean), arguments.stream().flatMap(each -> each.value().dependencies().stream()))
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.trunkline.kernel.internal.jmx;
+
+import io.trunkline.kernel.internal.deploy.Deployer;
+import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
+import io.trunkline.kernel.DeploymentException;
+import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.kernel.internal.content.FileTrees;
+import java.io.IOException;
+import javax.management.JMException;
+import org.jboss.logging.Logger;
+import javax.management.MBeanServer;
+import javax.management.MalformedObjectNameException;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import java.util.regex.Pattern;
+import java.util.Set;
+
+/** The kernel's MBean, which also keeps one MBean registered for each deployment. */
+public final class KernelControl implements KernelMXBean {
+    public static final ObjectName NAME = ObjectNames.parse("trunkline:type=Kernel");
+
+    private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[,=:\"*?\\\\\n]");
+
+    @FunctionalInterface
+    interface Request<T> {
+        T run() throws DeploymentException, IOException;
+    }
+
+    private final MBeanServer server;
+    private final Deployer deployer;
+    private final DeploymentDirectory directory;
+    private Set<String> shown = Set.of();
+
+    public KernelControl(MBeanServer server, Deployer deployer, DeploymentDirectory directory) {
+        this.server = server;
+        this.deployer = deployer;
+        this.directory = directory;
+    }
+
+    public void register() {
+        deployer.board().observe(this::show);
+        register(new DescribedMBean(this, KernelMXBean.class), NAME);
+    }
+
+    public void unregister() {
+        unregister(NAME);
+    }
+
+    @Override
+    public String[] getDeployments() {
+        return deployer.board().reports().keySet().toArray(String[]::new);
+    }
+
+    @Override
+    public String deploy(@Nullable String name, byte @Nullable [] content) {
+        return refusing(() -> directory.deploy(given(name, "name"), given(content, "content")).state().name());
+    }
+
+    @Override
+    public void undeploy(@Nullable String name) {
+        refusing(() -> {
+            directory.undeploy(given(name, "name"));
+            return true;
+        });
+    }
+
+    @Override
+    public void scan() {
+        refusing(() -> {
+            directory.scan();
+            return true;
+        });
+    }
+
+    @Override
+    public String[] previewStop(@Nullable String objectName) {
+        return deployer.operator().previewStop(ObjectNames.parse(given(objectName, "objectName"))).toArray(String[]::new);
+    }
+
+    /** Turns a refusal into an exception that a client without our classes can read. */
+    static <T> T refusing(Request<T> request) {
+        String problem;
+        try {
+            return request.run();
+        } catch (DeploymentException e) {
+            problem = e.getMessage();
+        } catch (IOException e) {
+            problem = FileTrees.describe(e);
+        }
+        throw new IllegalArgumentException(problem);
+    }
+
+    private static <T> T given(@Nullable T argument, String parameter) {
+        if (argument == null) {
+            throw new IllegalArgumentException("'" + parameter + "' must not be null");
+        }
+        return argument;
+    }
+
+    private void show(Set<String> names) {
+        shown.stream().filter(name -> !names.contains(name)).forEach(name -> unregister(deploymentName(name)));
+        for (String name : names) {
+            if (!shown.contains(name)) {
+                register(new DescribedMBean(new DeploymentControl(name, deployer, directory), DeploymentMXBean.class), deploymentName(name));
+            }
+        }
+        shown = Set.copyOf(names);
+    }
+
+    private void register(DescribedMBean bean, ObjectName name) {
+        try {
+            server.registerMBean(bean, name);
+        } catch (JMException e) {
+            LOG.warnf("Cannot register %s: %s", name, e);
+        }
+    }
+
+    private void unregister(ObjectName name) {
+        try {
+            server.unregisterMBean(name);
+        } catch (JMException e) {
+            LOG.warnf("Cannot unregister %s: %s", name, e);
+        }
+    }
+
+    private static ObjectName deploymentName(String file) {
+        String value = NEEDS_QUOTES.matcher(file).find() ? ObjectName.quote(file) : file;
+        try {
+            return new ObjectName("trunkline:type=Deployment,name=" + value);
+        } catch (MalformedObjectNameException e) {
+            throw new IllegalStateException("quoting left '" + file + "' invalid", e);
+        }
+    }
+}

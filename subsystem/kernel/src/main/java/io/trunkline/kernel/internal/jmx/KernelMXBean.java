@@ -1,0 +1,22 @@
+package io.trunkline.kernel.internal.jmx;
+
+import io.trunkline.mux.internal.jmx.Description;
+
+/** The management interface of {@code trunkline:type=Kernel}. */
+@Description("Deploys and undeploys descriptors and archives")
+public interface KernelMXBean {
+    @Description("The names of all deployments")
+    String[] getDeployments();
+
+    @Description("Writes a file into the deployments directory, and returns its state once it has settled. A file that cannot be read or loaded is refused")
+    String deploy(@Description("A file name that ends in .sar or -service.xml") String name, @Description("The file's content") byte[] content);
+
+    @Description("Deletes a file from the deployments directory, and returns once its MBeans are gone")
+    void undeploy(@Description("The deployment's name") String name);
+
+    @Description("Applies all changes in the deployments directory now, and returns once every deployment has settled")
+    void scan();
+
+    @Description("Lists the running MBeans that a stop would take down, in order, and changes nothing")
+    String[] previewStop(@Description("The ObjectName of a deployed MBean") String objectName);
+}

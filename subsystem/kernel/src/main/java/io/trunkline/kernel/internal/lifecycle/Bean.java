@@ -1,0 +1,224 @@
+package io.trunkline.kernel.internal.lifecycle;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.wiring.Blueprint;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.List;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import java.util.Objects;
+import org.jboss.msc.service.ServiceName;
+import java.util.Set;
+import java.nio.charset.StandardCharsets;
+
+/** One deployed MBean: where it stands, and the moves that it can make. Owned by the loop. */
+public final class Bean {
+    private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
+
+    /** How much longer a create() or start() may take once its deployment is being removed. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    final Phase creation;
+    final Phase running;
+
+    /** The beans that share a number are all created before any of them starts; 0 while the bean is down. */
+    long batch;
+
+    private final Engine engine;
+    private final BeanGroup group;
+    private final Blueprint blueprint;
+    private final ClassLoader loader;
+    private Level limit = Level.STARTED;
+    private @Nullable BeanInstance instance;
+    private @Nullable Call entering;
+    private boolean hasStarted;
+    private boolean goingDown;
+    private boolean instanceIsStale;
+    private boolean discarding;
+
+    Bean(Engine engine, BeanGroup group, Blueprint blueprint, ClassLoader loader) {
+        this.engine = engine;
+        this.group = group;
+        this.blueprint = blueprint;
+        this.loader = loader;
+        this.creation = new Phase(engine, serviceName(name(), Level.CREATED), new Creation());
+        this.running = new Phase(engine, serviceName(name(), Level.STARTED), new Running());
+    }
+
+    public ObjectName name() {
+        return blueprint.spec().name();
+    }
+
+    public BeanGroup group() {
+        return group;
+    }
+
+    public Set<ObjectName> dependencies() {
+        return blueprint.dependencies();
+    }
+
+    /** The highest level that the operator allows. */
+    public Level limit() {
+        return limit;
+    }
+
+    public Level level() {
+        if (running.isUp()) {
+            return Level.STARTED;
+        }
+        return creation.isUp() ? Level.CREATED : Level.DOWN;
+    }
+
+    /** Records an operator's wish, which the next plan follows. */
+    public void request(Operation operation) {
+        // An MBean with channels is destroyed when stopped: that takes it out of its service views, whatever its own
+        // stop() does, and it starts again with fresh ones.
+        boolean staysCreated = limit != Level.DOWN && instance != null && !instance.ownsResources();
+        limit = switch (operation) {
+            case CREATE -> limit == Level.DOWN ? Level.CREATED : limit;
+            case START -> Level.STARTED;
+            case STOP -> staysCreated ? Level.CREATED : Level.DOWN;
+            case DESTROY -> Level.DOWN;
+        };
+    }
+
+    /** Gives up the instance if it may hold objects of an MBean that is being undeployed. */
+    public void release(ObjectName undeployed) {
+        instanceIsStale |= instance != null && blueprint.pins(undeployed);
+    }
+
+    /** Whether the bean is down, and nothing is left to do for that. */
+    public boolean isAtRest() {
+        return creation.isAbsent() && running.isAbsent() && !discarding && !needsDiscard();
+    }
+
+    /** Whether the bean has reached a level, and is not moving. */
+    boolean restsAt(Level wanted) {
+        return switch (wanted) {
+            case DOWN -> isAtRest();
+            case CREATED -> creation.isUp() && running.isAbsent();
+            case STARTED -> running.isUp();
+        };
+    }
+
+    /** The highest level that the bean may have, whatever its dependencies do. */
+    Level ceiling() {
+        goingDown &= !isAtRest();
+        return goingDown || discarding || needsDiscard() || group.isRetiring() || group.failure() != null ? Level.DOWN : limit;
+    }
+
+    /** A descent once begun is finished, so that a bean never restarts on what it was given before. */
+    void goDown() {
+        batch = 0;
+        goingDown = !isAtRest();
+    }
+
+    void hurry() {
+        if (entering != null) {
+            entering.giveUpAfter(GRACE);
+        }
+    }
+
+    Phase phase(Level level) {
+        return level == Level.STARTED ? running : creation;
+    }
+
+    void install(Level level, List<Bean> deployedDependencies) {
+        List<ServiceName> required = new ArrayList<>();
+        deployedDependencies.forEach(dependency -> required.add(serviceName(dependency.name(), level)));
+        if (level == Level.STARTED) {
+            required.add(serviceName(name(), Level.CREATED));
+        }
+        phase(level).install(required);
+    }
+
+    /** Unregisters the instance of a bean that is down, if it is of no further use. */
+    void discardIfNeeded() {
+        if (instance != null && needsDiscard() && creation.isAbsent() && running.isAbsent()) {
+            BeanInstance old = instance;
+            instance = null;
+            instanceIsStale = false;
+            hasStarted = false;
+            discarding = true;
+            leave("unregistration", old, old::discard, () -> discarding = false);
+        }
+    }
+
+    /** An MBean that fails on a restart stays registered, so that the operator can correct it and start it again. */
+    private boolean needsDiscard() {
+        return instance != null
+                && (instanceIsStale || instance.isAbandoned() || group.isRetiring() || (group.failure() != null && !hasStarted));
+    }
+
+    private void enter(String step, BeanInstance target, Call.Task task, Consumer<Boolean> whenDone) {
+        entering = engine.call(step, name().toString(), task, target::abandon, failure -> {
+            entering = null;
+            failure.ifPresent(cause -> {
+                // Even if the failure is forgiven at once, MSC tries again only for a service installed anew.
+                goingDown = true;
+                instanceIsStale |= !hasStarted;
+                group.fail(new BeanGroup.Failure(name() + ": " + cause.getMessage(), Objects.requireNonNull(cause.getCause())));
+            });
+            whenDone.accept(failure.isEmpty());
+        });
+    }
+
+    private void leave(String step, BeanInstance target, Call.Task task, Runnable whenDone) {
+        engine.call(step, name().toString(), task, target::abandon, failure -> {
+            failure.ifPresent(cause -> {
+                LOG.warnf("%s: %s", name(), cause.getMessage());
+                LOG.debug("The cause was", cause);
+            });
+            whenDone.run();
+        });
+    }
+
+    private static ServiceName serviceName(ObjectName bean, Level level) {
+        // MSC refuses some characters that an ObjectName may hold.
+        return ServiceName.of("mbean", java.net.URLEncoder.encode(bean.getCanonicalName(), StandardCharsets.UTF_8), level.name());
+    }
+
+    private final class Creation implements Phase.Steps {
+        @Override
+        public void enter(Consumer<Boolean> whenDone) {
+            BeanInstance replaced = blueprint.isReusable() ? null : instance;
+            if (instance == null || replaced != null) {
+                instance = new BeanInstance(blueprint, loader, engine.instances);
+                hasStarted = false;
+            }
+            BeanInstance target = instance;
+            Call.Task task = () -> {
+                if (replaced != null) {
+                    replaced.discard();
+                }
+                target.create();
+            };
+            Bean.this.enter("create()", target, task, whenDone);
+        }
+
+        @Override
+        public void leave(Runnable whenDone) {
+            BeanInstance target = Objects.requireNonNull(instance);
+            Bean.this.leave("destroy()", target, target::destroy, whenDone);
+        }
+    }
+
+    private final class Running implements Phase.Steps {
+        @Override
+        public void enter(Consumer<Boolean> whenDone) {
+            BeanInstance target = Objects.requireNonNull(instance);
+            Bean.this.enter("start()", target, target::start, succeeded -> {
+                hasStarted |= succeeded;
+                whenDone.accept(succeeded);
+            });
+        }
+
+        @Override
+        public void leave(Runnable whenDone) {
+            BeanInstance target = Objects.requireNonNull(instance);
+            Bean.this.leave("stop()", target, target::stop, whenDone);
+        }
+    }
+}

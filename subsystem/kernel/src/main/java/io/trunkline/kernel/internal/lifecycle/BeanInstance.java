@@ -1,0 +1,243 @@
+package io.trunkline.kernel.internal.lifecycle;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.trunkline.kernel.internal.wiring.BeanContext;
+import io.trunkline.kernel.internal.wiring.BeanFailure;
+import io.trunkline.kernel.internal.wiring.Blueprint;
+import java.util.Deque;
+import javax.management.DynamicMBean;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.JMException;
+import java.util.List;
+import org.jboss.logging.Logger;
+import javax.management.MBeanRegistration;
+import javax.management.MBeanServer;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import io.trunkline.mux.MuxChannel;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import java.util.Objects;
+import io.trunkline.kernel.internal.wiring.Reflection;
+
+/**
+ * One object built from a blueprint, its registration and the resources it holds. Its steps run one at a time, on
+ * {@link Call} threads; only a step that the kernel has given up on can overlap with {@link #discard}.
+ */
+final class BeanInstance implements BeanContext {
+    private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
+
+    private final Blueprint blueprint;
+    private final ClassLoader loader;
+    private final Instances instances;
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final AtomicBoolean registered = new AtomicBoolean();
+    private volatile @Nullable Object object;
+    private volatile Level level = Level.DOWN;
+    private volatile boolean abandoned;
+
+    BeanInstance(Blueprint blueprint, ClassLoader loader, Instances instances) {
+        this.blueprint = blueprint;
+        this.loader = loader;
+        this.instances = instances;
+    }
+
+    ObjectName name() {
+        return blueprint.spec().name();
+    }
+
+    ClassLoader loader() {
+        return loader;
+    }
+
+    @Nullable Object object() {
+        return object;
+    }
+
+    @Override
+    public MBeanServer server() {
+        return instances.server;
+    }
+
+    @Override
+    public @Nullable Object instanceOf(ObjectName name) {
+        return instances.objectOf(name);
+    }
+
+    @Override
+    public void own(AutoCloseable resource) {
+        synchronized (resources) {
+            resources.removeIf(held -> held == resource || (held instanceof MuxChannel channel && channel.isClosed()));
+            resources.push(resource);
+        }
+    }
+
+    boolean ownsResources() {
+        synchronized (resources) {
+            return !resources.isEmpty();
+        }
+    }
+
+    /** Marks a step as hung. No further step is begun; if it ever returns, its own thread takes the object down. */
+    void abandon() {
+        abandoned = true;
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
+    void create() throws Exception {
+        step(() -> {
+            try {
+                Object existing = object;
+                if (existing == null) {
+                    build();
+                } else {
+                    blueprint.configure(existing, this, false);
+                }
+                invoke(Operation.CREATE);
+                level = Level.CREATED;
+            } finally {
+                if (level == Level.DOWN) {
+                    closeResources();
+                }
+            }
+        });
+    }
+
+    void start() throws Exception {
+        step(() -> {
+            invoke(Operation.START);
+            level = Level.STARTED;
+        });
+    }
+
+    void stop() throws Exception {
+        step(() -> {
+            level = Level.CREATED;
+            invoke(Operation.STOP);
+        });
+    }
+
+    void destroy() throws Exception {
+        step(() -> {
+            level = Level.DOWN;
+            try {
+                invoke(Operation.DESTROY);
+            } finally {
+                closeResources();
+            }
+        });
+    }
+
+    /** Unregisters the object, and closes what it still holds. */
+    void discard() {
+        instances.remove(this);
+        if (registered.getAndSet(false)) {
+            try {
+                server().unregisterMBean(name());
+            } catch (JMException e) {
+                LOG.debugf("%s was already unregistered: %s", name(), e);
+            }
+        }
+        closeResources();
+    }
+
+    private void build() throws BeanFailure {
+        Object built = blueprint.construct(this);
+        object = built;
+        instances.add(this);
+        //CHANNEL-LISTENER
+        // An MBean is shown only when configured, unless it asks to hear of its registration: that comes first.
+        boolean registersEarly = built instanceof MBeanRegistration;
+        if (registersEarly) {
+            register(built);
+        }
+        blueprint.configure(built, this, true);
+        if (!registersEarly) {
+            register(built);
+        }
+    }
+
+    private void register(Object built) throws BeanFailure {
+        if (abandoned) {
+            throw new IllegalStateException("the kernel has given up on this instance");
+        }
+        try {
+            server().registerMBean(ManagedBean.of(this, built, instances.operations), name());
+            registered.set(true);
+        } catch (InstanceAlreadyExistsException e) {
+            throw new BeanFailure("registration", new IllegalStateException("another MBean has this name; rename one"));
+        } catch (JMException | RuntimeException e) {
+            throw new BeanFailure("registration", e);
+        }
+    }
+
+    private void step(Call.Task body) throws Exception {
+        if (abandoned) {
+            return;
+        }
+        Instances.within(this, () -> {
+            try {
+                body.run();
+                return true;
+            } finally {
+                if (abandoned) {
+                    takeDownLate();
+                }
+            }
+        });
+    }
+
+    private void takeDownLate() {
+        boolean wasInterrupted = Thread.interrupted();
+        LOG.debugf("A hung step of %s has returned (interrupt pending: %s)", name(), wasInterrupted);
+        if (level == Level.STARTED) {
+            logFailure("stop()", () -> invoke(Operation.STOP));
+        }
+        if (level != Level.DOWN) {
+            logFailure("destroy()", () -> invoke(Operation.DESTROY));
+        }
+        discard();
+    }
+
+    private void invoke(Operation operation) throws Exception {
+        Object target = Objects.requireNonNull(object);
+        for (Method method : target.getClass().getMethods()) {
+            if (method.getName().equals(operation.method()) && method.getParameterCount() == 0 && !Modifier.isStatic(method.getModifiers())) {
+                Reflection.invoke(method, target);
+                return;
+            }
+        }
+        if (target instanceof DynamicMBean dynamic
+                && Arrays.stream(dynamic.getMBeanInfo().getOperations())
+                        .anyMatch(each -> each.getName().equals(operation.method()) && each.getSignature().length == 0)) {
+            dynamic.invoke(operation.method(), new Object[0], new String[0]);
+        }
+    }
+
+    private void closeResources() {
+        List<AutoCloseable> held;
+        synchronized (resources) {
+            held = List.copyOf(resources);
+        }
+        // Each stays listed until it is closed, so that a discard still finds the rest if one close() hangs.
+        for (AutoCloseable resource : held) {
+            synchronized (resources) {
+                resources.remove(resource);
+            }
+            logFailure("closing " + resource.getClass().getSimpleName(), resource::close);
+        }
+    }
+
+    private void logFailure(String step, Call.Task task) {
+        try {
+            task.run();
+        } catch (Exception | LinkageError e) {
+            LOG.warnf("%s: %s failed: %s", name(), step, BeanFailure.describe(e));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.trunkline.kernel.internal.lifecycle;
+
+import java.util.ArrayList;
+import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.mux.internal.jmx.Description;
+import javax.management.DynamicMBean;
+import javax.management.JMX;
+import java.util.List;
+import javax.management.NotCompliantMBeanException;
+import java.util.Optional;
+import javax.management.StandardMBean;
+
+/** Finds what of an object JMX shows, by the rules of the MBean server. */
+public final class Exposure {
+    /** The management interface of an object that has none of its own. */
+    @Description("A deployed object that has no MBean interface")
+    public interface Opaque {}
+
+    private Exposure() {}
+
+    /** Whether a class is a dynamic MBean, a standard MBean or an MXBean. */
+    public static boolean isMBean(Class<?> type) {
+        return DynamicMBean.class.isAssignableFrom(type) || managementInterface(type).isPresent();
+    }
+
+    static DynamicMBean of(Object object) throws NotCompliantMBeanException {
+        if (object instanceof DynamicMBean dynamic) {
+            return dynamic;
+        }
+        Optional<Class<?>> management = managementInterface(object.getClass());
+        return management.isPresent() ? wrap(object, management.get()) : new DescribedMBean(new Opaque() {}, Opaque.class);
+    }
+
+    private static <T> DynamicMBean wrap(Object object, Class<T> management) throws NotCompliantMBeanException {
+        T implementation = management.cast(object);
+        return JMX.isMXBeanInterface(management) ? new DescribedMBean(implementation, management) : new StandardMBean(implementation, management);
+    }
+
+    private static Optional<Class<?>> managementInterface(Class<?> type) {
+        List<Class<?>> interfaces = new ArrayList<>();
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            collectInterfaces(owner, interfaces);
+        }
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Class<?> candidate : interfaces) {
+                if (candidate.getName().equals(owner.getName() + "MBean")) {
+                    return Optional.of(candidate);
+                }
+            }
+        }
+        // Beyond the server's rules, an interface in another package or of another name is accepted too.
+        return interfaces.stream()
+                .filter(candidate -> JMX.isMXBeanInterface(candidate) || candidate.getName().endsWith("MBean"))
+                .findFirst();
+    }
+
+    private static void collectInterfaces(Class<?> type, List<Class<?>> found) {
+        for (Class<?> direct : type.getInterfaces()) {
+            found.add(direct);
+            collectInterfaces(direct, found);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.trunkline.kernel.internal.lifecycle;
+
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.trunkline.mux.JChannelFactory;
+import java.util.List;
+import javax.management.MBeanServer;
+import io.trunkline.mux.MuxChannel;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import java.util.stream.Stream;
+
+/** The live instances of one kernel, and which of them a thread is working for. Safe on any thread. */
+final class Instances {
+    private static final ThreadLocal<BeanInstance> CURRENT = new ThreadLocal<>();
+
+    /** Code to run on behalf of an instance. */
+    @FunctionalInterface
+    interface Work<T extends @Nullable Object, E extends Exception> {
+        T run() throws E;
+    }
+
+    final MBeanServer server;
+    final Operation.Handler operations;
+    private final List<BeanInstance> live = new CopyOnWriteArrayList<>();
+
+    Instances(MBeanServer server, Operation.Handler operations) {
+        this.server = server;
+        this.operations = operations;
+    }
+
+    /** Runs work under the instance's context class loader. */
+    static <T extends @Nullable Object, E extends Exception> T within(BeanInstance instance, Work<T, E> work) throws E {
+        Thread thread = Thread.currentThread();
+        ClassLoader callersLoader = thread.getContextClassLoader();
+        BeanInstance caller = CURRENT.get();
+        thread.setContextClassLoader(instance.loader());
+        CURRENT.set(instance);
+        try {
+            return work.run();
+        } finally {
+            thread.setContextClassLoader(callersLoader);
+            if (caller == null) {
+                CURRENT.remove();
+            } else {
+                CURRENT.set(caller);
+            }
+        }
+    }
+
+    void add(BeanInstance instance) {
+        live.add(instance);
+    }
+
+    void remove(BeanInstance instance) {
+        live.remove(instance);
+    }
+
+    @Nullable Object objectOf(ObjectName name) {
+        return live.stream().filter(each -> each.name().equals(name)).findFirst().map(BeanInstance::object).orElse(null);
+    }
+
+    /**
+     * Charges a new channel to the MBean that asked for it. On an application's own thread that is unknown, so it goes
+     * to the deployment's oldest MBean, which is the last to be destroyed.
+     */
+    void adopt(MuxChannel channel) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        Stream.concat(Stream.ofNullable(CURRENT.get()), live.stream().filter(each -> each.loader() == loader))
+                .filter(each -> !(each.object() instanceof JChannelFactory))
+                .findFirst()
+                .ifPresent(owner -> owner.own(channel));
+    }
+}

@@ -1,0 +1,90 @@
+package io.trunkline.kernel.internal.lifecycle;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.Set;
+
+/**
+ * Moves the beans towards a plan: stops before destroys, and a batch's creates before its starts.
+ *
+ * <p>Moves are handed to MSC one at a time, so the order is the same on every run. When one is slow, those of other
+ * deployments go ahead, and MSC holds back the ones that depend on it.
+ */
+public final class Sequencer {
+    private static final Duration PATIENCE = Duration.ofMillis(500);
+    private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(5);
+
+    private final EventLoop loop;
+    private Duration patience = PATIENCE;
+    private long lastBatch;
+
+    public Sequencer(EventLoop loop) {
+        this.loop = loop;
+    }
+
+    /** From now on, keeping the order matters more than keeping a slow deployment from delaying others. */
+    public void beginShutdown() {
+        patience = SHUTDOWN_PATIENCE;
+    }
+
+    public void advance(Plan plan) {
+        lastBatch++;
+        for (Bean bean : plan.order()) {
+            if (plan.wanted(bean) == Level.DOWN) {
+                bean.goDown();
+                bean.discardIfNeeded();
+            } else if (bean.batch == 0) {
+                bean.batch = lastBatch;
+            }
+        }
+        if (leave(plan, Level.STARTED)) {
+            leave(plan, Level.CREATED);
+        }
+        List<Bean> uncreated = toEnter(plan, Level.CREATED);
+        enter(plan, uncreated, Level.CREATED);
+        Set<Long> unfinished = uncreated.stream().map(bean -> bean.batch).collect(Collectors.toSet());
+        enter(plan, toEnter(plan, Level.STARTED).stream().filter(bean -> !unfinished.contains(bean.batch)).toList(), Level.STARTED);
+    }
+
+    private static List<Bean> toEnter(Plan plan, Level level) {
+        return plan.order().stream()
+                .filter(bean -> plan.wanted(bean).compareTo(level) >= 0 && !bean.phase(level).isUp())
+                .toList();
+    }
+
+    private void enter(Plan plan, List<Bean> beans, Level level) {
+        inTurn(beans, level, Phase::isAbsent, bean -> bean.install(level, plan.deployedDependencies(bean)));
+    }
+
+    private boolean leave(Plan plan, Level level) {
+        List<Bean> beans = new ArrayList<>(plan.order());
+        beans.removeIf(bean -> plan.wanted(bean).compareTo(level) >= 0 || bean.phase(level).isAbsent());
+        Collections.reverse(beans);
+        return inTurn(beans, level, phase -> !phase.isRemoving(), bean -> bean.phase(level).remove());
+    }
+
+    /** Makes the moves whose turn it is, and returns whether what follows them may go ahead. */
+    private boolean inTurn(List<Bean> pending, Level level, Predicate<Phase> isDue, Consumer<Bean> move) {
+        Set<BeanGroup> busy = new HashSet<>();
+        for (Bean bean : pending) {
+            if (!busy.add(bean.group())) {
+                continue;
+            }
+            if (isDue.test(bean.phase(level))) {
+                move.accept(bean);
+                loop.postAfter(patience, loop::wake);
+            }
+            boolean isFirst = busy.size() == 1;
+            if (isFirst && bean.phase(level).sinceRequest().compareTo(patience) < 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,130 @@
+package io.trunkline.kernel.internal.wiring;
+
+import java.util.ArrayList;
+import io.trunkline.kernel.internal.descriptor.BeanSpec;
+import java.lang.reflect.Constructor;
+import io.trunkline.kernel.internal.descriptor.Findings;
+import java.util.HashSet;
+import io.trunkline.mux.JChannelFactory;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.lang.reflect.Modifier;
+import javax.management.ObjectName;
+import java.util.Optional;
+import java.util.Set;
+
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
+import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+
+/** How to build one MBean. Making a blueprint loads its class but runs none of its code. */
+public final class Blueprint {
+    private final BeanSpec spec;
+    private final Values.Call<Constructor<?>> constructor;
+    private final boolean reusable;
+    private final List<Assignment> assignments = new ArrayList<>();
+    private final Set<ObjectName> dependencies = new LinkedHashSet<>();
+    private final Set<ObjectName> pinned = new HashSet<>();
+
+    private Blueprint(BeanSpec spec, Values values, Findings findings) {
+        this.spec = spec;
+        Class<?> type = load(spec, values, findings);
+        Injections injections = new Injections(type, problem -> findings.problem(spec.where(), problem));
+        assignments.addAll(injections.members());
+        for (Setting setting : spec.settings()) {
+            try {
+                assignments.add(Settings.assignment(setting, type, values));
+                pinned.addAll(setting.value().dependencies());
+            } catch (WiringException e) {
+                findings.problem(setting.where(), "attribute " + setting.name() + ": " + e.getMessage());
+            }
+        }
+        Optional<Values.Call<Constructor<?>>> injected = injections.constructor();
+        if (injected.isPresent() && !spec.arguments().isEmpty()) {
+            throw new WiringException(type.getName() + " has an @Inject constructor, so it takes no <constructor>");
+        }
+        constructor = injected.orElseGet(() -> values.choose(List.of(type.getConstructors()), spec.arguments(), "constructor of " + type.getName()));
+        List<ObjectName> passedIn = spec.arguments().stream().flatMap(argument -> argument.value().dependencies().stream()).toList();
+        reusable = passedIn.isEmpty() && (injected.isEmpty() || constructor.arguments().isEmpty());
+        pinned.addAll(passedIn);
+        dependencies.addAll(spec.dependencies());
+        for (Binding binding : injections.bindings()) {
+            dependencies.add(binding.provider());
+            if (binding.pinsProvider()) {
+                pinned.add(binding.provider());
+            }
+        }
+    }
+
+    /** Fits a descriptor entry to its class. The result is of use only if no problem was reported. */
+    public static Optional<Blueprint> of(BeanSpec spec, ClassLoader loader, Findings findings) {
+        try {
+            return Optional.of(new Blueprint(spec, new Values(loader), findings));
+        } catch (WiringException e) {
+            findings.problem(spec.where(), String.valueOf(e.getMessage()));
+        } catch (LinkageError | RuntimeException e) {
+            findings.problem(spec.where(), "class " + spec.code() + " cannot be loaded: " + BeanFailure.describe(e));
+        }
+        return Optional.empty();
+    }
+
+    private static Class<?> load(BeanSpec spec, Values values, Findings findings) {
+        Class<?> type;
+        try {
+            type = values.type(spec.code());
+        } catch (WiringException e) {
+            if (!spec.code().endsWith(JChannelFactory.class.getSimpleName())) {
+                throw e;
+            }
+            findings.note(spec.where(), spec.code() + " is read as " + JChannelFactory.class.getName());
+            return JChannelFactory.class;
+        }
+        if (Modifier.isAbstract(type.getModifiers())) {
+            throw new WiringException(type.getName() + " is abstract or an interface; name the class that implements it");
+        }
+        return type;
+    }
+
+    public BeanSpec spec() {
+        return spec;
+    }
+
+    public Class<?> type() {
+        return constructor.target().getDeclaringClass();
+    }
+
+    /** The MBeans that the descriptor names, and those that injection implies. */
+    public Set<ObjectName> dependencies() {
+        return dependencies;
+    }
+
+    /** Whether an instance may hold objects of another MBean, and so must go when that one is undeployed. */
+    public boolean pins(ObjectName other) {
+        return pinned.contains(other);
+    }
+
+    /** Whether an instance can be created again; one that got a dependency through its constructor cannot. */
+    public boolean isReusable() {
+        return reusable;
+    }
+
+    public Object construct(BeanContext context) throws BeanFailure {
+        try {
+            return Reflection.construct(constructor.target(), Values.get(constructor.arguments(), context));
+        } catch (Exception | LinkageError e) {
+            throw new BeanFailure("the constructor", e);
+        }
+    }
+
+    /** Injects an instance and sets its attributes; after the first time, only what comes from other MBeans. */
+    public void configure(Object instance, BeanContext context, boolean firstTime) throws BeanFailure {
+        for (Assignment assignment : assignments) {
+            if (firstTime || assignment.renewed()) {
+                try {
+                    assignment.action().apply(instance, context);
+                } catch (Exception | LinkageError e) {
+                    throw new BeanFailure(assignment.label(), e);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.trunkline.kernel.internal.wiring;
+
+import jakarta.inject.Named;
+import javax.management.ObjectName;
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
+
+/** Another MBean, by its ObjectName. */
+final class NamedBeanKind implements ResourceKind {
+    @Override
+    public Class<Named> qualifier() {
+        return Named.class;
+    }
+
+    @Override
+    public String usage() {
+        return "@Named(\"domain:key=value\") for another MBean";
+    }
+
+    @Override
+    public Binding bind(InjectionPoint point) {
+        ObjectName name = ObjectNames.parse(point.qualifier(Named.class).orElseThrow().value());
+        Class<?> type = point.type();
+        return new Binding(name, context -> OtherBeans.as(type, name, context), true);
+    }
+}

@@ -1,0 +1,193 @@
+package io.trunkline.kernel.internal.wiring;
+
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.lang.reflect.Constructor;
+import java.time.Duration;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import org.jspecify.annotations.Nullable;
+import javax.management.ObjectName;
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.Properties;
+import java.beans.PropertyEditor;
+import java.beans.PropertyEditorManager;
+import java.util.Set;
+import java.io.StringReader;
+import java.net.URI;
+
+/** Converts a descriptor's text to the type of an attribute or argument. */
+final class TextValues {
+    @FunctionalInterface
+    private interface Parser {
+        @Nullable Object parse(String text) throws Exception;
+    }
+
+    private static final Pattern SHORT_DURATION = Pattern.compile("(\\d+)\\s*(ms|s|m|h|d)");
+    private static final Map<Class<?>, Parser> PARSERS = Map.ofEntries(
+            Map.entry(Boolean.class, TextValues::toBoolean),
+            Map.entry(Character.class, TextValues::toCharacter),
+            Map.entry(Byte.class, text -> isHex(text) ? Byte.decode(text) : Byte.valueOf(text)),
+            Map.entry(Short.class, text -> isHex(text) ? Short.decode(text) : Short.valueOf(text)),
+            Map.entry(Integer.class, text -> isHex(text) ? Integer.decode(text) : Integer.valueOf(text)),
+            Map.entry(Long.class, text -> isHex(text) ? Long.decode(text) : Long.valueOf(text)),
+            Map.entry(Float.class, Float::valueOf),
+            Map.entry(Double.class, Double::valueOf),
+            Map.entry(Duration.class, TextValues::toDuration),
+            Map.entry(ObjectName.class, ObjectNames::parse),
+            Map.entry(Path.class, Path::of),
+            Map.entry(URI.class, URI::new),
+            Map.entry(Properties.class, TextValues::toProperties),
+            Map.entry(Map.class, TextValues::toProperties),
+            Map.entry(Collection.class, text -> new ArrayList<>(items(text))),
+            Map.entry(List.class, text -> new ArrayList<>(items(text))),
+            Map.entry(Set.class, text -> new LinkedHashSet<>(items(text))));
+
+    private TextValues() {}
+
+    /**
+     * Throws at once for text that is sure not to fit. A conversion that may block or run the application's code is
+     * left until the MBean is built.
+     */
+    static Supply supply(String text, Class<?> type, ClassLoader loader) {
+        if (type.isAssignableFrom(String.class)) {
+            return context -> text;
+        }
+        if (type.isArray()) {
+            List<Supply> elements = items(text).stream().map(item -> supply(item, type.getComponentType(), loader)).toList();
+            return context -> {
+                Object array = Array.newInstance(type.getComponentType(), elements.size());
+                for (int i = 0; i < elements.size(); i++) {
+                    Array.set(array, i, elements.get(i).get(context));
+                }
+                return array;
+            };
+        }
+        String trimmed = text.strip();
+        Parser known = PARSERS.get(Reflection.boxed(type));
+        if (known != null) {
+            parse(known, trimmed, type);
+            return context -> parse(known, trimmed, type);
+        }
+        if (type.isEnum()) {
+            Field constant = constant(trimmed, type);
+            return context -> constant.get(null);
+        }
+        Parser parser = otherParser(type, loader);
+        return context -> parse(parser, trimmed, type);
+    }
+
+    private static @Nullable Object parse(Parser parser, String text, Class<?> type) {
+        try {
+            return parser.parse(text);
+        } catch (Exception e) {
+            String detail = e instanceof NumberFormatException ? "" : ": " + e.getMessage();
+            throw new WiringException("'%s' is not a valid %s%s".formatted(text, type.getSimpleName(), detail), e);
+        }
+    }
+
+    private static Field constant(String text, Class<?> type) {
+        List<Field> constants = Arrays.stream(type.getFields()).filter(Field::isEnumConstant).toList();
+        Field constant = constants.stream()
+                .filter(field -> field.getName().equalsIgnoreCase(text))
+                .min(Comparator.comparing(field -> !field.getName().equals(text)))
+                .orElseThrow(() -> new WiringException("'" + text + "' is not one of " + constants.stream().map(Field::getName).toList()));
+        constant.trySetAccessible();
+        return constant;
+    }
+
+    private static Parser otherParser(Class<?> type, ClassLoader loader) {
+        if (type == Class.class) {
+            return text -> Class.forName(text, false, loader);
+        }
+        if (type == InetAddress.class) {
+            return text -> InetAddress.getAllByName(text)[0];
+        }
+        for (String name : List.of("valueOf", "parse", "of", "fromString", "forName")) {
+            for (Method method : type.getMethods()) {
+                if (method.getName().equals(name) && Modifier.isStatic(method.getModifiers())
+                        && type.isAssignableFrom(method.getReturnType()) && takesText(method)) {
+                    return text -> Reflection.invoke(method, null, text);
+                }
+            }
+        }
+        for (Constructor<?> constructor : type.getConstructors()) {
+            if (takesText(constructor)) {
+                return text -> Reflection.construct(constructor, text);
+            }
+        }
+        return text -> {
+            PropertyEditor editor = PropertyEditorManager.findEditor(type);
+            if (editor == null) {
+                throw new IllegalArgumentException("the type needs a valueOf(String), a constructor that takes a String, or a PropertyEditor");
+            }
+            editor.setAsText(text);
+            return editor.getValue();
+        };
+    }
+
+    private static boolean takesText(Executable executable) {
+        return executable.getParameterCount() == 1
+                && (executable.getParameterTypes()[0] == String.class || executable.getParameterTypes()[0] == CharSequence.class);
+    }
+
+    private static List<String> items(String text) {
+        return Arrays.stream(text.split("[,\n]")).map(String::strip).filter(item -> !item.isEmpty()).toList();
+    }
+
+    private static boolean isHex(String text) {
+        return text.startsWith("0x") || text.startsWith("0X");
+    }
+
+    private static Boolean toBoolean(String text) {
+        if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+            throw new IllegalArgumentException("write true or false");
+        }
+        return Boolean.valueOf(text);
+    }
+
+    private static Character toCharacter(String text) {
+        if (text.length() != 1) {
+            throw new IllegalArgumentException("write one character");
+        }
+        return text.charAt(0);
+    }
+
+    private static Duration toDuration(String text) {
+        if (text.startsWith("P")) {
+            return Duration.parse(text);
+        }
+        Matcher matcher = SHORT_DURATION.matcher(text);
+        if (!matcher.matches()) {
+            throw new IllegalArgumentException("write a number and a unit, as in 300ms, 10s, 5m, 2h or 1d");
+        }
+        long amount = Long.parseLong(matcher.group(1));
+        return switch (matcher.group(2)) {
+            case "ms" -> Duration.ofMillis(amount);
+            case "s" -> Duration.ofSeconds(amount);
+            case "m" -> Duration.ofMinutes(amount);
+            case "h" -> Duration.ofHours(amount);
+            default -> Duration.ofDays(amount);
+        };
+    }
+
+    private static Properties toProperties(String text) throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(text.lines().map(String::strip).collect(Collectors.joining("\n"))));
+        return properties;
+    }
+}

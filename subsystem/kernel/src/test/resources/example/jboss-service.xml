@@ -1,0 +1,3 @@
+<server>
+  <mbean code="com.example.Votes" name="example:service=Votes"/>
+</server>
