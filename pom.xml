@@ -21,6 +21,14 @@
   <modules>
     <module>mbeans/mux</module>
     <module>subsystem/kernel</module>
+    <module>subsystem/management</module>
+    <module>subsystem/cli</module>
+    <module>deployments/sample-cache</module>
+    <module>deployments/sample-chat</module>
+    <module>deployments/sample-counter</module>
+    <module>deployments/sample-rollcall</module>
+    <module>subsystem/dist</module>
+    <module>it-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,26 @@
+package io.trunkline.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.it.harness.Trunkline;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoIT {
+    @Test
+    void demoShowsItsThreeScenesAndLeavesNothingBehind(@TempDir Path parent) throws Exception {
+        Path temp = Files.createDirectory(parent.resolve("a space"));
+        ProcessBuilder demo = Trunkline.builder("demo").directory(temp.toFile());
+        demo.environment().put("JAVA_OPTS", "-Djava.io.tmpdir=.");
+
+        assertThat(Trunkline.run(demo).assertSucceeded())
+                .contains("B reads 'hello'", "Flush rounds: 1.", "answered by [A, B, C]", "answered by [A, C]")
+                .containsPattern("having sent (\\S+)\\. A has \\1, B \\1 and C \\1\\.");
+
+        assertThat(temp).isEmptyDirectory();
+        assertThat(ProcessHandle.allProcesses())
+                .noneMatch(process -> process.info().commandLine().orElse("").contains(temp.toString()));
+    }
+}

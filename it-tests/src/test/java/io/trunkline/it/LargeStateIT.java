@@ -1,0 +1,55 @@
+package io.trunkline.it;
+
+import static io.trunkline.it.harness.Sars.app;
+import static io.trunkline.it.harness.Trunkline.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.it.apps.Holder;
+import io.trunkline.it.harness.Sars;
+import io.trunkline.it.harness.TestCluster;
+import io.trunkline.it.harness.TestNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jboss.shrinkwrap.api.exporter.ZipExporter;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("slow")
+class LargeStateIT {
+    private static final List<String> SERVICES = List.of("left", "right");
+    private static final int MEGABYTES = 500;
+
+    @Test
+    void twoStatesLargerThanTheHeapReachAJoiner() throws Exception {
+        try (var cluster = new TestCluster(LargeStateIT.class, 2)) {
+            TestNode provider = cluster.node("A").start("--no-samples");
+            TestNode joiner = cluster.node("B");
+            Path deployments = joiner.prepareHome(false).deployments();
+            for (String id : SERVICES) {
+                provider.deploy(Sars.of(id, Holder.class, Map.of("Text", id, "Megabytes", MEGABYTES)));
+                provider.awaitReady(id);
+                Sars.of(id, Holder.class)
+                        .as(ZipExporter.class)
+                        .exportTo(deployments.resolve(id + ".sar").toFile());
+            }
+
+            joiner.start();
+
+            for (String id : SERVICES) {
+                eventually().atMost(Duration.ofMinutes(2)).untilAsserted(() -> assertThat(
+                                joiner.number(app(id), "BytesVerified"))
+                        .isEqualTo((long) MEGABYTES << 20));
+                assertThat(joiner.get(app(id), "Text")).isEqualTo(id);
+                joiner.awaitReady(id);
+            }
+            assertThat(joiner.number(TestNode.STACK, "FlushRounds")).isOne();
+            for (TestNode node : cluster.nodes()) {
+                assertThat(node.strings("java.lang:type=Runtime", "InputArguments"))
+                        .contains("-Xmx256m");
+                assertThat(node.output()).doesNotContain("OutOfMemoryError");
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.trunkline.it;
+
+import static io.trunkline.it.harness.Sars.app;
+import static io.trunkline.it.harness.TestCluster.awaitClusterView;
+import static io.trunkline.it.harness.TestCluster.awaitServiceView;
+import static io.trunkline.it.harness.TestNode.COUNTER;
+import static io.trunkline.it.harness.Trunkline.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.it.apps.Caller;
+import io.trunkline.it.harness.Sars;
+import io.trunkline.it.harness.TestCluster;
+import io.trunkline.it.harness.TestNode;
+import org.junit.jupiter.api.Test;
+
+class PartitionIT {
+    private static final String[] QUICK_DETECTION = {
+        "-Dtrunkline.failure.timeout=4s",
+        "-Dtrunkline.failure.interval=500ms",
+        "-Dtrunkline.merge.min=500ms",
+        "-Dtrunkline.merge.max=1s"
+    };
+
+    @Test
+    void servicesDeployedAndUndeployedOnEachSideGiveIdenticalViewsAfterHealing() throws Exception {
+        try (var cluster = new TestCluster(PartitionIT.class, 3)) {
+            TestNode a = cluster.node("A");
+            TestNode b = cluster.node("B");
+            TestNode c = cluster.node("C");
+            c.prepareIsolation();
+            for (TestNode node : cluster.nodes()) {
+                node.start(QUICK_DETECTION);
+            }
+            awaitServiceView("chat", a, b, c);
+
+            c.isolate(true);
+            awaitClusterView(a, b);
+            awaitClusterView(c);
+            a.deploy(Sars.of("left", Caller.class));
+            c.deploy(Sars.of("right", Caller.class));
+            b.deploy(Sars.of("both", Caller.class));
+            c.deploy(Sars.of("both", Caller.class));
+            b.undeploy("sample-chat.sar");
+            c.undeploy("sample-rollcall.sar");
+            a.invoke(COUNTER, "add", 10L);
+            c.invoke(COUNTER, "add", 3L);
+            eventually().until(() -> b.number(COUNTER, "Value") == 10 && c.number(COUNTER, "Value") == 3);
+            c.isolate(false);
+
+            awaitClusterView(a, b, c);
+            awaitServiceView("left", a);
+            awaitServiceView("right", c);
+            awaitServiceView("both", b, c);
+            awaitServiceView("chat", a, c);
+            awaitServiceView("rollcall", a, b);
+            awaitServiceView("counter", a, b, c);
+            assertThat((String[]) c.invoke(app("both"), "callAll")).containsExactlyInAnyOrder("B", "C");
+            eventually()
+                    .alias("the smaller side takes the larger side's state")
+                    .until(() -> c.number(COUNTER, "Value") == 10);
+            assertThat(a.number(COUNTER, "Value")).isEqualTo(10);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+package io.trunkline.it.apps;
+
+public interface HolderMBean extends ServiceAppMBean {
+    String getText();
+
+    void setText(String text);
+
+    void setMegabytes(int megabytes);
+
+    long getBytesVerified();
+}

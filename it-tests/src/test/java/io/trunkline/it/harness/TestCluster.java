@@ -1,0 +1,74 @@
+package io.trunkline.it.harness;
+
+import static io.trunkline.it.harness.Trunkline.eventually;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.cli.internal.local.LocalCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Real nodes named A, B, C and so on, on free loopback ports and with their own seeds and cluster name. None runs until
+ * it is started. Closing the cluster kills them, and keeps their logs in {@code target/node-logs}.
+ */
+public final class TestCluster implements AutoCloseable {
+    private final String label;
+    private final LocalCluster cluster;
+    private final List<TestNode> nodes = new ArrayList<>();
+
+    public TestCluster(Class<?> test, int size) throws IOException {
+        this.label = test.getSimpleName();
+        this.cluster = new LocalCluster(Trunkline.INSTALLATION, size);
+        for (int i = 0; i < size; i++) {
+            nodes.add(new TestNode(cluster.node(i)));
+        }
+    }
+
+    public TestNode node(String name) {
+        return nodes.get(name.charAt(0) - 'A');
+    }
+
+    public List<TestNode> nodes() {
+        return List.copyOf(nodes);
+    }
+
+    /** Waits until each of these nodes sees exactly these nodes, in one order, on stack {@code tcp}. */
+    public static void awaitClusterView(TestNode... members) {
+        awaitAgreement(TestNode.STACK, "ClusterView", members);
+    }
+
+    /** Waits until each of these nodes sees exactly these nodes, in one order, as the service's hosts. */
+    public static void awaitServiceView(String id, TestNode... hosts) {
+        awaitAgreement(TestNode.service(id), "ServiceView", hosts);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (cluster) {
+            Path logs = Files.createDirectories(Trunkline.CHECKOUT.resolve("it-tests/target/node-logs"));
+            for (TestNode node : nodes) {
+                if (Files.exists(node.home().logFile())) {
+                    String name = "%s-%s-%d.log".formatted(label, node.name(), node.port(0));
+                    Files.copy(node.home().logFile(), logs.resolve(name), REPLACE_EXISTING);
+                }
+            }
+        }
+    }
+
+    private static void awaitAgreement(String mbean, String attribute, TestNode... members) {
+        List<String> names = List.of(members).stream().map(TestNode::name).toList();
+        eventually().untilAsserted(() -> {
+            List<String> first = members[0].strings(mbean, attribute);
+            assertThat(first).as("%s on %s", mbean, members[0]).containsExactlyInAnyOrderElementsOf(names);
+            for (TestNode member : members) {
+                assertThat(member.strings(mbean, attribute))
+                        .as("%s on %s", mbean, member)
+                        .isEqualTo(first);
+            }
+        });
+    }
+}

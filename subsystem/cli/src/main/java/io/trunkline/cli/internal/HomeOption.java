@@ -1,0 +1,18 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.cli.internal.node.Home;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+
+/** The {@code --home} option of every command that runs or reaches a node. */
+final class HomeOption {
+    @Option(
+            names = "--home",
+            paramLabel = "DIR",
+            description = "The node's home directory (default: ./trunkline-home).")
+    private Path directory = Path.of("trunkline-home");
+
+    Home home() {
+        return new Home(directory);
+    }
+}

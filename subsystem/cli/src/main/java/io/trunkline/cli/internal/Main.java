@@ -1,0 +1,71 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.Installation;
+import java.io.IOException;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code trunkline} command. It exits 0 on success, 1 on failure and 2 on a usage error. */
+@Command(
+        name = "trunkline",
+        description = "A managed messaging service for JVM clusters.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        subcommands = {RunCommand.class, StatusCommand.class, DemoCommand.class, HelpCommand.class})
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        System.exit(commandLine().execute(args));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setOverwrittenOptionsAllowed(true)
+                .setParameterExceptionHandler((error, args) -> reportUsage(error))
+                .setExecutionExceptionHandler(Main::reportFailure);
+    }
+
+    private static int reportUsage(ParameterException error) {
+        CommandLine command = error.getCommandLine();
+        PrintWriter err = command.getErr();
+        err.println("trunkline: " + error.getMessage());
+        UnmatchedArgumentException.printSuggestions(error, err);
+        if (command.getParent() == null) {
+            command.usage(err);
+        } else {
+            err.println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return ExitCode.USAGE;
+    }
+
+    /** Anything but the two expected kinds is our bug, and keeps its stack trace. */
+    private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
+        if (failure instanceof CommandException) {
+            command.getErr().println("trunkline: " + failure.getMessage());
+        } else if (failure instanceof IOException io) {
+            command.getErr().println("trunkline: " + CommandException.describe(io));
+        } else {
+            throw failure;
+        }
+        return ExitCode.SOFTWARE;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"trunkline " + Installation.version()};
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.Node;
+import io.trunkline.cli.internal.node.Settings;
+import io.trunkline.cli.internal.node.Signals;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(name = "run", description = "Runs one node in the foreground, until Ctrl-C or SIGTERM.", sortOptions = false)
+final class RunCommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // set by picocli
+    private CommandSpec spec;
+
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Option(names = "--name", paramLabel = "N", description = "The node's name in views (default: node-PORT).")
+    private @Nullable String name;
+
+    @Option(names = "--port-offset", paramLabel = "K", description = "Added to every port (default: 0).")
+    private @Nullable String portOffset;
+
+    @Option(names = "--bind", paramLabel = "ADDR", description = "The address to listen on (default: 127.0.0.1).")
+    private @Nullable String bind;
+
+    @Option(
+            names = "--seeds",
+            paramLabel = "HOST:PORT,...",
+            description = "Where to look for other nodes (default: loopback, ports 7800 to 7804).")
+    private @Nullable String seeds;
+
+    @Option(names = "--cluster", paramLabel = "NAME", description = "Nodes with different names never join.")
+    private @Nullable String cluster;
+
+    @Option(
+            names = "--role",
+            paramLabel = "core|spectator",
+            description = "A spectator sees the cluster, but is given no application work (default: core).")
+    private @Nullable String role;
+
+    @Option(names = "--no-samples", description = "Leave the sample applications out of a new home.")
+    private boolean noSamples;
+
+    @Option(names = "--insecure", description = "Allow an address other than loopback, without encryption.")
+    private boolean insecure;
+
+    @Option(
+            names = "-D",
+            paramLabel = "key=value",
+            mapFallbackValue = "",
+            description = "Sets a system property, which stack files and descriptors can refer to.")
+    private Map<String, String> properties = new LinkedHashMap<>();
+
+    @Override
+    public Integer call() throws CommandException, IOException, InterruptedException {
+        Settings settings = settings();
+        if (!settings.bind().isLoopbackAddress() && !insecure) {
+            throw new CommandException(("%s is not a loopback address. Cluster traffic is neither authenticated nor"
+                            + " encrypted, and the admin password would travel in the clear. On a network that you"
+                            + " trust, add --insecure")
+                    .formatted(settings.bind().getHostAddress()));
+        }
+        var node = new Node(home.home(), settings);
+        Runtime.getRuntime().addShutdownHook(new Thread(node::close, "trunkline-shutdown"));
+        Signals.exitCleanlyOnTermination();
+        node.start(!noSamples);
+        node.awaitClose();
+        return 0;
+    }
+
+    /** An option is another spelling of a system property, and wins over it, so both get the same checks. */
+    private Settings settings() {
+        try {
+            properties.forEach(System::setProperty);
+            override(Settings.NAME, name);
+            override(Settings.PORT_OFFSET, portOffset);
+            override(Settings.BIND, bind);
+            override(Settings.SEEDS, seeds);
+            override(Settings.CLUSTER, cluster);
+            override(Settings.ROLE, role);
+            return Settings.from(System.getProperties());
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+        }
+    }
+
+    private static void override(String property, @Nullable String value) {
+        if (value != null) {
+            System.setProperty(property, value);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.trunkline.cli.internal.client;
+
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.Endpoints;
+import io.trunkline.cli.internal.node.Home;
+import io.trunkline.management.internal.AdminAccount;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import javax.management.Attribute;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.JMRuntimeException;
+import javax.management.MBeanOperationInfo;
+import javax.management.MBeanParameterInfo;
+import javax.management.MBeanServerConnection;
+import javax.management.ObjectName;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** A JMX connection to the node that runs in a home. Every failure is a CommandException with the node's own words. */
+public final class NodeClient implements AutoCloseable {
+    public static final String KERNEL = "trunkline:type=Kernel";
+
+    private final JMXConnector connector;
+    private final MBeanServerConnection server;
+
+    private NodeClient(JMXConnector connector) throws IOException {
+        this.connector = connector;
+        this.server = connector.getMBeanServerConnection();
+    }
+
+    @SuppressWarnings("BanJNDI") // the address is the one that the node wrote into its own home
+    public static NodeClient connect(Home home) throws CommandException {
+        // RMI would wait a minute for a frozen node's greeting, and for ever for its answer.
+        System.getProperties().putIfAbsent("sun.rmi.transport.tcp.handshakeTimeout", "15000");
+        System.getProperties().putIfAbsent("sun.rmi.transport.tcp.responseTimeout", "300000");
+        String absent = "no node is running in " + home.directory();
+        String url;
+        String[] credentials;
+        try {
+            url = Endpoints.read(home)
+                    .orElseThrow(
+                            () -> new CommandException(absent + "; start one with 'trunkline run', or give --home"))
+                    .jmxUrl();
+            credentials = new String[] {AdminAccount.USER, home.password()};
+        } catch (IOException e) {
+            throw new CommandException(CommandException.describe(e), e);
+        }
+        try {
+            return new NodeClient(
+                    JMXConnectorFactory.connect(new JMXServiceURL(url), Map.of(JMXConnector.CREDENTIALS, credentials)));
+        } catch (IOException e) {
+            throw new CommandException("%s, or it does not answer at %s: %s".formatted(absent, url, rootMessage(e)), e);
+        } catch (SecurityException e) {
+            throw new CommandException(
+                    "the node at %s refused the password in %s; a node reads its password when it starts"
+                            .formatted(url, home.passwordFile()),
+                    e);
+        }
+    }
+
+    /** Returns the connection itself, for what the other methods do not cover. */
+    public MBeanServerConnection server() {
+        return server;
+    }
+
+    public List<ObjectName> query(String pattern) throws CommandException {
+        return call(
+                pattern, name -> server.queryNames(name, null).stream().sorted().toList());
+    }
+
+    public @Nullable Object get(String mbean, String attribute) throws CommandException {
+        return this.<@Nullable Object>call(mbean, name -> server.getAttribute(name, attribute));
+    }
+
+    /** Reads attributes in one call. It leaves out those that cannot be read, and all if the MBean has gone. */
+    public Map<String, Object> getAll(ObjectName mbean, String... attributes) throws CommandException {
+        return call(mbean.toString(), name -> {
+            Map<String, Object> values = new HashMap<>();
+            try {
+                for (Attribute attribute :
+                        server.getAttributes(name, attributes).asList()) {
+                    values.put(attribute.getName(), attribute.getValue());
+                }
+                return values;
+            } catch (InstanceNotFoundException e) {
+                return Map.of();
+            }
+        });
+    }
+
+    public long number(String mbean, String attribute) throws CommandException {
+        return ((Number) Objects.requireNonNull(get(mbean, attribute), attribute)).longValue();
+    }
+
+    public List<String> strings(String mbean, String attribute) throws CommandException {
+        return strings(get(mbean, attribute));
+    }
+
+    public static List<String> strings(@Nullable Object array) {
+        return array instanceof String[] strings ? List.of(strings) : List.of();
+    }
+
+    /** Calls the operation that has this name and this many parameters. */
+    public @Nullable Object invoke(String mbean, String operation, Object... arguments) throws CommandException {
+        return this.<@Nullable Object>call(mbean, name -> {
+            for (MBeanOperationInfo info : server.getMBeanInfo(name).getOperations()) {
+                if (info.getName().equals(operation) && info.getSignature().length == arguments.length) {
+                    String[] types = Arrays.stream(info.getSignature())
+                            .map(MBeanParameterInfo::getType)
+                            .toArray(String[]::new);
+                    return server.invoke(name, operation, arguments, types);
+                }
+            }
+            throw new JMException(
+                    "%s has no operation %s with %d parameters".formatted(name, operation, arguments.length));
+        });
+    }
+
+    @Override
+    public void close() {
+        try {
+            connector.close();
+        } catch (IOException e) {
+            Logger.getLogger(NodeClient.class).debug("The node has gone already", e);
+        }
+    }
+
+    private interface Call<T extends @Nullable Object> {
+        T on(ObjectName name) throws JMException, IOException;
+    }
+
+    private <T extends @Nullable Object> T call(String mbean, Call<T> call) throws CommandException {
+        try {
+            return call.on(new ObjectName(mbean));
+        } catch (InstanceNotFoundException e) {
+            throw new CommandException("the node has no MBean " + mbean + "; see 'trunkline status'", e);
+        } catch (JMException | JMRuntimeException e) {
+            Throwable thrown = Objects.requireNonNullElse(e.getCause(), e);
+            throw new CommandException(Objects.requireNonNullElse(thrown.getMessage(), thrown.toString()), e);
+        } catch (IOException e) {
+            throw new CommandException("lost the connection to the node: " + rootMessage(e), e);
+        }
+    }
+
+    private static String rootMessage(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause == null
+                ? Objects.requireNonNullElse(failure.getMessage(), failure.toString())
+                : rootMessage(cause);
+    }
+}

@@ -1,0 +1,130 @@
+package io.trunkline.cli.internal.client;
+
+import static java.util.stream.Collectors.joining;
+
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.NodeMXBean;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import javax.management.ObjectName;
+import org.jolokia.json.JSONObject;
+import org.jspecify.annotations.Nullable;
+
+/** A node at a glance. Both forms are made from the same rows, whose keys are the MBeans' own, in camel case. */
+public final class Status {
+    private record Section(String title, String pattern, List<String> keys, List<String> attributes) {}
+
+    private static final Section NODE = new Section(
+            "node",
+            NodeMXBean.OBJECT_NAME,
+            List.of(),
+            List.of("Name", "Health", "Role", "Version", "Pid", "Home", "ConsoleUrl", "JmxUrl"));
+
+    private static final List<Section> TABLES = List.of(
+            new Section(
+                    "stacks", "*:type=Stack,name=*", List.of("name"), List.of("Master", "FlushRounds", "ClusterView")),
+            new Section(
+                    "services",
+                    "*:type=Service,stack=*,name=*",
+                    List.of("name", "stack"),
+                    List.of("Ready", "ServiceView")),
+            new Section(
+                    "deployments", "trunkline:type=Deployment,name=*", List.of("name"), List.of("State", "Problem")));
+
+    private final Map<String, Object> node = new LinkedHashMap<>();
+    private final Map<String, List<Map<String, Object>>> tables = new LinkedHashMap<>();
+
+    private Status() {}
+
+    public static Status of(NodeClient client) throws CommandException {
+        var status = new Status();
+        rows(client, NODE).forEach(status.node::putAll);
+        for (Section section : TABLES) {
+            status.tables.put(section.title(), rows(client, section));
+        }
+        return status;
+    }
+
+    public String json() {
+        var json = new JSONObject();
+        json.put("node", node);
+        json.putAll(tables);
+        return json.toJSONString();
+    }
+
+    public String text() {
+        List<String> parts = new ArrayList<>();
+        parts.add(align(node.entrySet().stream()
+                .map(entry -> List.of(words(entry.getKey()), cell(entry.getValue())))
+                .toList()));
+        tables.forEach((title, rows) -> parts.add(rows.isEmpty() ? "No " + title + " in use." : table(title, rows)));
+        return String.join("\n\n", parts);
+    }
+
+    private static List<Map<String, Object>> rows(NodeClient client, Section section) throws CommandException {
+        List<Map<String, Object>> rows = new ArrayList<>();
+        for (ObjectName name : client.query(section.pattern())) {
+            Map<String, Object> values =
+                    client.getAll(name, section.attributes().toArray(String[]::new));
+            if (values.isEmpty()) {
+                continue;
+            }
+            Map<String, Object> row = new LinkedHashMap<>();
+            for (String key : section.keys()) {
+                String value = name.getKeyProperty(key);
+                row.put(key, value.startsWith("\"") ? ObjectName.unquote(value) : value);
+            }
+            for (String attribute : section.attributes()) {
+                Object value = values.get(attribute);
+                row.put(
+                        Character.toLowerCase(attribute.charAt(0)) + attribute.substring(1),
+                        value instanceof String[] ? NodeClient.strings(value) : value);
+            }
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    private static String table(String title, List<Map<String, Object>> rows) {
+        List<List<String>> lines = new ArrayList<>();
+        lines.add(rows.get(0).keySet().stream()
+                .map(key -> (key.equals("name") ? title : words(key)).toUpperCase(Locale.ROOT))
+                .toList());
+        rows.forEach(row -> lines.add(row.values().stream().map(Status::cell).toList()));
+        return align(lines);
+    }
+
+    private static String words(String camelCase) {
+        return camelCase.replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
+    }
+
+    /** Names come from users and other nodes, so none may move the cursor or break a row. */
+    private static String cell(@Nullable Object value) {
+        String text = value instanceof List<?> list
+                ? list.stream().map(String::valueOf).collect(joining(", "))
+                : value == null ? "" : value.toString();
+        return text.replaceAll("\\p{Cc}+", " ");
+    }
+
+    private static String align(List<List<String>> lines) {
+        int[] widths = new int[lines.get(0).size()];
+        for (List<String> line : lines) {
+            for (int column = 0; column < widths.length; column++) {
+                widths[column] = Math.max(widths[column], line.get(column).length());
+            }
+        }
+        return lines.stream().map(line -> pad(line, widths)).collect(joining("\n"));
+    }
+
+    private static String pad(List<String> line, int[] widths) {
+        var text = new StringBuilder();
+        for (int column = 0; column < widths.length; column++) {
+            text.append(line.get(column))
+                    .append(" ".repeat(widths[column] - line.get(column).length() + 2));
+        }
+        return text.toString().stripTrailing();
+    }
+}

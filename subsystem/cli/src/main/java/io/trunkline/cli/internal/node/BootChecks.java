@@ -1,0 +1,143 @@
+package io.trunkline.cli.internal.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trunkline.kernel.DeploymentState;
+import io.trunkline.kernel.DeploymentStatus;
+import io.trunkline.mux.internal.config.ConfigurationException;
+import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a boot has failed, and when it is over. */
+final class BootChecks {
+    private static final Logger LOG = Logger.getLogger(Node.class);
+    private static final String FACTORY_DESCRIPTOR = "multiplexer-service.xml";
+    private static final String PORT_ADVICE = "; stop what holds the port, or move this node with --port-offset";
+    private static final long STATE_WAIT_SECONDS = 10;
+    private static final int MAX_CAUSES = 32;
+
+    private BootChecks() {}
+
+    /** A stack opens its port only when a service needs it, which may be long after the boot. */
+    static void requireStackPort(Home home, Settings settings) throws CommandException {
+        var address = new InetSocketAddress(settings.advertised(), Settings.STACK_PORT + settings.portOffset());
+        try (var socket = new ServerSocket()) {
+            socket.bind(address);
+        } catch (IOException e) {
+            if (needsDefaultPort(home.stacks())) {
+                throw cannotListen("the cluster", address, e);
+            }
+        }
+    }
+
+    /** Fails for the node's own faults: no factory, or a stack without its port. An application's stay its own. */
+    static void requireSound(List<DeploymentStatus> deployments) throws CommandException {
+        for (DeploymentStatus deployment : deployments) {
+            if (deployment.state() != DeploymentState.FAILED) {
+                continue;
+            }
+            if (deployment.name().equals(FACTORY_DESCRIPTOR)) {
+                throw new CommandException("the multiplexer cannot start: " + deployment.problem());
+            }
+            List<Throwable> causes = causes(deployment.cause());
+            if (causes.stream().anyMatch(BindException.class::isInstance)) {
+                for (Throwable cause : causes) {
+                    if (thrownByMultiplexer(cause)) {
+                        throw new CommandException(Objects.toString(cause.getMessage()), cause);
+                    }
+                }
+            }
+        }
+    }
+
+    static CommandException cannotListen(String what, InetSocketAddress address, IOException failure) {
+        List<Throwable> causes = causes(failure);
+        String reason = Objects.toString(causes.get(causes.size() - 1).getMessage());
+        return new CommandException(
+                "cannot listen for %s on %s, port %d: %s%s"
+                        .formatted(
+                                what,
+                                address.getAddress().getHostAddress(),
+                                address.getPort(),
+                                reason,
+                                reason.contains("assign") ? "; give --bind an address of this machine" : PORT_ADVICE),
+                failure);
+    }
+
+    /** Gives state a moment to arrive, so that "ready" normally means ready, but a large state does not hide the node. */
+    static void awaitState(MBeanServer server) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(STATE_WAIT_SECONDS);
+        for (List<String> waiting = unready(server); !waiting.isEmpty(); waiting = unready(server)) {
+            if (System.nanoTime() - deadlineNanos > 0) {
+                LOG.infof("Still waiting for the state of %s; 'trunkline status' shows when it has come", waiting);
+                return;
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    private static boolean needsDefaultPort(Path stacks) throws CommandException {
+        try {
+            String expanded = StackFiles.load(
+                            stacks.toString(), Objects.requireNonNull(StackFiles.class.getClassLoader()))
+                    .dump();
+            return needsDefaultPort(XmlReader.read(expanded.getBytes(UTF_8), stacks.toString()));
+        } catch (ConfigurationException | XmlException e) {
+            throw new CommandException(Objects.toString(e.getMessage()), e);
+        }
+    }
+
+    private static boolean needsDefaultPort(XmlElement element) {
+        return (Integer.toString(Settings.STACK_PORT).equals(element.attribute("bind_port"))
+                        && "0".equals(element.attribute("port_range")))
+                || element.children().stream().anyMatch(BootChecks::needsDefaultPort);
+    }
+
+    private static List<String> unready(MBeanServer server) {
+        List<String> waiting = new ArrayList<>();
+        for (ObjectName name : server.queryNames(null, null)) {
+            if ("Service".equals(name.getKeyProperty("type")) && name.getKeyProperty("stack") != null) {
+                try {
+                    // A channel that its owner has not connected has an empty view, and expects nothing.
+                    if (Boolean.FALSE.equals(server.getAttribute(name, "Ready"))
+                            && server.getAttribute(name, "ServiceView") instanceof String[] view
+                            && view.length > 0) {
+                        waiting.add(name.getKeyProperty("name"));
+                    }
+                } catch (JMException e) {
+                    LOG.debugf(e, "%s has gone, or is not one of ours", name);
+                }
+            }
+        }
+        return waiting;
+    }
+
+    private static boolean thrownByMultiplexer(Throwable failure) {
+        return Arrays.stream(failure.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName()
+                .startsWith("io.trunkline.mux."));
+    }
+
+    private static List<Throwable> causes(@Nullable Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .toList();
+    }
+}

@@ -1,0 +1,132 @@
+package io.trunkline.cli.internal.node;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A node's directory: its configuration, deployments, data and logs. */
+public record Home(Path directory) {
+    private static final int PASSWORD_BYTES = 16;
+    private static final String FORMAT = "1";
+
+    public Home {
+        directory = directory.toAbsolutePath().normalize();
+    }
+
+    public Path stacks() {
+        return directory.resolve("conf/stacks.xml");
+    }
+
+    public Path passwordFile() {
+        return directory.resolve("conf/admin.password");
+    }
+
+    public Path deployments() {
+        return directory.resolve("deployments");
+    }
+
+    public Path logFile() {
+        return directory.resolve("log/trunkline.log");
+    }
+
+    Path data() {
+        return directory.resolve("data");
+    }
+
+    private Path formatFile() {
+        return data().resolve("format");
+    }
+
+    /** Takes the home for this process, until the result is closed or the process ends, however it ends. */
+    Closeable lock() throws CommandException, IOException {
+        FileChannel file = FileChannel.open(Files.createDirectories(data()).resolve("node.lock"), CREATE, WRITE);
+        if (file.tryLock() == null) {
+            file.close();
+            String owner = Endpoints.read(this)
+                    .map(endpoints -> " (process " + endpoints.pid() + ")")
+                    .orElse("");
+            throw new CommandException(
+                    "the home %s is in use by another node%s; stop it, or give this one its own --home and --port-offset"
+                            .formatted(directory, owner));
+        }
+        return file;
+    }
+
+    /**
+     * Supplies what a node cannot run without. Samples go only into a home that has never run, so that one which is
+     * undeployed stays so.
+     */
+    public void prepare(Installation installation, boolean withSamples) throws CommandException, IOException {
+        if (Files.exists(formatFile())
+                && !Files.readString(formatFile()).strip().equals(FORMAT)) {
+            throw new CommandException("%s does not say format %s; use the version of Trunkline that made this home"
+                    .formatted(formatFile(), FORMAT));
+        }
+        copyMissing(installation.defaults(), directory);
+        if (Files.notExists(formatFile())) {
+            if (withSamples) {
+                copyMissing(installation.samples(), deployments());
+            }
+            Files.createDirectories(data());
+            writePrivately(formatFile(), FORMAT + "\n");
+        }
+        if (Files.notExists(passwordFile())) {
+            byte[] secret = new byte[PASSWORD_BYTES];
+            new SecureRandom().nextBytes(secret);
+            writePrivately(passwordFile(), HexFormat.of().formatHex(secret) + "\n");
+        }
+    }
+
+    /** Reads the admin password, which the user may have replaced with any editor. */
+    public String password() throws CommandException, IOException {
+        List<String> lines = decode(Files.readAllBytes(passwordFile()))
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
+        if (lines.size() != 1 || lines.get(0).chars().anyMatch(c -> c == 0 || c == 0xFFFD)) {
+            throw new CommandException(passwordFile()
+                    + " must hold the password on one line, in UTF-8; mend it, or delete it to have one generated");
+        }
+        return lines.get(0);
+    }
+
+    /** Writes the whole file or none of it. A temporary file is readable by its owner alone from the start. */
+    static void writePrivately(Path file, String text) throws IOException {
+        Path partial = Files.createTempFile(file.getParent(), ".", ".tmp");
+        Files.writeString(partial, text);
+        Files.move(partial, file, ATOMIC_MOVE);
+    }
+
+    private static String decode(byte[] bytes) {
+        boolean utf16 = bytes.length > 0 && (bytes[0] == (byte) 0xFF || bytes[0] == (byte) 0xFE);
+        String text = new String(bytes, utf16 ? UTF_16 : UTF_8);
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    }
+
+    private static void copyMissing(Path from, Path to) throws IOException {
+        try (Stream<Path> tree = Files.walk(from)) {
+            for (Path source : tree.filter(Files::isRegularFile).toList()) {
+                Path target = to.resolve(from.relativize(source));
+                if (Files.notExists(target)) {
+                    Path partial = Files.createDirectories(target.getParent()).resolve(".partial");
+                    Files.write(partial, Files.readAllBytes(source));
+                    Files.move(partial, target, REPLACE_EXISTING);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.trunkline.cli.internal.node;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Logger;
+import org.jboss.logmanager.LogContext;
+import org.jboss.logmanager.formatters.PatternFormatter;
+import org.jboss.logmanager.handlers.ConsoleHandler;
+import org.jboss.logmanager.handlers.DelayedHandler;
+import org.jboss.logmanager.handlers.SizeRotatingFileHandler;
+
+/**
+ * A node's two logs. The file has everything, with stack traces. The console has one line for each record, and is held
+ * back during boot, so that a boot that fails shows its cause and not the failures that follow from it.
+ */
+final class Logging {
+    private static final String LEVEL = "trunkline.log.level";
+    private static final long FILE_BYTES = 20L << 20;
+    private static final int OLD_FILES = 5;
+    private static final long HOLD_BACK_SECONDS = 10;
+
+    private final DelayedHandler console = new DelayedHandler();
+    private boolean heldBack = true;
+
+    private Logging() {}
+
+    static Logging start(Path file) throws CommandException, IOException {
+        setLevels();
+        Files.createDirectories(file.getParent());
+        var rotating = new SizeRotatingFileHandler(file.toFile(), true, FILE_BYTES, OLD_FILES);
+        rotating.setEncoding("UTF-8");
+        rotating.setFormatter(new PatternFormatter("%d{yyyy-MM-dd HH:mm:ss.SSS} %-5p [%c] (%t) %s%e%n"));
+        var logging = new Logging();
+        Logger root = Logger.getLogger("");
+        root.addHandler(rotating);
+        root.addHandler(logging.console);
+        CompletableFuture.delayedExecutor(HOLD_BACK_SECONDS, TimeUnit.SECONDS).execute(logging::showConsole);
+        return logging;
+    }
+
+    synchronized void showConsole() {
+        if (heldBack) {
+            heldBack = false;
+            console.addHandler(new ConsoleHandler(new PatternFormatter("%d{HH:mm:ss.SSS} %-5p [%c{1}] %s%e{0}%n")));
+        }
+    }
+
+    /** Applies {@code trunkline.log.level} to everything, and {@code trunkline.log.level.CATEGORY} to a category. */
+    private static void setLevels() throws CommandException {
+        LogContext context = LogContext.getLogContext();
+        for (String key : System.getProperties().stringPropertyNames()) {
+            if (key.equals(LEVEL) || key.startsWith(LEVEL + ".")) {
+                String category = key.equals(LEVEL) ? "" : key.substring(LEVEL.length() + 1);
+                String level = System.getProperty(key, "");
+                try {
+                    context.getLogger(category).setLevel(context.getLevelForName(level.toUpperCase(Locale.ROOT)));
+                } catch (IllegalArgumentException e) {
+                    throw new CommandException(
+                            "%s takes TRACE, DEBUG, INFO, WARN or ERROR, not '%s'".formatted(key, level), e);
+                }
+            }
+        }
+    }
+}

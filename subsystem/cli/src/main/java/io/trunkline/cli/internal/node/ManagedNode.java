@@ -1,0 +1,46 @@
+package io.trunkline.cli.internal.node;
+
+import io.trunkline.management.internal.Health;
+import java.util.function.Supplier;
+
+record ManagedNode(Home home, Settings settings, Endpoints endpoints, Supplier<Health> health) implements NodeMXBean {
+    @Override
+    public String getName() {
+        return settings.name();
+    }
+
+    @Override
+    public String getVersion() {
+        return Installation.version();
+    }
+
+    @Override
+    public String getHealth() {
+        return health.get().name();
+    }
+
+    @Override
+    public String getRole() {
+        return settings.role();
+    }
+
+    @Override
+    public String getHome() {
+        return home.directory().toString();
+    }
+
+    @Override
+    public long getPid() {
+        return endpoints.pid();
+    }
+
+    @Override
+    public String getConsoleUrl() {
+        return endpoints.httpUrl();
+    }
+
+    @Override
+    public String getJmxUrl() {
+        return endpoints.jmxUrl();
+    }
+}

@@ -1,0 +1,135 @@
+package io.trunkline.cli.internal.node;
+
+import io.trunkline.kernel.Kernel;
+import io.trunkline.kernel.KernelOptions;
+import io.trunkline.management.internal.AdminAccount;
+import io.trunkline.management.internal.Health;
+import io.trunkline.management.internal.HttpEndpoint;
+import io.trunkline.management.internal.JmxEndpoint;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.jboss.logging.Logger;
+import org.jboss.modules.Module;
+
+/** Boots a node, and takes it down in the reverse order. It may be closed at any point of its boot. */
+public final class Node {
+    private static final Logger LOG = Logger.getLogger(Node.class);
+
+    /** The modules that every deployment sees. */
+    private static final List<String> SHARED_MODULES = List.of("io.trunkline.mux", "org.jgroups", "jakarta.inject.api");
+
+    private final Home home;
+    private final Settings settings;
+    private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+    private final AtomicReference<Health> health = new AtomicReference<>(Health.STARTING);
+    private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    public Node(Home home, Settings settings) {
+        this.home = home;
+        this.settings = settings;
+    }
+
+    /** Returns once the first deployments have settled. After a failure the caller still closes the node. */
+    public void start(boolean withSamples) throws CommandException, IOException, InterruptedException {
+        own(home.lock());
+        home.prepare(Installation.current(), withSamples);
+        Logging logging = Logging.start(home.logFile());
+        LOG.infof("Starting Trunkline %s as %s in %s", Installation.version(), settings.name(), home.directory());
+        publishProperties();
+        BootChecks.requireStackPort(home, settings);
+        Endpoints endpoints = startManagement();
+
+        Kernel kernel = own(
+                Kernel.create(KernelOptions.of(home.deployments(), home.data().resolve("tmp/deployments"))
+                        .withMBeanServer(server)
+                        .withModules(Module.getBootModuleLoader(), SHARED_MODULES)));
+        kernel.start();
+        BootChecks.requireSound(kernel.deployments());
+        logging.showConsole();
+        BootChecks.awaitState(server);
+
+        if (health.compareAndSet(Health.STARTING, Health.UP)) {
+            System.out.printf(
+                    "Trunkline ready: node %s, console %s (user %s, password in %s)%n",
+                    settings.name(), endpoints.httpUrl(), AdminAccount.USER, home.passwordFile());
+        }
+    }
+
+    public void awaitClose() throws InterruptedException {
+        closed.await();
+    }
+
+    public synchronized void close() {
+        boolean wasUp = health.getAndSet(Health.STOPPING) == Health.UP;
+        while (!opened.isEmpty()) {
+            closeQuietly(opened.pop());
+        }
+        if (wasUp) {
+            LOG.infof("Stopped %s", settings.name());
+        }
+        closed.countDown();
+    }
+
+    private void publishProperties() {
+        settings.publishTo(System.getProperties());
+        System.setProperty("trunkline.home", home.directory().toString());
+        System.getProperties()
+                .putIfAbsent(
+                        "trunkline.spool.dir", home.data().resolve("tmp/spool").toString());
+    }
+
+    private Endpoints startManagement() throws CommandException, IOException {
+        var admin = new AdminAccount(home.password());
+        var http = new InetSocketAddress(settings.bind(), Settings.HTTP_PORT + settings.portOffset());
+        var jmx = new InetSocketAddress(settings.bind(), Settings.JMX_PORT + settings.portOffset());
+        var endpoints = new Endpoints(
+                ProcessHandle.current().pid(), settings.advertised().getHostAddress(), http.getPort(), jmx.getPort());
+        try {
+            server.registerMBean(
+                    new ManagedNode(home, settings, endpoints, health::get), new ObjectName(NodeMXBean.OBJECT_NAME));
+        } catch (JMException e) {
+            throw new IllegalStateException("cannot register " + NodeMXBean.OBJECT_NAME, e);
+        }
+        try {
+            own(HttpEndpoint.start(http, admin, health::get));
+        } catch (IOException e) {
+            throw BootChecks.cannotListen("HTTP", http, e);
+        }
+        try {
+            own(JmxEndpoint.start(jmx, settings.advertised(), server, admin));
+        } catch (IOException e) {
+            throw BootChecks.cannotListen("JMX", jmx, e);
+        }
+        endpoints.write(home);
+        own(() -> Files.deleteIfExists(Endpoints.file(home)));
+        return endpoints;
+    }
+
+    private synchronized <T extends AutoCloseable> T own(T resource) throws CommandException {
+        if (health.get() == Health.STOPPING) {
+            closeQuietly(resource);
+            throw new CommandException("stopped while starting");
+        }
+        opened.push(resource);
+        return resource;
+    }
+
+    private static void closeQuietly(AutoCloseable resource) {
+        try {
+            resource.close();
+        } catch (Exception e) {
+            LOG.warn("A step of the shutdown failed", e);
+        }
+    }
+}

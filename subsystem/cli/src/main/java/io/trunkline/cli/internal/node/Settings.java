@@ -1,0 +1,157 @@
+package io.trunkline.cli.internal.node;
+
+import static java.util.stream.Collectors.joining;
+
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A node's checked settings.
+ *
+ * @param bind where management listens, which may be a wildcard
+ * @param advertised the one address that stacks bind, and that clients and other nodes are told
+ * @param seeds none, if the stack file's own list applies
+ */
+public record Settings(
+        String name,
+        Optional<String> cluster,
+        String role,
+        int portOffset,
+        InetAddress bind,
+        InetAddress advertised,
+        List<Seed> seeds) {
+    /** Where another node's default stack listens. */
+    public record Seed(String host, int port) {}
+
+    public static final String NAME = "trunkline.node.name";
+    public static final String CLUSTER = "trunkline.cluster.name";
+    public static final String ROLE = "trunkline.role";
+    public static final String PORT_OFFSET = "trunkline.port.offset";
+    public static final String BIND = "trunkline.bind.address";
+    public static final String SEEDS = "trunkline.seeds";
+
+    public static final int STACK_PORT = 7800;
+    public static final int HTTP_PORT = 8778;
+    public static final int JMX_PORT = 9999;
+
+    private static final int NIO_PORT_DISTANCE = 10;
+    private static final int MAX_PORT = 65_535;
+    private static final int MAX_NAME_LENGTH = 200;
+    private static final Pattern SEED = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
+    private static final Pattern JGROUPS_SEED = Pattern.compile("([\\w:.%-]+)\\[(\\d{1,5})]");
+
+    /** Reads the settings, or throws an IllegalArgumentException that names the option at fault. */
+    public static Settings from(Properties properties) {
+        int offset = portOffset(properties.getProperty(PORT_OFFSET, "0"));
+        InetAddress bind = address(properties.getProperty(BIND, "127.0.0.1"));
+        InetAddress advertised = bind.isAnyLocalAddress() ? firstOutsideAddress(bind) : bind;
+        String host = advertised.isLoopbackAddress() ? "node" : advertised.getHostAddress();
+        return new Settings(
+                name("--name", properties.getProperty(NAME, host + "-" + (STACK_PORT + offset))),
+                Optional.ofNullable(properties.getProperty(CLUSTER)).map(cluster -> name("--cluster", cluster)),
+                role(properties.getProperty(ROLE, "core")),
+                offset,
+                bind,
+                advertised,
+                properties.containsKey(SEEDS) ? seeds(properties.getProperty(SEEDS, "")) : List.of());
+    }
+
+    /** Sets the properties that the factory, stack files and descriptors read. */
+    void publishTo(Properties properties) {
+        properties.setProperty(NAME, name);
+        properties.setProperty(ROLE, role);
+        properties.setProperty(PORT_OFFSET, Integer.toString(portOffset));
+        properties.setProperty(BIND, advertised.getHostAddress());
+        cluster.ifPresent(value -> properties.setProperty(CLUSTER, value));
+        if (!seeds.isEmpty()) {
+            properties.setProperty(SEEDS, initialHosts(0));
+            properties.putIfAbsent("trunkline.nio.seeds", initialHosts(NIO_PORT_DISTANCE));
+        }
+    }
+
+    private String initialHosts(int portDistance) {
+        return seeds.stream()
+                .map(seed -> seed.host() + "[" + Math.min(MAX_PORT, seed.port() + portDistance) + "]")
+                .collect(joining(","));
+    }
+
+    private static String name(String option, String text) {
+        if (text.isBlank() || text.length() > MAX_NAME_LENGTH || text.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException(
+                    "%s takes 1 to %d characters, none of them a control character".formatted(option, MAX_NAME_LENGTH));
+        }
+        return text;
+    }
+
+    private static String role(String text) {
+        String role = text.toUpperCase(Locale.ROOT);
+        if (!role.equals("CORE") && !role.equals("SPECTATOR")) {
+            throw new IllegalArgumentException("--role takes core or spectator, not '" + text + "'");
+        }
+        return role;
+    }
+
+    private static int portOffset(String text) {
+        int max = MAX_PORT - JMX_PORT;
+        if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > max) {
+            throw new IllegalArgumentException("--port-offset takes 0 to %d, not '%s'".formatted(max, text));
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static InetAddress address(String text) {
+        try {
+            return InetAddress.getByName(text);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException("--bind takes an address of this machine; '" + text + "' is unknown", e);
+        }
+    }
+
+    private static InetAddress firstOutsideAddress(InetAddress wildcard) {
+        try {
+            for (NetworkInterface card : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+                for (InetAddress address : Collections.list(card.getInetAddresses())) {
+                    boolean sameFamily = address.getAddress().length == wildcard.getAddress().length;
+                    if (card.isUp() && sameFamily && !address.isLoopbackAddress() && !address.isLinkLocalAddress()) {
+                        return address;
+                    }
+                }
+            }
+            return InetAddress.getLoopbackAddress();
+        } catch (SocketException e) {
+            throw new IllegalArgumentException("cannot list this machine's addresses; give --bind one of them", e);
+        }
+    }
+
+    private static List<Seed> seeds(String list) {
+        return Arrays.stream(list.split(",", -1))
+                .map(String::strip)
+                .map(Settings::seed)
+                .toList();
+    }
+
+    private static Seed seed(String text) {
+        Matcher usual = SEED.matcher(text);
+        String seed = text;
+        if (usual.matches()) {
+            seed = (usual.group(1) == null ? usual.group(2) : usual.group(1)) + "[" + usual.group(3) + "]";
+        }
+        Matcher parts = JGROUPS_SEED.matcher(seed);
+        int port = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
+        if (port < 1 || port > MAX_PORT) {
+            throw new IllegalArgumentException(
+                    "--seeds takes HOST:PORT,... such as 10.0.0.1:7800,[::1]:7801; '" + text + "' is not a HOST:PORT");
+        }
+        return new Seed(parts.group(1), port);
+    }
+}

@@ -1,0 +1,58 @@
+package io.trunkline.cli.internal.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsTest {
+    @Test
+    void defaultsAreLoopbackAndLeaveSeedsAndClusterToTheStackFile() {
+        assertThat(published(Settings.PORT_OFFSET, "2"))
+                .containsEntry(Settings.NAME, "node-7802")
+                .containsEntry(Settings.BIND, "127.0.0.1")
+                .containsEntry(Settings.ROLE, "CORE")
+                .doesNotContainKeys(Settings.SEEDS, Settings.CLUSTER);
+    }
+
+    @Test
+    void seedsAreRewrittenForJGroups() {
+        assertThat(published(Settings.SEEDS, "one.example:7800, [::1]:7801,10.0.0.3[7802]"))
+                .containsEntry(Settings.SEEDS, "one.example[7800],::1[7801],10.0.0.3[7802]")
+                .containsEntry("trunkline.nio.seeds", "one.example[7810],::1[7811],10.0.0.3[7812]");
+    }
+
+    @Test
+    void wildcardIsNeverAdvertised() {
+        assertThat(published(Settings.BIND, "0.0.0.0").get(Settings.BIND)).isNotEqualTo("0.0.0.0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "trunkline.seeds, host, --seeds",
+        "trunkline.seeds, host:0, --seeds",
+        "trunkline.seeds, host:65536, --seeds",
+        "trunkline.seeds, 'a:1,', --seeds",
+        "trunkline.port.offset, -1, --port-offset",
+        "trunkline.port.offset, 55537, --port-offset",
+        "trunkline.port.offset, 99999999999, --port-offset",
+        "trunkline.role, boss, --role",
+        "trunkline.node.name, ' ', --name",
+        "trunkline.cluster.name, 'a\tb', --cluster"
+    })
+    void badValueNamesItsOption(String property, String value, String option) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> published(property, value))
+                .withMessageStartingWith(option);
+    }
+
+    private static Properties published(String property, String value) {
+        var properties = new Properties();
+        properties.setProperty(property, value);
+        Settings.from(properties).publishTo(properties);
+        return properties;
+    }
+}

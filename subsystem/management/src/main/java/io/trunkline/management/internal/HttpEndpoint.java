@@ -1,0 +1,121 @@
+package io.trunkline.management.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.Authenticator;
+import com.sun.net.httpserver.BasicAuthenticator;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** The HTTP port: {@code /health} for anyone, and the start page and {@code /jolokia/} behind the password. */
+public final class HttpEndpoint implements AutoCloseable {
+    /** Requests served at once. The server closes the connection of one more. */
+    private static final int MAX_REQUESTS = 64;
+
+    private final HttpServer server;
+    private final JolokiaHandler jolokia = new JolokiaHandler();
+    private final ExecutorService workers =
+            new ThreadPoolExecutor(0, MAX_REQUESTS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
+                Thread thread = new Thread(task, "trunkline-http");
+                thread.setDaemon(true);
+                return thread;
+            });
+
+    private HttpEndpoint(HttpServer server) {
+        this.server = server;
+    }
+
+    public static HttpEndpoint start(InetSocketAddress address, AdminAccount admin, Supplier<Health> health)
+            throws IOException {
+        // Without these, a client that never finishes its request holds a worker for good, and replies wait on Nagle.
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "30");
+        System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+        var endpoint = new HttpEndpoint(HttpServer.create(address, 0));
+        endpoint.serve(admin, health);
+        return endpoint;
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        workers.shutdownNow();
+        jolokia.close();
+    }
+
+    private void serve(AdminAccount admin, Supplier<Health> health) {
+        Authenticator password = new BasicAuthenticator("Trunkline", UTF_8) {
+            @Override
+            public boolean checkCredentials(String user, String offered) {
+                return admin.admits(user, offered);
+            }
+        };
+        server.createContext("/health", page(exchange -> sendHealth(exchange, health.get())));
+        server.createContext("/", page(HttpEndpoint::sendStartPage)).setAuthenticator(password);
+        server.createContext(JolokiaHandler.PATH, sameSiteOnly(jolokia)).setAuthenticator(password);
+        server.setExecutor(workers);
+        server.start();
+    }
+
+    /** A context matches by prefix; a page is its exact path, and read-only. */
+    private static HttpHandler page(HttpHandler handler) {
+        return exchange -> {
+            String method = exchange.getRequestMethod();
+            if (!exchange.getHttpContext()
+                    .getPath()
+                    .equals(exchange.getRequestURI().getPath())) {
+                send(exchange, 404, "text/plain", "No such page. Start at /\n");
+            } else if (method.equals("GET") || method.equals("HEAD")) {
+                handler.handle(exchange);
+            } else {
+                exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+                send(exchange, 405, "text/plain", "This page can only be read\n");
+            }
+        };
+    }
+
+    /** A browser that knows the password sends it on behalf of any page, and Jolokia runs operations on a GET. */
+    private static HttpHandler sameSiteOnly(HttpHandler handler) {
+        return exchange -> {
+            String site = exchange.getRequestHeaders().getFirst("Sec-Fetch-Site");
+            if (site == null || site.equals("none") || site.equals("same-origin")) {
+                handler.handle(exchange);
+            } else {
+                send(exchange, 403, "text/plain", "Pages from other sites may not call this node\n");
+            }
+        };
+    }
+
+    private static void sendHealth(HttpExchange exchange, Health health) throws IOException {
+        send(exchange, health == Health.UP ? 200 : 503, "application/json", "{\"status\":\"" + health + "\"}\n");
+    }
+
+    private static void sendStartPage(HttpExchange exchange) throws IOException {
+        try (InputStream page = Objects.requireNonNull(HttpEndpoint.class.getResourceAsStream("index.html"))) {
+            send(exchange, 200, "text/html", new String(page.readAllBytes(), UTF_8));
+        }
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, String body) throws IOException {
+        try (exchange) {
+            exchange.getResponseHeaders().set("Content-Type", type + "; charset=utf-8");
+            exchange.getResponseHeaders().set("Cache-Control", "no-store");
+            if (exchange.getRequestMethod().equals("HEAD")) {
+                exchange.sendResponseHeaders(status, -1);
+            } else {
+                byte[] bytes = body.getBytes(UTF_8);
+                exchange.sendResponseHeaders(status, bytes.length);
+                exchange.getResponseBody().write(bytes);
+            }
+        }
+    }
+}

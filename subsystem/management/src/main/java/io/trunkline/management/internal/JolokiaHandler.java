@@ -1,0 +1,98 @@
+package io.trunkline.management.internal;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import java.io.IOException;
+import javax.management.ObjectName;
+import org.jboss.logging.Logger;
+import org.jolokia.core.api.LogHandler;
+import org.jolokia.jvmagent.handler.JolokiaHttpHandler;
+import org.jolokia.server.core.config.ConfigKey;
+import org.jolokia.server.core.config.StaticConfiguration;
+import org.jolokia.server.core.restrictor.AllowAllRestrictor;
+import org.jolokia.server.core.service.JolokiaServiceManagerFactory;
+import org.jolokia.server.core.service.api.JolokiaServiceManager;
+import org.jolokia.server.core.service.impl.ClasspathServiceCreator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jolokia over the platform MBean server, started by its first request so that it costs nothing at boot. Its discovery
+ * and proxy services are left out of the build.
+ */
+final class JolokiaHandler implements HttpHandler {
+    static final String PATH = "/jolokia";
+
+    private static final Logger LOG = Logger.getLogger("org.jolokia");
+
+    private record Running(JolokiaServiceManager services, HttpHandler handler) {}
+
+    private @Nullable Running running;
+
+    @Override
+    public void handle(HttpExchange exchange) throws IOException {
+        running().handler().handle(exchange);
+    }
+
+    synchronized void close() {
+        if (running != null) {
+            running.services().stop();
+        }
+    }
+
+    private synchronized Running running() {
+        if (running == null) {
+            var configuration = new StaticConfiguration(
+                    ConfigKey.AGENT_ID,
+                    "trunkline-" + ProcessHandle.current().pid(),
+                    ConfigKey.AGENT_CONTEXT,
+                    PATH,
+                    ConfigKey.MAX_DEPTH,
+                    "15",
+                    ConfigKey.INCLUDE_STACKTRACE,
+                    "false");
+            JolokiaServiceManager services =
+                    JolokiaServiceManagerFactory.createJolokiaServiceManager(configuration, new Log(), new Limits());
+            services.addServices(new ClasspathServiceCreator(JolokiaHttpHandler.class.getClassLoader(), "services"));
+            running = new Running(services, new JolokiaHttpHandler(services.start()));
+        }
+        return running;
+    }
+
+    private static final class Limits extends AllowAllRestrictor {
+        /** The JVM's diagnostic MBeans load agents and write files wherever they are told to. */
+        @Override
+        public boolean isOperationAllowed(ObjectName name, String operation) {
+            return !name.getDomain().equals("com.sun.management")
+                    && !name.getDomain().equals("jdk.management.jfr");
+        }
+
+        /** Jolokia asks once to admit a request, and again, not strictly, before it grants cross-origin access. */
+        @Override
+        public boolean isOriginAllowed(String origin, boolean onlyWhenStrict) {
+            return onlyWhenStrict;
+        }
+    }
+
+    /** A failed request is the client's to report, and it gets the error in its response. */
+    private static final class Log implements LogHandler {
+        @Override
+        public void debug(String message) {
+            LOG.trace(message);
+        }
+
+        @Override
+        public void info(String message) {
+            LOG.debug(message);
+        }
+
+        @Override
+        public void error(String message, Throwable cause) {
+            LOG.debug(message, cause);
+        }
+
+        @Override
+        public boolean isDebug() {
+            return LOG.isTraceEnabled();
+        }
+    }
+}
