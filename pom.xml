@@ -79,6 +79,14 @@
         <artifactId>jakarta.inject-api</artifactId>
         <version>2.0.1</version>
       </dependency>
+      <!-- JBoss Threads needs a newer release than the log manager brings. -->
+      <dependency>
+        <groupId>io.smallrye.common</groupId>
+        <artifactId>smallrye-common-bom</artifactId>
+        <version>2.14.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>

@@ -21,12 +21,19 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {RunCommand.class, StatusCommand.class, DemoCommand.class, HelpCommand.class})
+        subcommands = {RunCommand.class, StatusCommand.class, DeployCommand.class, UndeployCommand.class, ReloadCommand.class, CheckCommand.class, DemoCommand.class, HelpCommand.class})
 public final class Main {
     private Main() {}
 
+    @SuppressWarnings("CatchAndPrintStackTrace") // an Error must end the process, which a node's threads would keep alive
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        int status = ExitCode.SOFTWARE;
+        try {
+            status = commandLine().execute(args);
+        } catch (Error e) {
+            e.printStackTrace();
+        }
+        System.exit(status);
     }
 
     static CommandLine commandLine() {
@@ -53,9 +60,9 @@ public final class Main {
     /** Anything but the two expected kinds is our bug, and keeps its stack trace. */
     private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed) throws Exception {
         if (failure instanceof CommandException) {
-            command.getErr().println("trunkline: " + failure.getMessage());
+            Terminal.err("trunkline: " + failure.getMessage());
         } else if (failure instanceof IOException io) {
-            command.getErr().println("trunkline: " + CommandException.describe(io));
+            Terminal.err("trunkline: " + CommandException.describe(io));
         } else {
             throw failure;
         }

@@ -5,8 +5,6 @@ import io.trunkline.cli.internal.node.Node;
 import io.trunkline.cli.internal.node.Settings;
 import io.trunkline.cli.internal.node.Signals;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,18 +47,20 @@ final class RunCommand implements Callable<Integer> {
             description = "A spectator sees the cluster, but is given no application work (default: core).")
     private @Nullable String role;
 
+    @Option(
+            names = "--discovery-timeout",
+            paramLabel = "TIME",
+            description = "How long to look for a master before becoming one, such as 500ms or 3s (default: 1s).")
+    private @Nullable String discoveryTimeout;
+
     @Option(names = "--no-samples", description = "Leave the sample applications out of a new home.")
     private boolean noSamples;
 
     @Option(names = "--insecure", description = "Allow an address other than loopback, without encryption.")
     private boolean insecure;
 
-    @Option(
-            names = "-D",
-            paramLabel = "key=value",
-            mapFallbackValue = "",
-            description = "Sets a system property, which stack files and descriptors can refer to.")
-    private Map<String, String> properties = new LinkedHashMap<>();
+    @Mixin
+    private PropertyOptions properties = new PropertyOptions();
 
     @Override
     public Integer call() throws CommandException, IOException, InterruptedException {
@@ -82,13 +82,14 @@ final class RunCommand implements Callable<Integer> {
     /** An option is another spelling of a system property, and wins over it, so both get the same checks. */
     private Settings settings() {
         try {
-            properties.forEach(System::setProperty);
+            properties.apply();
             override(Settings.NAME, name);
             override(Settings.PORT_OFFSET, portOffset);
             override(Settings.BIND, bind);
             override(Settings.SEEDS, seeds);
             override(Settings.CLUSTER, cluster);
             override(Settings.ROLE, role);
+            override(Settings.DISCOVERY_TIMEOUT, discoveryTimeout);
             return Settings.from(System.getProperties());
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);

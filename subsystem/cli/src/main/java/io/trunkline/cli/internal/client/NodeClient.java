@@ -17,10 +17,13 @@ import javax.management.JMRuntimeException;
 import javax.management.MBeanOperationInfo;
 import javax.management.MBeanParameterInfo;
 import javax.management.MBeanServerConnection;
+import javax.management.ObjectInstance;
 import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
-import javax.management.remote.JMXConnectorFactory;
-import javax.management.remote.JMXServiceURL;
+import javax.management.remote.rmi.RMIConnector;
+import javax.management.remote.rmi.RMIServer;
+import java.rmi.NotBoundException;
+import java.rmi.registry.LocateRegistry;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -36,27 +39,28 @@ public final class NodeClient implements AutoCloseable {
         this.server = connector.getMBeanServerConnection();
     }
 
-    @SuppressWarnings("BanJNDI") // the address is the one that the node wrote into its own home
     public static NodeClient connect(Home home) throws CommandException {
         // RMI would wait a minute for a frozen node's greeting, and for ever for its answer.
         System.getProperties().putIfAbsent("sun.rmi.transport.tcp.handshakeTimeout", "15000");
         System.getProperties().putIfAbsent("sun.rmi.transport.tcp.responseTimeout", "300000");
         String absent = "no node is running in " + home.directory();
-        String url;
+        Endpoints endpoints;
         String[] credentials;
         try {
-            url = Endpoints.read(home)
+            endpoints = Endpoints.read(home)
                     .orElseThrow(
-                            () -> new CommandException(absent + "; start one with 'trunkline run', or give --home"))
-                    .jmxUrl();
+                            () -> new CommandException(absent + "; start one with 'trunkline run', or give --home"));
             credentials = new String[] {AdminAccount.USER, home.password()};
         } catch (IOException e) {
             throw new CommandException(CommandException.describe(e), e);
         }
+        String url = endpoints.jmxUrl();
         try {
-            return new NodeClient(
-                    JMXConnectorFactory.connect(new JMXServiceURL(url), Map.of(JMXConnector.CREDENTIALS, credentials)));
-        } catch (IOException e) {
+            var stub = (RMIServer) LocateRegistry.getRegistry(endpoints.host(), endpoints.jmxPort()).lookup("jmxrmi");
+            var connector = new RMIConnector(stub, null);
+            connector.connect(Map.of(JMXConnector.CREDENTIALS, credentials));
+            return new NodeClient(connector);
+        } catch (IOException | NotBoundException e) {
             throw new CommandException("%s, or it does not answer at %s: %s".formatted(absent, url, rootMessage(e)), e);
         } catch (SecurityException e) {
             throw new CommandException(
@@ -74,6 +78,15 @@ public final class NodeClient implements AutoCloseable {
     public List<ObjectName> query(String pattern) throws CommandException {
         return call(
                 pattern, name -> server.queryNames(name, null).stream().sorted().toList());
+    }
+
+    /** Returns the MBeans of a class, whatever their descriptors have named them. */
+    public List<ObjectName> instancesOf(Class<?> type) throws CommandException {
+        return call("*:*", all -> server.queryMBeans(all, null).stream()
+                .filter(mbean -> type.getName().equals(mbean.getClassName()))
+                .map(ObjectInstance::getObjectName)
+                .sorted()
+                .toList());
     }
 
     public @Nullable Object get(String mbean, String attribute) throws CommandException {
@@ -106,6 +119,12 @@ public final class NodeClient implements AutoCloseable {
 
     public static List<String> strings(@Nullable Object array) {
         return array instanceof String[] strings ? List.of(strings) : List.of();
+    }
+
+    /** Returns a key of an MBean's name as it was before any quoting. */
+    public static String key(ObjectName name, String key) {
+        String value = name.getKeyProperty(key);
+        return value.startsWith("\"") ? ObjectName.unquote(value) : value;
     }
 
     /** Calls the operation that has this name and this many parameters. */

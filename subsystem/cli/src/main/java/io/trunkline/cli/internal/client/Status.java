@@ -74,8 +74,7 @@ public final class Status {
             }
             Map<String, Object> row = new LinkedHashMap<>();
             for (String key : section.keys()) {
-                String value = name.getKeyProperty(key);
-                row.put(key, value.startsWith("\"") ? ObjectName.unquote(value) : value);
+                row.put(key, NodeClient.key(name, key));
             }
             for (String attribute : section.attributes()) {
                 Object value = values.get(attribute);

@@ -53,6 +53,7 @@ public final class Node {
         Kernel kernel = own(
                 Kernel.create(KernelOptions.of(home.deployments(), home.data().resolve("tmp/deployments"))
                         .withMBeanServer(server)
+                        .withLifecycleTimeout(settings.lifecycleTimeout())
                         .withModules(Module.getBootModuleLoader(), SHARED_MODULES)));
         kernel.start();
         BootChecks.requireSound(kernel.deployments());
@@ -83,7 +84,7 @@ public final class Node {
 
     private void publishProperties() {
         settings.publishTo(System.getProperties());
-        System.setProperty("trunkline.home", home.directory().toString());
+        System.setProperty(Settings.HOME, home.directory().toString());
         System.getProperties()
                 .putIfAbsent(
                         "trunkline.spool.dir", home.data().resolve("tmp/spool").toString());

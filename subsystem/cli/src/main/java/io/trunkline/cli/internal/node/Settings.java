@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -21,6 +23,7 @@ import java.util.regex.Pattern;
  * @param bind where management listens, which may be a wildcard
  * @param advertised the one address that stacks bind, and that clients and other nodes are told
  * @param seeds none, if the stack file's own list applies
+ * @param discoveryTimeout none, if the stack file's own applies
  */
 public record Settings(
         String name,
@@ -29,16 +32,19 @@ public record Settings(
         int portOffset,
         InetAddress bind,
         InetAddress advertised,
-        List<Seed> seeds) {
+        List<Seed> seeds,
+        Optional<Duration> discoveryTimeout) {
     /** Where another node's default stack listens. */
     public record Seed(String host, int port) {}
 
+    public static final String HOME = "trunkline.home";
     public static final String NAME = "trunkline.node.name";
     public static final String CLUSTER = "trunkline.cluster.name";
     public static final String ROLE = "trunkline.role";
     public static final String PORT_OFFSET = "trunkline.port.offset";
     public static final String BIND = "trunkline.bind.address";
     public static final String SEEDS = "trunkline.seeds";
+    public static final String DISCOVERY_TIMEOUT = "trunkline.discovery.timeout";
 
     public static final int STACK_PORT = 7800;
     public static final int HTTP_PORT = 8778;
@@ -47,6 +53,9 @@ public record Settings(
     private static final int NIO_PORT_DISTANCE = 10;
     private static final int MAX_PORT = 65_535;
     private static final int MAX_NAME_LENGTH = 200;
+    private static final Duration LIFECYCLE_TIMEOUT = Duration.ofSeconds(30);
+    private static final long MAX_DISCOVERY_MILLIS = 600_000;
+    private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?) *(ms|s|m)?");
     private static final Pattern SEED = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
     private static final Pattern JGROUPS_SEED = Pattern.compile("([\\w:.%-]+)\\[(\\d{1,5})]");
 
@@ -63,16 +72,23 @@ public record Settings(
                 offset,
                 bind,
                 advertised,
-                properties.containsKey(SEEDS) ? seeds(properties.getProperty(SEEDS, "")) : List.of());
+                properties.containsKey(SEEDS) ? seeds(properties.getProperty(SEEDS, "")) : List.of(),
+                Optional.ofNullable(properties.getProperty(DISCOVERY_TIMEOUT)).map(Settings::discoveryTimeout));
+    }
+
+    /** The first application to start waits out the discovery, which must not count as its hanging. */
+    Duration lifecycleTimeout() {
+        return LIFECYCLE_TIMEOUT.plus(discoveryTimeout.orElse(Duration.ZERO));
     }
 
     /** Sets the properties that the factory, stack files and descriptors read. */
-    void publishTo(Properties properties) {
+    public void publishTo(Properties properties) {
         properties.setProperty(NAME, name);
         properties.setProperty(ROLE, role);
         properties.setProperty(PORT_OFFSET, Integer.toString(portOffset));
         properties.setProperty(BIND, advertised.getHostAddress());
         cluster.ifPresent(value -> properties.setProperty(CLUSTER, value));
+        discoveryTimeout.ifPresent(value -> properties.setProperty(DISCOVERY_TIMEOUT, Long.toString(value.toMillis())));
         if (!seeds.isEmpty()) {
             properties.setProperty(SEEDS, initialHosts(0));
             properties.putIfAbsent("trunkline.nio.seeds", initialHosts(NIO_PORT_DISTANCE));
@@ -107,6 +123,24 @@ public record Settings(
             throw new IllegalArgumentException("--port-offset takes 0 to %d, not '%s'".formatted(max, text));
         }
         return Integer.parseInt(text);
+    }
+
+    private static Duration discoveryTimeout(String text) {
+        Matcher time = TIME.matcher(text.strip());
+        long millis = 0;
+        if (time.matches()) {
+            int unitMillis = switch (Objects.requireNonNullElse(time.group(2), "ms")) {
+                case "m" -> 60_000;
+                case "s" -> 1_000;
+                default -> 1;
+            };
+            millis = Math.round(Double.parseDouble(time.group(1)) * unitMillis);
+        }
+        if (millis < 1 || millis > MAX_DISCOVERY_MILLIS) {
+            throw new IllegalArgumentException(
+                    "--discovery-timeout takes a time from 1ms to 10m, such as 500ms or 3s, not '" + text + "'");
+        }
+        return Duration.ofMillis(millis);
     }
 
     private static InetAddress address(String text) {

@@ -1,0 +1,94 @@
+package io.trunkline.cli.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "check",
+        description = "Validates stack files, descriptors and archives, without starting anything.",
+        sortOptions = false)
+final class CheckCommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // set by picocli
+    private CommandSpec spec;
+
+    @Option(names = "--upgrade", description = "Print one stack file as today's JGroups would have it written.")
+    private boolean upgrade;
+
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Mixin
+    private PropertyOptions properties = new PropertyOptions();
+
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = "The files. All problems of each are reported.")
+    private List<Path> files = new ArrayList<>();
+
+    @Override
+    public Integer call() throws CommandException {
+        if (upgrade && files.size() > 1) {
+            throw new ParameterException(spec.commandLine(), "--upgrade prints one file, so give it only one");
+        }
+        defineWhatANodeWould();
+        boolean usable = true;
+        for (Path file : files) {
+            FileCheck check = FileCheck.of(file);
+            report(file, check);
+            usable &= check.report().usable();
+            if (upgrade && usable) {
+                printUpgraded(file, check);
+            }
+        }
+        return usable ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private void defineWhatANodeWould() {
+        properties.apply();
+        System.getProperties().putIfAbsent(Settings.HOME, home.home().directory().toString());
+        try {
+            Settings.from(System.getProperties()).publishTo(System.getProperties());
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+        }
+    }
+
+    /** With {@code --upgrade} the standard output is the file alone, so that it can be redirected. */
+    private void report(Path file, FileCheck check) {
+        Consumer<String> remarks = upgrade ? Terminal::err : Terminal::out;
+        List<String> problems = check.report().problems();
+        check.report().notes().forEach(remarks);
+        problems.forEach(Terminal::err);
+        if (problems.isEmpty()) {
+            remarks.accept(file + ": OK" + check.summary());
+        } else {
+            Terminal.err("%s: not usable, %d %s"
+                    .formatted(file, problems.size(), problems.size() == 1 ? "problem" : "problems"));
+        }
+    }
+
+    private static void printUpgraded(Path file, FileCheck check) throws CommandException {
+        String xml = check.stacks()
+                .orElseThrow(() -> new CommandException(
+                        file + " is no stack file. --upgrade rewrites only those; a descriptor deploys as it is"))
+                .upgraded();
+        System.out.writeBytes((xml.stripTrailing() + "\n").getBytes(UTF_8));
+        if (System.out.checkError()) {
+            throw new CommandException("cannot write the upgraded file to the standard output");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.cli.internal.client.NodeClient;
+import io.trunkline.cli.internal.client.Upload;
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.kernel.DeploymentState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import javax.management.ObjectName;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "deploy",
+        description = "Adds or replaces a deployment on a running node, and waits until it has settled.")
+final class DeployCommand implements Callable<Integer> {
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Parameters(paramLabel = "FILE", description = "A NAME-service.xml descriptor, or a NAME.sar archive or directory.")
+    @SuppressWarnings("NullAway.Init") // set by picocli
+    private Path file;
+
+    @Override
+    public Integer call() throws CommandException, IOException {
+        Upload upload = Upload.of(file);
+        String name = upload.name();
+        try (NodeClient node = NodeClient.connect(home.home())) {
+            Object state = node.invoke(NodeClient.KERNEL, "deploy", name, upload.content());
+            String problem = "";
+            for (ObjectName deployment : node.query("trunkline:type=Deployment,name=*")) {
+                if (NodeClient.key(deployment, "name").equals(name)) {
+                    var values = node.getAll(deployment, "Notes", "Problem");
+                    NodeClient.strings(values.get("Notes")).forEach(Terminal::out);
+                    problem = Objects.toString(values.get("Problem"), "");
+                }
+            }
+            if (DeploymentState.FAILED.name().equals(state)) {
+                throw new CommandException("%s: FAILED: %s%nDeploy a mended file in its place, or undeploy it."
+                        .formatted(name, problem));
+            }
+            Terminal.out(name + ": " + state + (problem.isEmpty() ? "" : ": " + problem));
+        }
+        return 0;
+    }
+}

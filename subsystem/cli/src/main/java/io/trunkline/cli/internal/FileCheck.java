@@ -1,0 +1,65 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.kernel.CheckReport;
+import io.trunkline.kernel.DescriptorCheck;
+import io.trunkline.mux.internal.config.ConfigurationException;
+import io.trunkline.mux.internal.config.StackFile;
+import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The check of one file, whose content tells what kind it is.
+ *
+ * @param stacks what it defines, if it is a usable stack file
+ */
+record FileCheck(CheckReport report, Optional<StackFile> stacks) {
+    static FileCheck of(Path file) {
+        if (!Files.exists(file)) {
+            return refused(List.of(file + ": no such file"));
+        } else if (file.normalize().toString().toLowerCase(Locale.ROOT).endsWith(".sar")) {
+            return descriptor(file);
+        } else if (Files.isDirectory(file)) {
+            return refused(List.of(file + ": is a directory; name the files in it"));
+        }
+        try {
+            XmlElement root = XmlReader.read(file);
+            if (StackFiles.isStackFile(root)) {
+                StackFile stacks =
+                        StackFiles.load(file.toString(), Objects.requireNonNull(StackFiles.class.getClassLoader()));
+                return new FileCheck(new CheckReport(List.of(), stacks.translations()), Optional.of(stacks));
+            } else if (DescriptorCheck.accepts(file)) {
+                return descriptor(file);
+            }
+            return refused(List.of(("%s:%d: the root is <%s>; a stack file has <protocol_stacks> or <config>, and a"
+                            + " descriptor <server> or <service>")
+                    .formatted(file, root.line(), root.name())));
+        } catch (XmlException e) {
+            return refused(List.of(Objects.toString(e.getMessage())));
+        } catch (ConfigurationException e) {
+            return refused(e.problems());
+        }
+    }
+
+    /** Returns what follows the verdict on a usable file. */
+    String summary() {
+        return stacks.map(file -> file.stacks().keySet())
+                .map(names -> (names.size() == 1 ? ", stack " : ", stacks ") + String.join(", ", names))
+                .orElse("");
+    }
+
+    private static FileCheck descriptor(Path file) {
+        return new FileCheck(DescriptorCheck.check(file), Optional.empty());
+    }
+
+    private static FileCheck refused(List<String> problems) {
+        return new FileCheck(new CheckReport(problems, List.of()), Optional.empty());
+    }
+}
