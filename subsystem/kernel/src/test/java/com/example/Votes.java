@@ -1,5 +1,7 @@
 package com.example;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.trunkline.mux.Multiplexed;
 import io.trunkline.mux.MuxChannel;
 import jakarta.inject.Inject;
@@ -10,7 +12,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.Map;
-import org.jgroups.ObjectMessage;
+import org.jgroups.BytesMessage;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
 
@@ -31,7 +33,7 @@ public class Votes implements VotesMBean, Receiver {
 
     @Override
     public void vote(String choice) throws Exception {
-        channel.send(new ObjectMessage(null, choice));
+        channel.send(new BytesMessage(null, choice.getBytes(UTF_8)));
     }
 
     @Override
@@ -41,7 +43,7 @@ public class Votes implements VotesMBean, Receiver {
 
     @Override
     public synchronized void receive(Message vote) {
-        counts.merge(vote.getObject(), 1L, Long::sum);
+        counts.merge(new String(vote.getArray(), vote.getOffset(), vote.getLength(), UTF_8), 1L, Long::sum);
     }
 
     @Override

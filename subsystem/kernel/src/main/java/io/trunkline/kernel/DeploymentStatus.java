@@ -10,4 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param problem why it does not run, or why its replacement was refused; empty when all is well
  * @param cause what an MBean threw, if that is the problem
  */
-public record DeploymentStatus(String name, DeploymentState state, String problem, @Nullable Throwable cause) {}
+public record DeploymentStatus(
+        String name,
+        DeploymentState state,
+        String problem,
+        @Nullable Throwable cause) {}

@@ -1,24 +1,24 @@
 package io.trunkline.kernel;
 
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.wiring.Blueprint;
 import io.trunkline.kernel.internal.content.Content;
+import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.internal.content.Stager;
+import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.descriptor.DependencyOrder;
 import io.trunkline.kernel.internal.descriptor.DescriptorReader;
-import io.trunkline.kernel.internal.content.FileTrees;
-import java.nio.file.Files;
 import io.trunkline.kernel.internal.descriptor.Findings;
-import java.io.IOException;
+import io.trunkline.kernel.internal.wiring.Blueprint;
 import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import javax.management.ObjectName;
 import java.util.Objects;
-import java.nio.file.Path;
-import io.trunkline.kernel.internal.content.Stager;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
+import javax.management.ObjectName;
 
 /** Checks descriptors and archives without deploying them, opening a socket or needing the MBeans' classes. */
 public final class DescriptorCheck {
@@ -53,7 +53,11 @@ public final class DescriptorCheck {
         try {
             Path work = Files.createTempDirectory("trunkline-check");
             try {
-                checkBeans(new Stager(work).stage(file, file.normalize().toString(), findings).beans(), findings);
+                checkBeans(
+                        new Stager(work)
+                                .stage(file, file.normalize().toString(), findings)
+                                .beans(),
+                        findings);
             } finally {
                 FileTrees.delete(work);
             }
@@ -71,8 +75,9 @@ public final class DescriptorCheck {
                 Blueprint.of(bean, Objects.requireNonNull(JChannelFactory.class.getClassLoader()), findings);
             }
         }
-        DependencyOrder<ObjectName> order = new DependencyOrder<>(
-                byName.keySet(), name -> Objects.requireNonNull(byName.get(name)).dependencies());
+        DependencyOrder<ObjectName> order =
+                new DependencyOrder<>(byName.keySet(), name -> Objects.requireNonNull(byName.get(name))
+                        .dependencies());
         for (List<ObjectName> cycle : order.cycles()) {
             findings.problem(Objects.requireNonNull(byName.get(cycle.get(0))).where(), DependencyOrder.describe(cycle));
         }

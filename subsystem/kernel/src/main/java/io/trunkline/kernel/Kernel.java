@@ -1,16 +1,15 @@
 package io.trunkline.kernel;
 
+import io.trunkline.kernel.internal.content.Stager;
 import io.trunkline.kernel.internal.deploy.Deployer;
 import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
 import io.trunkline.kernel.internal.deploy.DeploymentModules;
-import io.trunkline.kernel.internal.jmx.KernelControl;
 import io.trunkline.kernel.internal.deploy.Report;
-
-import java.nio.file.Files;
+import io.trunkline.kernel.internal.jmx.KernelControl;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import javax.management.MBeanServer;
-import io.trunkline.kernel.internal.content.Stager;
 
 /**
  * Keeps the MBeans of a directory's descriptors and archives running, and follows changes to the directory.
@@ -32,7 +31,7 @@ public final class Kernel implements AutoCloseable {
         Files.createDirectories(options.deployments);
         Stager stager = new Stager(options.work);
         DeploymentModules modules = new DeploymentModules(options.modules, options.sharedModules);
-        deployer = new Deployer(server, modules, options.lifecycleTimeout);
+        deployer = new Deployer(server, modules, options.lifecycleTimeout());
         directory = new DeploymentDirectory(options.deployments, stager, deployer);
         control = new KernelControl(server, deployer, directory);
         control.register();

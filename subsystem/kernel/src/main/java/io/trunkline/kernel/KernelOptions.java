@@ -1,27 +1,35 @@
 package io.trunkline.kernel;
 
+import io.trunkline.kernel.internal.wiring.Durations;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.List;
 import javax.management.MBeanServer;
-import java.lang.management.ManagementFactory;
 import org.jboss.modules.ModuleLoader;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 
 /** What a {@link Kernel} needs to know. Immutable: each {@code with} method returns a copy. */
 public final class KernelOptions {
-    private static final Duration DEFAULT_LIFECYCLE_TIMEOUT = Duration.ofSeconds(30);
+    private static final String TIMEOUT_PROPERTY = "trunkline.lifecycle.timeout";
+    private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
     final Path deployments;
     final Path work;
     final MBeanServer server;
     final @Nullable ModuleLoader modules;
     final List<String> sharedModules;
-    final Duration lifecycleTimeout;
+    private final @Nullable Duration lifecycleTimeout;
 
     private KernelOptions(
-            Path deployments, Path work, MBeanServer server, @Nullable ModuleLoader modules,
-            List<String> sharedModules, Duration lifecycleTimeout) {
+            Path deployments,
+            Path work,
+            MBeanServer server,
+            @Nullable ModuleLoader modules,
+            List<String> sharedModules,
+            @Nullable Duration lifecycleTimeout) {
         this.deployments = deployments;
         this.work = work;
         this.server = server;
@@ -37,8 +45,7 @@ public final class KernelOptions {
      * @param work a directory for the kernel alone, where it keeps its copies of what is deployed
      */
     public static KernelOptions of(Path deployments, Path work) {
-        return new KernelOptions(
-                deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), DEFAULT_LIFECYCLE_TIMEOUT);
+        return new KernelOptions(deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), null);
     }
 
     /** Registers all MBeans with this server. */
@@ -54,11 +61,30 @@ public final class KernelOptions {
         return new KernelOptions(deployments, work, server, loader, List.copyOf(shared), lifecycleTimeout);
     }
 
-    /** Sets how long each of an MBean's four lifecycle steps may take. The default is 30 seconds. */
+    /**
+     * Sets how long each of an MBean's four lifecycle steps may take. The default is the system property {@code
+     * trunkline.lifecycle.timeout}, or else 30 seconds.
+     */
     public KernelOptions withLifecycleTimeout(Duration timeout) {
-        if (timeout.isNegative() || timeout.isZero()) {
-            throw new IllegalArgumentException("the lifecycle timeout must be positive, not " + timeout);
+        return new KernelOptions(deployments, work, server, modules, sharedModules, inRange(timeout));
+    }
+
+    Duration lifecycleTimeout() throws IOException {
+        if (lifecycleTimeout != null) {
+            return lifecycleTimeout;
         }
-        return new KernelOptions(deployments, work, server, modules, sharedModules, timeout);
+        String text = System.getProperty(TIMEOUT_PROPERTY, "30s").strip();
+        try {
+            return inRange(Durations.parse(text));
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw new IOException("%s cannot be '%s': %s".formatted(TIMEOUT_PROPERTY, text, e.getMessage()), e);
+        }
+    }
+
+    private static Duration inRange(Duration timeout) {
+        if (timeout.isNegative() || timeout.isZero() || timeout.compareTo(LONGEST_TIMEOUT) > 0) {
+            throw new IllegalArgumentException("the lifecycle timeout must be above zero, and at most one day");
+        }
+        return timeout;
     }
 }

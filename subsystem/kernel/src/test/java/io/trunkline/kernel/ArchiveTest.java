@@ -1,34 +1,35 @@
 package io.trunkline.kernel;
 
-import java.util.ArrayList;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.jboss.modules.JDKModuleFinder;
-import java.util.List;
-import java.util.Map;
-import org.jboss.modules.ModuleFinder;
-import org.jboss.modules.ModuleLoader;
-import javax.management.ObjectName;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.lang.ref.WeakReference;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static io.trunkline.kernel.DeploymentState.FAILED;
 import static io.trunkline.kernel.DeploymentState.STARTED;
 import static io.trunkline.kernel.DeploymentState.WAITING;
 import static io.trunkline.kernel.TestNode.eventually;
 import static io.trunkline.kernel.TestNode.mbean;
 import static io.trunkline.kernel.TestNode.probe;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import javax.management.ObjectName;
+import org.jboss.modules.JDKModuleFinder;
+import org.jboss.modules.ModuleFinder;
+import org.jboss.modules.ModuleLoader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchiveTest {
-    private static final String LIBRARY = "package lib; public class Library { public static String version() { return \"%s\"; } }";
+    private static final String LIBRARY =
+            "package lib; public class Library { public static String version() { return \"%s\"; } }";
     private static final Map<String, byte[]> VERSION_2 = Sar.compile(LIBRARY.formatted("2"));
     private static final Map<String, byte[]> CLASSES = Sar.compile(
             LIBRARY.formatted("1"),
@@ -83,7 +84,9 @@ class ArchiveTest {
     final TestNode node = new TestNode();
 
     private static Sar app(String label) {
-        return new Sar().classes(CLASSES, "app/").descriptor(mbean("app.App", "t:n=" + label, TestNode.attribute("Setting", "x")));
+        return new Sar()
+                .classes(CLASSES, "app/")
+                .descriptor(mbean("app.App", "t:n=" + label, TestNode.attribute("Setting", "x")));
     }
 
     private static byte[] library(Map<String, byte[]> version) throws IOException {
@@ -94,7 +97,10 @@ class ArchiveTest {
     private void bootOnModules(String... shared) throws IOException {
         Map<String, String> packages = Map.of("shared.lib", "lib/", "private.untidy", "untidy/");
         for (Map.Entry<String, String> module : packages.entrySet()) {
-            new Sar().entry("classes.jar", new Sar().classes(CLASSES, module.getValue()).bytes())
+            new Sar()
+                    .entry(
+                            "classes.jar",
+                            new Sar().classes(CLASSES, module.getValue()).bytes())
                     .text("module.xml", """
                             <module xmlns="urn:jboss:module:1.9" name="%s">
                               <resources><resource-root path="classes.jar"/></resources>
@@ -103,7 +109,9 @@ class ArchiveTest {
                     .explode(node.home.resolve("modules/" + module.getKey().replace('.', '/') + "/main"));
         }
         ModuleLoader loader = new ModuleLoader(new ModuleFinder[] {
-            JDKModuleFinder.getInstance(), new org.jboss.modules.LocalModuleFinder(new File[] {node.home.resolve("modules").toFile()})
+            JDKModuleFinder.getInstance(),
+            new org.jboss.modules.LocalModuleFinder(
+                    new File[] {node.home.resolve("modules").toFile()})
         });
         node.boot(options -> options.withModules(loader, List.of(shared)));
     }
@@ -111,8 +119,10 @@ class ArchiveTest {
     @Test
     void twoArchivesHoldDifferentVersionsOfOneLibrary() throws Exception {
         bootOnModules();
-        node.kernel.deploy("one.sar", app("one").entry("lib/library.jar", library(CLASSES)).bytes());
-        node.kernel.deploy("two.sar", app("two").entry("library.jar", library(VERSION_2)).bytes());
+        node.kernel.deploy(
+                "one.sar", app("one").entry("lib/library.jar", library(CLASSES)).bytes());
+        node.kernel.deploy(
+                "two.sar", app("two").entry("library.jar", library(VERSION_2)).bytes());
         assertThat(node.get("t:n=one", "Version")).isEqualTo("1");
         assertThat(node.get("t:n=two", "Version")).isEqualTo("2");
     }
@@ -121,14 +131,20 @@ class ArchiveTest {
     void anArchiveSeesJavaTheSharedModulesAndThoseItAsksFor() throws Exception {
         bootOnModules("shared.lib");
         node.kernel.deploy("a.sar", app("a").classes(VERSION_2, "lib/").bytes());
-        assertThat(node.get("t:n=a", "Version")).as("a shared module wins over a bundled copy").isEqualTo("1");
+        assertThat(node.get("t:n=a", "Version"))
+                .as("a shared module wins over a bundled copy")
+                .isEqualTo("1");
         assertThat(node.invoke("t:n=a", "sees", "java.sql.Date")).isEqualTo(true);
         assertThat(node.invoke("t:n=a", "sees", "org.w3c.dom.Element")).isEqualTo(true);
         assertThat(node.invoke("t:n=a", "sees", Kernel.class.getName())).isEqualTo(false);
         assertThat(node.invoke("t:n=a", "sees", "untidy.Untidy")).isEqualTo(false);
-        node.kernel.deploy("a.sar", app("a").dependencies("private.untidy, no.such optional").bytes());
+        node.kernel.deploy(
+                "a.sar",
+                app("a").dependencies("private.untidy, no.such optional").bytes());
         assertThat(node.invoke("t:n=a", "sees", "untidy.Untidy")).isEqualTo(true);
-        assertThatThrownBy(() -> node.kernel.deploy("a.sar", app("a").dependencies("no.such").bytes())).hasMessageContaining("'no.such'");
+        assertThatThrownBy(() -> node.kernel.deploy(
+                        "a.sar", app("a").dependencies("no.such").bytes()))
+                .hasMessageContaining("'no.such'");
     }
 
     @Test
@@ -149,7 +165,8 @@ class ArchiveTest {
     void anExportPassesAnArchiveOn() throws Exception {
         bootOnModules();
         node.kernel.deploy("lib.sar", library(CLASSES));
-        node.kernel.deploy("api.sar", new Sar().descriptor().dependencies("lib.sar export").bytes());
+        node.kernel.deploy(
+                "api.sar", new Sar().descriptor().dependencies("lib.sar export").bytes());
         node.kernel.deploy("a.sar", app("a").dependencies("api.sar").bytes());
         node.kernel.deploy("lib.sar", library(VERSION_2));
         assertThat(node.get("t:n=a", "Version")).isEqualTo("2");
@@ -157,8 +174,10 @@ class ArchiveTest {
 
     @Test
     void aCycleOfArchivesIsPrinted() throws Exception {
-        Files.write(node.directory.resolve("a.sar"), app("a").dependencies("b.sar").bytes());
-        Files.write(node.directory.resolve("b.sar"), app("b").dependencies("a.sar").bytes());
+        Files.write(
+                node.directory.resolve("a.sar"), app("a").dependencies("b.sar").bytes());
+        Files.write(
+                node.directory.resolve("b.sar"), app("b").dependencies("a.sar").bytes());
         node.boot();
         node.assertState("a.sar", FAILED, "a.sar -> b.sar -> a.sar");
     }
@@ -179,8 +198,12 @@ class ArchiveTest {
     @ValueSource(strings = {"../../escaped", "a/../../../escaped", "..\\..\\escaped", "HOME/escaped"})
     void anEntryCannotLeaveItsFolder(String entry) throws Exception {
         node.boot();
-        byte[] archive = new Sar().descriptor().text(entry.replace("HOME", node.home.toString()), "x").bytes();
-        assertThatThrownBy(() -> node.kernel.deploy("a.sar", archive)).hasMessageContaining("outside the archive's folder");
+        byte[] archive = new Sar()
+                .descriptor()
+                .text(entry.replace("HOME", node.home.toString()), "x")
+                .bytes();
+        assertThatThrownBy(() -> node.kernel.deploy("a.sar", archive))
+                .hasMessageContaining("outside the archive's folder");
         assertThat(node.home.resolve("escaped")).doesNotExist();
     }
 
@@ -203,8 +226,11 @@ class ArchiveTest {
         byte[] damaged = text.replace("abc", "abd").getBytes(StandardCharsets.ISO_8859_1);
         assertThatThrownBy(() -> node.kernel.deploy("a.sar", damaged)).hasMessageContaining("is damaged");
         assertThatThrownBy(() -> node.kernel.deploy("a.sar", new byte[100])).hasMessageContaining("not a complete zip");
-        assertThatThrownBy(() -> node.kernel.deploy("a.sar", library(CLASSES))).hasMessageContaining("descriptor is missing");
-        assertThatThrownBy(() -> node.kernel.deploy("a.sar", new Sar().text("jboss-service.xml", "<server/>").bytes()))
+        assertThatThrownBy(() -> node.kernel.deploy("a.sar", library(CLASSES)))
+                .hasMessageContaining("descriptor is missing");
+        assertThatThrownBy(() -> node.kernel.deploy(
+                        "a.sar",
+                        new Sar().text("jboss-service.xml", "<server/>").bytes()))
                 .hasMessageContaining("move jboss-service.xml there");
         node.assertState("a.sar", STARTED);
     }
@@ -212,8 +238,12 @@ class ArchiveTest {
     @Test
     void redeployingLeaksNoClassLoaderThreadOrMBeanEvenOfAnUntidyApplication() throws Exception {
         node.boot();
-        byte[] archive = new Sar().classes(CLASSES, "app/").classes(CLASSES, "untidy/").entry("lib/library.jar", library(CLASSES))
-                .descriptor(mbean("app.App", "t:n=a"), mbean("untidy.Untidy", "t:n=untidy")).bytes();
+        byte[] archive = new Sar()
+                .classes(CLASSES, "app/")
+                .classes(CLASSES, "untidy/")
+                .entry("lib/library.jar", library(CLASSES))
+                .descriptor(mbean("app.App", "t:n=a"), mbean("untidy.Untidy", "t:n=untidy"))
+                .bytes();
         List<WeakReference<ClassLoader>> loaders = new ArrayList<>();
         for (int i = 0; i < 10; i++) {
             assertThat(node.kernel.deploy("a.sar", archive).problem()).isEmpty();

@@ -1,30 +1,30 @@
 package io.trunkline.kernel;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Arrays;
-import java.time.Duration;
-import org.w3c.dom.Element;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import javax.management.ObjectName;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Properties;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.trunkline.kernel.DeploymentState.FAILED;
 import static io.trunkline.kernel.DeploymentState.STARTED;
 import static io.trunkline.kernel.TestNode.attribute;
 import static io.trunkline.kernel.TestNode.mbean;
 import static io.trunkline.kernel.TestNode.probe;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.w3c.dom.Element;
 
 class DescriptorFormsTest {
     public interface SinkMBean {
@@ -37,44 +37,82 @@ class DescriptorFormsTest {
 
         public Sink() {}
 
-        public Sink(int size) { received = "int " + size; }
+        public Sink(int size) {
+            received = "int " + size;
+        }
 
-        public Sink(long size) { received = "long " + size; }
+        public Sink(long size) {
+            received = "long " + size;
+        }
 
-        public Sink(String name, boolean on) { received = name + " " + on; }
+        public Sink(String name, boolean on) {
+            received = name + " " + on;
+        }
 
         @Override
-        public String getReceived() { return received; }
+        public String getReceived() {
+            return received;
+        }
 
-        public String greet(String name, int times) { return name.repeat(times); }
+        public String greet(String name, int times) {
+            return name.repeat(times);
+        }
 
-        public void setText(String value) { received = "[" + value + "]"; }
+        public void setText(String value) {
+            received = "[" + value + "]";
+        }
 
-        public void setCount(int value) { received = "" + value; }
+        public void setCount(int value) {
+            received = "" + value;
+        }
 
-        public void setOn(boolean value) { received = "" + value; }
+        public void setOn(boolean value) {
+            received = "" + value;
+        }
 
-        public void setUnit(TimeUnit value) { received = "" + value; }
+        public void setUnit(TimeUnit value) {
+            received = "" + value;
+        }
 
-        public void setWait(Duration value) { received = "" + value; }
+        public void setWait(Duration value) {
+            received = "" + value;
+        }
 
-        public void setPorts(int[] value) { received = Arrays.toString(value); }
+        public void setPorts(int[] value) {
+            received = Arrays.toString(value);
+        }
 
-        public void setPrice(java.math.BigDecimal value) { received = "" + value; }
+        public void setPrice(java.math.BigDecimal value) {
+            received = "" + value;
+        }
 
-        public void setKind(Class<?> value) { received = value.getSimpleName(); }
+        public void setKind(Class<?> value) {
+            received = value.getSimpleName();
+        }
 
-        public void setLabels(Properties value) { received = "" + new TreeMap<>(value); }
+        public void setLabels(Properties value) {
+            received = "" + new TreeMap<>(value);
+        }
 
-        public void setXml(Element value) { received = value.getTagName() + " " + value.getAttribute("a"); }
+        public void setXml(Element value) {
+            received = value.getTagName() + " " + value.getAttribute("a");
+        }
 
-        public void setName(ObjectName value) { received = value.getCanonicalName(); }
+        public void setName(ObjectName value) {
+            received = value.getCanonicalName();
+        }
 
-        public void setNames(List<ObjectName> value) { received = "" + value; }
+        public void setNames(List<ObjectName> value) {
+            received = "" + value;
+        }
 
-        public void setPeer(ProbeMBean value) { received = "peer " + value.getLabel(); }
+        public void setPeer(ProbeMBean value) {
+            received = "peer " + value.getLabel();
+        }
 
-        public void setLabelled(Labelled value) { received = "proxy " + value.getLabel(); }
+        public void setLabelled(Labelled value) {
+            received = "proxy " + value.getLabel();
+        }
     }
 
     /** Fits a probe, which does not implement it. */
@@ -111,16 +149,31 @@ class DescriptorFormsTest {
                 Arguments.of("<constructor><arg type='long' value='16'/></constructor>", "long 16"),
                 Arguments.of("<constructor><arg value='n'/><arg type='boolean' value='true'/></constructor>", "n true"),
                 Arguments.of("<depends optional-attribute-name='Name'> t:n=p </depends>", "t:n=p"),
-                Arguments.of("<depends optional-attribute-name='Peer' proxy-type='attribute'>t:n=p</depends>", "peer p"),
-                Arguments.of("<depends optional-attribute-name='Labelled' proxy-type='" + Labelled.class.getName() + "'>t:n=p</depends>", "proxy p"),
-                Arguments.of("<depends optional-attribute-name='Peer'>" + probe("nested") + "</depends>", "peer nested"),
-                Arguments.of("<depends-list optional-attribute-name='Names'><depends-list-element>t:n=p</depends-list-element>"
-                        + "<depends-list-element>" + probe("q") + "</depends-list-element></depends-list>", "[t:n=p, t:n=q]"),
+                Arguments.of(
+                        "<depends optional-attribute-name='Peer' proxy-type='attribute'>t:n=p</depends>", "peer p"),
+                Arguments.of(
+                        "<depends optional-attribute-name='Labelled' proxy-type='" + Labelled.class.getName()
+                                + "'>t:n=p</depends>",
+                        "proxy p"),
+                Arguments.of(
+                        "<depends optional-attribute-name='Peer'>" + probe("nested") + "</depends>", "peer nested"),
+                Arguments.of(
+                        "<depends-list optional-attribute-name='Names'><depends-list-element>t:n=p</depends-list-element>"
+                                + "<depends-list-element>" + probe("q") + "</depends-list-element></depends-list>",
+                        "[t:n=p, t:n=q]"),
                 Arguments.of(attribute("Peer", "<inject bean='t:n=p'/>"), "peer p"),
                 Arguments.of(attribute("Text", "<inject bean='t:n=p' property='label'/>"), "[p]"),
-                Arguments.of(attribute("Text", "<inject bean='JMImplementation:type=MBeanServerDelegate' property='ImplementationName'/>"), "[JMX]"),
-                Arguments.of(attribute("Text", "<value-factory bean='t:n=other' method='greet'><parameter>ab</parameter>"
-                        + "<parameter class='int'><value>2</value></parameter></value-factory>"), "[abab]"));
+                Arguments.of(
+                        attribute(
+                                "Text",
+                                "<inject bean='JMImplementation:type=MBeanServerDelegate' property='ImplementationName'/>"),
+                        "[JMX]"),
+                Arguments.of(
+                        attribute(
+                                "Text",
+                                "<value-factory bean='t:n=other' method='greet'><parameter>ab</parameter>"
+                                        + "<parameter class='int'><value>2</value></parameter></value-factory>"),
+                        "[abab]"));
     }
 
     @ParameterizedTest
@@ -139,13 +192,19 @@ class DescriptorFormsTest {
                 Arguments.of(attribute("Unit", "weeks"), "is not one of [NANOSECONDS"),
                 Arguments.of(attribute("Count", "<a/>"), "gives an org.w3c.dom.Element or a String"),
                 Arguments.of("<atribute name='Count'/>", "did you mean 'attribute'?"),
-                Arguments.of("<depends optional-atribute-name='Name'>t:n=p</depends>", "did you mean 'optional-attribute-name'?"),
+                Arguments.of(
+                        "<depends optional-atribute-name='Name'>t:n=p</depends>",
+                        "did you mean 'optional-attribute-name'?"),
                 Arguments.of("<depends>nonsense</depends>", "'nonsense' is not an MBean name"),
                 Arguments.of("<depends>t:*</depends>", "no wildcard"),
                 Arguments.of("<depends/>", "must hold one MBean name"),
-                Arguments.of("<constructor><arg type='double' value='1'/></constructor>", "that takes (double); give () or (int)"),
+                Arguments.of(
+                        "<constructor><arg type='double' value='1'/></constructor>",
+                        "that takes (double); give () or (int)"),
                 Arguments.of("<depends optional-attribute-name='Labelled'>t:n=other</depends>", "it lacks getLabel()"),
-                Arguments.of(attribute("Text", "<value-factory bean='t:n=other' method='absent'/>"), "no public method absent"));
+                Arguments.of(
+                        attribute("Text", "<value-factory bean='t:n=other' method='absent'/>"),
+                        "no public method absent"));
     }
 
     @ParameterizedTest
@@ -157,9 +216,16 @@ class DescriptorFormsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"server", "service", "server xmlns='urn:jboss:service:7.0'", "service xmlns='urn:jboss:service:7.0'"})
+    @ValueSource(
+            strings = {
+                "server",
+                "service",
+                "server xmlns='urn:jboss:service:7.0'",
+                "service xmlns='urn:jboss:service:7.0'"
+            })
     void everyRootIsRead(String root) throws Exception {
-        String text = "<!DOCTYPE x [<!ENTITY bean \"%s\">]><%s>&bean;</%s>".formatted(probe("a"), root, root.split(" ")[0]);
+        String text =
+                "<!DOCTYPE x [<!ENTITY bean \"%s\">]><%s>&bean;</%s>".formatted(probe("a"), root, root.split(" ")[0]);
         Path file = Files.writeString(node.home.resolve("plain.xml"), text);
         assertThat(DescriptorCheck.accepts(file)).isTrue();
         node.boot();
@@ -169,30 +235,44 @@ class DescriptorFormsTest {
 
     @Test
     void aCheckReportsEverythingInOnePassWithoutTheClasses() throws Exception {
-        Path file = Files.writeString(node.home.resolve("a-service.xml"), TestNode.server(
-                mbean("no.Such", "t:n=a", "<depends>t:n=b</depends>"),
-                mbean("no.Such", "t:n=b", "<depends>t:n=a</depends>", attribute("X", "${no.such}")),
-                "<mbean name='t:n=c'/>",
-                mbean("no.Such", "t:n=a"),
-                mbean("org.jboss.ha.framework.server.JChannelFactory", "t:n=f", attribute("MultiplexerConfg", "x"), attribute("NodeAddress", "x"))));
+        Path file = Files.writeString(
+                node.home.resolve("a-service.xml"),
+                TestNode.server(
+                        mbean("no.Such", "t:n=a", "<depends>t:n=b</depends>"),
+                        mbean("no.Such", "t:n=b", "<depends>t:n=a</depends>", attribute("X", "${no.such}")),
+                        "<mbean name='t:n=c'/>",
+                        mbean("no.Such", "t:n=a"),
+                        mbean(
+                                "org.jboss.ha.framework.server.JChannelFactory",
+                                "t:n=f",
+                                attribute("MultiplexerConfg", "x"),
+                                attribute("NodeAddress", "x"))));
         CheckReport report = DescriptorCheck.check(file);
         assertThat(report.usable()).isFalse();
-        assertThat(report.problems()).satisfiesExactlyInAnyOrder(
-                problem -> assertThat(problem).contains(":2:", "t:n=a -> t:n=b -> t:n=a"),
-                problem -> assertThat(problem).contains(":3:", "no.such"),
-                problem -> assertThat(problem).contains(":4:", "needs code"),
-                problem -> assertThat(problem).contains(":5:", "already declared"),
-                problem -> assertThat(problem).contains(":6:", "did you mean 'MultiplexerConfig'?"));
+        assertThat(report.problems())
+                .satisfiesExactlyInAnyOrder(
+                        problem -> assertThat(problem).contains(":2:", "t:n=a -> t:n=b -> t:n=a"),
+                        problem -> assertThat(problem).contains(":3:", "no.such"),
+                        problem -> assertThat(problem).contains(":4:", "needs code"),
+                        problem -> assertThat(problem).contains(":5:", "already declared"),
+                        problem -> assertThat(problem).contains(":6:", "did you mean 'MultiplexerConfig'?"));
         assertThat(report.notes()).anyMatch(note -> note.contains("NodeAddress is ignored"));
     }
 
     @Test
     void aCheckLooksInsideAnArchiveAndLeavesStackFilesAlone() throws Exception {
-        Path archive = Files.write(node.home.resolve("a.sar"), new Sar().descriptor("<mbeen/>").dependencies("a.sar b.sar").bytes());
-        assertThat(DescriptorCheck.check(archive).problems()).satisfiesExactlyInAnyOrder(
-                problem -> assertThat(problem).contains("a.sar/META-INF/jboss-service.xml:2"),
-                problem -> assertThat(problem).contains("separate dependencies with commas"));
-        assertThat(DescriptorCheck.accepts(Files.writeString(node.home.resolve("stacks.xml"), "<protocol_stacks/>"))).isFalse();
-        assertThat(DescriptorCheck.check(node.home.resolve("absent.sar")).problems()).singleElement().asString().contains("no such file");
+        Path archive = Files.write(
+                node.home.resolve("a.sar"),
+                new Sar().descriptor("<mbeen/>").dependencies("a.sar b.sar").bytes());
+        assertThat(DescriptorCheck.check(archive).problems())
+                .satisfiesExactlyInAnyOrder(
+                        problem -> assertThat(problem).contains("a.sar/META-INF/jboss-service.xml:2"),
+                        problem -> assertThat(problem).contains("separate dependencies with commas"));
+        assertThat(DescriptorCheck.accepts(Files.writeString(node.home.resolve("stacks.xml"), "<protocol_stacks/>")))
+                .isFalse();
+        assertThat(DescriptorCheck.check(node.home.resolve("absent.sar")).problems())
+                .singleElement()
+                .asString()
+                .contains("no such file");
     }
 }

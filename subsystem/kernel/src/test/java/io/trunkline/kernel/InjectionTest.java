@@ -1,23 +1,5 @@
 package io.trunkline.kernel;
 
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.IOException;
-import jakarta.inject.Inject;
-import io.trunkline.mux.JChannelFactoryMBean;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import io.trunkline.mux.Multiplexed;
-import io.trunkline.mux.MuxChannel;
-import jakarta.inject.Named;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.trunkline.kernel.DeploymentState.FAILED;
 import static io.trunkline.kernel.DeploymentState.STARTED;
 import static io.trunkline.kernel.DeploymentState.WAITING;
@@ -25,6 +7,29 @@ import static io.trunkline.kernel.Stacks.FACTORY;
 import static io.trunkline.kernel.TestNode.deployment;
 import static io.trunkline.kernel.TestNode.mbean;
 import static io.trunkline.kernel.TestNode.probe;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.JChannelFactoryMBean;
+import io.trunkline.mux.Multiplexed;
+import io.trunkline.mux.MuxChannel;
+import jakarta.inject.Inject;
+import jakarta.inject.Named;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InjectionTest {
     private static final List<MuxChannel> CHANNELS = new CopyOnWriteArrayList<>();
@@ -86,6 +91,46 @@ class InjectionTest {
         }
     }
 
+    public static class ByNamedParameters implements ByNameMBean {
+        private String seen;
+
+        @Inject
+        ByNamedParameters(@Named("t:n=p") ProbeMBean probe) {
+            seen = probe.getLabel();
+        }
+
+        @Inject
+        void setOthers(@Named("t:n=q") Probe probe, @Named("t:n=q") ObjectName name) {
+            seen += " " + probe.getLabel() + " " + name;
+        }
+
+        @Override
+        public String getSeen() {
+            return seen;
+        }
+    }
+
+    public static class OfSecondFactory {
+        @Inject
+        void setChannel(@Multiplexed(id = "field", factory = "second:name=Multiplexer") MuxChannel channel) {
+            CHANNELS.add(channel);
+        }
+    }
+
+    /** Opens a channel on a thread of its own, where the kernel cannot tell which MBean asks. */
+    public static class InBackground {
+        @Inject
+        @Named(FACTORY)
+        JChannelFactoryMBean factory;
+
+        public void start() throws Exception {
+            FutureTask<MuxChannel> opening =
+                    new FutureTask<>(() -> factory.createMultiplexerChannel("tcp", "background"));
+            new Thread(opening).start();
+            CHANNELS.add(opening.get());
+        }
+    }
+
     public static class NoQualifier {
         @Inject
         MuxChannel channel;
@@ -136,10 +181,14 @@ class InjectionTest {
 
     private void bootEveryStyle() throws IOException {
         Stacks.writeFactory(node);
-        node.write("a-service.xml",
+        node.write(
+                "a-service.xml",
                 mbean(ByFieldAndSetter.class.getName(), "t:n=members"),
                 mbean(ByConstructor.class.getName(), "t:n=constructor"),
-                mbean(ByHand.class.getName(), "t:n=hand", "<depends optional-attribute-name='Factory' proxy-type='attribute'>" + FACTORY + "</depends>"));
+                mbean(
+                        ByHand.class.getName(),
+                        "t:n=hand",
+                        "<depends optional-attribute-name='Factory' proxy-type='attribute'>" + FACTORY + "</depends>"));
         node.boot();
     }
 
@@ -147,8 +196,11 @@ class InjectionTest {
         node.assertState("a-service.xml", STARTED);
         List<MuxChannel> channels = List.copyOf(CHANNELS);
         CHANNELS.clear();
-        assertThat(channels).noneMatch(MuxChannel::isClosed).noneMatch(MuxChannel::isConnected)
-                .extracting(MuxChannel::getServiceId).containsExactlyInAnyOrder("field", "setter", "constructor", "by-hand");
+        assertThat(channels)
+                .noneMatch(MuxChannel::isClosed)
+                .noneMatch(MuxChannel::isConnected)
+                .extracting(MuxChannel::getServiceId)
+                .containsExactlyInAnyOrder("field", "setter", "constructor", "by-hand");
         return channels;
     }
 
@@ -204,6 +256,62 @@ class InjectionTest {
         }
     }
 
+    @Test
+    void undeployingClosesAChannelThatWasOpenedOnTheApplicationsOwnThread() throws Exception {
+        Stacks.writeFactory(node);
+        node.write("a-service.xml", mbean(InBackground.class.getName(), "t:n=a"));
+        node.boot();
+        assertThat(CHANNELS).singleElement().matches(channel -> !channel.isClosed());
+
+        node.kernel.undeploy("a-service.xml");
+
+        assertThat(CHANNELS).allMatch(MuxChannel::isClosed);
+    }
+
+    @Test
+    void constructorsAndSettersTakeOtherMBeans() throws Exception {
+        node.write("a-service.xml", mbean(ByNamedParameters.class.getName(), "t:n=a"), probe("p"), probe("q"));
+        node.boot();
+
+        assertThat(node.get("t:n=a", "Seen")).isEqualTo("p q t:n=q");
+    }
+
+    @Test
+    void theQualifierChoosesAmongFactories() throws Exception {
+        Stacks.writeFactory(node);
+        node.write("a-service.xml", mbean(Base.class.getName(), "t:n=a"));
+        node.write("b-service.xml", mbean(OfSecondFactory.class.getName(), "t:n=b"));
+        node.boot();
+        node.assertState("b-service.xml", WAITING, "second:name=Multiplexer");
+
+        node.deploy(
+                "second-service.xml",
+                mbean(
+                        JChannelFactory.class.getName(),
+                        "second:name=Multiplexer",
+                        TestNode.attribute("MultiplexerConfig", node.home.resolve("stacks.xml"))));
+        node.invoke(FACTORY, "stop");
+
+        node.assertState("b-service.xml", STARTED);
+        assertThat(CHANNELS).extracting(MuxChannel::isClosed).containsExactly(true, false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"old/", ""})
+    void javaxInjectIsRefusedWhetherOrNotTheArchiveHoldsIt(String packaged) throws Exception {
+        Map<String, byte[]> classes = Sar.compile(
+                "package javax.inject; import java.lang.annotation.*; @Retention(RetentionPolicy.RUNTIME) public @interface Inject {}",
+                "package old; public class Old { @javax.inject.Inject Object peer; }");
+        node.boot();
+        byte[] archive = new Sar()
+                .classes(classes, packaged)
+                .descriptor(mbean("old.Old", "t:n=a"))
+                .bytes();
+
+        assertThatThrownBy(() -> node.kernel.deploy("a.sar", archive))
+                .hasMessageContaining("use jakarta.inject.Inject");
+    }
+
     static Stream<Arguments> unsatisfiable() {
         return Stream.of(
                 Arguments.of(NoQualifier.class, "cannot inject field NoQualifier.channel: it needs one qualifier"),
@@ -223,6 +331,8 @@ class InjectionTest {
         node.boot();
         node.assertState("a-service.xml", FAILED, problem);
         assertThat(node.has("t:n=a")).isFalse();
-        assertThat(node.deploy("b-service.xml", mbean(Base.class.getName(), "t:n=b")).state()).isEqualTo(STARTED);
+        assertThat(node.deploy("b-service.xml", mbean(Base.class.getName(), "t:n=b"))
+                        .state())
+                .isEqualTo(STARTED);
     }
 }

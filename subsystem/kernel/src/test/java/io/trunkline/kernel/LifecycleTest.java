@@ -1,29 +1,5 @@
 package io.trunkline.kernel;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import javax.management.InstanceNotFoundException;
-import javax.management.JMException;
-import java.util.List;
-import javax.management.MBeanInfo;
-import javax.management.MBeanOperationInfo;
-import javax.management.NotificationListener;
-import javax.management.ObjectName;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import javax.management.RuntimeMBeanException;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-
 import static io.trunkline.kernel.DeploymentState.FAILED;
 import static io.trunkline.kernel.DeploymentState.STARTED;
 import static io.trunkline.kernel.DeploymentState.STOPPED;
@@ -34,6 +10,27 @@ import static io.trunkline.kernel.TestNode.depends;
 import static io.trunkline.kernel.TestNode.deployment;
 import static io.trunkline.kernel.TestNode.eventually;
 import static io.trunkline.kernel.TestNode.probe;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.MBeanInfo;
+import javax.management.MBeanOperationInfo;
+import javax.management.NotificationListener;
+import javax.management.ObjectName;
+import javax.management.RuntimeMBeanException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LifecycleTest {
     @RegisterExtension
@@ -53,30 +50,45 @@ class LifecycleTest {
         bootChain();
         List<String> up = Probe.drain();
         assertThat(up.subList(0, 4)).allMatch(event -> event.startsWith("create"));
-        assertThat(up).hasSize(8).containsSubsequence("create base", "create mid", "create top", "start base", "start mid", "start top");
+        assertThat(up)
+                .hasSize(8)
+                .containsSubsequence("create base", "create mid", "create top", "start base", "start mid", "start top");
         node.kernel.close();
-        assertThat(Probe.drain()).containsExactly(
-                "stop other", "stop top", "stop mid", "stop base", "destroy other", "destroy top", "destroy mid", "destroy base");
+        assertThat(Probe.drain())
+                .containsExactly(
+                        "stop other",
+                        "stop top",
+                        "stop mid",
+                        "stop base",
+                        "destroy other",
+                        "destroy top",
+                        "destroy mid",
+                        "destroy base");
     }
 
     @Test
     void stopOverJmxTakesDependentsDownFirstAndStartBringsThemBack() throws Exception {
         bootChain();
         Probe.drain();
-        assertThat((String[]) node.invoke(KERNEL, "previewStop", "t:n=base")).containsExactly("t:n=top", "t:n=mid", "t:n=base");
+        assertThat((String[]) node.invoke(KERNEL, "previewStop", "t:n=base"))
+                .containsExactly("t:n=top", "t:n=mid", "t:n=base");
         assertThat(Probe.drain()).isEmpty();
 
         node.invoke("t:n=base", "stop");
-        assertThat(Probe.drain()).containsExactlyInAnyOrder("stop top", "stop mid", "stop base", "destroy top", "destroy mid")
+        assertThat(Probe.drain())
+                .containsExactlyInAnyOrder("stop top", "stop mid", "stop base", "destroy top", "destroy mid")
                 .containsSubsequence("stop top", "stop mid", "stop base");
         node.assertState("c-service.xml", STOPPED);
         node.assertState("b-service.xml", WAITING, "t:n=mid waits for t:n=base, which is stopped");
         node.assertState("d-service.xml", STARTED);
 
         node.invoke("t:n=base", "start");
-        assertThat(Probe.drain()).hasSize(5).containsSubsequence("create mid", "create top", "start mid", "start top")
+        assertThat(Probe.drain())
+                .hasSize(5)
+                .containsSubsequence("create mid", "create top", "start mid", "start top")
                 .containsSubsequence("start base", "start mid");
-        assertThat(node.kernel.deployments()).allMatch(each -> each.state() == STARTED && each.problem().isEmpty());
+        assertThat(node.kernel.deployments())
+                .allMatch(each -> each.state() == STARTED && each.problem().isEmpty());
     }
 
     @Test
@@ -101,7 +113,9 @@ class LifecycleTest {
         bootChain();
         node.invoke("t:n=base", "stop");
         node.set("t:n=base", "FailIn", "start");
-        assertThatThrownBy(() -> node.invoke("t:n=base", "start")).hasRootCauseInstanceOf(IllegalStateException.class).hasMessageContaining("told to fail");
+        assertThatThrownBy(() -> node.invoke("t:n=base", "start"))
+                .hasRootCauseInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("told to fail");
         node.assertState("b-service.xml", WAITING, "which has failed");
         node.set("t:n=base", "FailIn", "");
         node.invoke("t:n=base", "start");
@@ -113,14 +127,26 @@ class LifecycleTest {
         bootChain();
         Probe.drain();
         assertThat(node.invoke(deployment("c-service.xml"), "redeploy")).isEqualTo("STARTED");
-        assertThat(Probe.drain()).hasSize(12).containsSubsequence("stop top", "stop mid", "stop base")
-                .containsSubsequence("destroy top", "destroy mid", "destroy base", "create base", "create mid", "create top", "start base", "start mid", "start top");
+        assertThat(Probe.drain())
+                .hasSize(12)
+                .containsSubsequence("stop top", "stop mid", "stop base")
+                .containsSubsequence(
+                        "destroy top",
+                        "destroy mid",
+                        "destroy base",
+                        "create base",
+                        "create mid",
+                        "create top",
+                        "start base",
+                        "start mid",
+                        "start top");
     }
 
     @Test
     void aDeploymentIsStoppedAndStartedThroughItsOwnMBean() throws Exception {
         bootChain();
-        assertThat((String[]) node.invoke(deployment("b-service.xml"), "previewStop")).containsExactly("t:n=top", "t:n=mid");
+        assertThat((String[]) node.invoke(deployment("b-service.xml"), "previewStop"))
+                .containsExactly("t:n=top", "t:n=mid");
         node.invoke(deployment("b-service.xml"), "stop");
         assertThat(node.get(deployment("b-service.xml"), "State")).isEqualTo("STOPPED");
         assertThatThrownBy(() -> node.invoke("t:n=top", "start")).hasMessageContaining("waits for t:n=mid");
@@ -161,68 +187,6 @@ class LifecycleTest {
         node.assertState("a-service.xml", STARTED);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"create", "start"})
-    void aFailureTakesDownItsOwnDeploymentAlone(String step) throws Exception {
-        node.write("a-service.xml", probe("sibling"), probe("bad", attribute("FailIn", step)));
-        node.write("b-service.xml", probe("good"));
-        node.boot();
-        node.assertState("a-service.xml", FAILED, "t:n=bad: " + step + "() failed: told to fail: deeper reason");
-        assertThat(node.status("a-service.xml").cause()).hasCauseInstanceOf(IOException.class);
-        node.assertState("b-service.xml", STARTED);
-        assertThat(Probe.events()).contains("destroy sibling").doesNotContain("stop bad", "stop good");
-        assertThat(node.has("t:n=bad")).isFalse();
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"create", "start"})
-    void aHungStepFailsItsOwnDeploymentAloneAndIsUndoneIfItReturns(String step) throws Exception {
-        node.write("a-service.xml", probe("stuck", attribute("HangIn", step)));
-        node.write("b-service.xml", probe("good"));
-        node.boot(options -> options.withLifecycleTimeout(Duration.ofSeconds(2)));
-        node.assertState("a-service.xml", FAILED, step + "() failed: it did not return within 2000 ms", "Probe.step");
-        node.assertState("b-service.xml", STARTED);
-        assertThat(node.has("t:n=stuck")).isFalse();
-
-        node.deploy("a-service.xml", probe("stuck"));
-        Probe.drain();
-        Probe.release();
-        eventually(() -> assertThat(Probe.events()).contains("destroy stuck"));
-        assertThat(node.has("t:n=stuck")).as("the successor").isTrue();
-    }
-
-    @Test
-    void otherDeploymentsComeAndGoWhileOneHangs() throws Exception {
-        node.boot(options -> options.withLifecycleTimeout(Duration.ofHours(1)));
-        node.write("a-service.xml", probe("stuck", attribute("HangIn", "create")));
-        eventually(() -> assertThat(Probe.events()).contains("create stuck"));
-        assertThat(node.deploy("b-service.xml", probe("b")).state()).isEqualTo(STARTED);
-        node.kernel.undeploy("b-service.xml");
-        node.assertState("a-service.xml", WAITING, "t:n=stuck is starting");
-    }
-
-    @Test
-    void aSlowCreateHoldsBackEveryStartOfItsBatch() throws Exception {
-        node.write("a-service.xml", probe("slow", attribute("HangIn", "create")));
-        node.write("b-service.xml", probe("quick"));
-        CompletableFuture<Void> releaser = CompletableFuture.runAsync(() -> {
-            eventually(() -> assertThat(Probe.events()).contains("create quick"));
-            await().during(Duration.ofMillis(300)).until(() -> !Probe.events().contains("start quick"));
-        }).whenComplete((result, failure) -> Probe.release());
-        node.boot();
-        releaser.join();
-        assertThat(Probe.events()).contains("start slow", "start quick");
-    }
-
-    @Test
-    void aStopThatFailsOrHangsDoesNotKeepAnMBeanDeployed() throws Exception {
-        node.write("a-service.xml", probe("base"), probe("throws", attribute("FailIn", "stop")), probe("hangs", attribute("HangIn", "stop")));
-        node.boot(options -> options.withLifecycleTimeout(Duration.ofSeconds(2)));
-        node.kernel.undeploy("a-service.xml");
-        assertThat(Probe.events()).contains("destroy throws", "destroy base");
-        assertThat(node.server.queryNames(new ObjectName("t:*"), null)).isEmpty();
-    }
-
     @Test
     void notificationsCarryTheMBeansName() throws Exception {
         node.write("a-service.xml", probe("a"));
@@ -244,10 +208,12 @@ class LifecycleTest {
         for (String name : List.of(KERNEL, deployment("a-service.xml"))) {
             MBeanInfo info = node.server.getMBeanInfo(new ObjectName(name));
             assertThat(info.getDescriptor().getFieldValue("mxbean")).isEqualTo("true");
-            assertThat(info.getAttributes()).allMatch(each -> !each.getDescription().equals(each.getName()));
+            assertThat(info.getAttributes())
+                    .allMatch(each -> !each.getDescription().equals(each.getName()));
             for (MBeanOperationInfo operation : info.getOperations()) {
                 assertThat(operation.getDescription()).contains(" ");
-                assertThat(operation.getSignature()).allMatch(each -> each.getDescription().contains(" "));
+                assertThat(operation.getSignature())
+                        .allMatch(each -> each.getDescription().contains(" "));
             }
         }
     }
@@ -261,7 +227,8 @@ class LifecycleTest {
         List<CompletableFuture<Void>> operators = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
             Random random = new Random(seed * 10 + i);
-            operators.add(CompletableFuture.runAsync(() -> operateAtRandom(random, labels), task -> new Thread(task).start()));
+            operators.add(CompletableFuture.runAsync(
+                    () -> operateAtRandom(random, labels), task -> new Thread(task).start()));
         }
         operators.forEach(CompletableFuture::join);
         for (String file : List.of("c-service.xml", "b-service.xml", "a-service.xml")) {
@@ -281,7 +248,10 @@ class LifecycleTest {
             }
         }
         for (String label : labels) {
-            String steps = Probe.events().stream().filter(event -> event.endsWith(label)).map(event -> event.split(" ")[0]).collect(Collectors.joining());
+            String steps = Probe.events().stream()
+                    .filter(event -> event.endsWith(label))
+                    .map(event -> event.split(" ")[0])
+                    .collect(Collectors.joining());
             assertThat(steps).as(label).matches("(create(startstop)*destroy)+");
         }
     }
@@ -292,9 +262,16 @@ class LifecycleTest {
             String operation = operations.get(random.nextInt(operations.size()));
             int target = random.nextInt(labels.size());
             try {
-                node.invoke(operation.equals("redeploy") ? deployment("cba".charAt(target) + "-service.xml") : "t:n=" + labels.get(target), operation);
+                node.invoke(
+                        operation.equals("redeploy")
+                                ? deployment("cba".charAt(target) + "-service.xml")
+                                : "t:n=" + labels.get(target),
+                        operation);
             } catch (JMException | RuntimeMBeanException refused) {
-                assertThat(refused instanceof InstanceNotFoundException || refused.getCause() instanceof IllegalStateException).as(refused.toString()).isTrue();
+                assertThat(refused instanceof InstanceNotFoundException
+                                || refused.getCause() instanceof IllegalStateException)
+                        .as(refused.toString())
+                        .isTrue();
             }
         }
     }

@@ -1,9 +1,9 @@
 package io.trunkline.kernel;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import javax.management.Notification;
 import javax.management.NotificationBroadcasterSupport;
 

@@ -1,24 +1,24 @@
 package io.trunkline.kernel;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.trunkline.kernel.internal.content.FileTrees;
-import java.nio.file.Files;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.charset.StandardCharsets;
 import java.util.TreeMap;
-import java.net.URI;
-import java.io.UncheckedIOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
@@ -33,8 +33,17 @@ final class Sar {
         try {
             Path out = Files.createTempDirectory("classes");
             JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
-            List<String> options = List.of("-proc:none", "-d", out.toString(), "-cp", System.getProperty("java.class.path"));
-            assertThat(compiler.getTask(null, null, null, options, null, Arrays.stream(sources).map(Sar::source).toList()).call()).isTrue();
+            List<String> options =
+                    List.of("-proc:none", "-d", out.toString(), "-cp", System.getProperty("java.class.path"));
+            assertThat(compiler.getTask(
+                                    null,
+                                    null,
+                                    null,
+                                    options,
+                                    null,
+                                    Arrays.stream(sources).map(Sar::source).toList())
+                            .call())
+                    .isTrue();
             Map<String, byte[]> classes = new TreeMap<>();
             for (Path file : FileTrees.walk(out)) {
                 if (Files.isRegularFile(file)) {
@@ -49,9 +58,11 @@ final class Sar {
     }
 
     private static JavaFileObject source(String text) {
-        Matcher type = Pattern.compile("public (?:final )?(?:class|interface) (\\w+)").matcher(text);
+        Matcher type = Pattern.compile("public (?:final )?(?:class|@?interface) (\\w+)")
+                .matcher(text);
         assertThat(type.find()).isTrue();
-        return new SimpleJavaFileObject(URI.create("string:///" + type.group(1) + ".java"), JavaFileObject.Kind.SOURCE) {
+        return new SimpleJavaFileObject(
+                URI.create("string:///" + type.group(1) + ".java"), JavaFileObject.Kind.SOURCE) {
             @Override
             public CharSequence getCharContent(boolean ignoreErrors) {
                 return text;

@@ -1,24 +1,25 @@
 package io.trunkline.kernel;
 
-import org.junit.jupiter.api.extension.AfterEachCallback;
-import javax.management.Attribute;
-import org.junit.jupiter.api.extension.BeforeEachCallback;
-import java.util.Collections;
-import java.time.Duration;
-import org.junit.jupiter.api.extension.ExtensionContext;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.trunkline.kernel.internal.content.FileTrees;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.function.UnaryOperator;
+import javax.management.Attribute;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.MBeanServerDelegate;
 import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
-import java.nio.file.Path;
-import java.nio.charset.StandardCharsets;
-import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A kernel with a directory and an MBean server of its own, closed after each test. */
 final class TestNode implements BeforeEachCallback, AfterEachCallback {
@@ -74,7 +75,11 @@ final class TestNode implements BeforeEachCallback, AfterEachCallback {
     }
 
     static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
-        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(30)).ignoreExceptions().untilAsserted(assertion);
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .untilAsserted(assertion);
     }
 
     void boot() throws IOException {
@@ -82,7 +87,11 @@ final class TestNode implements BeforeEachCallback, AfterEachCallback {
     }
 
     void boot(UnaryOperator<KernelOptions> options) throws IOException {
-        kernel = Kernel.boot(options.apply(KernelOptions.of(directory, home.resolve("work")).withMBeanServer(server)));
+        kernel = Kernel.boot(options.apply(options()));
+    }
+
+    KernelOptions options() {
+        return KernelOptions.of(directory, home.resolve("work")).withMBeanServer(server);
     }
 
     void write(String file, String... mbeans) throws IOException {
@@ -94,7 +103,10 @@ final class TestNode implements BeforeEachCallback, AfterEachCallback {
     }
 
     DeploymentStatus status(String file) {
-        return kernel.deployments().stream().filter(each -> each.name().equals(file)).findFirst().orElseThrow();
+        return kernel.deployments().stream()
+                .filter(each -> each.name().equals(file))
+                .findFirst()
+                .orElseThrow();
     }
 
     void assertState(String file, DeploymentState state, String... inProblem) {
@@ -114,7 +126,8 @@ final class TestNode implements BeforeEachCallback, AfterEachCallback {
     }
 
     Object invoke(String name, String operation, String... arguments) throws JMException {
-        String[] signature = Collections.nCopies(arguments.length, String.class.getName()).toArray(String[]::new);
+        String[] signature =
+                Collections.nCopies(arguments.length, String.class.getName()).toArray(String[]::new);
         return server.invoke(new ObjectName(name), operation, arguments, signature);
     }
 

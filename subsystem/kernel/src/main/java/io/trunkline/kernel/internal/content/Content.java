@@ -1,9 +1,9 @@
 package io.trunkline.kernel.internal.content;
 
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
 
 /**
  * A private copy of a deployed file, which no later change to the file can disturb.
@@ -17,8 +17,13 @@ import java.nio.file.Path;
  * @param notes what was translated or ignored
  */
 public record Content(
-        String name, Path copy, List<Path> classPath, List<ModuleImport> imports, boolean described,
-        List<BeanSpec> beans, List<String> notes) {
+        String name,
+        Path copy,
+        List<Path> classPath,
+        List<ModuleImport> imports,
+        boolean described,
+        List<BeanSpec> beans,
+        List<String> notes) {
 
     public static boolean isArchive(String name) {
         return name.toLowerCase(Locale.ROOT).endsWith(".sar");

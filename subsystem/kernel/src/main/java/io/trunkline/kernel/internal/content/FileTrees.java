@@ -1,16 +1,20 @@
 package io.trunkline.kernel.internal.content;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.LinkOption;
-import java.util.List;
-import org.jboss.logging.Logger;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Small operations on files and folders. */
 public final class FileTrees {
@@ -23,10 +27,22 @@ public final class FileTrees {
         if (!Files.exists(root, LinkOption.NOFOLLOW_LINKS)) {
             return;
         }
-        List<Path> paths = walk(root);
-        for (int i = paths.size() - 1; i >= 0; i--) {
-            Files.deleteIfExists(paths.get(i));
-        }
+        Files.walkFileTree(root, new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+                Files.deleteIfExists(file);
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult postVisitDirectory(Path folder, @Nullable IOException failure) throws IOException {
+                if (failure != null) {
+                    throw failure;
+                }
+                Files.deleteIfExists(folder);
+                return FileVisitResult.CONTINUE;
+            }
+        });
     }
 
     public static void deleteOrWarn(Path root) {
@@ -40,8 +56,9 @@ public final class FileTrees {
     /** A file or a folder with all it holds, sorted, so that a folder precedes its content. */
     public static List<Path> walk(Path root, FileVisitOption... options) throws IOException {
         try (Stream<Path> paths = Files.walk(root, options)) {
-            List<Path> found = paths.limit(Unpacker.MAX_ENTRIES + 1L).sorted().toList();
-            if (found.size() > Unpacker.MAX_ENTRIES) {
+            List<Path> found = paths.limit(Unpacker.MAX_ENTRIES + 2L).sorted().toList();
+            // The root is no entry.
+            if (found.size() - 1 > Unpacker.MAX_ENTRIES) {
                 throw Unpacker.tooManyEntries();
             }
             return found;

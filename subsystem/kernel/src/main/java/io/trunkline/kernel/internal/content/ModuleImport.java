@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.content;
 
-import java.util.Arrays;
-import java.nio.file.Files;
 import io.trunkline.kernel.internal.descriptor.Findings;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.nio.file.Path;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * One entry of a manifest's {@code Dependencies:} line.
@@ -51,7 +51,10 @@ public record ModuleImport(String name, boolean optional, boolean export) {
         List<String> flags = words.subList(1, words.size());
         for (String flag : flags) {
             if (!FLAGS.contains(flag)) {
-                findings.problem(where, "'%s' in '%s' is not one of %s; separate dependencies with commas".formatted(flag, entry, FLAGS));
+                findings.problem(
+                        where,
+                        "'%s' in '%s' is not one of %s; separate dependencies with commas"
+                                .formatted(flag, entry, FLAGS));
             }
         }
         String name = words.get(0);

@@ -1,16 +1,16 @@
 package io.trunkline.kernel.internal.content;
 
-import java.util.ArrayList;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.DeploymentException;
+import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.descriptor.DescriptorReader;
-import java.nio.file.Files;
 import io.trunkline.kernel.internal.descriptor.Findings;
 import java.io.IOException;
-import java.util.jar.JarFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
 /** Copies deployed files into a work directory, and reads them there. */
@@ -75,7 +75,8 @@ public final class Stager {
                         findings.problem(name + "/" + entry, "this is not a complete jar; copy it again");
                     }
                 } else {
-                    findings.note(name + "/" + entry, "this jar is ignored: only those at the root or under lib/ are loaded");
+                    findings.note(
+                            name + "/" + entry, "this jar is ignored: only those at the root or under lib/ are loaded");
                 }
             } else if (Content.isDeployable(lowerCase) && !entry.equals(Path.of(DESCRIPTOR))) {
                 strayDescriptors.add(entry);
@@ -87,7 +88,8 @@ public final class Stager {
         List<BeanSpec> beans = List.of();
         if (described) {
             beans = DescriptorReader.read(root.resolve(DESCRIPTOR), name + "/" + DESCRIPTOR, findings);
-            strayDescriptors.forEach(entry -> findings.note(name + "/" + entry, "this file is ignored: only " + DESCRIPTOR + " is deployed"));
+            strayDescriptors.forEach(entry ->
+                    findings.note(name + "/" + entry, "this file is ignored: only " + DESCRIPTOR + " is deployed"));
         } else if (!strayDescriptors.isEmpty()) {
             findings.problem(name, "there is no " + DESCRIPTOR + "; move " + strayDescriptors.get(0) + " there");
         } else if (hasCode) {

@@ -1,15 +1,16 @@
 package io.trunkline.kernel.internal.content;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
+import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import io.trunkline.mux.internal.xml.XmlReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Tells a file that stops short, and may still be on its way, from one that is whole but wrong. */
 public final class Truncation {
@@ -27,7 +28,7 @@ public final class Truncation {
     public static boolean looksUnfinished(Path file) {
         try {
             if (Files.isDirectory(file)) {
-                return !Files.exists(file.resolve(Stager.DESCRIPTOR));
+                return isUnfinishedFolder(file.toRealPath());
             }
             if (!Files.isRegularFile(file)) {
                 return false;
@@ -42,10 +43,26 @@ public final class Truncation {
             }
             // Without its zero bytes, UTF-16 markup reads as ASCII.
             String text = head.replace("\0", "");
-            return head.length() < XmlReader.MAX_BYTES && !ROOT_END.matcher(text).find();
+            return head.length() < XmlReader.MAX_BYTES
+                    && !ROOT_END.matcher(text).find();
         } catch (IOException e) {
             return false;
         }
+    }
+
+    private static boolean isUnfinishedFolder(Path folder) throws IOException {
+        Path descriptor = folder.resolve(Stager.DESCRIPTOR);
+        if (!Files.isRegularFile(descriptor) || looksUnfinished(descriptor)) {
+            return true;
+        }
+        for (Path file : FileTrees.walk(folder)) {
+            if (Files.isRegularFile(file)
+                    && file.toString().toLowerCase(Locale.ROOT).endsWith(".jar")
+                    && !hasZipEnd(file)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**

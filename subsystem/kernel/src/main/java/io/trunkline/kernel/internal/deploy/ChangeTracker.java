@@ -60,7 +60,9 @@ final class ChangeTracker {
     /** Whether this very version of a file has been unfinished for too long. */
     boolean isOverdue(String name, Fingerprint fingerprint, long nowMillis) {
         Long sinceMillis = unfinishedSinceMillis.get(name);
-        return sinceMillis != null && fingerprint.equals(applied.get(name)) && nowMillis - sinceMillis >= UNFINISHED_MILLIS;
+        return sinceMillis != null
+                && fingerprint.equals(applied.get(name))
+                && nowMillis - sinceMillis >= UNFINISHED_MILLIS;
     }
 
     void applied(String name, Fingerprint fingerprint) {

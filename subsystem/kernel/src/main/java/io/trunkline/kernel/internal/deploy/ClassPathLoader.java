@@ -2,13 +2,12 @@ package io.trunkline.kernel.internal.deploy;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import org.jboss.modules.LocalLoader;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.net.URL;
-
+import java.util.List;
+import java.util.Objects;
+import org.jboss.modules.LocalLoader;
 import org.jboss.modules.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a module the kernel's own class path, in a JVM that did not boot on JBoss Modules. */
 final class ClassPathLoader implements LocalLoader {
@@ -30,7 +29,9 @@ final class ClassPathLoader implements LocalLoader {
 
     @Override
     public List<Resource> loadResourceLocal(String name) {
-        return loader.resources(name).<Resource>map(url -> new UrlResource(name, url)).toList();
+        return loader.resources(name)
+                .<Resource>map(url -> new UrlResource(name, url))
+                .toList();
     }
 
     private record UrlResource(String name, URL url) implements Resource {

@@ -1,31 +1,31 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
-import io.trunkline.kernel.internal.lifecycle.Bean;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
 import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.descriptor.DependencyOrder;
-import java.time.Duration;
+import io.trunkline.kernel.internal.lifecycle.Bean;
 import io.trunkline.kernel.internal.lifecycle.Engine;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
-import java.util.HashMap;
-import java.util.HashSet;
-import javax.management.InstanceNotFoundException;
-import javax.management.JMException;
-import java.util.List;
-import javax.management.MBeanServer;
-import javax.management.MBeanServerDelegate;
-import java.util.Map;
-import javax.management.NotificationListener;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.trunkline.kernel.internal.lifecycle.Plan;
 import io.trunkline.kernel.internal.lifecycle.Sequencer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerDelegate;
+import javax.management.NotificationListener;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps what runs in step with what is wanted. Requests only record a wish; after each event on the loop, a review
@@ -75,10 +75,13 @@ public final class Deployer {
     /** Takes everything down, and ends the kernel's threads. */
     public void close() {
         submit(() -> {
-            closing = true;
-            sequencer.beginShutdown();
-            return accept(deployments.keySet().stream().<Change>map(Change.Removed::new).toList());
-        }).join();
+                    closing = true;
+                    sequencer.beginShutdown();
+                    return accept(deployments.keySet().stream()
+                            .<Change>map(Change.Removed::new)
+                            .toList());
+                })
+                .join();
         try {
             server.removeNotificationListener(MBeanServerDelegate.DELEGATE_NAME, registrations);
         } catch (JMException e) {
@@ -121,7 +124,8 @@ public final class Deployer {
 
     /** On the loop only. */
     Plan plan() {
-        return new Plan(installOrder.stream().flatMap(unit -> unit.beans().stream()).toList(), server::isRegistered);
+        return new Plan(
+                installOrder.stream().flatMap(unit -> unit.beans().stream()).toList(), server::isRegistered);
     }
 
     private Set<String> accept(List<Change> changes) {
@@ -175,16 +179,22 @@ public final class Deployer {
 
     /** Waiting until all the old versions and their dependents are down lets the new ones come up as one batch. */
     private void swapIfReady(List<Deployment> changed) {
-        List<Unit> outgoing = changed.stream().flatMap(each -> Stream.ofNullable(each.installed)).toList();
-        List<Unit> incoming = changed.stream().flatMap(each -> Stream.ofNullable(each.latest)).toList();
+        List<Unit> outgoing = changed.stream()
+                .flatMap(each -> Stream.ofNullable(each.installed))
+                .toList();
+        List<Unit> incoming =
+                changed.stream().flatMap(each -> Stream.ofNullable(each.latest)).toList();
         Plan plan = plan();
         if (!plan.withDependents(beansOf(outgoing)).stream().allMatch(Bean::isAtRest)) {
             return;
         }
         // Every sweep is begun, not only those up to the first that is unfinished.
-        List<Unit> swept = outgoing.stream().filter(unit -> unit.sweep(engine, server)).toList();
+        List<Unit> swept =
+                outgoing.stream().filter(unit -> unit.sweep(engine, server)).toList();
         Set<Bean> leaving = Set.copyOf(beansOf(outgoing));
-        boolean namesAreFree = beansOf(incoming).stream().flatMap(bean -> plan.bean(bean.name()).stream()).allMatch(leaving::contains);
+        boolean namesAreFree = beansOf(incoming).stream()
+                .flatMap(bean -> plan.bean(bean.name()).stream())
+                .allMatch(leaving::contains);
         if (swept.size() < outgoing.size() || !namesAreFree) {
             return;
         }
@@ -198,9 +208,14 @@ public final class Deployer {
     }
 
     private boolean isSettled(Set<String> names, Plan plan) {
-        List<Deployment> named = names.stream().flatMap(name -> Stream.ofNullable(deployments.get(name))).toList();
-        List<Bean> beans = named.stream().flatMap(deployment -> deployment.beans().stream()).toList();
-        return named.stream().noneMatch(Deployment::awaitsSwap) && plan.withDependents(beans).stream().allMatch(plan::isSettled);
+        List<Deployment> named = names.stream()
+                .flatMap(name -> Stream.ofNullable(deployments.get(name)))
+                .toList();
+        List<Bean> beans = named.stream()
+                .flatMap(deployment -> deployment.beans().stream())
+                .toList();
+        return named.stream().noneMatch(Deployment::awaitsSwap)
+                && plan.withDependents(beans).stream().allMatch(plan::isSettled);
     }
 
     private static List<Bean> beansOf(List<Unit> units) {

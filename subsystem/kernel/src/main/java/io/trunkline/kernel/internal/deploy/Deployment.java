@@ -1,8 +1,8 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
-import io.trunkline.kernel.internal.lifecycle.Bean;
 import io.trunkline.kernel.internal.content.Content;
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +13,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Deployment {
     final String name;
-    @Nullable Content candidate;
-    @Nullable Unit latest;
-    @Nullable Unit installed;
+
+    @Nullable
+    Content candidate;
+
+    @Nullable
+    Unit latest;
+
+    @Nullable
+    Unit installed;
 
     /** Why the candidate does not load. */
-    @Nullable Obstacle unloadable;
+    @Nullable
+    Obstacle unloadable;
 
     /** Why the file gives no candidate. */
-    @Nullable Obstacle unreadable;
+    @Nullable
+    Obstacle unreadable;
 
     boolean removed;
 

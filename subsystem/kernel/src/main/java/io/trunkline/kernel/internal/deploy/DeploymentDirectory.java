@@ -1,33 +1,33 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
-import io.trunkline.kernel.internal.lifecycle.Call;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import io.trunkline.kernel.internal.content.Content;
-import java.util.concurrent.CountDownLatch;
 import io.trunkline.kernel.DeploymentException;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
-import io.trunkline.kernel.internal.lifecycle.EventLoop;
+import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.content.FileTrees;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.trunkline.kernel.internal.content.Stager;
+import io.trunkline.kernel.internal.content.Truncation;
+import io.trunkline.kernel.internal.lifecycle.Call;
+import io.trunkline.kernel.internal.lifecycle.EventLoop;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.jboss.logging.Logger;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import io.trunkline.kernel.internal.content.Stager;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeSet;
-import io.trunkline.kernel.internal.content.Truncation;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
 /**
  * The deployments directory, which alone says what is deployed: commands change its files too. It is polled, as that
@@ -62,7 +62,8 @@ public final class DeploymentDirectory {
             }
             settled = poll(true);
             watching = true;
-            EventLoop.thread("trunkline-deployment-scanner", this::pollUntilClosed).start();
+            EventLoop.thread("trunkline-deployment-scanner", this::pollUntilClosed)
+                    .start();
         }
         settled.join();
     }
@@ -74,8 +75,12 @@ public final class DeploymentDirectory {
     }
 
     public DeploymentStatus deploy(String name, byte[] bytes) throws DeploymentException {
-        if (name.startsWith(".") || !Content.isDeployable(name) || name.chars().anyMatch(c -> c < ' ' || c == '/' || c == '\\')) {
-            throw new DeploymentException("'%s' cannot be deployed: give a plain file name that ends in .sar or -service.xml".formatted(name));
+        if (name.startsWith(".")
+                || !Content.isDeployable(name)
+                || name.chars().anyMatch(c -> c < ' ' || c == '/' || c == '\\')) {
+            throw new DeploymentException(
+                    "'%s' cannot be deployed: give a plain file name that ends in .sar or -service.xml"
+                            .formatted(name));
         }
         try {
             return statusAfter(name, write(name, bytes));
@@ -122,7 +127,8 @@ public final class DeploymentDirectory {
         return closed.getCount() == 0;
     }
 
-    private synchronized CompletableFuture<Map<String, Report>> write(String name, byte[] bytes) throws IOException, DeploymentException {
+    private synchronized CompletableFuture<Map<String, Report>> write(String name, byte[] bytes)
+            throws IOException, DeploymentException {
         requireOpen();
         Path target = directory.resolve(name);
         Path upload = directory.resolve(".upload-" + name);
@@ -161,7 +167,8 @@ public final class DeploymentDirectory {
         try {
             Set<String> names = deployableNames();
             if (!names.contains(name)) {
-                throw new DeploymentException("there is no deployment '%s'; there are: %s".formatted(name, names.isEmpty() ? "none" : String.join(", ", names)));
+                throw new DeploymentException("there is no deployment '%s'; there are: %s"
+                        .formatted(name, names.isEmpty() ? "none" : String.join(", ", names)));
             }
             return directory.resolve(name);
         } catch (IOException e) {
@@ -200,7 +207,8 @@ public final class DeploymentDirectory {
             Map<String, Fingerprint> present = new HashMap<>();
             deployableNames().forEach(name -> present.put(name, Fingerprint.of(directory.resolve(name))));
             long nowMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
-            tracker.due(present, nowMillis, now).forEach((name, seen) -> read(name, seen, nowMillis).ifPresent(changes::add));
+            tracker.due(present, nowMillis, now)
+                    .forEach((name, seen) -> read(name, seen, nowMillis).ifPresent(changes::add));
         }
         return changes.isEmpty() ? CompletableFuture.completedFuture(changes) : deployer.apply(changes);
     }
@@ -210,11 +218,14 @@ public final class DeploymentDirectory {
         Path file = directory.resolve(name);
         Change change;
         try {
-            change = seen.equals(Fingerprint.ABSENT) ? new Change.Removed(name) : new Change.Read(stager.stage(file, name));
+            change = seen.equals(Fingerprint.ABSENT)
+                    ? new Change.Removed(name)
+                    : new Change.Read(stager.stage(file, name));
         } catch (DeploymentException e) {
             if (Truncation.looksUnfinished(file) && !tracker.isOverdue(name, seen, nowMillis)) {
                 tracker.unfinished(name, seen, nowMillis);
-                return Optional.of(new Change.Unreadable(name, Obstacle.waiting("waiting for the rest of the file: " + e.getMessage())));
+                return Optional.of(new Change.Unreadable(
+                        name, Obstacle.waiting("waiting for the rest of the file: " + e.getMessage())));
             }
             change = new Change.Unreadable(name, Obstacle.failed(String.valueOf(e.getMessage())));
         }
@@ -231,14 +242,17 @@ public final class DeploymentDirectory {
     private Set<String> deployableNames() throws IOException {
         List<String> names;
         try (Stream<Path> entries = Files.list(directory)) {
-            names = entries.map(entry -> String.valueOf(entry.getFileName())).filter(name -> !name.startsWith(".")).toList();
+            names = entries.map(entry -> String.valueOf(entry.getFileName()))
+                    .filter(name -> !name.startsWith("."))
+                    .toList();
         }
         Set<String> lookalikes = names.stream()
                 .filter(name -> !Content.isDeployable(name) && name.matches("(?i).*\\.(xml|jar|war|ear|zip)"))
                 .collect(Collectors.toSet());
         lookalikes.stream()
                 .filter(name -> !ignored.contains(name))
-                .forEach(name -> LOG.warnf("%s is ignored: only names that end in .sar or -service.xml are deployed", name));
+                .forEach(name ->
+                        LOG.warnf("%s is ignored: only names that end in .sar or -service.xml are deployed", name));
         ignored = lookalikes;
         return names.stream().filter(Content::isDeployable).collect(Collectors.toCollection(TreeSet::new));
     }
@@ -248,7 +262,9 @@ public final class DeploymentDirectory {
             return new DeploymentStatus(name, DeploymentState.WAITING, name + " is starting", null);
         }
         Report report = settled.join().get(name);
-        return report != null ? report.status() : new DeploymentStatus(name, DeploymentState.STOPPED, name + " was undeployed meanwhile", null);
+        return report != null
+                ? report.status()
+                : new DeploymentStatus(name, DeploymentState.STOPPED, name + " was undeployed meanwhile", null);
     }
 
     private static void await(CompletableFuture<?> settled) {

@@ -1,30 +1,30 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
-import io.trunkline.kernel.internal.wiring.BeanFailure;
-import java.util.concurrent.ConcurrentHashMap;
-import io.trunkline.kernel.internal.content.Content;
-import org.jboss.modules.DependencySpec;
 import io.trunkline.kernel.DeploymentException;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.jboss.modules.JDKModuleFinder;
-import java.util.jar.JarFile;
-import java.util.List;
-import org.jboss.modules.LocalDependencySpecBuilder;
-import java.util.Map;
-import org.jboss.modules.ModuleDependencySpecBuilder;
+import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.content.ModuleImport;
+import io.trunkline.kernel.internal.wiring.BeanFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarFile;
+import java.util.zip.ZipFile;
+import org.jboss.modules.DependencySpec;
+import org.jboss.modules.JDKModuleFinder;
+import org.jboss.modules.LocalDependencySpecBuilder;
+import org.jboss.modules.ModuleDependencySpecBuilder;
 import org.jboss.modules.ModuleLoadException;
 import org.jboss.modules.ModuleLoader;
 import org.jboss.modules.ModuleSpec;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import org.jboss.modules.filter.PathFilters;
 import org.jboss.modules.ResourceLoader;
 import org.jboss.modules.ResourceLoaderSpec;
 import org.jboss.modules.ResourceLoaders;
-import java.util.zip.ZipFile;
+import org.jboss.modules.filter.PathFilters;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each version of each deployment a module of its own. */
 public final class DeploymentModules extends ModuleLoader {
@@ -53,7 +53,8 @@ public final class DeploymentModules extends ModuleLoader {
             for (Path path : content.classPath()) {
                 ResourceLoader root = Files.isDirectory(path)
                         ? ResourceLoaders.createPathResourceLoader(path)
-                        : ResourceLoaders.createJarResourceLoader(new JarFile(path.toFile(), false, ZipFile.OPEN_READ, JarFile.runtimeVersion()));
+                        : ResourceLoaders.createJarResourceLoader(
+                                new JarFile(path.toFile(), false, ZipFile.OPEN_READ, JarFile.runtimeVersion()));
                 roots.add(root);
                 spec.addResourceRoot(ResourceLoaderSpec.createResourceLoaderSpec(root));
             }
@@ -79,7 +80,8 @@ public final class DeploymentModules extends ModuleLoader {
     }
 
     /** The first dependency that has a class provides it, so an archive's own copy of our API is never used. */
-    private void addDependencies(ModuleSpec.Builder spec, Content content, Map<String, Loaded> archives) throws IOException {
+    private void addDependencies(ModuleSpec.Builder spec, Content content, Map<String, Loaded> archives)
+            throws IOException {
         if (base == null) {
             spec.setFallbackLoader(new ClassPathLoader());
         } else {
@@ -88,11 +90,15 @@ public final class DeploymentModules extends ModuleLoader {
                 spec.addDependency(dependency(base, new ModuleImport(name, false, false)));
             }
         }
-        spec.addDependency(new LocalDependencySpecBuilder().setImportFilter(PathFilters.acceptAll()).setExport(true).build());
+        spec.addDependency(new LocalDependencySpecBuilder()
+                .setImportFilter(PathFilters.acceptAll())
+                .setExport(true)
+                .build());
         for (ModuleImport wanted : content.imports()) {
             Loaded archive = archives.get(wanted.name());
             if (archive != null) {
-                spec.addDependency(dependency(this, new ModuleImport(archive.module().getName(), false, wanted.export())));
+                spec.addDependency(
+                        dependency(this, new ModuleImport(archive.module().getName(), false, wanted.export())));
             } else if (!wanted.isArchive() && base != null) {
                 requireExists(base, wanted);
                 spec.addDependency(dependency(base, wanted));
@@ -106,7 +112,10 @@ public final class DeploymentModules extends ModuleLoader {
                 loader.loadModule(wanted.name());
             }
         } catch (ModuleLoadException e) {
-            throw new IOException("Dependencies: in the manifest names '%s', which is neither a .sar nor a module of this node; correct it, or add 'optional'".formatted(wanted.name()), e);
+            throw new IOException(
+                    "Dependencies: in the manifest names '%s', which is neither a .sar nor a module of this node; correct it, or add 'optional'"
+                            .formatted(wanted.name()),
+                    e);
         }
     }
 

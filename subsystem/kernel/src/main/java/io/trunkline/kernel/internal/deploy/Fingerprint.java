@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
 import io.trunkline.kernel.internal.content.FileTrees;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.util.List;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Changes whenever a file, or anything in a folder, is written, replaced, touched, added or removed. */
 record Fingerprint(List<String> entries) {
@@ -20,8 +20,10 @@ record Fingerprint(List<String> entries) {
         List<String> entries = new ArrayList<>();
         try {
             for (Path path : FileTrees.walk(root.toRealPath())) {
-                BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-                entries.add(path + " " + file.size() + " " + file.lastModifiedTime() + " " + file.fileKey() + " " + Files.isReadable(path));
+                BasicFileAttributes file =
+                        Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+                entries.add(path + " " + file.size() + " " + file.lastModifiedTime() + " " + file.fileKey() + " "
+                        + Files.isReadable(path));
             }
         } catch (IOException e) {
             entries.add(e.toString());

@@ -1,18 +1,29 @@
 package io.trunkline.kernel.internal.deploy;
 
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import javax.management.JMException;
-import org.jboss.logging.Logger;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import java.util.Objects;
+import org.jboss.logging.Logger;
 
 /** What an undeployed application left behind that would keep its classes loaded. */
 record Leftovers(String deployment, ClassLoader loader) {
     private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
 
-    void remove(MBeanServer server) {
-        Thread.getAllStackTraces().forEach(this::release);
+    /** How long threads that the application has told to end are given to do so. */
+    private static final Duration ENDING = Duration.ofMillis(100);
+
+    void remove(MBeanServer server) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + ENDING.toNanos();
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (thread.getContextClassLoader() == loader) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadlineNanos - System.nanoTime());
+                release(thread);
+            }
+        }
         for (ObjectName name : server.queryNames(null, null)) {
             try {
                 if (server.getClassLoaderFor(name) == loader) {
@@ -26,14 +37,18 @@ record Leftovers(String deployment, ClassLoader loader) {
     }
 
     /** A thread that runs none of the application's code may be a shared one that merely inherited its loader. */
-    private void release(Thread thread, StackTraceElement[] stack) {
-        if (thread.getContextClassLoader() != loader) {
+    private void release(Thread thread) {
+        if (!thread.isAlive() || thread.getContextClassLoader() != loader) {
             return;
         }
-        if (Arrays.stream(stack).anyMatch(frame -> Objects.equals(frame.getClassLoaderName(), loader.getName()))) {
+        if (Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> Objects.equals(frame.getClassLoaderName(), loader.getName()))) {
             LOG.warnf("%s left the thread '%s' running; interrupting it", deployment, thread.getName());
             thread.interrupt();
         } else {
+            LOG.warnf(
+                    "%s left the idle thread '%s'; if that is its own executor or timer, shut it down in destroy()",
+                    deployment, thread.getName());
             thread.setContextClassLoader(Leftovers.class.getClassLoader());
         }
     }

@@ -1,27 +1,27 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
-import io.trunkline.kernel.internal.lifecycle.BeanGroup;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.wiring.Blueprint;
-import java.util.function.Consumer;
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.descriptor.DependencyOrder;
 import io.trunkline.kernel.DeploymentException;
 import io.trunkline.kernel.DeploymentState;
+import io.trunkline.kernel.internal.content.Content;
+import io.trunkline.kernel.internal.content.ModuleImport;
+import io.trunkline.kernel.internal.descriptor.BeanSpec;
+import io.trunkline.kernel.internal.descriptor.DependencyOrder;
+import io.trunkline.kernel.internal.descriptor.Findings;
+import io.trunkline.kernel.internal.lifecycle.BeanGroup;
 import io.trunkline.kernel.internal.lifecycle.Engine;
 import io.trunkline.kernel.internal.lifecycle.Exposure;
-import io.trunkline.kernel.internal.descriptor.Findings;
+import io.trunkline.kernel.internal.wiring.Blueprint;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.trunkline.kernel.internal.content.ModuleImport;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** Loads candidates against the latest versions of the other deployments. Nothing that runs is touched. */
 final class Linker {
@@ -60,7 +60,8 @@ final class Linker {
             deployment.candidate = Objects.requireNonNullElse(deployment.candidate, before.content);
         }
         if (deployment.candidate != null) {
-            deployment.unloadable = load(deployment.candidate, deployment::loaded).orElse(null);
+            deployment.unloadable =
+                    load(deployment.candidate, deployment::loaded).orElse(null);
         }
         return deployment.latest != before;
     }
@@ -90,7 +91,9 @@ final class Linker {
             Blueprint.of(spec, loader, findings).ifPresent(blueprint -> {
                 blueprints.add(blueprint);
                 if (!Exposure.isMBean(blueprint.type())) {
-                    findings.note(spec.where(), spec.code() + " implements no MBean interface, so JMX shows only its lifecycle operations");
+                    findings.note(
+                            spec.where(),
+                            spec.code() + " implements no MBean interface, so JMX shows only its lifecycle operations");
                 }
             });
         }
@@ -98,14 +101,16 @@ final class Linker {
             modules.unload(loaded);
         }
         findings.requireNoProblems();
-        List<String> notes = Stream.concat(content.notes().stream(), findings.notes().stream()).toList();
+        List<String> notes = Stream.concat(content.notes().stream(), findings.notes().stream())
+                .toList();
         return new Unit(content, loaded, links, new BeanGroup(engine, loader, blueprints), notes);
     }
 
     private void checkAgainstDeployed(Content content, Findings findings) {
         Unit previous = latest(content.name());
         if (previous != null && !previous.beans().isEmpty() && !content.described()) {
-            findings.problem(content.name(), "the descriptor is missing; to turn the archive into a library, undeploy it first");
+            findings.problem(
+                    content.name(), "the descriptor is missing; to turn the archive into a library, undeploy it first");
         }
         Map<ObjectName, String> taken = new HashMap<>();
         for (Deployment other : deployments.values()) {
@@ -115,7 +120,10 @@ final class Linker {
         }
         for (BeanSpec spec : content.beans()) {
             if (taken.containsKey(spec.name())) {
-                findings.problem(spec.where(), "%s is already deployed by %s; rename the MBean, or undeploy that".formatted(spec.name(), taken.get(spec.name())));
+                findings.problem(
+                        spec.where(),
+                        "%s is already deployed by %s; rename the MBean, or undeploy that"
+                                .formatted(spec.name(), taken.get(spec.name())));
             }
         }
     }
@@ -134,7 +142,8 @@ final class Linker {
     private Optional<Obstacle> missingArchives(Content content, Map<String, Unit> links) {
         List<String> waits = content.imports().stream()
                 .filter(wanted -> wanted.isArchive() && !wanted.optional() && !links.containsKey(wanted.name()))
-                .map(wanted -> "%s waits for %s, which its manifest names under Dependencies:".formatted(content.name(), wanted.name()))
+                .map(wanted -> "%s waits for %s, which its manifest names under Dependencies:"
+                        .formatted(content.name(), wanted.name()))
                 .toList();
         return waits.isEmpty() ? Optional.empty() : Optional.of(Obstacle.waiting(String.join("\n", waits)));
     }
@@ -148,14 +157,18 @@ final class Linker {
                 imports.putIfAbsent(other.name, importedArchives(known));
             }
         }
-        return new DependencyOrder<>(imports.keySet(), name -> imports.getOrDefault(name, List.of())).cycles().stream()
-                .filter(cycle -> cycle.contains(content.name()))
-                .findFirst()
-                .map(cycle -> Obstacle.failed(DependencyOrder.describe(cycle)));
+        return new DependencyOrder<>(imports.keySet(), name -> imports.getOrDefault(name, List.of()))
+                .cycles().stream()
+                        .filter(cycle -> cycle.contains(content.name()))
+                        .findFirst()
+                        .map(cycle -> Obstacle.failed(DependencyOrder.describe(cycle)));
     }
 
     private static List<String> importedArchives(Content content) {
-        return content.imports().stream().filter(ModuleImport::isArchive).map(ModuleImport::name).toList();
+        return content.imports().stream()
+                .filter(ModuleImport::isArchive)
+                .map(ModuleImport::name)
+                .toList();
     }
 
     private @Nullable Unit latest(String name) {

@@ -1,21 +1,21 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.ArrayList;
 import io.trunkline.kernel.internal.lifecycle.Bean;
 import io.trunkline.kernel.internal.lifecycle.Call;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import io.trunkline.kernel.internal.lifecycle.Level;
+import io.trunkline.kernel.internal.lifecycle.Operation;
+import io.trunkline.kernel.internal.lifecycle.Plan;
+import io.trunkline.mux.internal.xml.Suggestions;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import javax.management.ObjectName;
-import io.trunkline.kernel.internal.lifecycle.Operation;
 import java.util.Optional;
-import io.trunkline.kernel.internal.lifecycle.Plan;
 import java.util.Set;
-import io.trunkline.mux.internal.xml.Suggestions;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.management.ObjectName;
 
 /** What an operator can do to running MBeans. Each method returns when the result has settled. */
 public final class Operator {
@@ -51,7 +51,8 @@ public final class Operator {
             List<Bean> beans = selection.apply(deployment);
             beans.forEach(bean -> bean.request(operation));
             if (upwards) {
-                deployer.plan().withDependents(beans).forEach(bean -> bean.group().forgive());
+                deployer.plan().withDependents(beans).forEach(bean -> bean.group()
+                        .forgive());
             }
             return Set.of(deployment.name);
         });
@@ -70,7 +71,8 @@ public final class Operator {
     private Optional<String> shortfall(Deployment deployment, Function<Deployment, List<Bean>> selection, Level goal) {
         Plan plan = deployer.plan();
         List<Bean> beans = selection.apply(deployment);
-        if (deployment.installed != null && beans.stream().allMatch(bean -> bean.level().compareTo(goal) >= 0)) {
+        if (deployment.installed != null
+                && beans.stream().allMatch(bean -> bean.level().compareTo(goal) >= 0)) {
             return Optional.empty();
         }
         return Optional.of(Report.of(deployment, plan).status().problem());
@@ -96,13 +98,22 @@ public final class Operator {
 
     private Deployment owner(ObjectName name) {
         Collection<Deployment> all = deployer.deployments().values();
-        return all.stream().filter(deployment -> !beans(deployment, name).isEmpty()).findFirst().orElseThrow(() -> {
-            List<String> known = all.stream().flatMap(deployment -> deployment.beans().stream()).map(bean -> bean.name().toString()).toList();
-            return new IllegalArgumentException("no deployment has the MBean " + name + Suggestions.didYouMean(name.toString(), known));
-        });
+        return all.stream()
+                .filter(deployment -> !beans(deployment, name).isEmpty())
+                .findFirst()
+                .orElseThrow(() -> {
+                    List<String> known = all.stream()
+                            .flatMap(deployment -> deployment.beans().stream())
+                            .map(bean -> bean.name().toString())
+                            .toList();
+                    return new IllegalArgumentException(
+                            "no deployment has the MBean " + name + Suggestions.didYouMean(name.toString(), known));
+                });
     }
 
     private static List<Bean> beans(Deployment deployment, ObjectName name) {
-        return deployment.beans().stream().filter(bean -> bean.name().equals(name)).toList();
+        return deployment.beans().stream()
+                .filter(bean -> bean.name().equals(name))
+                .toList();
     }
 }

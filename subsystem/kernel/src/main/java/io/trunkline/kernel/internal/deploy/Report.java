@@ -1,15 +1,15 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.kernel.internal.lifecycle.Bean;
-import io.trunkline.kernel.internal.lifecycle.BeanGroup;
-import java.util.stream.Collectors;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
-import java.util.function.Function;
+import io.trunkline.kernel.internal.lifecycle.Bean;
+import io.trunkline.kernel.internal.lifecycle.BeanGroup;
 import io.trunkline.kernel.internal.lifecycle.Level;
+import io.trunkline.kernel.internal.lifecycle.Plan;
 import java.util.List;
 import java.util.Objects;
-import io.trunkline.kernel.internal.lifecycle.Plan;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,8 +22,14 @@ import java.util.stream.Stream;
 public record Report(DeploymentStatus status, List<String> mbeans, List<String> notes) {
     static Report of(Deployment deployment, Plan plan) {
         Unit unit = deployment.installed;
-        List<String> mbeans = deployment.beans().stream().map(bean -> bean.name().toString()).toList();
-        return new Report(status(deployment, plan), mbeans, unit == null ? List.of() : unit.notes);
+        List<String> mbeans =
+                deployment.beans().stream().map(bean -> bean.name().toString()).toList();
+        return new Report(status(deployment, plan), mbeans, unit != null ? unit.notes : candidateNotes(deployment));
+    }
+
+    /** An ignored form, such as a class path, is often why a file does not load. */
+    private static List<String> candidateNotes(Deployment deployment) {
+        return deployment.candidate == null ? List.of() : deployment.candidate.notes();
     }
 
     private static DeploymentStatus status(Deployment deployment, Plan plan) {
@@ -53,15 +59,22 @@ public record Report(DeploymentStatus status, List<String> mbeans, List<String> 
         if (!cycles.isEmpty()) {
             return new DeploymentStatus(name, DeploymentState.FAILED, cycles, null);
         }
-        String stopped = lines(group, bean -> bean.limit() == Level.STARTED ? Stream.empty() : Stream.of(bean.name() + " was stopped; start() brings it back"));
+        String stopped = lines(
+                group,
+                bean -> bean.limit() == Level.STARTED
+                        ? Stream.empty()
+                        : Stream.of(bean.name() + " was stopped; start() brings it back"));
         if (!stopped.isEmpty()) {
             return new DeploymentStatus(name, DeploymentState.STOPPED, stopped, null);
         }
         String waits = lines(group, bean -> plan.waits(bean).stream());
         if (waits.isEmpty()) {
-            waits = lines(group, bean -> bean.level() == Level.STARTED ? Stream.empty() : Stream.of(bean.name() + " is starting"));
+            waits = lines(
+                    group,
+                    bean -> bean.level() == Level.STARTED ? Stream.empty() : Stream.of(bean.name() + " is starting"));
         }
-        return new DeploymentStatus(name, waits.isEmpty() ? DeploymentState.STARTED : DeploymentState.WAITING, waits, null);
+        return new DeploymentStatus(
+                name, waits.isEmpty() ? DeploymentState.STARTED : DeploymentState.WAITING, waits, null);
     }
 
     private static String lines(BeanGroup group, Function<Bean, Stream<String>> perBean) {

@@ -1,18 +1,18 @@
 package io.trunkline.kernel.internal.deploy;
 
-import java.util.Collection;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
-import java.util.HashMap;
-import org.jboss.logging.Logger;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.trunkline.kernel.internal.lifecycle.Plan;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Publishes the deployments' reports, and logs each change once it has settled. Written by the loop alone. */
 public final class ReportBoard {
@@ -40,7 +40,8 @@ public final class ReportBoard {
             Report report = Report.of(deployment, plan);
             fresh.put(deployment.name, report);
             boolean failed = report.status().state() == DeploymentState.FAILED;
-            if (!deployment.awaitsSwap() && (failed || deployment.beans().stream().allMatch(plan::isSettled))) {
+            if (!deployment.awaitsSwap()
+                    && (failed || deployment.beans().stream().allMatch(plan::isSettled))) {
                 log(report, logged.put(deployment.name, report));
             }
         }
@@ -66,13 +67,16 @@ public final class ReportBoard {
             report.notes().forEach(LOG::warn);
         }
         DeploymentStatus status = report.status();
-        Logger.Level level = switch (status.state()) {
-            case FAILED -> Logger.Level.ERROR;
-            case WAITING -> Logger.Level.WARN;
-            case STOPPED -> Logger.Level.INFO;
-            case STARTED -> status.problem().isEmpty() ? Logger.Level.INFO : Logger.Level.ERROR;
-        };
-        String problem = status.problem().isEmpty() ? "" : ": " + status.problem().lines().collect(Collectors.joining("; "));
+        Logger.Level level =
+                switch (status.state()) {
+                    case FAILED -> Logger.Level.ERROR;
+                    case WAITING -> Logger.Level.WARN;
+                    case STOPPED -> Logger.Level.INFO;
+                    case STARTED -> status.problem().isEmpty() ? Logger.Level.INFO : Logger.Level.ERROR;
+                };
+        String problem = status.problem().isEmpty()
+                ? ""
+                : ": " + status.problem().lines().collect(Collectors.joining("; "));
         LOG.logf(level, "%s is %s%s", status.name(), status.state(), problem);
         if (status.cause() != null) {
             LOG.debug("The cause was", status.cause());

@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.deploy;
 
+import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.lifecycle.Bean;
 import io.trunkline.kernel.internal.lifecycle.BeanGroup;
-import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.lifecycle.Engine;
 import java.util.List;
-import org.jboss.logging.Logger;
-import javax.management.MBeanServer;
 import java.util.Map;
+import javax.management.MBeanServer;
+import org.jboss.logging.Logger;
 
 /** One loaded version of a deployment. Owned by the loop. */
 final class Unit {
@@ -24,7 +24,12 @@ final class Unit {
     private boolean sweeping;
     private boolean swept;
 
-    Unit(Content content, DeploymentModules.Loaded loaded, Map<String, Unit> links, BeanGroup group, List<String> notes) {
+    Unit(
+            Content content,
+            DeploymentModules.Loaded loaded,
+            Map<String, Unit> links,
+            BeanGroup group,
+            List<String> notes) {
         this.content = content;
         this.loaded = loaded;
         this.links = links;

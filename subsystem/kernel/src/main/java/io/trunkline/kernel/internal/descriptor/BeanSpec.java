@@ -1,9 +1,9 @@
 package io.trunkline.kernel.internal.descriptor;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
 import java.util.Set;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One {@code <mbean>} element.
@@ -16,7 +16,11 @@ import java.util.Set;
  * @param dependencies every MBean that the element names
  */
 public record BeanSpec(
-        String where, ObjectName name, String code, List<Argument> arguments, List<Setting> settings,
+        String where,
+        ObjectName name,
+        String code,
+        List<Argument> arguments,
+        List<Setting> settings,
         Set<ObjectName> dependencies) {
     /** An argument, with its type name if the descriptor gives one. */
     public record Argument(@Nullable String type, Value value) {}

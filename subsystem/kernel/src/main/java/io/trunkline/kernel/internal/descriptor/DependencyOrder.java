@@ -2,11 +2,11 @@ package io.trunkline.kernel.internal.descriptor;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Sorts things so that each follows what it depends on, otherwise keeping their order, and finds the cycles. */
 public final class DependencyOrder<T> {
@@ -25,8 +25,10 @@ public final class DependencyOrder<T> {
 
     /** Prints a cycle for an operator. */
     public static String describe(List<?> cycle) {
-        return cycle.stream().map(String::valueOf)
-                .collect(Collectors.joining(" -> ", "dependency cycle: ", " -> " + cycle.get(0) + "; remove one of these dependencies"));
+        return cycle.stream()
+                .map(String::valueOf)
+                .collect(Collectors.joining(
+                        " -> ", "dependency cycle: ", " -> " + cycle.get(0) + "; remove one of these dependencies"));
     }
 
     public List<T> sorted() {

@@ -1,23 +1,22 @@
 package io.trunkline.kernel.internal.descriptor;
 
-import java.util.ArrayList;
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
 import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
-
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a service descriptor, in the dialects of JBoss AS 3 to 6 and of WildFly. */
 public final class DescriptorReader {
@@ -82,7 +81,8 @@ public final class DescriptorReader {
         }
         arguments.forEach(argument -> dependencies.addAll(argument.value().dependencies()));
         settings.forEach(setting -> dependencies.addAll(setting.value().dependencies()));
-        BeanSpec earlier = beans.putIfAbsent(name, new BeanSpec(element.where(), name, code, arguments, settings, dependencies));
+        BeanSpec earlier =
+                beans.putIfAbsent(name, new BeanSpec(element.where(), name, code, arguments, settings, dependencies));
         if (earlier != null) {
             findings.problem(element.where(), name + " is already declared at " + earlier.where() + "; rename one");
         }
@@ -92,7 +92,8 @@ public final class DescriptorReader {
     private void dropOldFactorySettings(List<Setting> settings) {
         for (Setting setting : List.copyOf(settings)) {
             if (OldFactory.hasLost(setting.name())) {
-                findings.note(setting.where(), "attribute " + setting.name() + " is ignored: the factory no longer has it");
+                findings.note(
+                        setting.where(), "attribute " + setting.name() + " is ignored: the factory no longer has it");
                 settings.remove(setting);
             }
         }
@@ -149,7 +150,8 @@ public final class DescriptorReader {
                 value = value(nested.size() == 1 && !Syntax.isValueForm(nested.get(0)) ? nested.get(0) : element);
             }
             // A stand-in keeps the count right, so that one mistake is reported once.
-            arguments.add(new Argument(syntax.optional(element, typeAttribute), value == null ? new Value.Null() : value));
+            arguments.add(
+                    new Argument(syntax.optional(element, typeAttribute), value == null ? new Value.Null() : value));
         }
         return arguments;
     }
@@ -162,7 +164,8 @@ public final class DescriptorReader {
             return text == null ? null : new Value.Text(text);
         }
         if (holder.children().size() > 1 || !holder.text().isBlank()) {
-            findings.problem(holder.where(), "<" + holder.name() + "> must hold text or one element; wrap the content in one");
+            findings.problem(
+                    holder.where(), "<" + holder.name() + "> must hold text or one element; wrap the content in one");
             return null;
         }
         XmlElement nested = holder.children().get(0);

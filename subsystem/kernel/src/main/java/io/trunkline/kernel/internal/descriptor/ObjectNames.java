@@ -1,13 +1,14 @@
 package io.trunkline.kernel.internal.descriptor;
 
+import java.util.regex.Pattern;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
-import java.util.regex.Pattern;
 
 /** Reads ObjectNames as people write them. */
 public final class ObjectNames {
     /** A quoted value, which is kept, or a separator with the spacing around it, which is dropped. */
-    private static final Pattern SPACED_SEPARATOR = Pattern.compile("(\"(?:[^\"\\\\]++|\\\\.)*+\")|(?<!\\s)\\s*+([,=:])\\s*+|([,=:])\\s*+");
+    private static final Pattern SPACED_SEPARATOR =
+            Pattern.compile("(\"(?:[^\"\\\\]++|\\\\.)*+\")|(?<!\\s)\\s*+([,=:])\\s*+|([,=:])\\s*+");
 
     private ObjectNames() {}
 
@@ -28,6 +29,7 @@ public final class ObjectNames {
         } catch (MalformedObjectNameException e) {
             problem = String.valueOf(e.getMessage());
         }
-        throw new IllegalArgumentException("'%s' is not an MBean name (%s); write domain:key=value".formatted(trimmed, problem));
+        throw new IllegalArgumentException(
+                "'%s' is not an MBean name (%s); write domain:key=value".formatted(trimmed, problem));
     }
 }

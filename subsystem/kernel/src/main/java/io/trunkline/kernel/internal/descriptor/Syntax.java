@@ -1,16 +1,16 @@
 package io.trunkline.kernel.internal.descriptor;
 
-import java.util.ArrayList;
 import io.trunkline.mux.internal.xml.ExpansionException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
-import java.util.Objects;
 import io.trunkline.mux.internal.xml.PropertyExpander;
-import java.util.Set;
 import io.trunkline.mux.internal.xml.Suggestions;
 import io.trunkline.mux.internal.xml.XmlElement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** Knows which elements and XML attributes a descriptor may hold, and reads their text. */
 final class Syntax {
@@ -21,7 +21,9 @@ final class Syntax {
     private static final Map<String, Form> FORMS = Map.ofEntries(
             Map.entry("server", ROOT),
             Map.entry("service", ROOT),
-            Map.entry("mbean", new Form(Set.of("code", "name"), Set.of("constructor", "attribute", "depends", "depends-list"))),
+            Map.entry(
+                    "mbean",
+                    new Form(Set.of("code", "name"), Set.of("constructor", "attribute", "depends", "depends-list"))),
             Map.entry("constructor", new Form(Set.of(), Set.of("arg"))),
             Map.entry("arg", new Form(Set.of("type", "value"), VALUES)),
             Map.entry("attribute", new Form(Set.of("name", "replace", "trim"), VALUES)),
@@ -85,13 +87,15 @@ final class Syntax {
     }
 
     /** An XML attribute's expanded and trimmed value; null if it is absent, blank or reported as a problem. */
-    @Nullable String optional(XmlElement element, String attribute) {
+    @Nullable
+    String optional(XmlElement element, String attribute) {
         String expanded = expand(where(element, attribute), element.attributes().getOrDefault(attribute, ""));
         return expanded == null || expanded.isBlank() ? null : expanded.strip();
     }
 
     /** Like {@link #optional}, but null always means that a problem was reported. */
-    @Nullable String required(XmlElement element, String attribute) {
+    @Nullable
+    String required(XmlElement element, String attribute) {
         String expanded = expand(where(element, attribute), element.attributes().getOrDefault(attribute, ""));
         if (expanded != null && expanded.isBlank()) {
             findings.problem(element.where(), "<%s> needs %s=\"...\"".formatted(element.name(), attribute));
@@ -100,7 +104,8 @@ final class Syntax {
         return expanded == null ? null : expanded.strip();
     }
 
-    @Nullable String expand(String where, String text) {
+    @Nullable
+    String expand(String where, String text) {
         try {
             return expander.expand(text);
         } catch (ExpansionException e) {
@@ -110,7 +115,8 @@ final class Syntax {
     }
 
     /** Parses expanded text, passing on a null that stands for an earlier problem. */
-    @Nullable ObjectName objectName(String where, @Nullable String text) {
+    @Nullable
+    ObjectName objectName(String where, @Nullable String text) {
         if (text == null) {
             return null;
         }
@@ -127,7 +133,9 @@ final class Syntax {
         if (reason != null) {
             findings.note(where, shown + " is ignored: " + reason);
         } else {
-            findings.problem(where, shown + " does not belong in <" + parent.name() + ">" + Suggestions.didYouMean(name, allowed));
+            findings.problem(
+                    where,
+                    shown + " does not belong in <" + parent.name() + ">" + Suggestions.didYouMean(name, allowed));
         }
     }
 

@@ -1,10 +1,10 @@
 package io.trunkline.kernel.internal.descriptor;
 
-import org.w3c.dom.Element;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
 import java.util.stream.Stream;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Element;
 
 /** What a descriptor gives for an attribute or an argument, with its properties expanded. */
 public sealed interface Value {
@@ -50,7 +50,8 @@ public sealed interface Value {
     record Result(ObjectName bean, String method, List<BeanSpec.Argument> arguments) implements Value {
         @Override
         public List<ObjectName> dependencies() {
-            return Stream.concat(Stream.of(bean), arguments.stream().flatMap(each -> each.value().dependencies().stream()))
+            return Stream.concat(
+                            Stream.of(bean), arguments.stream().flatMap(each -> each.value().dependencies().stream()))
                     .toList();
         }
     }

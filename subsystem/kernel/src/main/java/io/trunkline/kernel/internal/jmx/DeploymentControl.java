@@ -1,12 +1,12 @@
 package io.trunkline.kernel.internal.jmx;
 
-import io.trunkline.kernel.internal.deploy.Deployer;
-import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
-import java.util.List;
-import io.trunkline.kernel.internal.lifecycle.Operation;
+import io.trunkline.kernel.internal.deploy.Deployer;
+import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
 import io.trunkline.kernel.internal.deploy.Report;
+import io.trunkline.kernel.internal.lifecycle.Operation;
+import java.util.List;
 
 /** Shows one deployment's latest report. */
 record DeploymentControl(String name, Deployer deployer, DeploymentDirectory directory) implements DeploymentMXBean {
@@ -58,6 +58,9 @@ record DeploymentControl(String name, Deployer deployer, DeploymentDirectory dir
     private Report report() {
         Report report = deployer.board().reports().get(name);
         // The MBean outlives its deployment by a moment.
-        return report != null ? report : new Report(new DeploymentStatus(name, DeploymentState.STOPPED, "undeployed", null), List.of(), List.of());
+        return report != null
+                ? report
+                : new Report(
+                        new DeploymentStatus(name, DeploymentState.STOPPED, "undeployed", null), List.of(), List.of());
     }
 }

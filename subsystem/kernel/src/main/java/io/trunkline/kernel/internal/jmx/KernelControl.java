@@ -1,20 +1,20 @@
 package io.trunkline.kernel.internal.jmx;
 
+import io.trunkline.kernel.DeploymentException;
+import io.trunkline.kernel.internal.content.FileTrees;
 import io.trunkline.kernel.internal.deploy.Deployer;
 import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
-import io.trunkline.kernel.DeploymentException;
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
-import io.trunkline.kernel.internal.content.FileTrees;
 import java.io.IOException;
+import java.util.Set;
+import java.util.regex.Pattern;
 import javax.management.JMException;
-import org.jboss.logging.Logger;
 import javax.management.MBeanServer;
 import javax.management.MalformedObjectNameException;
-import org.jspecify.annotations.Nullable;
 import javax.management.ObjectName;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
-import java.util.regex.Pattern;
-import java.util.Set;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** The kernel's MBean, which also keeps one MBean registered for each deployment. */
 public final class KernelControl implements KernelMXBean {
@@ -55,7 +55,10 @@ public final class KernelControl implements KernelMXBean {
 
     @Override
     public String deploy(@Nullable String name, byte @Nullable [] content) {
-        return refusing(() -> directory.deploy(given(name, "name"), given(content, "content")).state().name());
+        return refusing(() -> directory
+                .deploy(given(name, "name"), given(content, "content"))
+                .state()
+                .name());
     }
 
     @Override
@@ -76,7 +79,9 @@ public final class KernelControl implements KernelMXBean {
 
     @Override
     public String[] previewStop(@Nullable String objectName) {
-        return deployer.operator().previewStop(ObjectNames.parse(given(objectName, "objectName"))).toArray(String[]::new);
+        return deployer.operator()
+                .previewStop(ObjectNames.parse(given(objectName, "objectName")))
+                .toArray(String[]::new);
     }
 
     /** Turns a refusal into an exception that a client without our classes can read. */
@@ -103,7 +108,9 @@ public final class KernelControl implements KernelMXBean {
         shown.stream().filter(name -> !names.contains(name)).forEach(name -> unregister(deploymentName(name)));
         for (String name : names) {
             if (!shown.contains(name)) {
-                register(new DescribedMBean(new DeploymentControl(name, deployer, directory), DeploymentMXBean.class), deploymentName(name));
+                register(
+                        new DescribedMBean(new DeploymentControl(name, deployer, directory), DeploymentMXBean.class),
+                        deploymentName(name));
             }
         }
         shown = Set.copyOf(names);

@@ -8,8 +8,11 @@ public interface KernelMXBean {
     @Description("The names of all deployments")
     String[] getDeployments();
 
-    @Description("Writes a file into the deployments directory, and returns its state once it has settled. A file that cannot be read or loaded is refused")
-    String deploy(@Description("A file name that ends in .sar or -service.xml") String name, @Description("The file's content") byte[] content);
+    @Description(
+            "Writes a file into the deployments directory, and returns its state once it has settled. A file that cannot be read or loaded is refused")
+    String deploy(
+            @Description("A file name that ends in .sar or -service.xml") String name,
+            @Description("The file's content") byte[] content);
 
     @Description("Deletes a file from the deployments directory, and returns once its MBeans are gone")
     void undeploy(@Description("The deployment's name") String name);

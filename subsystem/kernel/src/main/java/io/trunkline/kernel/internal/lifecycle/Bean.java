@@ -1,17 +1,17 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.ArrayList;
 import io.trunkline.kernel.internal.wiring.Blueprint;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.List;
-import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
-import java.util.Objects;
-import org.jboss.msc.service.ServiceName;
-import java.util.Set;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import javax.management.ObjectName;
+import org.jboss.logging.Logger;
+import org.jboss.msc.service.ServiceName;
+import org.jspecify.annotations.Nullable;
 
 /** One deployed MBean: where it stands, and the moves that it can make. Owned by the loop. */
 public final class Bean {
@@ -106,7 +106,9 @@ public final class Bean {
     /** The highest level that the bean may have, whatever its dependencies do. */
     Level ceiling() {
         goingDown &= !isAtRest();
-        return goingDown || discarding || needsDiscard() || group.isRetiring() || group.failure() != null ? Level.DOWN : limit;
+        return goingDown || discarding || needsDiscard() || group.isRetiring() || group.failure() != null
+                ? Level.DOWN
+                : limit;
     }
 
     /** A descent once begun is finished, so that a bean never restarts on what it was given before. */
@@ -149,7 +151,10 @@ public final class Bean {
     /** An MBean that fails on a restart stays registered, so that the operator can correct it and start it again. */
     private boolean needsDiscard() {
         return instance != null
-                && (instanceIsStale || instance.isAbandoned() || group.isRetiring() || (group.failure() != null && !hasStarted));
+                && (instanceIsStale
+                        || instance.isAbandoned()
+                        || group.isRetiring()
+                        || (group.failure() != null && !hasStarted));
     }
 
     private void enter(String step, BeanInstance target, Call.Task task, Consumer<Boolean> whenDone) {
@@ -159,7 +164,8 @@ public final class Bean {
                 // Even if the failure is forgiven at once, MSC tries again only for a service installed anew.
                 goingDown = true;
                 instanceIsStale |= !hasStarted;
-                group.fail(new BeanGroup.Failure(name() + ": " + cause.getMessage(), Objects.requireNonNull(cause.getCause())));
+                group.fail(new BeanGroup.Failure(
+                        name() + ": " + cause.getMessage(), Objects.requireNonNull(cause.getCause())));
             });
             whenDone.accept(failure.isEmpty());
         });
@@ -177,7 +183,8 @@ public final class Bean {
 
     private static ServiceName serviceName(ObjectName bean, Level level) {
         // MSC refuses some characters that an ObjectName may hold.
-        return ServiceName.of("mbean", java.net.URLEncoder.encode(bean.getCanonicalName(), StandardCharsets.UTF_8), level.name());
+        return ServiceName.of(
+                "mbean", java.net.URLEncoder.encode(bean.getCanonicalName(), StandardCharsets.UTF_8), level.name());
     }
 
     private final class Creation implements Phase.Steps {

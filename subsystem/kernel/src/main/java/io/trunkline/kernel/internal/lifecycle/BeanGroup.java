@@ -1,7 +1,7 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.ArrayList;
 import io.trunkline.kernel.internal.wiring.Blueprint;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

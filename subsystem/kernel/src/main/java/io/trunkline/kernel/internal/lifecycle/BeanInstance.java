@@ -1,26 +1,27 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.trunkline.kernel.internal.wiring.BeanContext;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
 import io.trunkline.kernel.internal.wiring.Blueprint;
+import io.trunkline.kernel.internal.wiring.Reflection;
+import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.MuxChannel;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.management.DynamicMBean;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
-import java.util.List;
-import org.jboss.logging.Logger;
 import javax.management.MBeanRegistration;
 import javax.management.MBeanServer;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import io.trunkline.mux.MuxChannel;
-import org.jspecify.annotations.Nullable;
 import javax.management.ObjectName;
-import java.util.Objects;
-import io.trunkline.kernel.internal.wiring.Reflection;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One object built from a blueprint, its registration and the resources it holds. Its steps run one at a time, on
@@ -52,7 +53,8 @@ final class BeanInstance implements BeanContext {
         return loader;
     }
 
-    @Nullable Object object() {
+    @Nullable
+    Object object() {
         return object;
     }
 
@@ -150,7 +152,9 @@ final class BeanInstance implements BeanContext {
         Object built = blueprint.construct(this);
         object = built;
         instances.add(this);
-        //CHANNEL-LISTENER
+        if (built instanceof JChannelFactory factory) {
+            factory.addChannelListener(instances::adopt);
+        }
         // An MBean is shown only when configured, unless it asks to hear of its registration: that comes first.
         boolean registersEarly = built instanceof MBeanRegistration;
         if (registersEarly) {
@@ -207,14 +211,17 @@ final class BeanInstance implements BeanContext {
     private void invoke(Operation operation) throws Exception {
         Object target = Objects.requireNonNull(object);
         for (Method method : target.getClass().getMethods()) {
-            if (method.getName().equals(operation.method()) && method.getParameterCount() == 0 && !Modifier.isStatic(method.getModifiers())) {
+            if (method.getName().equals(operation.method())
+                    && method.getParameterCount() == 0
+                    && !Modifier.isStatic(method.getModifiers())) {
                 Reflection.invoke(method, target);
                 return;
             }
         }
         if (target instanceof DynamicMBean dynamic
                 && Arrays.stream(dynamic.getMBeanInfo().getOperations())
-                        .anyMatch(each -> each.getName().equals(operation.method()) && each.getSignature().length == 0)) {
+                        .anyMatch(
+                                each -> each.getName().equals(operation.method()) && each.getSignature().length == 0)) {
             dynamic.invoke(operation.method(), new Object[0], new String[0]);
         }
     }

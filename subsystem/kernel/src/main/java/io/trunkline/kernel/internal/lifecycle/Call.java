@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.kernel.internal.wiring.BeanFailure;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.trunkline.kernel.internal.wiring.BeanFailure;
-import java.util.function.Consumer;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 
 /**
  * One run of an application's code, under a deadline. Each has a thread of its own, so that a hung one holds up no
@@ -29,7 +29,13 @@ public final class Call {
     private boolean ended;
 
     /** Both callbacks run on the loop; {@code onEnd} runs exactly once. */
-    Call(EventLoop loop, String step, String subject, Task task, Runnable onGivingUp, Consumer<Optional<BeanFailure>> onEnd) {
+    Call(
+            EventLoop loop,
+            String step,
+            String subject,
+            Task task,
+            Runnable onGivingUp,
+            Consumer<Optional<BeanFailure>> onEnd) {
         this.loop = loop;
         this.step = step;
         this.onGivingUp = onGivingUp;

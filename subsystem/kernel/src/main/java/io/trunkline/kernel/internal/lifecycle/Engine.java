@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
-import java.util.function.Consumer;
 import java.time.Duration;
-import javax.management.MBeanServer;
 import java.util.Optional;
-import org.jboss.msc.service.ServiceContainer;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import javax.management.MBeanServer;
+import org.jboss.msc.service.ServiceContainer;
 
 /** What all MBeans of one kernel run on. */
 public final class Engine {
@@ -15,7 +15,8 @@ public final class Engine {
     private static final Duration MSC_SHUTDOWN = Duration.ofSeconds(10);
 
     /** Held, since the log manager forgets the level of a logger that nobody refers to. */
-    private static final java.util.logging.Logger MSC_FAILURES = java.util.logging.Logger.getLogger("org.jboss.msc.service.fail");
+    private static final java.util.logging.Logger MSC_FAILURES =
+            java.util.logging.Logger.getLogger("org.jboss.msc.service.fail");
 
     final EventLoop loop;
     final Instances instances;
@@ -28,11 +29,13 @@ public final class Engine {
         this.loop = loop;
         this.timeout = timeout;
         this.instances = new Instances(server, operations);
-        this.container = ServiceContainer.Factory.create("trunkline-" + SERIAL.incrementAndGet(), 1, 30, TimeUnit.SECONDS, false);
+        this.container = ServiceContainer.Factory.create(
+                "trunkline-" + SERIAL.incrementAndGet(), 1, 30, TimeUnit.SECONDS, false);
     }
 
     /** Runs code that may reach an application, off the loop and under the lifecycle timeout. */
-    public Call call(String step, String subject, Call.Task task, Runnable onGivingUp, Consumer<Optional<BeanFailure>> onEnd) {
+    public Call call(
+            String step, String subject, Call.Task task, Runnable onGivingUp, Consumer<Optional<BeanFailure>> onEnd) {
         Call call = new Call(loop, step, subject, task, onGivingUp, onEnd);
         call.start(timeout);
         return call;

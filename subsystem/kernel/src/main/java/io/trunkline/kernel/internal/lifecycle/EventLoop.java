@@ -1,21 +1,22 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.time.Duration;
 import java.util.concurrent.Future;
-import org.jboss.logging.Logger;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.function.Supplier;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 
 /** The one thread that owns the kernel's state. It never runs an application's code, and never waits for it. */
 public final class EventLoop {
     private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
 
-    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, task -> thread("trunkline-kernel", task));
+    private final ScheduledThreadPoolExecutor executor =
+            new ScheduledThreadPoolExecutor(1, task -> thread("trunkline-kernel", task));
     private final AtomicBoolean reviewQueued = new AtomicBoolean();
     private final Runnable review;
 

@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.ArrayList;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.mux.internal.jmx.Description;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import javax.management.DynamicMBean;
 import javax.management.JMX;
-import java.util.List;
 import javax.management.NotCompliantMBeanException;
-import java.util.Optional;
 import javax.management.StandardMBean;
 
 /** Finds what of an object JMX shows, by the rules of the MBean server. */
@@ -20,7 +20,8 @@ public final class Exposure {
 
     /** Whether a class is a dynamic MBean, a standard MBean or an MXBean. */
     public static boolean isMBean(Class<?> type) {
-        return DynamicMBean.class.isAssignableFrom(type) || managementInterface(type).isPresent();
+        return DynamicMBean.class.isAssignableFrom(type)
+                || managementInterface(type).isPresent();
     }
 
     static DynamicMBean of(Object object) throws NotCompliantMBeanException {
@@ -28,12 +29,16 @@ public final class Exposure {
             return dynamic;
         }
         Optional<Class<?>> management = managementInterface(object.getClass());
-        return management.isPresent() ? wrap(object, management.get()) : new DescribedMBean(new Opaque() {}, Opaque.class);
+        return management.isPresent()
+                ? wrap(object, management.get())
+                : new DescribedMBean(new Opaque() {}, Opaque.class);
     }
 
     private static <T> DynamicMBean wrap(Object object, Class<T> management) throws NotCompliantMBeanException {
         T implementation = management.cast(object);
-        return JMX.isMXBeanInterface(management) ? new DescribedMBean(implementation, management) : new StandardMBean(implementation, management);
+        return JMX.isMXBeanInterface(management)
+                ? new DescribedMBean(implementation, management)
+                : new StandardMBean(implementation, management);
     }
 
     private static Optional<Class<?>> managementInterface(Class<?> type) {
@@ -50,7 +55,8 @@ public final class Exposure {
         }
         // Beyond the server's rules, an interface in another package or of another name is accepted too.
         return interfaces.stream()
-                .filter(candidate -> JMX.isMXBeanInterface(candidate) || candidate.getName().endsWith("MBean"))
+                .filter(candidate ->
+                        JMX.isMXBeanInterface(candidate) || candidate.getName().endsWith("MBean"))
                 .findFirst();
     }
 

@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.concurrent.CopyOnWriteArrayList;
 import io.trunkline.mux.JChannelFactory;
-import java.util.List;
-import javax.management.MBeanServer;
 import io.trunkline.mux.MuxChannel;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** The live instances of one kernel, and which of them a thread is working for. Safe on any thread. */
 final class Instances {
@@ -55,8 +55,13 @@ final class Instances {
         live.remove(instance);
     }
 
-    @Nullable Object objectOf(ObjectName name) {
-        return live.stream().filter(each -> each.name().equals(name)).findFirst().map(BeanInstance::object).orElse(null);
+    @Nullable
+    Object objectOf(ObjectName name) {
+        return live.stream()
+                .filter(each -> each.name().equals(name))
+                .findFirst()
+                .map(BeanInstance::object)
+                .orElse(null);
     }
 
     /**

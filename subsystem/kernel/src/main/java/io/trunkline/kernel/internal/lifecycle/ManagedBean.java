@@ -1,20 +1,20 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-
+import io.trunkline.kernel.internal.wiring.BeanFailure;
+import io.trunkline.mux.JChannelFactory;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
-import io.trunkline.kernel.internal.wiring.BeanFailure;
 import javax.management.DynamicMBean;
 import javax.management.InvalidAttributeValueException;
-import io.trunkline.mux.JChannelFactory;
 import javax.management.JMException;
-import java.util.List;
 import javax.management.ListenerNotFoundException;
-import org.jboss.logging.Logger;
 import javax.management.MBeanException;
 import javax.management.MBeanInfo;
 import javax.management.MBeanNotificationInfo;
@@ -26,11 +26,10 @@ import javax.management.NotificationBroadcaster;
 import javax.management.NotificationEmitter;
 import javax.management.NotificationFilter;
 import javax.management.NotificationListener;
-import org.jspecify.annotations.Nullable;
 import javax.management.ObjectName;
-import java.util.Optional;
 import javax.management.ReflectionException;
-import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in the MBean server for a deployed object. It switches the context class loader for every call, and sends the
@@ -51,14 +50,16 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
         this.delegate = Exposure.of(object);
     }
 
-    static ManagedBean of(BeanInstance instance, Object object, Operation.Handler operations) throws NotCompliantMBeanException {
+    static ManagedBean of(BeanInstance instance, Object object, Operation.Handler operations)
+            throws NotCompliantMBeanException {
         return object instanceof NotificationBroadcaster broadcaster
                 ? new Emitting(instance, broadcaster, operations)
                 : new ManagedBean(instance, object, operations);
     }
 
     @Override
-    public @Nullable Object getAttribute(String attribute) throws AttributeNotFoundException, MBeanException, ReflectionException {
+    public @Nullable Object getAttribute(String attribute)
+            throws AttributeNotFoundException, MBeanException, ReflectionException {
         try {
             return Instances.within(instance, () -> delegate.getAttribute(attribute));
         } catch (AttributeNotFoundException e) {
@@ -94,8 +95,10 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
     }
 
     @Override
-    public @Nullable Object invoke(String action, Object @Nullable [] params, String @Nullable [] signature) throws MBeanException, ReflectionException {
-        Optional<Operation> lifecycle = params == null || params.length == 0 ? Operation.named(action) : Optional.empty();
+    public @Nullable Object invoke(String action, Object @Nullable [] params, String @Nullable [] signature)
+            throws MBeanException, ReflectionException {
+        Optional<Operation> lifecycle =
+                params == null || params.length == 0 ? Operation.named(action) : Optional.empty();
         if (lifecycle.isPresent()) {
             operations.perform(instance.name(), lifecycle.get());
             return null;
@@ -116,14 +119,23 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
         MBeanInfo info = Instances.within(instance, delegate::getMBeanInfo);
         MBeanOperationInfo[] all = Stream.concat(
                         Arrays.stream(info.getOperations())
-                                .filter(each -> each.getSignature().length > 0 || Operation.named(each.getName()).isEmpty()),
+                                .filter(each -> each.getSignature().length > 0
+                                        || Operation.named(each.getName()).isEmpty()),
                         Arrays.stream(Operation.values()).map(Operation::info))
                 .toArray(MBeanOperationInfo[]::new);
         MBeanNotificationInfo[] notifications = object instanceof NotificationBroadcaster broadcaster
                 ? Instances.within(instance, broadcaster::getNotificationInfo)
                 : info.getNotifications();
-        String className = delegate == object ? info.getClassName() : object.getClass().getName();
-        return new MBeanInfo(className, info.getDescription(), info.getAttributes(), info.getConstructors(), all, notifications, info.getDescriptor());
+        String className =
+                delegate == object ? info.getClassName() : object.getClass().getName();
+        return new MBeanInfo(
+                className,
+                info.getDescription(),
+                info.getAttributes(),
+                info.getConstructors(),
+                all,
+                notifications,
+                info.getDescriptor());
     }
 
     @Override
@@ -186,13 +198,15 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
         private final NotificationBroadcaster source;
         private final Map<NotificationListener, NotificationListener> relays = new ConcurrentHashMap<>();
 
-        Emitting(BeanInstance instance, NotificationBroadcaster source, Operation.Handler operations) throws NotCompliantMBeanException {
+        Emitting(BeanInstance instance, NotificationBroadcaster source, Operation.Handler operations)
+                throws NotCompliantMBeanException {
             super(instance, source, operations);
             this.source = source;
         }
 
         @Override
-        public void addNotificationListener(NotificationListener listener, @Nullable NotificationFilter filter, @Nullable Object handback) {
+        public void addNotificationListener(
+                NotificationListener listener, @Nullable NotificationFilter filter, @Nullable Object handback) {
             source.addNotificationListener(relays.computeIfAbsent(listener, this::relayTo), filter, handback);
         }
 
@@ -203,7 +217,8 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
         }
 
         @Override
-        public void removeNotificationListener(NotificationListener listener, @Nullable NotificationFilter filter, @Nullable Object handback)
+        public void removeNotificationListener(
+                NotificationListener listener, @Nullable NotificationFilter filter, @Nullable Object handback)
                 throws ListenerNotFoundException {
             if (source instanceof NotificationEmitter emitter) {
                 emitter.removeNotificationListener(relays.getOrDefault(listener, listener), filter, handback);

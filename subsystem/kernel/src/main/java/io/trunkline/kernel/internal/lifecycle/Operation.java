@@ -2,10 +2,10 @@ package io.trunkline.kernel.internal.lifecycle;
 
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 import javax.management.MBeanOperationInfo;
 import javax.management.MBeanParameterInfo;
 import javax.management.ObjectName;
-import java.util.Optional;
 
 /** The four lifecycle operations, as an operator invokes them over JMX. */
 public enum Operation {
@@ -27,7 +27,9 @@ public enum Operation {
     }
 
     static Optional<Operation> named(String method) {
-        return Arrays.stream(values()).filter(operation -> operation.method().equals(method)).findFirst();
+        return Arrays.stream(values())
+                .filter(operation -> operation.method().equals(method))
+                .findFirst();
     }
 
     String method() {
@@ -35,6 +37,7 @@ public enum Operation {
     }
 
     MBeanOperationInfo info() {
-        return new MBeanOperationInfo(method(), description, new MBeanParameterInfo[0], "void", MBeanOperationInfo.ACTION);
+        return new MBeanOperationInfo(
+                method(), description, new MBeanParameterInfo[0], "void", MBeanOperationInfo.ACTION);
     }
 }

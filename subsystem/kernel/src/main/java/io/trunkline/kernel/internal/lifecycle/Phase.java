@@ -1,23 +1,24 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import java.util.function.Consumer;
 import java.time.Duration;
-import org.jboss.msc.service.LifecycleEvent;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.jboss.msc.service.LifecycleEvent;
+import org.jboss.msc.service.LifecycleListener;
 import org.jboss.msc.service.ServiceBuilder;
 import org.jboss.msc.service.ServiceController;
 import org.jboss.msc.service.ServiceName;
 import org.jboss.msc.service.StartContext;
 import org.jboss.msc.service.StartException;
 import org.jboss.msc.service.StopContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of an MBean's two MSC services: create and destroy, or start and stop. It is installed when the MBean should
  * enter the phase and removed when it should leave; MSC holds each move back until the dependencies allow it.
  */
-final class Phase implements org.jboss.msc.Service {
+final class Phase {
     /** The MBean's side. Both methods run on the loop, and must call back on it. */
     interface Steps {
         void enter(Consumer<Boolean> whenDone);
@@ -28,7 +29,6 @@ final class Phase implements org.jboss.msc.Service {
     private final Engine engine;
     private final ServiceName name;
     private final Steps steps;
-    private volatile Consumer<ServiceName> provided = value -> {};
     private @Nullable ServiceController<?> controller;
     private boolean removing;
     private boolean entered;
@@ -58,18 +58,10 @@ final class Phase implements org.jboss.msc.Service {
 
     void install(List<ServiceName> required) {
         ServiceBuilder<?> builder = engine.container.addService();
-        provided = builder.provides(name);
+        Installation installation = new Installation(this, builder.provides(name));
         required.forEach(builder::requires);
-        builder.addListener((service, event) -> {
-            if (event == LifecycleEvent.REMOVED) {
-                engine.loop.post(() -> {
-                    controller = null;
-                    removing = false;
-                });
-            }
-        });
         requestedNanos = System.nanoTime();
-        controller = builder.setInstance(this).install();
+        controller = builder.addListener(installation).setInstance(installation).install();
     }
 
     void remove() {
@@ -78,32 +70,68 @@ final class Phase implements org.jboss.msc.Service {
         Objects.requireNonNull(controller).setMode(ServiceController.Mode.REMOVE);
     }
 
-    @Override
-    public void start(StartContext context) {
-        provided.accept(name);
-        context.asynchronous();
-        engine.loop.post(() -> {
-            if (removing) {
-                context.failed(new StartException("no longer wanted"));
-                return;
+    private void enter(StartContext context) {
+        if (removing) {
+            context.failed(new StartException("no longer wanted"));
+            return;
+        }
+        steps.enter(succeeded -> {
+            entered = succeeded;
+            if (succeeded) {
+                context.complete();
+            } else {
+                context.failed(new StartException("the MBean failed"));
             }
-            steps.enter(succeeded -> {
-                entered = succeeded;
-                if (succeeded) {
-                    context.complete();
-                } else {
-                    context.failed(new StartException("the MBean failed"));
-                }
-            });
         });
     }
 
-    @Override
-    public void stop(StopContext context) {
-        context.asynchronous();
-        engine.loop.post(() -> {
-            entered = false;
-            steps.leave(context::complete);
-        });
+    private void leave(StopContext context) {
+        entered = false;
+        steps.leave(context::complete);
+    }
+
+    private void removed() {
+        controller = null;
+        removing = false;
+    }
+
+    /**
+     * All that MSC sees of a phase. It lets go when removed, because an MSC thread holds its first task for life, and
+     * through it would hold the application's class loader.
+     */
+    private static final class Installation implements org.jboss.msc.Service, LifecycleListener {
+        private final Consumer<Boolean> provided;
+        private volatile @Nullable Phase phase;
+
+        Installation(Phase phase, Consumer<Boolean> provided) {
+            this.phase = phase;
+            this.provided = provided;
+        }
+
+        @Override
+        public void start(StartContext context) {
+            provided.accept(true);
+            context.asynchronous();
+            onLoop(target -> target.enter(context));
+        }
+
+        @Override
+        public void stop(StopContext context) {
+            context.asynchronous();
+            onLoop(target -> target.leave(context));
+        }
+
+        @Override
+        public void handleEvent(ServiceController<?> service, LifecycleEvent event) {
+            if (event == LifecycleEvent.REMOVED) {
+                onLoop(Phase::removed);
+                phase = null;
+            }
+        }
+
+        private void onLoop(Consumer<Phase> event) {
+            Phase target = Objects.requireNonNull(phase);
+            target.engine.loop.post(() -> event.accept(target));
+        }
     }
 }

@@ -1,18 +1,18 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.kernel.internal.descriptor.DependencyOrder;
 import java.util.ArrayList;
 import java.util.Collection;
-import io.trunkline.kernel.internal.descriptor.DependencyOrder;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** The level that each bean should have now, and why no higher. Made afresh after every event. */
 public final class Plan {
@@ -32,7 +32,8 @@ public final class Plan {
         DependencyOrder<Bean> sorting = new DependencyOrder<>(beans, this::deployedDependencies);
         order = sorting.sorted();
         for (List<Bean> cycle : sorting.cycles()) {
-            String text = DependencyOrder.describe(cycle.stream().map(Bean::name).toList());
+            String text =
+                    DependencyOrder.describe(cycle.stream().map(Bean::name).toList());
             cycle.forEach(member -> cycles.putIfAbsent(member, text));
         }
         for (Bean bean : order) {

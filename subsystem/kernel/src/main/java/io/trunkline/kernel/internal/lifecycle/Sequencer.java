@@ -1,14 +1,14 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * Moves the beans towards a plan: stops before destroys, and a batch's creates before its starts.
@@ -49,12 +49,18 @@ public final class Sequencer {
         List<Bean> uncreated = toEnter(plan, Level.CREATED);
         enter(plan, uncreated, Level.CREATED);
         Set<Long> unfinished = uncreated.stream().map(bean -> bean.batch).collect(Collectors.toSet());
-        enter(plan, toEnter(plan, Level.STARTED).stream().filter(bean -> !unfinished.contains(bean.batch)).toList(), Level.STARTED);
+        enter(
+                plan,
+                toEnter(plan, Level.STARTED).stream()
+                        .filter(bean -> !unfinished.contains(bean.batch))
+                        .toList(),
+                Level.STARTED);
     }
 
     private static List<Bean> toEnter(Plan plan, Level level) {
         return plan.order().stream()
-                .filter(bean -> plan.wanted(bean).compareTo(level) >= 0 && !bean.phase(level).isUp())
+                .filter(bean -> plan.wanted(bean).compareTo(level) >= 0
+                        && !bean.phase(level).isUp())
                 .toList();
     }
 
@@ -64,9 +70,11 @@ public final class Sequencer {
 
     private boolean leave(Plan plan, Level level) {
         List<Bean> beans = new ArrayList<>(plan.order());
-        beans.removeIf(bean -> plan.wanted(bean).compareTo(level) >= 0 || bean.phase(level).isAbsent());
+        beans.removeIf(bean ->
+                plan.wanted(bean).compareTo(level) >= 0 || bean.phase(level).isAbsent());
         Collections.reverse(beans);
-        return inTurn(beans, level, phase -> !phase.isRemoving(), bean -> bean.phase(level).remove());
+        return inTurn(beans, level, phase -> !phase.isRemoving(), bean -> bean.phase(level)
+                .remove());
     }
 
     /** Makes the moves whose turn it is, and returns whether what follows them may go ahead. */

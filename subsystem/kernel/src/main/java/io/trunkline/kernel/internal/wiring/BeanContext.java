@@ -1,15 +1,16 @@
 package io.trunkline.kernel.internal.wiring;
 
 import javax.management.MBeanServer;
-import org.jspecify.annotations.Nullable;
 import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** What the running kernel offers while one MBean is being built. */
 public interface BeanContext {
     MBeanServer server();
 
     /** The object behind an MBean that the kernel deployed; null for any other MBean. */
-    @Nullable Object instanceOf(ObjectName name);
+    @Nullable
+    Object instanceOf(ObjectName name);
 
     /** Has a resource closed after the MBean's {@code destroy()}. */
     void own(AutoCloseable resource);

@@ -16,7 +16,8 @@ public final class BeanFailure extends Exception {
         for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
             String message = cause.getMessage();
             if (message == null || text.indexOf(message) < 0) {
-                boolean needsType = message == null || cause instanceof Error || cause instanceof ReflectiveOperationException;
+                boolean needsType =
+                        message == null || cause instanceof Error || cause instanceof ReflectiveOperationException;
                 text.append(text.isEmpty() ? "" : ": ").append(needsType ? cause.toString() : message);
             }
             if (cause instanceof NullPointerException && cause.getStackTrace().length > 0) {

@@ -1,20 +1,19 @@
 package io.trunkline.kernel.internal.wiring;
 
-import java.util.ArrayList;
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import java.lang.reflect.Constructor;
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
 import io.trunkline.kernel.internal.descriptor.Findings;
-import java.util.HashSet;
+import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
 import io.trunkline.mux.JChannelFactory;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.lang.reflect.Modifier;
-import javax.management.ObjectName;
 import java.util.Optional;
 import java.util.Set;
-
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
-import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import javax.management.ObjectName;
 
 /** How to build one MBean. Making a blueprint loads its class but runs none of its code. */
 public final class Blueprint {
@@ -42,9 +41,13 @@ public final class Blueprint {
         if (injected.isPresent() && !spec.arguments().isEmpty()) {
             throw new WiringException(type.getName() + " has an @Inject constructor, so it takes no <constructor>");
         }
-        constructor = injected.orElseGet(() -> values.choose(List.of(type.getConstructors()), spec.arguments(), "constructor of " + type.getName()));
-        List<ObjectName> passedIn = spec.arguments().stream().flatMap(argument -> argument.value().dependencies().stream()).toList();
-        reusable = passedIn.isEmpty() && (injected.isEmpty() || constructor.arguments().isEmpty());
+        constructor = injected.orElseGet(() ->
+                values.choose(List.of(type.getConstructors()), spec.arguments(), "constructor of " + type.getName()));
+        List<ObjectName> passedIn = spec.arguments().stream()
+                .flatMap(argument -> argument.value().dependencies().stream())
+                .toList();
+        reusable = passedIn.isEmpty()
+                && (injected.isEmpty() || constructor.arguments().isEmpty());
         pinned.addAll(passedIn);
         dependencies.addAll(spec.dependencies());
         for (Binding binding : injections.bindings()) {
@@ -79,7 +82,8 @@ public final class Blueprint {
             return JChannelFactory.class;
         }
         if (Modifier.isAbstract(type.getModifiers())) {
-            throw new WiringException(type.getName() + " is abstract or an interface; name the class that implements it");
+            throw new WiringException(
+                    type.getName() + " is abstract or an interface; name the class that implements it");
         }
         return type;
     }

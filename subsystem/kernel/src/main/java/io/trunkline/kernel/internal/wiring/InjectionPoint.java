@@ -13,6 +13,9 @@ import java.util.Optional;
  */
 record InjectionPoint(String label, Class<?> type, List<Annotation> annotations) {
     <A extends Annotation> Optional<A> qualifier(Class<A> qualifier) {
-        return annotations.stream().filter(qualifier::isInstance).map(qualifier::cast).findFirst();
+        return annotations.stream()
+                .filter(qualifier::isInstance)
+                .map(qualifier::cast)
+                .findFirst();
     }
 }

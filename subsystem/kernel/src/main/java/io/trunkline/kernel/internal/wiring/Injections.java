@@ -1,26 +1,28 @@
 package io.trunkline.kernel.internal.wiring;
 
-import java.lang.reflect.AnnotatedElement;
+import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import io.trunkline.mux.Multiplexed;
+import jakarta.inject.Inject;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.annotation.Annotation;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
-import java.util.function.Consumer;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import java.util.HashSet;
-import jakarta.inject.Inject;
-import java.util.List;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import io.trunkline.mux.Multiplexed;
-import java.util.Optional;
 import java.lang.reflect.Parameter;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-
-import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** The {@code @Inject} points of one class, each bound to a kind of resource. */
 final class Injections {
@@ -47,7 +49,10 @@ final class Injections {
         if (marked.size() > 1) {
             problems.accept(type.getName() + " has several @Inject constructors; mark only one");
         }
-        return marked.stream().findFirst().map(found -> new Values.Call<>(found, parameters(found, "the constructor of " + type.getSimpleName())));
+        return marked.stream()
+                .findFirst()
+                .map(found ->
+                        new Values.Call<>(found, parameters(found, "the constructor of " + type.getSimpleName())));
     }
 
     /** Fields and then methods, a superclass's before its subclass's. */
@@ -55,6 +60,9 @@ final class Injections {
         List<Assignment> assignments = new ArrayList<>();
         Set<String> overridden = new HashSet<>();
         for (Class<?> owner = type; owner != null && owner != Object.class; owner = owner.getSuperclass()) {
+            if (hasOnlyOldInject(owner)) {
+                problems.accept(owner.getName() + " has javax.inject.Inject; use jakarta.inject.Inject");
+            }
             List<Assignment> own = new ArrayList<>();
             for (Field field : owner.getDeclaredFields()) {
                 String label = "field " + owner.getSimpleName() + "." + field.getName();
@@ -65,10 +73,14 @@ final class Injections {
             for (Method method : owner.getDeclaredMethods()) {
                 String label = owner.getSimpleName() + "." + method.getName() + "()";
                 boolean visible = !method.isBridge()
-                        && (Modifier.isPrivate(method.getModifiers()) || overridden.add(method.getName() + Arrays.toString(method.getParameterTypes())));
+                        && (Modifier.isPrivate(method.getModifiers())
+                                || overridden.add(method.getName() + Arrays.toString(method.getParameterTypes())));
                 if (visible && isMarked(method, label)) {
                     List<Supply> arguments = parameters(method, label);
-                    own.add(new Assignment("injecting " + label, true, (target, context) -> Reflection.invoke(method, target, Values.get(arguments, context))));
+                    own.add(new Assignment(
+                            "injecting " + label,
+                            true,
+                            (target, context) -> Reflection.invoke(method, target, Values.get(arguments, context))));
                 }
             }
             assignments.addAll(0, own);
@@ -111,7 +123,8 @@ final class Injections {
             if (kind.getName().equals("javax.inject.Inject")) {
                 problems.accept(label + " has javax.inject.Inject; use jakarta.inject.Inject");
             } else if (kind.getName().equals(Inject.class.getName())) {
-                problems.accept(label + " has the archive's own copy of @Inject; take jakarta.inject out of the archive");
+                problems.accept(
+                        label + " has the archive's own copy of @Inject; take jakarta.inject out of the archive");
             } else if (kind == Multiplexed.class) {
                 problems.accept(label + " has @Multiplexed but no jakarta.inject.Inject; add it");
             }
@@ -119,11 +132,25 @@ final class Injections {
         return false;
     }
 
+    /** Reads the class file, since reflection silently drops an annotation whose own class is absent. */
+    private static boolean hasOnlyOldInject(Class<?> owner) {
+        try (InputStream in = owner.getResourceAsStream("/" + owner.getName().replace('.', '/') + ".class")) {
+            String classFile = in == null ? "" : new String(in.readAllBytes(), StandardCharsets.ISO_8859_1);
+            return classFile.contains("Ljavax/inject/Inject;") && !classFile.contains("Ljakarta/inject/Inject;");
+        } catch (IOException e) {
+            throw new WiringException("the class file of " + owner.getName() + " cannot be read: " + e.getMessage(), e);
+        }
+    }
+
     private Supply bind(InjectionPoint point) {
-        List<ResourceKind> kinds = KINDS.stream().filter(kind -> point.qualifier(kind.qualifier()).isPresent()).toList();
+        List<ResourceKind> kinds = KINDS.stream()
+                .filter(kind -> point.qualifier(kind.qualifier()).isPresent())
+                .toList();
         try {
             if (kinds.size() != 1) {
-                throw new WiringException(KINDS.stream().map(ResourceKind::usage).collect(Collectors.joining(" or ", "it needs one qualifier: ", "")));
+                throw new WiringException(KINDS.stream()
+                        .map(ResourceKind::usage)
+                        .collect(Collectors.joining(" or ", "it needs one qualifier: ", "")));
             }
             Binding binding = kinds.get(0).bind(point);
             bindings.add(binding);

@@ -1,10 +1,10 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.Multiplexed;
 import io.trunkline.mux.MuxChannel;
 import javax.management.ObjectName;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
 
 /** A fresh, unconnected MuxChannel, which is closed after {@code destroy()}. */
 final class MuxChannelKind implements ResourceKind {
@@ -22,7 +22,8 @@ final class MuxChannelKind implements ResourceKind {
     public Binding bind(InjectionPoint point) {
         Multiplexed wanted = point.qualifier(Multiplexed.class).orElseThrow();
         if (!point.type().isAssignableFrom(MuxChannel.class)) {
-            throw new WiringException("@Multiplexed gives a MuxChannel, which is no " + point.type().getName());
+            throw new WiringException("@Multiplexed gives a MuxChannel, which is no "
+                    + point.type().getName());
         }
         ObjectName factoryName = ObjectNames.parse(wanted.factory());
         Supply supply = context -> {

@@ -1,8 +1,8 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
 import jakarta.inject.Named;
 import javax.management.ObjectName;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
 
 /** Another MBean, by its ObjectName. */
 final class NamedBeanKind implements ResourceKind {
@@ -18,7 +18,8 @@ final class NamedBeanKind implements ResourceKind {
 
     @Override
     public Binding bind(InjectionPoint point) {
-        ObjectName name = ObjectNames.parse(point.qualifier(Named.class).orElseThrow().value());
+        ObjectName name =
+                ObjectNames.parse(point.qualifier(Named.class).orElseThrow().value());
         Class<?> type = point.type();
         return new Binding(name, context -> OtherBeans.as(type, name, context), true);
     }

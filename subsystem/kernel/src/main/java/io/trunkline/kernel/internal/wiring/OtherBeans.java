@@ -1,17 +1,17 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.kernel.internal.descriptor.Value;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import javax.management.JMException;
 import javax.management.JMX;
-import java.util.List;
 import javax.management.MBeanInfo;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
 import javax.management.ObjectName;
-import java.util.Objects;
-import io.trunkline.kernel.internal.descriptor.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Reaches the MBeans that an MBean depends on: directly if the kernel deployed them, otherwise through JMX. */
 final class OtherBeans {
@@ -28,16 +28,21 @@ final class OtherBeans {
         }
         MBeanInfo info = context.server().getMBeanInfo(name);
         if (!type.isInterface()) {
-            throw new WiringException(info.getClassName().equals(type.getName())
-                    ? "%s has its own copy of %s; share the class through Dependencies: in the manifest, or use an interface".formatted(name, type.getName())
-                    : "%s is a %s, not a %s".formatted(name, info.getClassName(), type.getName()));
+            throw new WiringException(
+                    info.getClassName().equals(type.getName())
+                            ? "%s has its own copy of %s; share the class through Dependencies: in the manifest, or use an interface"
+                                    .formatted(name, type.getName())
+                            : "%s is a %s, not a %s".formatted(name, info.getClassName(), type.getName()));
         }
         for (Method method : type.getMethods()) {
             if (Modifier.isAbstract(method.getModifiers()) && !offers(info, method.getName())) {
-                throw new WiringException("%s is no %s: it lacks %s()".formatted(name, type.getName(), method.getName()));
+                throw new WiringException(
+                        "%s is no %s: it lacks %s()".formatted(name, type.getName(), method.getName()));
             }
         }
-        return JMX.isMXBeanInterface(type) ? JMX.newMXBeanProxy(context.server(), name, type) : JMX.newMBeanProxy(context.server(), name, type);
+        return JMX.isMXBeanInterface(type)
+                ? JMX.newMXBeanProxy(context.server(), name, type)
+                : JMX.newMBeanProxy(context.server(), name, type);
     }
 
     static @Nullable Object property(ObjectName name, String property, BeanContext context) throws Exception {
@@ -45,7 +50,8 @@ final class OtherBeans {
         if (instance != null) {
             for (Method method : instance.getClass().getMethods()) {
                 if (method.getParameterCount() == 0
-                        && (method.getName().equalsIgnoreCase("get" + property) || method.getName().equalsIgnoreCase("is" + property))) {
+                        && (method.getName().equalsIgnoreCase("get" + property)
+                                || method.getName().equalsIgnoreCase("is" + property))) {
                     return Reflection.invoke(method, instance);
                 }
             }
@@ -59,7 +65,8 @@ final class OtherBeans {
             List<Method> candidates = Arrays.stream(instance.getClass().getMethods())
                     .filter(method -> method.getName().equals(call.method()) && !method.isBridge())
                     .toList();
-            Values.Call<Method> chosen = values.choose(candidates, call.arguments(), "method " + call.method() + " of " + call.bean());
+            Values.Call<Method> chosen =
+                    values.choose(candidates, call.arguments(), "method " + call.method() + " of " + call.bean());
             return Reflection.invoke(chosen.target(), instance, Values.get(chosen.arguments(), context));
         }
         List<String> signature = call.arguments().stream()
@@ -68,12 +75,15 @@ final class OtherBeans {
         List<Supply> arguments = IntStream.range(0, signature.size())
                 .mapToObj(i -> values.supply(call.arguments().get(i).value(), values.type(signature.get(i))))
                 .toList();
-        return context.server().invoke(call.bean(), call.method(), Values.get(arguments, context), signature.toArray(String[]::new));
+        return context.server()
+                .invoke(call.bean(), call.method(), Values.get(arguments, context), signature.toArray(String[]::new));
     }
 
     private static boolean offers(MBeanInfo info, String method) {
         String attribute = method.replaceFirst("^(get|set|is)", "");
-        return Arrays.stream(info.getOperations()).anyMatch(each -> each.getName().equals(method))
-                || Arrays.stream(info.getAttributes()).anyMatch(each -> each.getName().equals(attribute));
+        return Arrays.stream(info.getOperations())
+                        .anyMatch(each -> each.getName().equals(method))
+                || Arrays.stream(info.getAttributes())
+                        .anyMatch(each -> each.getName().equals(attribute));
     }
 }

@@ -1,17 +1,18 @@
 package io.trunkline.kernel.internal.wiring;
 
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.util.Locale;
 import java.lang.reflect.Method;
-import java.lang.invoke.MethodType;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reflective calls that throw what the called code threw. */
 public final class Reflection {
     private Reflection() {}
 
-    public static @Nullable Object invoke(Method method, @Nullable Object target, @Nullable Object... arguments) throws Exception {
+    public static @Nullable Object invoke(Method method, @Nullable Object target, @Nullable Object... arguments)
+            throws Exception {
         method.trySetAccessible();
         try {
             return method.invoke(target, arguments);

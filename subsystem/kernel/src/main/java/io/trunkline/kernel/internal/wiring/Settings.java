@@ -1,22 +1,21 @@
 package io.trunkline.kernel.internal.wiring;
 
-import java.util.Arrays;
-import javax.management.Attribute;
-import java.util.stream.Collectors;
-import javax.management.DynamicMBean;
-import java.util.List;
-import javax.management.MBeanAttributeInfo;
-import java.util.Map;
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
+import io.trunkline.mux.internal.xml.Suggestions;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import javax.management.StandardMBean;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.trunkline.mux.internal.xml.Suggestions;
-
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
+import javax.management.Attribute;
+import javax.management.DynamicMBean;
+import javax.management.MBeanAttributeInfo;
+import javax.management.StandardMBean;
 
 /** Finds the setter for each attribute of a descriptor. */
 final class Settings {
@@ -31,30 +30,38 @@ final class Settings {
         if (name.isPresent()) {
             List<Method> overloads = setters.getOrDefault(name.get(), List.of());
             Values.Call<Method> call = values.choose(overloads, List.of(new Argument(null, setting.value())), "setter");
-            action = (target, context) -> Reflection.invoke(call.target(), target, Values.get(call.arguments(), context));
+            action = (target, context) ->
+                    Reflection.invoke(call.target(), target, Values.get(call.arguments(), context));
         } else if (DynamicMBean.class.isAssignableFrom(type) && !StandardMBean.class.isAssignableFrom(type)) {
             action = (target, context) -> setDynamically((DynamicMBean) target, setting, values, context);
         } else {
             throw unknown(type, setting, setters.keySet());
         }
         // Plain values are set once, so that what an operator sets over JMX outlasts a restart.
-        return new Assignment("attribute " + setting.name(), !setting.value().dependencies().isEmpty(), action);
+        return new Assignment(
+                "attribute " + setting.name(), !setting.value().dependencies().isEmpty(), action);
     }
 
-    private static void setDynamically(DynamicMBean target, Setting setting, Values values, BeanContext context) throws Exception {
+    private static void setDynamically(DynamicMBean target, Setting setting, Values values, BeanContext context)
+            throws Exception {
         Map<String, String> types = Arrays.stream(target.getMBeanInfo().getAttributes())
                 .filter(MBeanAttributeInfo::isWritable)
                 .collect(Collectors.toMap(MBeanAttributeInfo::getName, MBeanAttributeInfo::getType));
-        String name = nameAmong(types.keySet(), setting).orElseThrow(() -> unknown(target.getClass(), setting, types.keySet()));
+        String name = nameAmong(types.keySet(), setting)
+                .orElseThrow(() -> unknown(target.getClass(), setting, types.keySet()));
         Class<?> type = values.type(Objects.requireNonNull(types.get(name)));
-        target.setAttribute(new Attribute(name, values.supply(setting.value(), type).get(context)));
+        target.setAttribute(
+                new Attribute(name, values.supply(setting.value(), type).get(context)));
     }
 
     private static Optional<String> nameAmong(Set<String> names, Setting setting) {
-        return Stream.of(setting.name(), Reflection.capitalized(setting.name())).filter(names::contains).findFirst();
+        return Stream.of(setting.name(), Reflection.capitalized(setting.name()))
+                .filter(names::contains)
+                .findFirst();
     }
 
     private static WiringException unknown(Class<?> type, Setting setting, Set<String> names) {
-        return new WiringException(type.getName() + " has no such writable attribute" + Suggestions.didYouMean(setting.name(), names));
+        return new WiringException(
+                type.getName() + " has no such writable attribute" + Suggestions.didYouMean(setting.name(), names));
     }
 }

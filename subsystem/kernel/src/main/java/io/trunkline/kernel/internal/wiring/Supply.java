@@ -5,5 +5,6 @@ import org.jspecify.annotations.Nullable;
 /** Produces one value for an MBean, once its dependencies have been created. */
 @FunctionalInterface
 interface Supply {
-    @Nullable Object get(BeanContext context) throws Exception;
+    @Nullable
+    Object get(BeanContext context) throws Exception;
 }

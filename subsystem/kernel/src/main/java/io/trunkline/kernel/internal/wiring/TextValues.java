@@ -1,43 +1,41 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import java.beans.PropertyEditor;
+import java.beans.PropertyEditorManager;
+import java.io.IOException;
+import java.io.StringReader;
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.InetAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import java.lang.reflect.Constructor;
-import java.time.Duration;
-import java.lang.reflect.Executable;
-import java.lang.reflect.Field;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.Properties;
-import java.beans.PropertyEditor;
-import java.beans.PropertyEditorManager;
 import java.util.Set;
-import java.io.StringReader;
-import java.net.URI;
+import java.util.stream.Collectors;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
 
 /** Converts a descriptor's text to the type of an attribute or argument. */
 final class TextValues {
     @FunctionalInterface
     private interface Parser {
-        @Nullable Object parse(String text) throws Exception;
+        @Nullable
+        Object parse(String text) throws Exception;
     }
 
-    private static final Pattern SHORT_DURATION = Pattern.compile("(\\d+)\\s*(ms|s|m|h|d)");
     private static final Map<Class<?>, Parser> PARSERS = Map.ofEntries(
             Map.entry(Boolean.class, TextValues::toBoolean),
             Map.entry(Character.class, TextValues::toCharacter),
@@ -47,7 +45,7 @@ final class TextValues {
             Map.entry(Long.class, text -> isHex(text) ? Long.decode(text) : Long.valueOf(text)),
             Map.entry(Float.class, Float::valueOf),
             Map.entry(Double.class, Double::valueOf),
-            Map.entry(Duration.class, TextValues::toDuration),
+            Map.entry(Duration.class, Durations::parse),
             Map.entry(ObjectName.class, ObjectNames::parse),
             Map.entry(Path.class, Path::of),
             Map.entry(URI.class, URI::new),
@@ -68,7 +66,9 @@ final class TextValues {
             return context -> text;
         }
         if (type.isArray()) {
-            List<Supply> elements = items(text).stream().map(item -> supply(item, type.getComponentType(), loader)).toList();
+            List<Supply> elements = items(text).stream()
+                    .map(item -> supply(item, type.getComponentType(), loader))
+                    .toList();
             return context -> {
                 Object array = Array.newInstance(type.getComponentType(), elements.size());
                 for (int i = 0; i < elements.size(); i++) {
@@ -101,11 +101,13 @@ final class TextValues {
     }
 
     private static Field constant(String text, Class<?> type) {
-        List<Field> constants = Arrays.stream(type.getFields()).filter(Field::isEnumConstant).toList();
+        List<Field> constants =
+                Arrays.stream(type.getFields()).filter(Field::isEnumConstant).toList();
         Field constant = constants.stream()
                 .filter(field -> field.getName().equalsIgnoreCase(text))
                 .min(Comparator.comparing(field -> !field.getName().equals(text)))
-                .orElseThrow(() -> new WiringException("'" + text + "' is not one of " + constants.stream().map(Field::getName).toList()));
+                .orElseThrow(() -> new WiringException("'" + text + "' is not one of "
+                        + constants.stream().map(Field::getName).toList()));
         constant.trySetAccessible();
         return constant;
     }
@@ -119,8 +121,10 @@ final class TextValues {
         }
         for (String name : List.of("valueOf", "parse", "of", "fromString", "forName")) {
             for (Method method : type.getMethods()) {
-                if (method.getName().equals(name) && Modifier.isStatic(method.getModifiers())
-                        && type.isAssignableFrom(method.getReturnType()) && takesText(method)) {
+                if (method.getName().equals(name)
+                        && Modifier.isStatic(method.getModifiers())
+                        && type.isAssignableFrom(method.getReturnType())
+                        && takesText(method)) {
                     return text -> Reflection.invoke(method, null, text);
                 }
             }
@@ -133,7 +137,8 @@ final class TextValues {
         return text -> {
             PropertyEditor editor = PropertyEditorManager.findEditor(type);
             if (editor == null) {
-                throw new IllegalArgumentException("the type needs a valueOf(String), a constructor that takes a String, or a PropertyEditor");
+                throw new IllegalArgumentException(
+                        "the type needs a valueOf(String), a constructor that takes a String, or a PropertyEditor");
             }
             editor.setAsText(text);
             return editor.getValue();
@@ -142,11 +147,15 @@ final class TextValues {
 
     private static boolean takesText(Executable executable) {
         return executable.getParameterCount() == 1
-                && (executable.getParameterTypes()[0] == String.class || executable.getParameterTypes()[0] == CharSequence.class);
+                && (executable.getParameterTypes()[0] == String.class
+                        || executable.getParameterTypes()[0] == CharSequence.class);
     }
 
     private static List<String> items(String text) {
-        return Arrays.stream(text.split("[,\n]")).map(String::strip).filter(item -> !item.isEmpty()).toList();
+        return Arrays.stream(text.split("[,\n]"))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     private static boolean isHex(String text) {
@@ -165,24 +174,6 @@ final class TextValues {
             throw new IllegalArgumentException("write one character");
         }
         return text.charAt(0);
-    }
-
-    private static Duration toDuration(String text) {
-        if (text.startsWith("P")) {
-            return Duration.parse(text);
-        }
-        Matcher matcher = SHORT_DURATION.matcher(text);
-        if (!matcher.matches()) {
-            throw new IllegalArgumentException("write a number and a unit, as in 300ms, 10s, 5m, 2h or 1d");
-        }
-        long amount = Long.parseLong(matcher.group(1));
-        return switch (matcher.group(2)) {
-            case "ms" -> Duration.ofMillis(amount);
-            case "s" -> Duration.ofSeconds(amount);
-            case "m" -> Duration.ofMinutes(amount);
-            case "h" -> Duration.ofHours(amount);
-            default -> Duration.ofDays(amount);
-        };
     }
 
     private static Properties toProperties(String text) throws IOException {

@@ -1,28 +1,27 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
+import io.trunkline.kernel.internal.descriptor.Value;
+import java.io.StringWriter;
+import java.lang.reflect.Executable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import javax.xml.transform.dom.DOMSource;
-import org.w3c.dom.Document;
-import org.w3c.dom.Element;
-import java.lang.reflect.Executable;
-import java.util.stream.IntStream;
 import java.util.LinkedHashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import javax.management.ObjectName;
 import java.util.Objects;
-import javax.xml.transform.OutputKeys;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.xml.transform.stream.StreamResult;
-import java.io.StringWriter;
+import javax.management.ObjectName;
+import javax.xml.transform.OutputKeys;
 import javax.xml.transform.Transformer;
 import javax.xml.transform.TransformerFactory;
-import io.trunkline.kernel.internal.descriptor.Value;
-
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
+import javax.xml.transform.dom.DOMSource;
+import javax.xml.transform.stream.StreamResult;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Document;
+import org.w3c.dom.Element;
 
 /** Fits a descriptor's values to the Java types of one deployment. */
 final class Values {
@@ -55,8 +54,10 @@ final class Values {
         try {
             return Class.forName(name, false, loader);
         } catch (ClassNotFoundException e) {
-            throw new WiringException("class " + name + " is not found; put it in the .sar, or name the archive that"
-                    + " holds it under Dependencies: in the manifest", e);
+            throw new WiringException(
+                    "class " + name + " is not found; put it in the .sar, or name the archive that"
+                            + " holds it under Dependencies: in the manifest",
+                    e);
         }
     }
 
@@ -69,9 +70,12 @@ final class Values {
         WiringException misfit = null;
         for (T candidate : matching) {
             try {
-                return new Call<>(candidate, IntStream.range(0, arguments.size())
-                        .mapToObj(i -> supply(arguments.get(i).value(), candidate.getParameterTypes()[i]))
-                        .toList());
+                return new Call<>(
+                        candidate,
+                        IntStream.range(0, arguments.size())
+                                .mapToObj(i -> supply(
+                                        arguments.get(i).value(), candidate.getParameterTypes()[i]))
+                                .toList());
             } catch (WiringException e) {
                 misfit = misfit == null ? e : misfit;
             }
@@ -79,10 +83,18 @@ final class Values {
         if (misfit != null) {
             throw misfit;
         }
-        throw new WiringException("there is no public %s that takes (%s)%s".formatted(
-                what,
-                arguments.stream().map(each -> Objects.requireNonNullElse(each.type(), "any")).collect(Collectors.joining(", ")),
-                candidates.isEmpty() ? "" : candidates.stream().map(Values::signature).sorted().collect(Collectors.joining(" or ", "; give ", ""))));
+        throw new WiringException("there is no public %s that takes (%s)%s"
+                .formatted(
+                        what,
+                        arguments.stream()
+                                .map(each -> Objects.requireNonNullElse(each.type(), "any"))
+                                .collect(Collectors.joining(", ")),
+                        candidates.isEmpty()
+                                ? ""
+                                : candidates.stream()
+                                        .map(Values::signature)
+                                        .sorted()
+                                        .collect(Collectors.joining(" or ", "; give ", ""))));
     }
 
     Supply supply(Value value, Class<?> type) {
@@ -139,7 +151,8 @@ final class Values {
             return context -> element.getOwnerDocument().cloneNode(true);
         }
         if (type != String.class) {
-            throw new WiringException("<%s> gives an org.w3c.dom.Element or a String, not a %s".formatted(element.getTagName(), type.getName()));
+            throw new WiringException("<%s> gives an org.w3c.dom.Element or a String, not a %s"
+                    .formatted(element.getTagName(), type.getName()));
         }
         return context -> {
             Transformer printer = TransformerFactory.newDefaultInstance().newTransformer();
@@ -157,24 +170,36 @@ final class Values {
         if (value instanceof String || value instanceof Number || value instanceof Boolean) {
             return TextValues.supply(value.toString(), type, loader).get(context);
         }
-        throw new WiringException("expected a %s but got %s".formatted(type.getName(), value == null ? "null" : "a " + value.getClass().getName()));
+        throw new WiringException("expected a %s but got %s"
+                .formatted(
+                        type.getName(),
+                        value == null ? "null" : "a " + value.getClass().getName()));
     }
 
     private static boolean matchesDeclaredTypes(Executable candidate, List<Argument> arguments) {
         Class<?>[] types = candidate.getParameterTypes();
-        return types.length == arguments.size() && IntStream.range(0, types.length).allMatch(i -> {
-            String declared = arguments.get(i).type();
-            return declared == null
-                    || Stream.of(types[i].getName(), types[i].getTypeName(), types[i].getSimpleName(), Reflection.boxed(types[i]).getName())
-                            .anyMatch(declared::equals);
-        });
+        return types.length == arguments.size()
+                && IntStream.range(0, types.length).allMatch(i -> {
+                    String declared = arguments.get(i).type();
+                    return declared == null
+                            || Stream.of(
+                                            types[i].getName(),
+                                            types[i].getTypeName(),
+                                            types[i].getSimpleName(),
+                                            Reflection.boxed(types[i]).getName())
+                                    .anyMatch(declared::equals);
+                });
     }
 
     private static long nonStrings(Executable candidate) {
-        return Arrays.stream(candidate.getParameterTypes()).filter(type -> type != String.class).count();
+        return Arrays.stream(candidate.getParameterTypes())
+                .filter(type -> type != String.class)
+                .count();
     }
 
     private static String signature(Executable candidate) {
-        return Arrays.stream(candidate.getParameterTypes()).map(Class::getTypeName).collect(Collectors.joining(", ", "(", ")"));
+        return Arrays.stream(candidate.getParameterTypes())
+                .map(Class::getTypeName)
+                .collect(Collectors.joining(", ", "(", ")"));
     }
 }

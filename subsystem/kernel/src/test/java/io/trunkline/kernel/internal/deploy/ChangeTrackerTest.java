@@ -1,10 +1,11 @@
 package io.trunkline.kernel.internal.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ChangeTrackerTest {
     private final ChangeTracker tracker = new ChangeTracker();
