@@ -168,7 +168,7 @@ public final class Deployer {
         deployments.values().removeIf(deployment -> deployment.removed && deployment.installed == null);
         Plan plan = plan();
         sequencer.advance(plan);
-        board.publish(deployments.values(), plan);
+        board.publish(deployments.values(), plan, closing);
         for (Waiter waiter : List.copyOf(waiters)) {
             if (isSettled(waiter.names(), plan)) {
                 waiters.remove(waiter);

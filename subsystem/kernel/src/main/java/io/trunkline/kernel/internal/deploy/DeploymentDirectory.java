@@ -55,7 +55,7 @@ public final class DeploymentDirectory {
 
     /** Deploys what is there, begins to poll, and returns once the first deployments have settled. */
     public void watch() throws IOException {
-        CompletableFuture<?> settled;
+        Optional<CompletableFuture<?>> settled;
         synchronized (this) {
             if (watching || isClosed()) {
                 return;
@@ -65,12 +65,12 @@ public final class DeploymentDirectory {
             EventLoop.thread("trunkline-deployment-scanner", this::pollUntilClosed)
                     .start();
         }
-        settled.join();
+        settled.ifPresent(CompletableFuture::join);
     }
 
     /** Acts on every change without waiting for quiet, and returns when all deployments have settled. */
     public void scan() throws IOException {
-        await(poll(true));
+        poll(true).ifPresent(DeploymentDirectory::await);
         await(deployer.submit(() -> Set.copyOf(deployer.deployments().keySet())));
     }
 
@@ -187,7 +187,7 @@ public final class DeploymentDirectory {
         try {
             while (!closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
                 try {
-                    CompletableFuture<?> unused = poll(false);
+                    poll(false);
                     lastFailure = "";
                 } catch (IOException | RuntimeException e) {
                     if (!e.toString().equals(lastFailure)) {
@@ -201,7 +201,8 @@ public final class DeploymentDirectory {
         }
     }
 
-    private synchronized CompletableFuture<?> poll(boolean now) throws IOException {
+    /** Applies the changes that are due, if any, and gives what completes when they have settled. */
+    private synchronized Optional<CompletableFuture<?>> poll(boolean now) throws IOException {
         List<Change> changes = new ArrayList<>();
         if (!isClosed()) {
             Map<String, Fingerprint> present = new HashMap<>();
@@ -210,7 +211,7 @@ public final class DeploymentDirectory {
             tracker.due(present, nowMillis, now)
                     .forEach((name, seen) -> read(name, seen, nowMillis).ifPresent(changes::add));
         }
-        return changes.isEmpty() ? CompletableFuture.completedFuture(changes) : deployer.apply(changes);
+        return changes.isEmpty() ? Optional.empty() : Optional.of(deployer.apply(changes));
     }
 
     /** Gives nothing for a file that changed while it was read; a later poll sees it again. */

@@ -47,7 +47,7 @@ record Leftovers(String deployment, ClassLoader loader) {
             thread.interrupt();
         } else {
             LOG.warnf(
-                    "%s left the idle thread '%s'; if that is its own executor or timer, shut it down in destroy()",
+                    "%s left the thread '%s' alive; destroy() should shut down its executors and timers",
                     deployment, thread.getName());
             thread.setContextClassLoader(Leftovers.class.getClassLoader());
         }

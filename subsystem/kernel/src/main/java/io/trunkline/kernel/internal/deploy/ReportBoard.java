@@ -34,7 +34,7 @@ public final class ReportBoard {
         observer = newObserver;
     }
 
-    void publish(Collection<Deployment> deployments, Plan plan) {
+    void publish(Collection<Deployment> deployments, Plan plan, boolean closing) {
         Map<String, Report> fresh = new TreeMap<>();
         for (Deployment deployment : deployments) {
             Report report = Report.of(deployment, plan);
@@ -48,7 +48,9 @@ public final class ReportBoard {
         Set<String> before = reports.keySet();
         reports = Collections.unmodifiableMap(fresh);
         if (!before.equals(fresh.keySet())) {
-            before.stream().filter(name -> !fresh.containsKey(name)).forEach(name -> LOG.infof("Undeployed %s", name));
+            before.stream()
+                    .filter(name -> !fresh.containsKey(name))
+                    .forEach(name -> LOG.infof("%s %s", closing ? "Stopped" : "Undeployed", name));
             logged.keySet().retainAll(fresh.keySet());
             observer.accept(reports.keySet());
         }
