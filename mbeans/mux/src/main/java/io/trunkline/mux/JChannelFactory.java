@@ -1,23 +1,17 @@
 package io.trunkline.mux;
 
-import static java.util.Objects.requireNonNull;
-
-import io.trunkline.mux.internal.config.ActiveConfiguration;
+import io.trunkline.mux.internal.factory.ConfiguredStacks;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
-import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.SettingsEditor;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hands out {@link MuxChannel}s, so that all services on a stack share one JChannel. That channel connects with the
@@ -36,15 +30,11 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
     private final SettingsEditor settings = new SettingsEditor();
     private final ManagedStacks stacks = new ManagedStacks();
     private final List<Consumer<MuxChannel>> channelListeners = new CopyOnWriteArrayList<>();
-    private final ClassLoader resources = Objects.requireNonNullElse(
-            Thread.currentThread().getContextClassLoader(), JChannelFactory.class.getClassLoader());
-
-    // Guarded by lifecycle.
-    private final Object lifecycle = new Object();
-    private volatile String location = "";
-    private volatile @Nullable ActiveConfiguration configuration;
-    private boolean stopped;
-    private boolean destroyed;
+    private final ConfiguredStacks configured = new ConfiguredStacks(
+            stacks,
+            settings,
+            Objects.requireNonNullElse(
+                    Thread.currentThread().getContextClassLoader(), JChannelFactory.class.getClassLoader()));
 
     /** A factory of the built-in stacks, unless {@link #setMultiplexerConfig} names others. */
     public JChannelFactory() {
@@ -55,43 +45,22 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void create() {
-        synchronized (lifecycle) {
-            if (configuration == null) {
-                configuration = new ActiveConfiguration(location, resources);
-                destroyed = false;
-                stopped = false;
-                followConfiguration();
-            }
-        }
+        configured.create();
     }
 
     @Override
     public void start() {
-        synchronized (lifecycle) {
-            create();
-            stopped = false;
-            stacks.all().forEach(Multiplexer::start);
-            configuration().startWatching();
-        }
+        configured.start();
     }
 
     @Override
     public void stop() {
-        synchronized (lifecycle) {
-            stopped = true;
-            Optional.ofNullable(configuration).ifPresent(ActiveConfiguration::stopWatching);
-        }
-        stacks.all().forEach(Multiplexer::stop);
+        configured.stop();
     }
 
     @Override
     public void destroy() {
-        stop();
-        synchronized (lifecycle) {
-            stacks.removeIf(stack -> true);
-            configuration = null;
-            destroyed = true;
-        }
+        configured.destroy();
     }
 
     /** The same as {@link #destroy()}. */
@@ -124,84 +93,54 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     // Configuration
 
-    /** Without a container nobody calls {@code create()}, so first use does. */
-    private ActiveConfiguration configuration() {
-        synchronized (lifecycle) {
-            if (destroyed) {
-                throw new IllegalStateException("the factory is destroyed; call create() and start() first");
-            }
-            create();
-            return requireNonNull(configuration);
-        }
-    }
-
-    private void followConfiguration() {
-        Set<String> configured = configuration().file().stacks().keySet();
-        configured.forEach(this::stack);
-        stacks.removeIf(
-                stack -> !configured.contains(stack.name()) && stack.services().isEmpty());
-    }
-
-    /** Fails with a list of the stacks there are. */
-    private Multiplexer stack(String name) {
-        synchronized (lifecycle) {
-            ActiveConfiguration active = configuration();
-            Multiplexer stack = stacks.computeIfAbsent(
-                    active.definition(name).name(), unused -> new Multiplexer(name, active, settings));
-            if (stopped) {
-                stack.refuseConnects();
-            }
-            return stack;
-        }
-    }
-
+    /**
+     * Reads the stack file again, and returns what changed.
+     *
+     * @throws IllegalArgumentException listing every problem of the file; nothing has changed then
+     */
     @Override
     public String config() {
-        String changes = configuration().reload();
-        followConfiguration();
-        return changes;
+        return configured.reload();
     }
 
     @Override
     public String getMultiplexerConfig() {
-        return location;
+        return configured.location();
+    }
+
+    /**
+     * Names the stack file. Once the factory is created or in use, this reads it as {@link #config()} does.
+     *
+     * @throws IllegalArgumentException listing every problem of the file; the location stays as it was then
+     */
+    @Override
+    public void setMultiplexerConfig(String newLocation) {
+        configured.switchTo(Objects.requireNonNullElse(newLocation, "").strip());
     }
 
     @Override
-    public void setMultiplexerConfig(String newLocation) {
-        synchronized (lifecycle) {
-            ActiveConfiguration active = configuration;
-            if (active != null) {
-                active.switchTo(newLocation.strip());
-                followConfiguration();
-            }
-            location = newLocation.strip();
-        }
+    public String getConfigurationProblem() {
+        return configured.problem();
     }
 
     @Override
     public String[] getStackNames() {
-        synchronized (lifecycle) {
-            return destroyed
-                    ? new String[0]
-                    : configuration().file().stacks().keySet().toArray(String[]::new);
-        }
+        return configured.names().toArray(String[]::new);
     }
 
     @Override
     public String[] getPendingRestart() {
-        ActiveConfiguration active = configuration;
-        return active == null ? new String[0] : active.pendingRestart().toArray(String[]::new);
+        return configured.pendingRestart().toArray(String[]::new);
     }
 
     @Override
     public void restartStack(String name) throws Exception {
-        stack(name).restart();
+        configured.restart(name);
     }
 
     @Override
     public String dumpConfiguration() {
-        return configuration().file().dump();
+        return configured.configuration().file().dump();
     }
 
     // Services
@@ -220,10 +159,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
     /** The same, with a call of {@link MuxChannel#registerForState()} if {@code wantsState}. */
     @Override
     public MuxChannel createMultiplexerChannel(String stack, String id, boolean wantsState) {
-        MuxChannel channel;
-        synchronized (lifecycle) {
-            channel = stack(stack).open(id);
-        }
+        MuxChannel channel = configured.open(stack, id);
         if (wantsState) {
             channel.registerForState();
         }
@@ -238,7 +174,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     /** Reports what happens to the members of a stack from now on, until the factory is destroyed. */
     public void addMembershipListener(String stack, MembershipListener listener) {
-        stack(stack).addListener(listener);
+        configured.stack(stack).addListener(listener);
     }
 
     /** Undoes {@link #addMembershipListener}. */

@@ -10,6 +10,9 @@ public interface JChannelFactoryMBean {
 
     void setMultiplexerConfig(String location);
 
+    @Description("Why the stack file was refused when it was last read; empty if it was accepted")
+    String getConfigurationProblem();
+
     @Description("The JMX domain of this factory's stacks and services")
     String getDomain();
 
@@ -91,7 +94,7 @@ public interface JChannelFactoryMBean {
     @Description("Reads the stack file")
     void create();
 
-    @Description("Lets services connect again after a stop")
+    @Description("Watches the stack file, and lets services connect again after a stop")
     void start();
 
     @Description("Closes every service's channel and leaves every group")
@@ -103,7 +106,8 @@ public interface JChannelFactoryMBean {
     @Description("Reads the stack file again and returns what changed. A file with a mistake changes nothing")
     String config();
 
-    @Description("Reconnects a stack, and only its services, with its current configuration")
+    @Description(
+            "Reconnects a stack, and only its services, with the configuration in the file. If that does not start, they return to the one they had")
     void restartStack(@Description("The stack's name") String name) throws Exception;
 
     @Description("Opens an unconnected channel for a service")

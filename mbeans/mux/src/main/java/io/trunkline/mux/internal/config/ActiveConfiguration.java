@@ -3,8 +3,10 @@ package io.trunkline.mux.internal.config;
 import io.trunkline.mux.internal.xml.PropertyExpander;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jgroups.JChannel;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The stack file that a factory has in force, and the channels made from it. A new file replaces it only after all of
- * it has been checked. Thread-safe; it calls no one back, so it may be used under any lock.
+ * it has been checked. Thread-safe; it calls no one back while it holds a lock.
  */
 public final class ActiveConfiguration {
     private static final System.Logger LOG = System.getLogger(ActiveConfiguration.class.getName());
@@ -22,6 +24,7 @@ public final class ActiveConfiguration {
 
     private final ClassLoader resources;
     private final RunningStacks running = new RunningStacks();
+    private final Map<String, StackDefinition> preferred = new HashMap<>();
 
     // Guarded by loading.
     private Location location;
@@ -44,21 +47,32 @@ public final class ActiveConfiguration {
         return file;
     }
 
-    /** Why the file as it was last read is not in force; empty when it is. */
+    /** Why the last read was refused; empty if it was accepted. */
     public String problem() {
         return problem;
     }
 
     /** Makes an unconnected channel, which counts as the stack in use until it is closed. */
     public synchronized JChannel newChannel(String stack, int portOffset) throws Exception {
-        return newChannel(definition(stack), portOffset);
-    }
-
-    /** The same from a definition that need not be the file's, as when a restart is taken back. */
-    public synchronized JChannel newChannel(StackDefinition definition, int portOffset) throws Exception {
+        StackDefinition definition = preferred.containsKey(stack) ? preferred.get(stack) : definition(stack);
         JChannel channel = definition.newChannel(portOffset);
         running.opened(channel, definition);
         return channel;
+    }
+
+    /** What a stack in use runs with, live changes included. */
+    public synchronized Optional<StackDefinition> runningDefinition(String stack) {
+        return running.definition(stack);
+    }
+
+    /** Has a stack's channels made from this definition instead of the file's, so that a restart can be taken back. */
+    public synchronized void prefer(StackDefinition definition) {
+        preferred.put(definition.name(), definition);
+    }
+
+    /** Undoes {@link #prefer}. */
+    public synchronized void stopPreferring(StackDefinition definition) {
+        preferred.remove(definition.name(), definition);
     }
 
     /** Returns a stack of the file in force, or fails with a list of those there are. */
@@ -83,13 +97,18 @@ public final class ActiveConfiguration {
     /** Puts another file in force and returns the differences. A bad one changes nothing, the location included. */
     public String switchTo(@Nullable String newLocation) {
         synchronized (loading) {
-            Location found = find(newLocation, resources);
-            Fingerprints fingerprints = new Fingerprints();
-            StackFile loaded = StackFiles.load(found, resources, PropertyExpander.system(), fingerprints);
-            location = found;
-            lastLoad = fingerprints;
-            unreportedSave = "";
-            return report(install(loaded));
+            try {
+                Location found = find(newLocation, resources);
+                Fingerprints fingerprints = new Fingerprints();
+                StackFile loaded = StackFiles.load(found, resources, PropertyExpander.system(), fingerprints);
+                location = found;
+                lastLoad = fingerprints;
+                unreportedSave = "";
+                return report(install(loaded));
+            } catch (ConfigurationException e) {
+                problem = String.join("\n", e.problems());
+                throw e;
+            }
         }
     }
 
@@ -106,10 +125,13 @@ public final class ActiveConfiguration {
         }
     }
 
-    /** From now on, saving the file or one that it includes reads it again. */
-    public synchronized void startWatching() {
+    /** From now on, saving the file or one that it includes reads it again, and then calls {@code afterSave}. */
+    public synchronized void startWatching(Runnable afterSave) {
         if (watcher == null) {
-            watcher = SaveWatcher.start(() -> lastLoad, this::saved);
+            watcher = SaveWatcher.start(() -> lastLoad, () -> {
+                saved();
+                afterSave.run();
+            });
         }
     }
 

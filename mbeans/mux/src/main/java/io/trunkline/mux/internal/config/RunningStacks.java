@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jgroups.JChannel;
 
 /** The open channels and what each one runs with, set against what the file says. Its owner holds the lock. */
@@ -15,6 +16,11 @@ final class RunningStacks {
 
     void opened(JChannel channel, StackDefinition definition) {
         stacks.put(definition.name(), new Running(channel, definition));
+    }
+
+    Optional<StackDefinition> definition(String stack) {
+        forgetClosed();
+        return Optional.ofNullable(stacks.get(stack)).map(Running::definition);
     }
 
     /** The stacks in use that run with something other than what the file says. */

@@ -119,6 +119,7 @@ class ActiveConfigurationTest {
 
         assertThatThrownBy(() -> configuration.switchTo(other.toString())).hasMessageContaining("'wrong'");
         assertThat(configuration.file()).isSameAs(before);
+        assertThat(configuration.problem()).contains("'wrong'");
         assertThat(configuration.reload()).isEqualTo("No changes");
     }
 
@@ -133,7 +134,7 @@ class ActiveConfigurationTest {
 
     @Test
     void aSavedFileIsReadOnceItIsWhole() throws IOException {
-        configuration.startWatching();
+        configuration.startWatching(() -> {});
         String whole = stacks("a", PLAIN, "b", PLAIN, "c", PLAIN);
 
         Files.writeString(file, whole.substring(0, whole.indexOf("</stack>") + "</stack>".length()));
@@ -152,7 +153,7 @@ class ActiveConfigurationTest {
     @Test
     void theWatcherFollowsANewLocationAndItsIncludesAndEndsOnStop() throws IOException {
         List<Thread> others = List.copyOf(Thread.getAllStackTraces().keySet());
-        configuration.startWatching();
+        configuration.startWatching(() -> {});
         Path part = Files.writeString(folder.resolve("part.xml"), "<MERGE3/>");
         configuration.switchTo(Files.writeString(folder.resolve("c.xml"), config("", "<include file='part.xml'/>"))
                 .toString());
