@@ -83,6 +83,14 @@ final class ProtocolTranslator {
             return List.of();
         }
         protocol.type = type;
+        try {
+            catalogue.attributes(protocol);
+        } catch (LinkageError e) {
+            protocol.type = null;
+            findings.problem(
+                    protocol.place, protocol.name + " needs a class that is not on the class path: " + e.getMessage());
+            return List.of();
+        }
         if (protocol.is(FORK.class)) {
             protocol.nestedStacks().forEach(this::translate);
             removeEmptyForks(protocol);

@@ -8,15 +8,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.jgroups.protocols.BasicTCP;
 import org.jgroups.protocols.Discovery;
 import org.jgroups.protocols.FRAG2;
 import org.jgroups.protocols.Fragmentation;
 import org.jgroups.protocols.PerDestinationBundler;
 import org.jgroups.protocols.ReliableMulticast;
 import org.jgroups.protocols.ReliableUnicast;
+import org.jgroups.protocols.SHARED_LOOPBACK;
 import org.jgroups.protocols.TCPPING;
 import org.jgroups.protocols.TP;
+import org.jgroups.protocols.TUNNEL;
 import org.jgroups.protocols.UDP;
 import org.jgroups.protocols.UNICAST3;
 import org.jgroups.protocols.pbcast.GMS;
@@ -82,7 +83,7 @@ final class StackCompleter {
                     transport.name
                             + ".bind_addr added: without one, a stack binds to trunkline.bind.address or loopback");
         }
-        if (transport.is(BasicTCP.class) && indexOf(TCPPING.class) >= 0) {
+        if (isPointToPoint(transport) && indexOf(TCPPING.class) >= 0) {
             if (transport.value("bind_port").isEmpty()) {
                 transport.settings.put("bind_port", Setting.literal(7800, transport.place));
                 findings.translation(
@@ -93,11 +94,16 @@ final class StackCompleter {
         }
     }
 
+    /** A transport from another library is taken to be unable to reach members that it has not heard of. */
+    private static boolean isPointToPoint(ProtocolDraft transport) {
+        return !transport.is(UDP.class) && !transport.is(TUNNEL.class) && !transport.is(SHARED_LOOPBACK.class);
+    }
+
     private void addEssentials(boolean old, ProtocolDraft transport) {
         Predicate<ProtocolDraft> multicast = p -> p.is(NAKACK2.class) || p.is(ReliableMulticast.class);
         Predicate<ProtocolDraft> unicast = p -> p.is(UNICAST3.class) || p.is(ReliableUnicast.class);
         if (indexOf(Discovery.class) < 0) {
-            String usual = transport.is(BasicTCP.class) ? "TCPPING" : "PING";
+            String usual = isPointToPoint(transport) ? "TCPPING" : "PING";
             require(old && usual.equals("PING"), 1, usual, "discovery");
         }
         if (indexOf(multicast) < 0) {

@@ -52,7 +52,7 @@ public final class StackFiles {
         List<StackDraft> drafts = parser.parse(root, location);
         Map<String, StackDefinition> stacks = new LinkedHashMap<>();
         for (StackDraft draft : drafts) {
-            boolean old = translator.translate(draft.protocols());
+            boolean old = translator.translate(draft.protocols()) || StackParser.namesOldSchema(root);
             new StackCompleter(draft, catalogue, findings).complete(old, expander);
             List<Layer> layers = new ArrayList<>();
             for (ProtocolDraft protocol : draft.protocols()) {

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Reads the structure of a stack file: its stacks, their includes and their protocols as written. */
 final class StackParser {
@@ -19,6 +20,8 @@ final class StackParser {
 
     private static final int MAX_INCLUDES = 64;
     private static final int MAX_STACKS = 256;
+    private static final int MAX_PROTOCOLS = 250;
+    private static final Pattern OLD_SCHEMA = Pattern.compile("(?i)jgroups-[234]\\.\\d+\\.xsd");
     private static final List<String> STACK_ATTRIBUTES = List.of("name", "description");
 
     private final ClassLoader resources;
@@ -40,6 +43,10 @@ final class StackParser {
 
     static boolean isStackFile(XmlElement root) {
         return isConfig(root) || root.name().equals("protocol_stacks");
+    }
+
+    static boolean namesOldSchema(XmlElement root) {
+        return OLD_SCHEMA.matcher(root.schemaLocation()).find();
     }
 
     List<StackDraft> parse(XmlElement root, Location location) {
@@ -114,8 +121,18 @@ final class StackParser {
     private StackDraft stack(Setting name, XmlElement stack, XmlElement config, Location location) {
         List<ProtocolDraft> protocols = new ArrayList<>();
         boolean complete = addProtocols(config, location, protocols);
+        if (size(protocols) > MAX_PROTOCOLS) {
+            throw new ConfigurationException("%s: stack %s has more than %d protocols and child elements"
+                    .formatted(stack.where(), quote(name.value()), MAX_PROTOCOLS));
+        }
         return new StackDraft(
                 name, stack.attributes().getOrDefault("description", ""), Place.of(stack), protocols, complete);
+    }
+
+    private static int size(List<ProtocolDraft> protocols) {
+        return protocols.stream()
+                .mapToInt(protocol -> 1 + size(protocol.children))
+                .sum();
     }
 
     private boolean addProtocols(XmlElement config, Location location, List<ProtocolDraft> protocols) {

@@ -92,6 +92,15 @@ public final class XmlElement {
         return plainAttributes.get(attribute);
     }
 
+    /** The value of {@code xsi:schemaLocation}; empty when there is none. */
+    public String schemaLocation() {
+        return allAttributes.stream()
+                .filter(attribute -> attribute.name().local().equals("schemaLocation"))
+                .map(Attribute::value)
+                .findFirst()
+                .orElse("");
+    }
+
     public List<XmlElement> children() {
         return Collections.unmodifiableList(children);
     }

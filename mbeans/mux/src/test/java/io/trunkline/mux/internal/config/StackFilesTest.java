@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.jgroups.JChannel;
 import org.junit.jupiter.api.Test;
@@ -90,6 +92,8 @@ class StackFilesTest {
         assertThatThrownBy(() -> load("<config><include file='s.xml'/></config>"))
                 .hasMessageContaining("include itself");
         assertThatThrownBy(() -> load("<config>" + "<WRONG/>\n".repeat(50_000) + "</config>"))
+                .hasMessageContaining("stack 's' has more than 250 protocols");
+        assertThatThrownBy(() -> load("<config>" + "<WRONG/>\n".repeat(250) + "</config>"))
                 .hasMessageEndingWith("stopped after 200 problems");
         assertThatThrownBy(() -> StackFiles.load("none.xml", Fixtures.LOADER))
                 .hasMessageContaining("no such file or resource");
@@ -111,6 +115,35 @@ class StackFilesTest {
                     .hasMessageContaining("nothing is fetched");
             assertThat(server.accept()).isNull();
         }
+    }
+
+    /** Processor time, unlike the clock's, does not depend on what else the machine is doing. */
+    @ParameterizedTest
+    @CsvSource({"'', 12", "' ', 12", "<MERGE3/>, 12", "<MERGE3/>, 3", "<FC/>, 3", "<!-- -- -->, 12"})
+    void refusesRunawayExpansionWithinASecond(String seed, int levels) {
+        StringBuilder entities = new StringBuilder("<!ENTITY e0 '" + seed.repeat(150) + "'>");
+        for (int i = 1; i <= levels; i++) {
+            entities.append("<!ENTITY e" + i + " '" + ("&e" + (i - 1) + ";").repeat(10) + "'>");
+        }
+        String text = "<!DOCTYPE config [" + entities + "]>" + config("", "&e" + levels + ";");
+        long startNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+
+        assertThatThrownBy(() -> load(text)).hasMessageMatching(".*s.xml:\\d+: .*(passes the limit|more than).*");
+        assertThat(Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - startNanos))
+                .isLessThan(Duration.ofSeconds(1));
+    }
+
+    @Test
+    void aTransportAndADiscoveryFromAnotherLibraryAreCompletedLikeTheStockOnes() throws IOException {
+        String transport = "<config><" + BareTransport.class.getName() + "/>";
+        String discovery = "<" + OwnDiscovery.class.getName() + " initial_hosts='127.0.0.1[7800]'/>";
+        String rest = "<pbcast.NAKACK/><pbcast.GMS/></config>";
+
+        assertThat(load(transport + discovery + rest).dump())
+                .contains("bind_addr=\"127.0.0.1\"", "bind_port=\"7800\"", OwnDiscovery.class.getName());
+        assertThatThrownBy(() -> load(transport + rest)).hasMessageEndingWith("add one, such as TCPPING");
+        assertThatThrownBy(() -> load(transport + discovery.replace("_hosts", "_host") + rest))
+                .hasMessageEndingWith("did you mean 'initial_hosts'?");
     }
 
     @Test

@@ -72,6 +72,8 @@ class TranslationTest {
             <UDP max_bundle_size='32000'/><PING/>                         | <FRAG2 frag_size="30000"/>
             <UDP max_bundle_size='1' bundler.max_size='62K'/><PING/>      | <UDP bundler.max_size="62K"
             <UDP loopback='${unset}'/><PING/><FC max_credits='${unset}'/> | <pbcast.NAKACK2/>
+            <UDP drop_when_full='false'/><PING/>                          | bundler.drop_when_full="false"
+            <UDP/><pbcast.NAKACK level='warn'/>                           | <pbcast.NAKACK2/>
             <UDP/><FD_SIMPLE interval='2s' max_missed_hbs='3'/>           | interval="2s" timeout="6000"
             <UDP/><FD/><FD_ALL3 timeout='9s'/>                            | <FD_ALL3 timeout="9s"/>
             <UDP/><UNICAST timeout='${t:300, 600}'/>                      | <UNICAST3 xmit_interval="${t:300}"/>
@@ -93,6 +95,16 @@ class TranslationTest {
 
         assertThat(file.stacks().get("s").protocolNames())
                 .containsExactly("UDP", "PING", "pbcast.NAKACK2", "UNICAST3", "pbcast.STABLE", "pbcast.GMS", "FRAG2");
+    }
+
+    @Test
+    void aStackIsAlsoKnownToBeOldByItsSchema() throws IOException {
+        String bare = "<config xmlns:x='http://www.w3.org/2001/XMLSchema-instance' "
+                + "x:schemaLocation='urn:org:jgroups JGroups-%s.xsd'><UDP/><UNICAST3/></config>";
+
+        assertThat(load(bare.formatted("3.4")).stacks().get("s").protocolNames())
+                .contains("PING", "pbcast.GMS");
+        assertThatThrownBy(() -> load(bare.formatted("5.5"))).hasMessageContaining("no protocol for membership");
     }
 
     @Test
