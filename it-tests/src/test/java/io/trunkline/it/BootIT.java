@@ -75,7 +75,7 @@ class BootIT {
     @Test
     void brokenDeploymentsDoNotStopTheNode() throws Exception {
         Path deployments = node.prepareHome(true).deployments();
-        Files.writeString(deployments.resolve("torn-service.xml"), "<server><mbean");
+        Files.writeString(deployments.resolve("torn-service.xml"), "<server><mbean></server>");
         Files.writeString(
                 deployments.resolve("absent-service.xml"), "<server><mbean code='${code}' name='a:b=c'/></server>");
 

@@ -10,6 +10,7 @@ import static io.trunkline.it.harness.TestNode.STACK;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.it.harness.CounterLoad;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import java.util.List;
@@ -26,7 +27,6 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class JoinIT {
     private static final int FIRST_ADDITION = 41;
-    private static final int INCREMENTS_PER_SECOND = 2_000;
 
     private static TestCluster cluster;
     private static TestNode a;
@@ -82,21 +82,9 @@ class JoinIT {
     void thirdNodeJoinsTwentyTimesUnderLoadWithTheExactTotal() throws Exception {
         TestNode c = cluster.node("C");
         for (int join = 1; join <= 20; join++) {
-            a.invoke(COUNTER, "generate", 1_000_000, INCREMENTS_PER_SECOND);
-            b.invoke(COUNTER, "generate", 1_000_000, INCREMENTS_PER_SECOND);
+            var load = new CounterLoad(a, b);
             c.start().awaitReady("counter");
-            long sentWhenReady = sent();
-            eventually().until(() -> sent() > sentWhenReady + 100);
-            a.invoke(COUNTER, "stopGenerating");
-            b.invoke(COUNTER, "stopGenerating");
-
-            // A last addition from each writer shows that everything before it has been delivered.
-            long marker = 1L << 40;
-            a.invoke(COUNTER, "add", marker);
-            b.invoke(COUNTER, "add", marker);
-            long floor = 2 * marker * join;
-            eventually().until(() -> c.number(COUNTER, "Value") >= floor);
-            assertThat(c.number(COUNTER, "Value") - floor).as("join %d", join).isEqualTo(FIRST_ADDITION + sent());
+            load.finish(a, b, c);
             assertThat(c.number(STACK, "FlushRounds")).as("join %d", join).isOne();
 
             if (join % 10 == 0) {
@@ -107,10 +95,6 @@ class JoinIT {
             awaitClusterView(a, b);
             awaitServiceView("counter", a, b);
         }
-    }
-
-    private static long sent() throws Exception {
-        return a.number(COUNTER, "Generated") + b.number(COUNTER, "Generated");
     }
 
     private static Callable<Void> write(TestNode node) {

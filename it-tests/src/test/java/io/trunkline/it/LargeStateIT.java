@@ -8,11 +8,9 @@ import io.trunkline.it.apps.Holder;
 import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.jboss.shrinkwrap.api.exporter.ZipExporter;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -26,13 +24,11 @@ class LargeStateIT {
         try (var cluster = new TestCluster(LargeStateIT.class, 2)) {
             TestNode provider = cluster.node("A").start("--no-samples");
             TestNode joiner = cluster.node("B");
-            Path deployments = joiner.prepareHome(false).deployments();
+            joiner.prepareHome(false);
             for (String id : SERVICES) {
                 provider.deploy(Sars.of(id, Holder.class, Map.of("Text", id, "Megabytes", MEGABYTES)));
                 provider.awaitReady(id);
-                Sars.of(id, Holder.class)
-                        .as(ZipExporter.class)
-                        .exportTo(deployments.resolve(id + ".sar").toFile());
+                joiner.drop(Sars.of(id, Holder.class));
             }
 
             joiner.start();

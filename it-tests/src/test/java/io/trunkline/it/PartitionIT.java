@@ -14,13 +14,6 @@ import io.trunkline.it.harness.TestNode;
 import org.junit.jupiter.api.Test;
 
 class PartitionIT {
-    private static final String[] QUICK_DETECTION = {
-        "-Dtrunkline.failure.timeout=4s",
-        "-Dtrunkline.failure.interval=500ms",
-        "-Dtrunkline.merge.min=500ms",
-        "-Dtrunkline.merge.max=1s"
-    };
-
     @Test
     void servicesDeployedAndUndeployedOnEachSideGiveIdenticalViewsAfterHealing() throws Exception {
         try (var cluster = new TestCluster(PartitionIT.class, 3)) {
@@ -29,7 +22,7 @@ class PartitionIT {
             TestNode c = cluster.node("C");
             c.prepareIsolation();
             for (TestNode node : cluster.nodes()) {
-                node.start(QUICK_DETECTION);
+                node.start(TestCluster.quickDetection());
             }
             awaitServiceView("chat", a, b, c);
 

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import org.jgroups.Receiver;
 
 /** Its state is a text, and any number of megabytes that are generated from it and checked, but never kept. */
@@ -16,6 +17,8 @@ public class Holder extends ServiceApp implements HolderMBean, Receiver {
     private volatile String text = "";
     private volatile int megabytes;
     private volatile long bytesVerified;
+    private volatile CompletableFuture<?> resumed = CompletableFuture.completedFuture(null);
+    private volatile boolean stalled;
 
     @Override
     protected void prepare() {
@@ -44,6 +47,21 @@ public class Holder extends ServiceApp implements HolderMBean, Receiver {
     }
 
     @Override
+    public void stall() {
+        resumed = new CompletableFuture<>();
+    }
+
+    @Override
+    public void resume() {
+        resumed.complete(null);
+    }
+
+    @Override
+    public boolean isStalled() {
+        return stalled;
+    }
+
+    @Override
     public void getState(OutputStream state) throws IOException {
         var out = new DataOutputStream(state);
         out.writeUTF(text);
@@ -51,6 +69,11 @@ public class Holder extends ServiceApp implements HolderMBean, Receiver {
         var random = new SplittableRandom(text.hashCode());
         byte[] block = new byte[MEGABYTE];
         for (int i = 0; i < megabytes; i++) {
+            if (i == megabytes / 2 && !resumed.isDone()) {
+                stalled = true;
+                resumed.join();
+                stalled = false;
+            }
             random.nextBytes(block);
             out.write(block);
         }

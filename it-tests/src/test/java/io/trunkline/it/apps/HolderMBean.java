@@ -8,4 +8,11 @@ public interface HolderMBean extends ServiceAppMBean {
     void setMegabytes(int megabytes);
 
     long getBytesVerified();
+
+    /** Makes snapshots stop half way, until {@link #resume}. */
+    void stall();
+
+    void resume();
+
+    boolean isStalled();
 }

@@ -36,6 +36,16 @@ public final class TestCluster implements AutoCloseable {
         return List.copyOf(nodes);
     }
 
+    /** Returns the {@code run} options with which a silent member is excluded, and a partition merged, in seconds. */
+    public static String[] quickDetection() {
+        return new String[] {
+            "-Dtrunkline.failure.timeout=4s",
+            "-Dtrunkline.failure.interval=500ms",
+            "-Dtrunkline.merge.min=500ms",
+            "-Dtrunkline.merge.max=1s"
+        };
+    }
+
     /** Waits until each of these nodes sees exactly these nodes, in one order, on stack {@code tcp}. */
     public static void awaitClusterView(TestNode... members) {
         awaitAgreement(TestNode.STACK, "ClusterView", members);

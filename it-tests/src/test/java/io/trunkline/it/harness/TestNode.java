@@ -47,6 +47,11 @@ public final class TestNode {
         return this;
     }
 
+    /** Starts the process, and does not wait. */
+    public void launch(String... options) throws Exception {
+        node.launch(options);
+    }
+
     /** Starts a node that is expected to give up, and returns all that it printed as the result's {@code err}. */
     public Trunkline.Result startAndFail(String... options) throws Exception {
         node.launch(options);
@@ -114,6 +119,11 @@ public final class TestNode {
     public void deploy(String name, byte[] content) throws Exception {
         Object state = invoke(NodeClient.KERNEL, "deploy", name, content);
         assertThat(state).as("%s: %s", name, get(deployment(name), "Problem")).isEqualTo("STARTED");
+    }
+
+    /** Copies the archive into the deployments directory, and does not wait. */
+    public void drop(Archive<?> archive) {
+        archive.as(ZipExporter.class).exportTo(home().deployments().resolve(archive.getName()).toFile());
     }
 
     public void deploySample(String name) throws Exception {

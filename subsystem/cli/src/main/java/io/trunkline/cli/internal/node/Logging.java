@@ -3,10 +3,12 @@ package io.trunkline.cli.internal.node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
+import org.jboss.logmanager.Level;
 import org.jboss.logmanager.LogContext;
 import org.jboss.logmanager.formatters.PatternFormatter;
 import org.jboss.logmanager.handlers.ConsoleHandler;
@@ -22,6 +24,9 @@ final class Logging {
     private static final long FILE_BYTES = 20L << 20;
     private static final int OLD_FILES = 5;
     private static final long HOLD_BACK_SECONDS = 10;
+
+    /** Their INFO records are banners, or say again what the node's own do. */
+    private static final List<String> REPETITIVE = List.of("org.jboss.msc", "org.jboss.threads", "org.jgroups.JChannel");
 
     private final DelayedHandler console = new DelayedHandler();
     private boolean heldBack = true;
@@ -52,6 +57,9 @@ final class Logging {
     /** Applies {@code trunkline.log.level} to everything, and {@code trunkline.log.level.CATEGORY} to a category. */
     private static void setLevels() throws CommandException {
         LogContext context = LogContext.getLogContext();
+        if (System.getProperty(LEVEL) == null) {
+            REPETITIVE.forEach(category -> context.getLogger(category).setLevel(Level.WARN));
+        }
         for (String key : System.getProperties().stringPropertyNames()) {
             if (key.equals(LEVEL) || key.startsWith(LEVEL + ".")) {
                 String category = key.equals(LEVEL) ? "" : key.substring(LEVEL.length() + 1);

@@ -25,6 +25,12 @@ class SettingsTest {
                 .containsEntry("trunkline.nio.seeds", "one.example[7810],::1[7811],10.0.0.3[7812]");
     }
 
+    @ParameterizedTest
+    @CsvSource({"250,250", "250ms,250", "1.5s,1500", "' 2 m ',120000"})
+    void discoveryTimeoutIsPublishedInMilliseconds(String given, String millis) {
+        assertThat(published(Settings.DISCOVERY_TIMEOUT, given)).containsEntry(Settings.DISCOVERY_TIMEOUT, millis);
+    }
+
     @Test
     void wildcardIsNeverAdvertised() {
         assertThat(published(Settings.BIND, "0.0.0.0").get(Settings.BIND)).isNotEqualTo("0.0.0.0");
@@ -39,6 +45,9 @@ class SettingsTest {
         "trunkline.port.offset, -1, --port-offset",
         "trunkline.port.offset, 55537, --port-offset",
         "trunkline.port.offset, 99999999999, --port-offset",
+        "trunkline.discovery.timeout, 0, --discovery-timeout",
+        "trunkline.discovery.timeout, 11m, --discovery-timeout",
+        "trunkline.discovery.timeout, soon, --discovery-timeout",
         "trunkline.role, boss, --role",
         "trunkline.node.name, ' ', --name",
         "trunkline.cluster.name, 'a\tb', --cluster"

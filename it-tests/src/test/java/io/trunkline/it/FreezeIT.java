@@ -1,0 +1,103 @@
+package io.trunkline.it;
+
+import static io.trunkline.it.harness.TestCluster.awaitClusterView;
+import static io.trunkline.it.harness.TestCluster.awaitServiceView;
+import static io.trunkline.it.harness.TestNode.CACHE;
+import static io.trunkline.it.harness.TestNode.COUNTER;
+import static io.trunkline.it.harness.TestNode.FACTORY;
+import static io.trunkline.it.harness.TestNode.ROLL_CALL;
+import static io.trunkline.it.harness.TestNode.STACK;
+import static io.trunkline.it.harness.TestNode.service;
+import static io.trunkline.it.harness.Trunkline.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.it.harness.CounterLoad;
+import io.trunkline.it.harness.MemberEvents;
+import io.trunkline.it.harness.TestCluster;
+import io.trunkline.it.harness.TestNode;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A member is stopped with SIGSTOP, so that its sockets stay open, and later continued. */
+class FreezeIT {
+    private TestCluster cluster;
+    private TestNode a;
+    private TestNode b;
+    private TestNode c;
+
+    @BeforeEach
+    void planNodes() throws Exception {
+        cluster = new TestCluster(FreezeIT.class, 3);
+        a = cluster.node("A");
+        b = cluster.node("B");
+        c = cluster.node("C");
+    }
+
+    @AfterEach
+    void stopNodes() throws Exception {
+        cluster.close();
+    }
+
+    @Test
+    void memberThatWakesInTimeStallsNoOneAndLosesNothing() throws Exception {
+        startAll("-Dtrunkline.failure.timeout=120s");
+        var events = new MemberEvents(a);
+        int increments = (int) (2 * a.number(FACTORY, "WindowBytes") / Long.BYTES);
+
+        c.freeze();
+        a.invoke(COUNTER, "generate", increments, 0);
+        eventually()
+                .alias("two windows reach B while C is frozen")
+                .until(() -> b.number(COUNTER, "Value") == increments);
+        c.thaw();
+
+        eventually().untilAsserted(() -> assertThat(c.number(COUNTER, "Value")).isEqualTo(increments));
+        new CounterLoad(a, c).finish(a, b, c);
+        assertThat(c.number(service("counter"), "StatesReceived")).isOne();
+        assertThat(a.strings(STACK, "ClusterView")).containsExactly("A", "B", "C");
+        assertThat(events.all()).doesNotContain("C failed", "C joined");
+        eventually().until(() -> a.number(STACK, "RetainedBytes") == 0);
+    }
+
+    @Test
+    void excludedMemberRejoinsAndFetchesStateByItself() throws Exception {
+        startAll(TestCluster.quickDetection());
+        excludeAndWake(c, a, b);
+    }
+
+    @Test
+    @Tag("slow")
+    void excludedMasterDoesNotBringBackItsOldState() throws Exception {
+        startAll(TestCluster.quickDetection());
+        excludeAndWake(a, b, c);
+    }
+
+    private void startAll(String... options) throws Exception {
+        for (TestNode node : cluster.nodes()) {
+            node.start(options);
+        }
+        awaitServiceView("counter", a, b, c);
+    }
+
+    private static void excludeAndWake(TestNode frozen, TestNode one, TestNode other) throws Exception {
+        var events = new MemberEvents(other);
+        long statesBefore = frozen.number(service("counter"), "StatesReceived");
+        var load = new CounterLoad(one, other);
+
+        frozen.freeze();
+        awaitClusterView(one, other);
+        one.invoke(CACHE, "put", "written", "meanwhile");
+        load.awaitProgress();
+        frozen.thaw();
+
+        events.await(frozen + " suspected", frozen + " failed", frozen + " joined");
+        awaitClusterView(frozen, one, other);
+        awaitServiceView("counter", frozen, one, other);
+        eventually().until(() -> frozen.number(service("counter"), "StatesReceived") > statesBefore);
+        eventually().until(() -> "meanwhile".equals(frozen.invoke(CACHE, "get", "written")));
+        load.finish(frozen, one, other);
+        assertThat((String[]) frozen.invoke(ROLL_CALL, "call")).containsExactly("A", "B", "C");
+    }
+}
