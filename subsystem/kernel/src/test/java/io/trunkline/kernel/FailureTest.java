@@ -54,6 +54,9 @@ class FailureTest {
         assertThat(node.status("a-service.xml").cause()).hasCauseInstanceOf(IOException.class);
         node.assertState("b-service.xml", STARTED);
         assertThat(Probe.events()).contains("destroy sibling").doesNotContain("stop bad", "stop good");
+        assertThat(Probe.events().contains("destroy bad"))
+                .as("only what was created is destroyed")
+                .isEqualTo(step.equals("start"));
         assertThat(node.has("t:n=bad")).isFalse();
     }
 
@@ -148,10 +151,10 @@ class FailureTest {
             System.setProperty(TIMEOUT, wrong);
             assertThatThrownBy(node::boot).hasMessageStartingWith(TIMEOUT + " cannot be '" + wrong + "'");
         }
-        System.setProperty(TIMEOUT, "300ms");
+        System.setProperty(TIMEOUT, "1s");
         node.write("a-service.xml", probe("stuck", attribute("HangIn", "create")));
         node.boot();
 
-        node.assertState("a-service.xml", FAILED, "did not return within 300 ms");
+        node.assertState("a-service.xml", FAILED, "did not return within 1000 ms");
     }
 }

@@ -147,6 +147,18 @@ class InjectionTest {
         static MuxChannel channel;
     }
 
+    public static class Final {
+        @Inject
+        @Multiplexed(id = "x")
+        final MuxChannel channel = null;
+    }
+
+    public static class SameIdTwice extends Base {
+        @Inject
+        @Multiplexed(id = "field")
+        MuxChannel other;
+    }
+
     public static class WrongChannelType {
         @Inject
         @Multiplexed(id = "x")
@@ -316,6 +328,8 @@ class InjectionTest {
         return Stream.of(
                 Arguments.of(NoQualifier.class, "cannot inject field NoQualifier.channel: it needs one qualifier"),
                 Arguments.of(NoInject.class, "has @Multiplexed but no jakarta.inject.Inject"),
+                Arguments.of(Final.class, "it is final"),
+                Arguments.of(SameIdTwice.class, "injecting field SameIdTwice.other failed"),
                 Arguments.of(Static.class, "it is static"),
                 Arguments.of(WrongChannelType.class, "is no java.lang.String"),
                 Arguments.of(UnknownStack.class, "injecting field UnknownStack.other failed"),

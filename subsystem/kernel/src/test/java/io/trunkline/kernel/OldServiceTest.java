@@ -71,6 +71,12 @@ class OldServiceTest {
                 Arguments.of("CRLF", text.replace("\n", "\r\n").getBytes(utf8)),
                 Arguments.of("UTF-16BE", text.getBytes(StandardCharsets.UTF_16)),
                 Arguments.of("UTF-16LE", ("\uFEFF" + text).getBytes(StandardCharsets.UTF_16LE)),
+                Arguments.of(
+                        "no-break spaces",
+                        text.replace(" TRUE ", "\u00a0TRUE\u00a0")
+                                .replace("north,", "north,\u00a0")
+                                .replaceAll("(?m)^ {6}(?! )", "\u00a0\u00a0")
+                                .getBytes(utf8)),
                 Arguments.of("single quotes", text.replace('"', '\'').getBytes(utf8)),
                 Arguments.of(
                         "comments",

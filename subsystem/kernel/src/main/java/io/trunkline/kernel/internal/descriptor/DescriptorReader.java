@@ -128,7 +128,7 @@ public final class DescriptorReader {
     /** The MBean that an element names in its text, or declares inside itself. */
     private @Nullable ObjectName target(XmlElement element) {
         List<XmlElement> nested = syntax.children(element);
-        if (nested.size() + (element.text().isBlank() ? 0 : 1) != 1) {
+        if (nested.size() + (Spacing.isBlank(element.text()) ? 0 : 1) != 1) {
             findings.problem(element.where(), "<" + element.name() + "> must hold one MBean name or one <mbean>");
             return null;
         }
@@ -159,11 +159,11 @@ public final class DescriptorReader {
     private @Nullable Value value(XmlElement holder) {
         boolean replace = isOn(holder, "replace");
         if (holder.children().isEmpty()) {
-            String raw = isOn(holder, "trim") ? holder.text().strip() : holder.text();
+            String raw = isOn(holder, "trim") ? Spacing.strip(holder.text()) : holder.text();
             String text = replace ? syntax.expand(holder.where(), raw) : raw;
             return text == null ? null : new Value.Text(text);
         }
-        if (holder.children().size() > 1 || !holder.text().isBlank()) {
+        if (holder.children().size() > 1 || !Spacing.isBlank(holder.text())) {
             findings.problem(
                     holder.where(), "<" + holder.name() + "> must hold text or one element; wrap the content in one");
             return null;

@@ -7,8 +7,8 @@ import javax.management.ObjectName;
 /** Reads ObjectNames as people write them. */
 public final class ObjectNames {
     /** A quoted value, which is kept, or a separator with the spacing around it, which is dropped. */
-    private static final Pattern SPACED_SEPARATOR =
-            Pattern.compile("(\"(?:[^\"\\\\]++|\\\\.)*+\")|(?<!\\s)\\s*+([,=:])\\s*+|([,=:])\\s*+");
+    private static final Pattern SPACED_SEPARATOR = Pattern.compile(
+            "(\"(?:[^\"\\\\]++|\\\\.)*+\")|(?<!\\s)\\s*+([,=:])\\s*+|([,=:])\\s*+", Pattern.UNICODE_CHARACTER_CLASS);
 
     private ObjectNames() {}
 
@@ -18,7 +18,7 @@ public final class ObjectNames {
      * @throws IllegalArgumentException saying what is wrong with it
      */
     public static ObjectName parse(String text) {
-        String trimmed = text.strip();
+        String trimmed = Spacing.strip(text);
         String problem;
         try {
             ObjectName name = new ObjectName(SPACED_SEPARATOR.matcher(trimmed).replaceAll("$1$2$3"));

@@ -90,18 +90,18 @@ final class Syntax {
     @Nullable
     String optional(XmlElement element, String attribute) {
         String expanded = expand(where(element, attribute), element.attributes().getOrDefault(attribute, ""));
-        return expanded == null || expanded.isBlank() ? null : expanded.strip();
+        return expanded == null || Spacing.isBlank(expanded) ? null : Spacing.strip(expanded);
     }
 
     /** Like {@link #optional}, but null always means that a problem was reported. */
     @Nullable
     String required(XmlElement element, String attribute) {
         String expanded = expand(where(element, attribute), element.attributes().getOrDefault(attribute, ""));
-        if (expanded != null && expanded.isBlank()) {
+        if (expanded != null && Spacing.isBlank(expanded)) {
             findings.problem(element.where(), "<%s> needs %s=\"...\"".formatted(element.name(), attribute));
             return null;
         }
-        return expanded == null ? null : expanded.strip();
+        return expanded == null ? null : Spacing.strip(expanded);
     }
 
     @Nullable

@@ -1,6 +1,7 @@
 package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import io.trunkline.kernel.internal.descriptor.Spacing;
 import java.beans.PropertyEditor;
 import java.beans.PropertyEditorManager;
 import java.io.IOException;
@@ -77,7 +78,7 @@ final class TextValues {
                 return array;
             };
         }
-        String trimmed = text.strip();
+        String trimmed = Spacing.strip(text);
         Parser known = PARSERS.get(Reflection.boxed(type));
         if (known != null) {
             parse(known, trimmed, type);
@@ -153,7 +154,7 @@ final class TextValues {
 
     private static List<String> items(String text) {
         return Arrays.stream(text.split("[,\n]"))
-                .map(String::strip)
+                .map(Spacing::strip)
                 .filter(item -> !item.isEmpty())
                 .toList();
     }
@@ -178,7 +179,7 @@ final class TextValues {
 
     private static Properties toProperties(String text) throws IOException {
         Properties properties = new Properties();
-        properties.load(new StringReader(text.lines().map(String::strip).collect(Collectors.joining("\n"))));
+        properties.load(new StringReader(text.lines().map(Spacing::strip).collect(Collectors.joining("\n"))));
         return properties;
     }
 }
