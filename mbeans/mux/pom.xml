@@ -24,4 +24,65 @@
       <artifactId>jakarta.inject-api</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Fetches old JGroups releases, whose stock configurations StockFilesTest reads. -->
+    <profile>
+      <id>slow</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.9.0</version>
+            <executions>
+              <execution>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/old-jgroups</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups</artifactId>
+                      <version>2.6.21.Final</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups</artifactId>
+                      <version>2.12.3.Final</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups</artifactId>
+                      <version>3.3.5.Final</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups</artifactId>
+                      <version>3.6.20.Final</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups</artifactId>
+                      <version>4.2.32.Final</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <old.jgroups.jars>${project.build.directory}/old-jgroups</old.jgroups.jars>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -9,8 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jgroups.protocols.Discovery;
+import org.jgroups.protocols.FD_SOCK2;
 import org.jgroups.protocols.FRAG2;
 import org.jgroups.protocols.Fragmentation;
+import org.jgroups.protocols.MERGE3;
 import org.jgroups.protocols.PerDestinationBundler;
 import org.jgroups.protocols.ReliableMulticast;
 import org.jgroups.protocols.ReliableUnicast;
@@ -55,6 +57,7 @@ final class StackCompleter {
         }
         ProtocolDraft transport = protocols.get(0);
         completeTransport(transport, expander);
+        bindFailureDetector(transport);
         addEssentials(old, transport);
         fitFragments(transport);
     }
@@ -94,6 +97,21 @@ final class StackCompleter {
         }
     }
 
+    /** Alone among JGroups' protocols, FD_SOCK2 does not follow the transport but listens on every interface. */
+    private void bindFailureDetector(ProtocolDraft transport) {
+        Setting address = transport.settings.get("bind_addr");
+        for (ProtocolDraft protocol : protocols) {
+            if (address != null
+                    && protocol.is(FD_SOCK2.class)
+                    && protocol.value("bind_addr").isEmpty()) {
+                protocol.settings.put("bind_addr", address);
+                findings.translation(
+                        protocol.place,
+                        protocol.name + ".bind_addr added: without the transport's, it listens on every interface");
+            }
+        }
+    }
+
     /** A transport from another library is taken to be unable to reach members that it has not heard of. */
     private static boolean isPointToPoint(ProtocolDraft transport) {
         return !transport.is(UDP.class) && !transport.is(TUNNEL.class) && !transport.is(SHARED_LOOPBACK.class);
@@ -119,6 +137,14 @@ final class StackCompleter {
         int membership = indexOf(GMS.class);
         if (membership < indexOf(multicast) || membership < indexOf(Discovery.class)) {
             problem(protocols.get(membership).place, "must list pbcast.GMS after discovery and reliable multicast");
+        }
+        if (old && indexOf(Discovery.class) >= 0 && indexOf(MERGE3.class) < 0) {
+            // Such a stack relied on shunning, after which a member joined again by itself.
+            int position = indexOf(Discovery.class);
+            while (position < protocols.size() && protocols.get(position).is(Discovery.class)) {
+                position++;
+            }
+            require(true, position, "MERGE3", "excluded members to merge back");
         }
         int stable = indexOf(STABLE.class);
         if (stable >= 0 && stable < indexOf(multicast)) {

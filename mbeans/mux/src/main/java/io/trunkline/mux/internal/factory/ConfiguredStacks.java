@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A factory's life cycle. It keeps one multiplexer for each stack of the file in force, and for a removed stack until
- * its last service has left. Nothing that waits for the network or for the file watcher is done under its lock.
+ * its last service has left. It never joins or leaves a group, or waits for the file watcher, under its lock.
  */
 public final class ConfiguredStacks {
     private final ManagedStacks stacks;

@@ -52,7 +52,8 @@ class StockFilesTest {
     }
 
     private static boolean isStackFile(String text) {
-        return STACK_FILE.matcher(text).find() && !text.contains("</fork-stacks>") || text.contains("<FORK");
+        boolean onlyForks = text.contains("</fork-stacks>") && !text.contains("<FORK");
+        return STACK_FILE.matcher(text).find() && !onlyForks;
     }
 
     private static List<Path> list(Path directory) throws IOException {
@@ -97,8 +98,9 @@ class StockFilesTest {
 
         public static void main(String[] files) throws Exception {
             JGROUPS.setLevel(Level.OFF);
-            GossipRouter router = new GossipRouter("127.0.0.1", 12001);
-            router.start();
+            for (int port : new int[] {12000, 12001}) {
+                new GossipRouter("127.0.0.1", port).start();
+            }
             Set<List<StackDefinition.Layer>> seen = new HashSet<>();
             int failed = 0;
             int unconnected = 0;

@@ -74,6 +74,7 @@ class TranslationTest {
             <UDP loopback='${unset}'/><PING/><FC max_credits='${unset}'/> | <pbcast.NAKACK2/>
             <UDP drop_when_full='false'/><PING/>                          | bundler.drop_when_full="false"
             <UDP/><pbcast.NAKACK level='warn'/>                           | <pbcast.NAKACK2/>
+            <UDP bind_addr='${b:127.0.0.2}'/><PING/><FD_SOCK2/>           | <FD_SOCK2 bind_addr="${b:127.0.0.2}"/>
             <UDP/><FD_SIMPLE interval='2s' max_missed_hbs='3'/>           | interval="2s" timeout="6000"
             <UDP/><FD/><FD_ALL3 timeout='9s'/>                            | <FD_ALL3 timeout="9s"/>
             <UDP/><UNICAST timeout='${t:300, 600}'/>                      | <UNICAST3 xmit_interval="${t:300}"/>
@@ -94,7 +95,8 @@ class TranslationTest {
         StackFile file = load("<config><UDP/><STABLE/><SMACK/><FLUSH/><UFC/><pbcast.STATE/></config>");
 
         assertThat(file.stacks().get("s").protocolNames())
-                .containsExactly("UDP", "PING", "pbcast.NAKACK2", "UNICAST3", "pbcast.STABLE", "pbcast.GMS", "FRAG2");
+                .containsExactly(
+                        "UDP", "PING", "MERGE3", "pbcast.NAKACK2", "UNICAST3", "pbcast.STABLE", "pbcast.GMS", "FRAG2");
     }
 
     @Test
