@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What a {@link Kernel} needs to know. Immutable: each {@code with} method returns a copy. */
 public final class KernelOptions {
     private static final String TIMEOUT_PROPERTY = "trunkline.lifecycle.timeout";
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
     final Path deployments;
@@ -21,7 +22,7 @@ public final class KernelOptions {
     final MBeanServer server;
     final @Nullable ModuleLoader modules;
     final List<String> sharedModules;
-    private final @Nullable Duration lifecycleTimeout;
+    private final Duration lifecycleTimeout;
 
     private KernelOptions(
             Path deployments,
@@ -29,7 +30,7 @@ public final class KernelOptions {
             MBeanServer server,
             @Nullable ModuleLoader modules,
             List<String> sharedModules,
-            @Nullable Duration lifecycleTimeout) {
+            Duration lifecycleTimeout) {
         this.deployments = deployments;
         this.work = work;
         this.server = server;
@@ -45,7 +46,8 @@ public final class KernelOptions {
      * @param work a directory for the kernel alone, where it keeps its copies of what is deployed
      */
     public static KernelOptions of(Path deployments, Path work) {
-        return new KernelOptions(deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), null);
+        return new KernelOptions(
+                deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), DEFAULT_TIMEOUT);
     }
 
     /** Registers all MBeans with this server. */
@@ -62,18 +64,18 @@ public final class KernelOptions {
     }
 
     /**
-     * Sets how long each of an MBean's four lifecycle steps may take. The default is the system property {@code
-     * trunkline.lifecycle.timeout}, or else 30 seconds.
+     * Sets how long each of an MBean's four lifecycle steps may take. The default is 30 seconds. The system
+     * property {@code trunkline.lifecycle.timeout} overrides both.
      */
     public KernelOptions withLifecycleTimeout(Duration timeout) {
         return new KernelOptions(deployments, work, server, modules, sharedModules, inRange(timeout));
     }
 
     Duration lifecycleTimeout() throws IOException {
-        if (lifecycleTimeout != null) {
+        String text = System.getProperty(TIMEOUT_PROPERTY, "").strip();
+        if (text.isEmpty()) {
             return lifecycleTimeout;
         }
-        String text = System.getProperty(TIMEOUT_PROPERTY, "30s").strip();
         try {
             return inRange(Durations.parse(text));
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {

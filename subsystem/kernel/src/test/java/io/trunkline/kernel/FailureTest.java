@@ -146,14 +146,14 @@ class FailureTest {
     }
 
     @Test
-    void aSystemPropertySetsTheTimeout() throws Exception {
+    void aSystemPropertyOverridesTheTimeout() throws Exception {
         for (String wrong : List.of("soon", "0s", "2d", "P", "99999999999999999d")) {
             System.setProperty(TIMEOUT, wrong);
             assertThatThrownBy(node::boot).hasMessageStartingWith(TIMEOUT + " cannot be '" + wrong + "'");
         }
         System.setProperty(TIMEOUT, "1s");
         node.write("a-service.xml", probe("stuck", attribute("HangIn", "create")));
-        node.boot();
+        node.boot(options -> options.withLifecycleTimeout(Duration.ofSeconds(20)));
 
         node.assertState("a-service.xml", FAILED, "did not return within 1000 ms");
     }
