@@ -128,6 +128,7 @@ class CommandsIT {
 
         node.editStacks(xml -> xml.replace("name=\"extra\"", "name=\"other\"").replace("<UNICAST3/>", "<UNICATS3/>"));
         node.command("reload").assertRefused(1, "stacks.xml:", "UNICATS3", "UNICAST3");
+        assertThat(node.command("status").assertSucceeded()).contains("CONFIGURATION PROBLEM", "UNICATS3");
         assertThat(node.strings(FACTORY, "StackNames")).contains("extra").doesNotContain("other");
         assertThat((String[]) node.invoke(TestNode.ROLL_CALL, "call")).containsExactly("A");
     }

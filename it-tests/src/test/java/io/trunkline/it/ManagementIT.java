@@ -165,7 +165,8 @@ public class ManagementIT extends SampleDeployments {
                 new JSONParser().parse(node.command("status", "--json").assertSucceeded());
         assertThat((JSONObject) status.get("node")).containsEntry("name", "A").containsEntry("pid", node.pid());
         assertThat(new ArrayList<Object>((List<?>) status.get("services")))
-                .contains(Map.of("name", "cache", "stack", "tcp", "ready", true, "serviceView", List.of("A")));
+                .anySatisfy(service -> assertThat((JSONObject) service)
+                        .containsAllEntriesOf(Map.of("name", "cache", "stack", "tcp", "ready", true, "serviceView", List.of("A"))));
     }
 
     /** Runs jmxterm in a JVM that has neither our classes nor JGroups'. */

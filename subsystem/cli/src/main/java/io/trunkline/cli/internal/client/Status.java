@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.cli.internal.node.NodeMXBean;
+import io.trunkline.mux.JChannelFactory;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,24 +16,42 @@ import org.jspecify.annotations.Nullable;
 
 /** A node at a glance. Both forms are made from the same rows, whose keys are the MBeans' own, in camel case. */
 public final class Status {
-    private record Section(String title, String pattern, List<String> keys, List<String> attributes) {}
+    private interface Finder {
+        List<ObjectName> find(NodeClient client) throws CommandException;
+    }
+
+    private record Section(String title, Finder finder, List<String> keys, List<String> attributes) {}
+
+    private static final String DOMAIN = "domain";
+    private static final String OBJECT_NAME = "objectName";
 
     private static final Section NODE = new Section(
             "node",
-            NodeMXBean.OBJECT_NAME,
+            client -> client.query(NodeMXBean.OBJECT_NAME),
             List.of(),
             List.of("Name", "Health", "Role", "Version", "Pid", "Home", "ConsoleUrl", "JmxUrl"));
 
     private static final List<Section> TABLES = List.of(
             new Section(
-                    "stacks", "*:type=Stack,name=*", List.of("name"), List.of("Master", "FlushRounds", "ClusterView")),
+                    "factories",
+                    client -> client.instancesOf(JChannelFactory.class),
+                    List.of(OBJECT_NAME),
+                    List.of("MultiplexerConfig", "PendingRestart", "ConfigurationProblem")),
+            new Section(
+                    "stacks",
+                    client -> client.query("*:type=Stack,name=*"),
+                    List.of("name", DOMAIN),
+                    List.of("Connected", "Master", "FlushRounds", "ClusterView", "Spectators")),
             new Section(
                     "services",
-                    "*:type=Service,stack=*,name=*",
-                    List.of("name", "stack"),
-                    List.of("Ready", "ServiceView")),
+                    client -> client.query("*:type=Service,stack=*,name=*"),
+                    List.of("name", DOMAIN, "stack"),
+                    List.of("Ready", "ServiceView", "LastProblem")),
             new Section(
-                    "deployments", "trunkline:type=Deployment,name=*", List.of("name"), List.of("State", "Problem")));
+                    "deployments",
+                    client -> client.query("trunkline:type=Deployment,name=*"),
+                    List.of("name"),
+                    List.of("State", "Problem")));
 
     private final Map<String, Object> node = new LinkedHashMap<>();
     private final Map<String, List<Map<String, Object>>> tables = new LinkedHashMap<>();
@@ -66,7 +85,7 @@ public final class Status {
 
     private static List<Map<String, Object>> rows(NodeClient client, Section section) throws CommandException {
         List<Map<String, Object>> rows = new ArrayList<>();
-        for (ObjectName name : client.query(section.pattern())) {
+        for (ObjectName name : section.finder().find(client)) {
             Map<String, Object> values =
                     client.getAll(name, section.attributes().toArray(String[]::new));
             if (values.isEmpty()) {
@@ -74,7 +93,11 @@ public final class Status {
             }
             Map<String, Object> row = new LinkedHashMap<>();
             for (String key : section.keys()) {
-                row.put(key, NodeClient.key(name, key));
+                row.put(key, switch (key) {
+                    case DOMAIN -> name.getDomain();
+                    case OBJECT_NAME -> name.toString();
+                    default -> NodeClient.key(name, key);
+                });
             }
             for (String attribute : section.attributes()) {
                 Object value = values.get(attribute);
@@ -88,12 +111,19 @@ public final class Status {
     }
 
     private static String table(String title, List<Map<String, Object>> rows) {
+        List<String> columns = rows.get(0).keySet().stream().filter(key -> tellsSomething(key, rows)).toList();
         List<List<String>> lines = new ArrayList<>();
-        lines.add(rows.get(0).keySet().stream()
-                .map(key -> (key.equals("name") ? title : words(key)).toUpperCase(Locale.ROOT))
+        lines.add(columns.stream()
+                .map(key -> (key.equals(columns.get(0)) ? title : words(key)).toUpperCase(Locale.ROOT))
                 .toList());
-        rows.forEach(row -> lines.add(row.values().stream().map(Status::cell).toList()));
+        rows.forEach(row -> lines.add(columns.stream().map(key -> cell(row.get(key))).toList()));
         return align(lines);
+    }
+
+    /** An empty column does not, and a domain does only where there is a second factory. */
+    private static boolean tellsSomething(String key, List<Map<String, Object>> rows) {
+        List<String> cells = rows.stream().map(row -> cell(row.get(key))).distinct().toList();
+        return key.equals(DOMAIN) ? cells.size() > 1 : !cells.equals(List.of(""));
     }
 
     private static String words(String camelCase) {

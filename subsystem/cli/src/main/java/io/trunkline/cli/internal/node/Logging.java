@@ -10,7 +10,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.logging.Logger;
 import org.jboss.logmanager.Level;
 import org.jboss.logmanager.LogContext;
-import org.jboss.logmanager.formatters.PatternFormatter;
 import org.jboss.logmanager.handlers.ConsoleHandler;
 import org.jboss.logmanager.handlers.DelayedHandler;
 import org.jboss.logmanager.handlers.SizeRotatingFileHandler;
@@ -38,7 +37,7 @@ final class Logging {
         Files.createDirectories(file.getParent());
         var rotating = new SizeRotatingFileHandler(file.toFile(), true, FILE_BYTES, OLD_FILES);
         rotating.setEncoding("UTF-8");
-        rotating.setFormatter(new PatternFormatter("%d{yyyy-MM-dd HH:mm:ss.SSS} %-5p [%c] (%t) %s%e%n"));
+        rotating.setFormatter(LogFormat.file());
         var logging = new Logging();
         Logger root = Logger.getLogger("");
         root.addHandler(rotating);
@@ -50,7 +49,7 @@ final class Logging {
     synchronized void showConsole() {
         if (heldBack) {
             heldBack = false;
-            console.addHandler(new ConsoleHandler(new PatternFormatter("%d{HH:mm:ss.SSS} %-5p [%c{1}] %s%e{0}%n")));
+            console.addHandler(new ConsoleHandler(LogFormat.console()));
         }
     }
 
