@@ -15,6 +15,7 @@ import io.trunkline.it.harness.Trunkline;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.jboss.shrinkwrap.api.exporter.ExplodedExporter;
 import org.jboss.shrinkwrap.api.exporter.ZipExporter;
@@ -47,7 +48,9 @@ class CommandsIT {
     @Test
     void archiveIsDeployedReplacedByADirectoryAndUndeployed() throws Exception {
         Path archive = temp.resolve("my app, v1.sar");
-        Sars.of("mine", Holder.class, Map.of("Text", "packed")).as(ZipExporter.class).exportTo(archive.toFile());
+        Sars.of("mine", Holder.class, Map.of("Text", "packed"))
+                .as(ZipExporter.class)
+                .exportTo(archive.toFile());
         assertThat(node.command("deploy", archive).assertSucceeded()).isEqualTo("my app, v1.sar: STARTED\n");
         assertThat(node.get(app("mine"), "Text")).isEqualTo("packed");
 
@@ -114,6 +117,16 @@ class CommandsIT {
         node.command("undeploy").assertRefused(2, "NAME");
         Trunkline.command("reload", "--home", temp.resolve("none")).assertRefused(1, "no node is running");
         assertThat(temp.resolve("none")).doesNotExist();
+    }
+
+    @Test
+    void copyOfAHomeDoesNotActOnTheOriginalsNode() throws Exception {
+        for (String file : List.of("conf/admin.password", "data/node.properties")) {
+            Files.createDirectories(temp.resolve(file).getParent());
+            Files.copy(node.home().directory().resolve(file), temp.resolve(file));
+        }
+        Trunkline.command("undeploy", "--home", temp, "sample-chat.sar").assertRefused(1, "no node is running");
+        assertThat(node.get(deployment("sample-chat.sar"), "State")).isEqualTo("STARTED");
     }
 
     @Test

@@ -114,9 +114,9 @@ class CrashIT {
         a.invoke(app("held"), "resume");
 
         assertJoinedFrom(a);
-        eventually().untilAsserted(() -> assertThat(c.number(COUNTER, "Value"))
-                .isPositive()
-                .isEqualTo(a.number(COUNTER, "Value")));
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(c.number(COUNTER, "Value")).isPositive().isEqualTo(a.number(COUNTER, "Value")));
     }
 
     @Test

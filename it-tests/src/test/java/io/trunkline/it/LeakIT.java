@@ -30,8 +30,9 @@ class LeakIT {
     private static final int SLACK = ROUNDS / 3;
 
     private static final List<String> SAMPLES = List.of("cache", "chat", "counter", "rollcall");
-    private static final Pattern HISTOGRAM_ROW = Pattern.compile("(?m)^ *\\d+: +(\\d+) +\\d+ +"
-            + "(org\\.jboss\\.modules\\.ModuleClassLoader|org\\.jgroups\\.JChannel|io\\.trunkline\\.mux\\.JChannelFactory)( |$)");
+    private static final Pattern HISTOGRAM_ROW = Pattern.compile(
+            "(?m)^ *\\d+: +(\\d+) +\\d+ +"
+                    + "(org\\.jboss\\.modules\\.ModuleClassLoader|org\\.jgroups\\.JChannel|io\\.trunkline\\.mux\\.JChannelFactory)( |$)");
 
     @Test
     void repeatedRedeploymentLeaksNoThreadSocketMBeanOrClassLoader() throws Exception {
@@ -52,14 +53,19 @@ class LeakIT {
             }
 
             assertThat(node.jmx().query("*:*")).isEqualTo(mbeans);
-            eventually().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofSeconds(1)).untilAsserted(() -> {
-                assertThat(threads(node)).as("threads").isLessThanOrEqualTo(threads + SLACK);
-                assertThat(filesAndSockets(node)).as("open files and sockets").isLessThanOrEqualTo(descriptors + SLACK);
-                assertThat(unpackedCopies(node)).as("files under data/").isLessThanOrEqualTo(copies);
-                assertThat(liveObjects(node)).allSatisfy((type, count) -> assertThat(count)
-                        .as(type)
-                        .isLessThanOrEqualTo(objects.get(type)));
-            });
+            eventually()
+                    .atMost(Duration.ofSeconds(90))
+                    .pollInterval(Duration.ofSeconds(1))
+                    .untilAsserted(() -> {
+                        assertThat(threads(node)).as("threads").isLessThanOrEqualTo(threads + SLACK);
+                        assertThat(filesAndSockets(node))
+                                .as("open files and sockets")
+                                .isLessThanOrEqualTo(descriptors + SLACK);
+                        assertThat(unpackedCopies(node)).as("files under data/").isLessThanOrEqualTo(copies);
+                        assertThat(liveObjects(node))
+                                .allSatisfy((type, count) ->
+                                        assertThat(count).as(type).isLessThanOrEqualTo(objects.get(type)));
+                    });
         }
     }
 
@@ -67,7 +73,8 @@ class LeakIT {
         for (String sample : SAMPLES) {
             node.deploySample("sample-" + sample + ".sar");
         }
-        assertThat(node.invoke(deployment("multiplexer-service.xml"), "redeploy")).isEqualTo("STARTED");
+        assertThat(node.invoke(deployment("multiplexer-service.xml"), "redeploy"))
+                .isEqualTo("STARTED");
         node.awaitReady(SAMPLES.toArray(String[]::new));
         awaitServiceView("rollcall", peer, node);
         assertThat((String[]) node.invoke(ROLL_CALL, "call")).containsExactly("A", "B");

@@ -166,7 +166,8 @@ public class ManagementIT extends SampleDeployments {
         assertThat((JSONObject) status.get("node")).containsEntry("name", "A").containsEntry("pid", node.pid());
         assertThat(new ArrayList<Object>((List<?>) status.get("services")))
                 .anySatisfy(service -> assertThat((JSONObject) service)
-                        .containsAllEntriesOf(Map.of("name", "cache", "stack", "tcp", "ready", true, "serviceView", List.of("A"))));
+                        .containsAllEntriesOf(
+                                Map.of("name", "cache", "stack", "tcp", "ready", true, "serviceView", List.of("A"))));
     }
 
     /** Runs jmxterm in a JVM that has neither our classes nor JGroups'. */

@@ -102,7 +102,9 @@ class OldFilesIT {
     @Test
     void upgradedFileNeedsNoTranslationAndKeepsItsProperties() throws Exception {
         Trunkline.Result result = check("--upgrade", SAMPLES.resolve("old-stacks.xml"));
-        assertThat(result.assertSucceeded()).contains("<MERGE3", "${shop.port:7850}").doesNotContain("MERGE2");
+        assertThat(result.assertSucceeded())
+                .contains("<MERGE3", "${shop.port:7850}")
+                .doesNotContain("MERGE2");
         assertThat(result.err()).contains("MERGE2");
         Path modern = Files.writeString(temp.resolve("modern.xml"), result.out());
         assertThat(check(modern).assertSucceeded()).isEqualTo(modern + ": OK, stack orders\n");
@@ -184,7 +186,8 @@ class OldFilesIT {
                 .addAsManifestResource(new ByteArrayAsset(descriptor), "jboss-service.xml"));
         assertThat(node.strings(ORDER_BOOK, "Settings"))
                 .containsExactlyInAnyOrder("depth 16", "audit shop:service=Audit", "max 500", "region north & east");
-        assertThat(node.get("shop:service=Channels,site=north", "ExposeProtocols")).isEqualTo(true);
+        assertThat(node.get("shop:service=Channels,site=north", "ExposeProtocols"))
+                .isEqualTo(true);
     }
 
     /** None of them moves anything to another line. */
@@ -199,7 +202,8 @@ class OldFilesIT {
         variations.put("utf-16le", ("\uFEFF" + text).getBytes(UTF_16LE));
         variations.put("quotes", otherQuotes.getBytes(UTF_8));
         variations.put("comments", text.replace("/>\n", "/><!-- <FC/> -->\n").getBytes(UTF_8));
-        variations.put("spacing", text.replace("=\"", " =\t\"").replace("/>", "  />").getBytes(UTF_8));
+        variations.put(
+                "spacing", text.replace("=\"", " =\t\"").replace("/>", "  />").getBytes(UTF_8));
         return variations;
     }
 

@@ -79,7 +79,8 @@ class RedeployIT {
 
     @Test
     void changedStackWaitsForItsRestart() throws Throwable {
-        c.editStacks(xml -> xml.replace("trunkline.failure.interval:", "edited:").replace("${edited:2s}", "1500"));
+        c.editStacks(
+                xml -> xml.replace("trunkline.failure.interval:", "edited:").replace("${edited:2s}", "1500"));
         c.command("reload").assertSucceeded();
         assertThat(c.strings(FACTORY, "PendingRestart")).containsExactly("tcp");
 

@@ -53,7 +53,9 @@ public final class CounterLoad {
             eventually()
                     .alias("the last additions reach " + host)
                     .until(() -> host.number(COUNTER, "Value") / MARKER >= expected / MARKER);
-            assertThat(host.number(COUNTER, "Value")).as("the counter on %s", host).isEqualTo(expected);
+            assertThat(host.number(COUNTER, "Value"))
+                    .as("the counter on %s", host)
+                    .isEqualTo(expected);
         }
     }
 

@@ -13,8 +13,8 @@ public final class MemberEvents {
     private final List<String> events = new CopyOnWriteArrayList<>();
 
     public MemberEvents(TestNode node) throws Exception {
-        NotificationListener listener = (notification, handback) ->
-                events.add(notification.getUserData() + " " + notification.getType().replace("trunkline.member.", ""));
+        NotificationListener listener = (notification, handback) -> events.add(
+                notification.getUserData() + " " + notification.getType().replace("trunkline.member.", ""));
         node.jmx().server().addNotificationListener(new ObjectName(TestNode.STACK), listener, null, null);
     }
 

@@ -123,7 +123,8 @@ public final class TestNode {
 
     /** Copies the archive into the deployments directory, and does not wait. */
     public void drop(Archive<?> archive) {
-        archive.as(ZipExporter.class).exportTo(home().deployments().resolve(archive.getName()).toFile());
+        archive.as(ZipExporter.class)
+                .exportTo(home().deployments().resolve(archive.getName()).toFile());
     }
 
     public void deploySample(String name) throws Exception {

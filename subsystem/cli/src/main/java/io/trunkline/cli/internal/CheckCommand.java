@@ -59,7 +59,8 @@ final class CheckCommand implements Callable<Integer> {
 
     private void defineWhatANodeWould() {
         properties.apply();
-        System.getProperties().putIfAbsent(Settings.HOME, home.home().directory().toString());
+        System.getProperties()
+                .putIfAbsent(Settings.HOME, home.home().directory().toString());
         try {
             Settings.from(System.getProperties()).publishTo(System.getProperties());
         } catch (IllegalArgumentException e) {

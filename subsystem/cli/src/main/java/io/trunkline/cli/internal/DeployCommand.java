@@ -39,8 +39,8 @@ final class DeployCommand implements Callable<Integer> {
                 }
             }
             if (DeploymentState.FAILED.name().equals(state)) {
-                throw new CommandException("%s: FAILED: %s%nDeploy a mended file in its place, or undeploy it."
-                        .formatted(name, problem));
+                throw new CommandException(
+                        "%s: FAILED: %s%nDeploy a mended file in its place, or undeploy it.".formatted(name, problem));
             }
             Terminal.out(name + ": " + state + (problem.isEmpty() ? "" : ": " + problem));
         }

@@ -21,11 +21,21 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {RunCommand.class, StatusCommand.class, DeployCommand.class, UndeployCommand.class, ReloadCommand.class, CheckCommand.class, DemoCommand.class, HelpCommand.class})
+        subcommands = {
+            RunCommand.class,
+            StatusCommand.class,
+            DeployCommand.class,
+            UndeployCommand.class,
+            ReloadCommand.class,
+            CheckCommand.class,
+            DemoCommand.class,
+            HelpCommand.class
+        })
 public final class Main {
     private Main() {}
 
-    @SuppressWarnings("CatchAndPrintStackTrace") // an Error must end the process, which a node's threads would keep alive
+    @SuppressWarnings(
+            "CatchAndPrintStackTrace") // an Error must end the process, which a node's threads would keep alive
     public static void main(String[] args) {
         int status = ExitCode.SOFTWARE;
         try {

@@ -3,8 +3,14 @@ package io.trunkline.cli.internal.client;
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.cli.internal.node.Endpoints;
 import io.trunkline.cli.internal.node.Home;
+import io.trunkline.cli.internal.node.NodeMXBean;
 import io.trunkline.management.internal.AdminAccount;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.rmi.NotBoundException;
+import java.rmi.registry.LocateRegistry;
+import java.rmi.registry.Registry;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -22,8 +28,6 @@ import javax.management.ObjectName;
 import javax.management.remote.JMXConnector;
 import javax.management.remote.rmi.RMIConnector;
 import javax.management.remote.rmi.RMIServer;
-import java.rmi.NotBoundException;
-import java.rmi.registry.LocateRegistry;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -43,31 +47,58 @@ public final class NodeClient implements AutoCloseable {
         // RMI would wait a minute for a frozen node's greeting, and for ever for its answer.
         System.getProperties().putIfAbsent("sun.rmi.transport.tcp.handshakeTimeout", "15000");
         System.getProperties().putIfAbsent("sun.rmi.transport.tcp.responseTimeout", "300000");
-        String absent = "no node is running in " + home.directory();
-        Endpoints endpoints;
-        String[] credentials;
+        NodeClient client;
         try {
-            endpoints = Endpoints.read(home)
-                    .orElseThrow(
-                            () -> new CommandException(absent + "; start one with 'trunkline run', or give --home"));
-            credentials = new String[] {AdminAccount.USER, home.password()};
+            Endpoints endpoints = Endpoints.read(home).orElseThrow(() -> noNodeIn(home));
+            client = connect(home, endpoints, home.password());
         } catch (IOException e) {
             throw new CommandException(CommandException.describe(e), e);
         }
-        String url = endpoints.jmxUrl();
         try {
-            var stub = (RMIServer) LocateRegistry.getRegistry(endpoints.host(), endpoints.jmxPort()).lookup("jmxrmi");
-            var connector = new RMIConnector(stub, null);
-            connector.connect(Map.of(JMXConnector.CREDENTIALS, credentials));
+            client.requireRunsIn(home);
+        } catch (CommandException e) {
+            client.close();
+            throw e;
+        }
+        return client;
+    }
+
+    @SuppressWarnings("BanJNDI") // the address is the one that the node wrote into its own home
+    private static NodeClient connect(Home home, Endpoints endpoints, String password) throws CommandException {
+        try {
+            Registry registry = LocateRegistry.getRegistry(endpoints.host(), endpoints.jmxPort());
+            var connector = new RMIConnector((RMIServer) registry.lookup("jmxrmi"), null);
+            connector.connect(Map.of(JMXConnector.CREDENTIALS, new String[] {AdminAccount.USER, password}));
             return new NodeClient(connector);
-        } catch (IOException | NotBoundException e) {
-            throw new CommandException("%s, or it does not answer at %s: %s".formatted(absent, url, rootMessage(e)), e);
-        } catch (SecurityException e) {
+        } catch (IOException | NotBoundException | SecurityException e) {
+            if (ProcessHandle.of(endpoints.pid()).isEmpty()) {
+                throw noNodeIn(home);
+            }
+            String node = "the node at " + endpoints.jmxUrl();
             throw new CommandException(
-                    "the node at %s refused the password in %s; a node reads its password when it starts"
-                            .formatted(url, home.passwordFile()),
+                    e instanceof SecurityException
+                            ? "%s refused the password in %s; a node reads its password when it starts"
+                                    .formatted(node, home.passwordFile())
+                            : "%s (process %d) does not answer: %s".formatted(node, endpoints.pid(), rootMessage(e)),
                     e);
         }
+    }
+
+    /** A copy of a running node's home holds that node's address and password, but must not act on it. */
+    private void requireRunsIn(Home home) throws CommandException {
+        Path its = Path.of(String.valueOf(get(NodeMXBean.OBJECT_NAME, "Home")));
+        try {
+            if (Files.exists(its) && !Files.isSameFile(its, home.directory())) {
+                throw noNodeIn(home);
+            }
+        } catch (IOException e) {
+            throw new CommandException(CommandException.describe(e), e);
+        }
+    }
+
+    private static CommandException noNodeIn(Home home) {
+        return new CommandException(
+                "no node is running in " + home.directory() + "; start one with 'trunkline run', or give --home");
     }
 
     /** Returns the connection itself, for what the other methods do not cover. */

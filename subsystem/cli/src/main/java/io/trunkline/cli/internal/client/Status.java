@@ -93,11 +93,13 @@ public final class Status {
             }
             Map<String, Object> row = new LinkedHashMap<>();
             for (String key : section.keys()) {
-                row.put(key, switch (key) {
-                    case DOMAIN -> name.getDomain();
-                    case OBJECT_NAME -> name.toString();
-                    default -> NodeClient.key(name, key);
-                });
+                row.put(
+                        key,
+                        switch (key) {
+                            case DOMAIN -> name.getDomain();
+                            case OBJECT_NAME -> name.toString();
+                            default -> NodeClient.key(name, key);
+                        });
             }
             for (String attribute : section.attributes()) {
                 Object value = values.get(attribute);
@@ -111,18 +113,22 @@ public final class Status {
     }
 
     private static String table(String title, List<Map<String, Object>> rows) {
-        List<String> columns = rows.get(0).keySet().stream().filter(key -> tellsSomething(key, rows)).toList();
+        List<String> columns = rows.get(0).keySet().stream()
+                .filter(key -> tellsSomething(key, rows))
+                .toList();
         List<List<String>> lines = new ArrayList<>();
         lines.add(columns.stream()
                 .map(key -> (key.equals(columns.get(0)) ? title : words(key)).toUpperCase(Locale.ROOT))
                 .toList());
-        rows.forEach(row -> lines.add(columns.stream().map(key -> cell(row.get(key))).toList()));
+        rows.forEach(
+                row -> lines.add(columns.stream().map(key -> cell(row.get(key))).toList()));
         return align(lines);
     }
 
     /** An empty column does not, and a domain does only where there is a second factory. */
     private static boolean tellsSomething(String key, List<Map<String, Object>> rows) {
-        List<String> cells = rows.stream().map(row -> cell(row.get(key))).distinct().toList();
+        List<String> cells =
+                rows.stream().map(row -> cell(row.get(key))).distinct().toList();
         return key.equals(DOMAIN) ? cells.size() > 1 : !cells.equals(List.of(""));
     }
 

@@ -57,11 +57,14 @@ public final class Upload {
         } catch (UncheckedIOException e) {
             throw Objects.requireNonNull(e.getCause());
         }
-        requireSmall(directory, files.stream().mapToLong(file -> file.toFile().length()).sum());
+        requireSmall(
+                directory,
+                files.stream().mapToLong(file -> file.toFile().length()).sum());
         var bytes = new ByteArrayOutputStream();
         try (var zip = new ZipOutputStream(bytes)) {
             for (Path file : files) {
-                zip.putNextEntry(new ZipEntry(directory.relativize(file).toString().replace(File.separatorChar, '/')));
+                zip.putNextEntry(
+                        new ZipEntry(directory.relativize(file).toString().replace(File.separatorChar, '/')));
                 Files.copy(file, zip);
             }
         }

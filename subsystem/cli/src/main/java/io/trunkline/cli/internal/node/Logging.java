@@ -15,7 +15,7 @@ import org.jboss.logmanager.handlers.DelayedHandler;
 import org.jboss.logmanager.handlers.SizeRotatingFileHandler;
 
 /**
- * A node's two logs. The file has everything, with stack traces. The console has one line for each record, and is held
+ * A node's two logs. The file has everything, with stack traces. The console has messages alone, and is held
  * back during boot, so that a boot that fails shows its cause and not the failures that follow from it.
  */
 final class Logging {
@@ -25,7 +25,8 @@ final class Logging {
     private static final long HOLD_BACK_SECONDS = 10;
 
     /** Their INFO records are banners, or say again what the node's own do. */
-    private static final List<String> REPETITIVE = List.of("org.jboss.msc", "org.jboss.threads", "org.jgroups.JChannel");
+    private static final List<String> REPETITIVE =
+            List.of("org.jboss.msc", "org.jboss.threads", "org.jgroups.JChannel");
 
     private final DelayedHandler console = new DelayedHandler();
     private boolean heldBack = true;

@@ -6,12 +6,12 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -129,11 +129,12 @@ public record Settings(
         Matcher time = TIME.matcher(text.strip());
         long millis = 0;
         if (time.matches()) {
-            int unitMillis = switch (Objects.requireNonNullElse(time.group(2), "ms")) {
-                case "m" -> 60_000;
-                case "s" -> 1_000;
-                default -> 1;
-            };
+            int unitMillis =
+                    switch (Objects.requireNonNullElse(time.group(2), "ms")) {
+                        case "m" -> 60_000;
+                        case "s" -> 1_000;
+                        default -> 1;
+                    };
             millis = Math.round(Double.parseDouble(time.group(1)) * unitMillis);
         }
         if (millis < 1 || millis > MAX_DISCOVERY_MILLIS) {

@@ -19,7 +19,9 @@ class LogFormatTest {
     void consoleNamesAnExceptionWithoutItsTrace() {
         ExtLogRecord record = record(Level.SEVERE, "failed");
         record.setThrown(new IOException("closed"));
-        assertThat(LogFormat.console().format(record)).contains(" ERROR ", "closed").hasLineCount(1);
+        assertThat(LogFormat.console().format(record))
+                .contains(" ERROR ", "closed")
+                .hasLineCount(1);
     }
 
     private static ExtLogRecord record(Level level, String message) {
