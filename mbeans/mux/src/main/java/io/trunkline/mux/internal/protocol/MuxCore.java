@@ -68,6 +68,7 @@ public final class MuxCore {
         local.view = view;
         roster.viewChanged(stayed);
         membership.viewChanged(before, view);
+        quiescer.viewChanged();
         for (Service service : services.values()) {
             service.viewChanged(stayed, merge);
             if (merge != null) {

@@ -70,14 +70,15 @@ final class Provisions {
     }
 
     /** The snapshot queues behind the batches handed over so far, so the cut is known before it is taken. */
-    void review(Receivers receivers, @Nullable Claim claim) {
+    void review(Receivers receivers, Replica replica) {
+        Claim claim = replica.readyClaim();
         for (Provision provision : byJoiner.values()) {
             if (provision.over || provision.ordered != null) {
                 continue;
             }
             if (claim == null) {
                 end(provision);
-            } else if (local.inView(provision.fetch.view())) {
+            } else if (local.inView(provision.fetch.view()) && replica.caughtUpWithCut(receivers)) {
                 Cuts.reached(receivers, provision.fetch.needed()).ifPresent(cut -> {
                     provision.ordered = new Frame.Offer(provision.recipient.transfer(), 0, claim, cut);
                     endpoint.snapshot(provision.recipient);

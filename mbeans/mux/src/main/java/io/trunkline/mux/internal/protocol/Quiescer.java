@@ -65,6 +65,11 @@ final class Quiescer {
         }
     }
 
+    /** Those that had drained may now have a dead sender's tail to deliver. */
+    void viewChanged() {
+        reached.clear();
+    }
+
     /** A joiner hears of the flush before the ack that lets it connect. */
     void brief(Address member) {
         if (leading != null) {
@@ -102,6 +107,7 @@ final class Quiescer {
                 initiator,
                 new Frame.Quiesced(
                         request.id(),
+                        local.view.getViewId(),
                         services.stream()
                                 .map(Service::quietReached)
                                 .min(Comparator.naturalOrder())
@@ -122,6 +128,7 @@ final class Quiescer {
         if (leading == null
                 || quiet
                 || answer.id() != leading.id()
+                || !local.inView(answer.view())
                 || !answer.level().atLeast(leading.level())) {
             return;
         }

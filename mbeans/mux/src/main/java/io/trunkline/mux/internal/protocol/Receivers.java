@@ -20,6 +20,9 @@ final class Receivers {
         /** Whether batches from this sender may be handed over now. */
         boolean flowing(StreamId stream);
 
+        /** Whether the world is stopped, so that even a dead sender's last batches must wait. */
+        boolean blocked();
+
         boolean congested();
     }
 
@@ -65,7 +68,9 @@ final class Receivers {
     }
 
     private void close(Inbound stream) {
-        handOver(stream);
+        if (!sink.blocked()) {
+            handOver(stream);
+        }
         if (stream.complete) {
             endings.add(stream.id, Ending.of(stream), !replica.isReady());
         } else {
@@ -200,7 +205,7 @@ final class Receivers {
             tail.receive(member, report);
         } else if (frame instanceof Frame.TailRequest request) {
             tail.forward(member, request);
-        } else if (frame instanceof Frame.Forward forward && tail.accepts(forward)) {
+        } else if (frame instanceof Frame.Forward forward && tail.accepts(forward) && !sink.blocked()) {
             tail.stream.offer(forward.batch(), Long.MAX_VALUE);
             handOver(tail.stream);
         }

@@ -81,6 +81,13 @@ final class Replica {
         }
     }
 
+    /** Until then the installed state is ahead of the streams, whose positions do not describe it. */
+    boolean caughtUpWithCut(Receivers receivers) {
+        return cut.numbers().keySet().stream()
+                .allMatch(id -> roster.isOver(id)
+                        || receivers.live().stream().anyMatch(it -> it.id.equals(id) && it.position >= cut.through(id)));
+    }
+
     /** The sender will not supply the batches through {@code number}. */
     void skipped(Inbound stream, long number) {
         if (stream.admitted() && ready) {

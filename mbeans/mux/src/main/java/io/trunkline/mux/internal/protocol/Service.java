@@ -51,6 +51,11 @@ final class Service {
         }
 
         @Override
+        public boolean blocked() {
+            return stillness.blocked();
+        }
+
+        @Override
         public boolean congested() {
             return congested;
         }
@@ -109,7 +114,7 @@ final class Service {
             replica.beginIfFirst(hadReadyHost);
         }
         hadReadyHost |= hosts.stream().anyMatch(host -> host.hosting().ready());
-        provisions.review(receivers, replica.readyClaim());
+        provisions.review(receivers, replica);
     }
 
     /** Only hosts that have admitted this one are in its view, so it misses nothing from any of them. */

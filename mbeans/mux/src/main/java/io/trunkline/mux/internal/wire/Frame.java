@@ -123,5 +123,5 @@ public sealed interface Frame {
     record Quiesce(long id, Quiet level) implements Frame {}
 
     /** The level of quiet that a member has reached. */
-    record Quiesced(long id, Quiet level) implements Frame {}
+    record Quiesced(long id, ViewId view, Quiet level) implements Frame {}
 }

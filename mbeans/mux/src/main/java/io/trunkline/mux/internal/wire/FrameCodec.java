@@ -190,8 +190,8 @@ public final class FrameCodec {
             new Layout<>(
                     24,
                     Frame.Quiesced.class,
-                    (out, it) -> out.number(it.id()).quiet(it.level()),
-                    in -> new Frame.Quiesced(in.number(), in.quiet())));
+                    (out, it) -> out.number(it.id()).view(it.view()).quiet(it.level()),
+                    in -> new Frame.Quiesced(in.number(), in.view(), in.quiet())));
     private static final Map<Class<?>, Layout<?>> BY_TYPE =
             LAYOUTS.stream().collect(toUnmodifiableMap(Layout::type, layout -> layout));
     private static final Map<Integer, Layout<?>> BY_CODE =

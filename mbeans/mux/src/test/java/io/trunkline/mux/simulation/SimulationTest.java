@@ -1,0 +1,66 @@
+package io.trunkline.mux.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Drives the protocol through seeded faults. To replay one run, set {@code simulation.first} to its seed, {@code
+ * simulation.seeds} to 1 and {@code simulation.trace} to true.
+ */
+class SimulationTest {
+    private static final long FIRST = Long.getLong("simulation.first", 1);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 250);
+
+    @Test
+    void joinsCrashesPausesAndDelaysLoseRepeatAndReorderNothing() {
+        runSeeds(false);
+    }
+
+    @Test
+    void partitionsAndExclusionsEndInOneViewAndOneState() {
+        runSeeds(true);
+    }
+
+    private static void runSeeds(boolean splits) {
+        Map<Long, String> failures = new TreeMap<>();
+        long delivered = 0;
+        long installed = 0;
+        for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
+            var scenario = new Scenario(seed, splits);
+            try {
+                scenario.run();
+            } catch (AssertionError | RuntimeException e) {
+                failures.put(seed, e.toString().replaceAll("\\s+", " "));
+            }
+            delivered += scenario.cluster.ledger.delivered;
+            installed += scenario.cluster.ledger.installed;
+        }
+        assertThat(failures.entrySet().stream().map(it -> "\nseed " + it)).isEmpty();
+        assertThat(delivered).isGreaterThan(100L * SEEDS);
+        assertThat(installed).isGreaterThan(SEEDS);
+    }
+
+    @Test
+    void theSameSeedGivesTheSameRun() {
+        var first = new Scenario(7, true);
+        var second = new Scenario(7, true);
+        first.run();
+        second.run();
+        assertThat(second.cluster.ledger.delivered).isEqualTo(first.cluster.ledger.delivered);
+    }
+
+    @Test
+    void theWitnessRefusesBadHistories() {
+        var witness = new Witness("witness");
+        assertThatThrownBy(() -> witness.multicast(0, 2, 1, false)).hasMessageContaining("lost");
+        witness.multicast(0, 1, 1, false);
+        assertThatThrownBy(() -> witness.multicast(0, 3, 1, false)).hasMessageContaining("lost");
+        assertThatThrownBy(() -> witness.multicast(0, 1, 1, true)).hasMessageContaining("repeated");
+        witness.multicast(0, 3, 1, true);
+        assertThatThrownBy(() -> witness.multicast(0, 2, 1, true)).hasMessageContaining("reordered");
+    }
+}

@@ -1,0 +1,66 @@
+package io.trunkline.mux.simulation;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A service's application. Its state is the set of multicasts that it has applied, and it throws at the first that is
+ * lost, repeated or out of order.
+ */
+final class Witness {
+    private final String name;
+    private Map<Integer, BitSet> applied = new TreeMap<>();
+    private final Map<Integer, Integer> lastUnicast = new HashMap<>();
+    private final Map<Integer, BitSet> outOfBand = new HashMap<>();
+
+    Witness(String name) {
+        this.name = name;
+    }
+
+    int last(int sender) {
+        return applied.containsKey(sender) ? applied.get(sender).length() - 1 : 0;
+    }
+
+    int lastUnicast(int sender) {
+        return lastUnicast.getOrDefault(sender, 0);
+    }
+
+    /** The first from a sender may be no later than {@code latestStart}; after it, a gap needs an excuse. */
+    void multicast(int sender, int number, int latestStart, boolean gapExcused) {
+        int last = last(sender);
+        check(number > last, "repeated or reordered", sender, number, last);
+        check(gapExcused || (last == 0 ? number <= latestStart : number == last + 1), "lost", sender, number, last);
+        applied.computeIfAbsent(sender, unused -> new BitSet()).set(number);
+    }
+
+    void unicast(int sender, int number, boolean gapExcused) {
+        int last = lastUnicast(sender);
+        check(number > last, "a unicast repeated or reordered", sender, number, last);
+        check(gapExcused || number == last + 1, "a unicast lost", sender, number, last);
+        lastUnicast.put(sender, number);
+    }
+
+    void outOfBand(int sender, int number) {
+        BitSet seen = outOfBand.computeIfAbsent(sender, unused -> new BitSet());
+        check(!seen.get(number), "an out-of-band message repeated", sender, number, number);
+        seen.set(number);
+    }
+
+    private void check(boolean holds, String fault, int sender, int number, int last) {
+        if (!holds) {
+            throw new AssertionError("%s: %s: got %d from connection %d after %d".formatted(name, fault, number, sender, last));
+        }
+    }
+
+    Map<Integer, BitSet> state() {
+        Map<Integer, BitSet> copy = new TreeMap<>();
+        applied.forEach((sender, numbers) -> copy.put(sender, (BitSet) numbers.clone()));
+        return copy;
+    }
+
+    void install(Map<Integer, BitSet> state) {
+        applied = state;
+    }
+}
