@@ -86,7 +86,8 @@ final class Cluster implements AfterEachCallback {
                                   merge_timeout="2s" print_local_addr="false"/>
                       <FRAG2 frag_size="62K"/>
                     </config></stack></protocol_stacks>
-                    """.formatted(STACK, firstPort, seeds, connected().isEmpty() ? "10" : "20s"));
+                    """.formatted(
+                            STACK, firstPort, seeds, connected().isEmpty() ? "10" : "20s"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -155,7 +156,7 @@ final class Cluster implements AfterEachCallback {
             members.get(i).close();
         }
         for (Path file : stackFiles) {
- Files.delete(file);
-}
+            Files.delete(file);
+        }
     }
 }

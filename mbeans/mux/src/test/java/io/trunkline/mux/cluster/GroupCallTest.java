@@ -58,9 +58,9 @@ class GroupCallTest {
     void aCallStopsWaitingForAHostThatIsUndeployedMidCall() throws Exception {
         try (var gate = new Gate()) {
             RpcDispatcher stuck = serve(a, () -> {
-                    gate.pass();
-                    return "too late";
-                });
+                gate.pass();
+                return "too late";
+            });
             a.connect("other", new Recorder());
             b.connect("other", new Recorder());
             RpcDispatcher caller = serve(c, () -> "here");
@@ -78,11 +78,11 @@ class GroupCallTest {
         serve(a, () -> "here");
         var nested = new CompletableFuture<RpcDispatcher>();
         nested.complete(serve(b, () -> {
-                return "asked: "
-                        + nested.get()
-                                .callRemoteMethod(
-                                        a.address(), new MethodCall(Answerer.class.getMethod("answer")), FOR_EVER);
-            }));
+            return "asked: "
+                    + nested.get()
+                            .callRemoteMethod(
+                                    a.address(), new MethodCall(Answerer.class.getMethod("answer")), FOR_EVER);
+        }));
         assertThat(callAll(serve(c, () -> "here")).getResults())
                 .containsExactlyInAnyOrder("here", "here", "asked: here");
     }
@@ -90,8 +90,8 @@ class GroupCallTest {
     @Test
     void theCalleesExceptionReachesTheCaller() throws Exception {
         serve(a, () -> {
-                throw new IllegalArgumentException("no such order");
-            });
+            throw new IllegalArgumentException("no such order");
+        });
         assertThat(callAll(serve(b, () -> "here")).get(a.address()).getException())
                 .hasMessageContaining("no such order");
     }

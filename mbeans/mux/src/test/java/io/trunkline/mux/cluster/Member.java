@@ -30,7 +30,7 @@ final class Member {
     private boolean started;
 
     Member(String name, Supplier<Path> stackFile, int portOffset) {
-this.stackFile = stackFile;
+        this.stackFile = stackFile;
         factory.setNodeName(name);
         factory.setPortOffset(portOffset);
     }
@@ -39,7 +39,7 @@ this.stackFile = stackFile;
     MuxChannel open(String id, Receiver receiver) throws JMException {
         if (!started) {
             started = true;
-factory.setMultiplexerConfig(stackFile.get().toString());
+            factory.setMultiplexerConfig(stackFile.get().toString());
             server.registerMBean(factory, new ObjectName("jgroups.mux:name=Multiplexer"));
             factory.create();
             factory.start();
@@ -100,7 +100,8 @@ factory.setMultiplexerConfig(stackFile.get().toString());
 
     void giveUpOn(List<Member> others) {
         GMS membership = shared().stack().findProtocol(GMS.class);
-        membership.up(new Event(Event.SUSPECT, others.stream().map(Member::address).toList()));
+        membership.up(
+                new Event(Event.SUSPECT, others.stream().map(Member::address).toList()));
     }
 
     /** Closes the shared channel under the multiplexer, with no word to anyone. */

@@ -43,7 +43,9 @@ class MembershipTest {
         eventually().untilAsserted(() -> assertThat(notifications)
                 .extracting(it -> it.getType() + " " + it.getUserData())
                 .containsSubsequence(
-                        "trunkline.member.ready C", "trunkline.member.planned-shutdown C", "trunkline.member.failed A"));
+                        "trunkline.member.ready C",
+                        "trunkline.member.planned-shutdown C",
+                        "trunkline.member.failed A"));
         assertThat(b.stackAttribute("Master")).isEqualTo("B");
     }
 

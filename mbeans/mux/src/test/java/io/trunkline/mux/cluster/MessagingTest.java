@@ -83,8 +83,9 @@ class MessagingTest {
             }
             return null;
         });
-        eventually().until(() -> (long) b.serviceAttribute("orders", "BacklogMessages") > 1_000
-                && (long) a.serviceAttribute("orders", "CreditBytes") <= 0);
+        eventually()
+                .until(() -> (long) b.serviceAttribute("orders", "BacklogMessages") > 1_000
+                        && (long) a.serviceAttribute("orders", "CreditBytes") <= 0);
         assertThat(sending).isNotDone();
         assertThat((long) b.serviceAttribute("orders", "BacklogMessages")).isLessThan(1_500);
         for (int i = 0; i < 5_000; i++) {
@@ -148,7 +149,8 @@ class MessagingTest {
         for (int i = 0; i < 1_000; i++) {
             sender.send(text(null, i));
         }
-        eventually().until(() -> b.serviceAttribute("orders", "CallbackFailures").equals(500L));
+        eventually()
+                .until(() -> b.serviceAttribute("orders", "CallbackFailures").equals(500L));
         assertThat(fussy.log()).isEqualTo(numbered("A", 1_000));
     }
 

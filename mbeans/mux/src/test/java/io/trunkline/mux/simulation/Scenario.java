@@ -27,7 +27,8 @@ final class Scenario {
     Scenario(long seed, boolean splits) {
         this.splits = splits;
         time = new Timeline(seed);
-        var limits = new Limits(time.chance(0.5) ? 2_000 : 100_000, splits && time.chance(0.5) ? 8_000 : 1 << 30, 2_000);
+        var limits =
+                new Limits(time.chance(0.5) ? 2_000 : 100_000, splits && time.chance(0.5) ? 8_000 : 1 << 30, 2_000);
         cluster = new SimulatedCluster(time, limits, time.pick(List.of(10, 60, 200)));
         cluster.loss = time.chance(0.5) ? 0 : 0.02;
         time.afterEachStep(this::noteOrphans);

@@ -240,7 +240,8 @@ final class SimulatedService implements Endpoint {
             Map<Integer, BitSet> state =
                     host == null ? null : host.snapshots.get(new Recipient(member.address, transfer));
             if (state == null) {
-                time.after(timeoutMillis, () -> member.run(() -> request(it -> it.transferFailed(transfer, "silence"))));
+                time.after(
+                        timeoutMillis, () -> member.run(() -> request(it -> it.transferFailed(transfer, "silence"))));
             } else {
                 downloads.put(transfer, state);
                 request(it -> it.downloaded(transfer));

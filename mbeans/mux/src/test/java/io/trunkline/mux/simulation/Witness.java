@@ -50,7 +50,8 @@ final class Witness {
 
     private void check(boolean holds, String fault, int sender, int number, int last) {
         if (!holds) {
-            throw new AssertionError("%s: %s: got %d from connection %d after %d".formatted(name, fault, number, sender, last));
+            throw new AssertionError(
+                    "%s: %s: got %d from connection %d after %d".formatted(name, fault, number, sender, last));
         }
     }
 

@@ -22,16 +22,14 @@ final class Restart {
         Optional<StackDefinition> before = configuration.runningDefinition(stack.name());
         List<ServiceChannel> connected =
                 stack.services().stream().filter(ServiceChannel::isConnected).toList();
-        try {
-            stack.restart();
-        } catch (IOException failure) {
+        stack.restart(failure -> {
             String problem = failure.getMessage()
                     + before.map(definition -> takeBack(definition, connected, configuration))
                             .orElse("");
             LOG.log(Level.ERROR, problem, failure);
             // Without its cause, whose classes a remote JMX client may lack.
-            throw new IOException(problem);
-        }
+            return new IOException(problem);
+        });
     }
 
     private static String takeBack(

@@ -44,7 +44,7 @@ final class MembershipNotifier extends DescribedMBean implements NotificationEmi
     public void membershipChanged(MembershipEvent event) {
         String text = words(event.role().name()) + " member " + event.memberName() + " of stack '" + event.stack()
                 + "': " + words(event.type().name());
-        System.getLogger(MembershipNotifier.class.getName()).log(System.Logger.Level.INFO, () -> text);
+        System.getLogger("io.trunkline.mux.membership").log(System.Logger.Level.INFO, () -> text);
         var notification = new Notification(typeOf(event.type()), this, sequence.incrementAndGet(), text);
         notification.setUserData(event.memberName());
         broadcaster.sendNotification(notification);

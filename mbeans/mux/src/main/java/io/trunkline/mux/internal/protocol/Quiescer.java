@@ -120,7 +120,9 @@ final class Quiescer {
     }
 
     void include(Service service) {
-        service.stillness.aimFor(lease == null ? Quiet.NONE : lease.level());
+        Quiet level = lease == null ? Quiet.NONE : lease.level();
+        // A service that waits for state has held messages to deliver before it can block.
+        service.stillness.aimFor(level == Quiet.BLOCKED && !service.replica.isReady() ? Quiet.DRAINED : level);
         service.receivers.flowAll();
     }
 

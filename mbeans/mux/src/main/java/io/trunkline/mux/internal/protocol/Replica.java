@@ -85,7 +85,8 @@ final class Replica {
     boolean caughtUpWithCut(Receivers receivers) {
         return cut.numbers().keySet().stream()
                 .allMatch(id -> roster.isOver(id)
-                        || receivers.live().stream().anyMatch(it -> it.id.equals(id) && it.position >= cut.through(id)));
+                        || receivers.live().stream()
+                                .anyMatch(it -> it.id.equals(id) && it.position >= cut.through(id)));
     }
 
     /** The sender will not supply the batches through {@code number}. */

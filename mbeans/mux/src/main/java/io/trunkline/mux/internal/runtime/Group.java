@@ -20,8 +20,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -67,8 +68,10 @@ final class Group implements UpHandler {
         this.settings = settings;
         this.events = events;
         sender = new FrameSender(channel);
-        timer = Executors.newSingleThreadScheduledExecutor(
-                task -> Workers.newThread(task, "trunkline-mux-timer-" + stack));
+        timer = new ScheduledThreadPoolExecutor(
+                1,
+                task -> Workers.newThread(task, "trunkline-mux-timer-" + stack),
+                new ThreadPoolExecutor.DiscardPolicy());
     }
 
     /** Blocks for discovery. */
@@ -81,8 +84,7 @@ final class Group implements UpHandler {
             channel.setUpHandler(group);
             channel.setName(settings.nodeName());
             channel.connect(settings.groupName(stack));
-            var unused = group.timer.scheduleWithFixedDelay(
-                    group::tick, Limits.TICK_MILLIS, Limits.TICK_MILLIS, TimeUnit.MILLISECONDS);
+            group.schedule(group::tick, Limits.TICK_MILLIS);
             return group;
         } catch (Exception e) {
             String problem = describe(e, channel);
@@ -113,13 +115,22 @@ final class Group implements UpHandler {
     private void tick() {
         try {
             run(it -> it.tick(nowMillis()));
-        } catch (RuntimeException | Error e) {
-            problems.warn(() -> "the multiplexer's timer failed", e);
+        } finally {
+            schedule(this::tick, Limits.TICK_MILLIS);
         }
     }
 
+    /** Does nothing once the group is left. */
+    @SuppressWarnings("FutureReturnValueIgnored")
     void schedule(Runnable task, long delayMillis) {
-        var unused = timer.schedule(task, delayMillis, TimeUnit.MILLISECONDS);
+        Runnable guarded = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                problems.warn(() -> "the multiplexer's timer failed", e);
+            }
+        };
+        timer.schedule(guarded, delayMillis, TimeUnit.MILLISECONDS);
     }
 
     private long nowMillis() {

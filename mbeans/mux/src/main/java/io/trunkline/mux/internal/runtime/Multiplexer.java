@@ -7,6 +7,7 @@ import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.config.ActiveConfiguration;
 import io.trunkline.mux.internal.protocol.GroupObserver;
 import io.trunkline.mux.internal.protocol.MuxCore;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jgroups.Address;
 import org.jgroups.JChannel;
 import org.jspecify.annotations.Nullable;
@@ -138,8 +140,9 @@ public final class Multiplexer {
         }
     }
 
-    /** Takes the services out of the group and brings them back on a new channel, with one flush for all. */
-    public void restart() throws Exception {
+    /** Takes the services out of the group and brings them back on a new channel, with one flush for all. If the
+     * stack cannot connect, {@code recovery} runs while senders still wait, and gives the failure to throw. */
+    public void restart(UnaryOperator<IOException> recovery) throws Exception {
         synchronized (restartLock) {
             var done = new CountDownLatch(1);
             try {
@@ -154,6 +157,8 @@ public final class Multiplexer {
                         service.connect();
                     }
                 }
+            } catch (IOException e) {
+                throw recovery.apply(e);
             } finally {
                 done.countDown();
             }

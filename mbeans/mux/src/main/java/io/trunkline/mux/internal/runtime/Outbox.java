@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.runtime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jgroups.Address;
 import org.jgroups.util.ByteArray;
@@ -41,7 +42,7 @@ final class Outbox {
     volatile boolean congested;
 
     /** What the core has not been given yet, counted up to the last seal. */
-    private volatile long parkedBytes;
+    private final AtomicLong parkedBytes = new AtomicLong();
 
     private volatile long lastSentNanos = System.nanoTime() - BURST_NANOS;
 
@@ -62,7 +63,7 @@ final class Outbox {
     }
 
     long balanceBytes() {
-        return creditBytes - parkedBytes;
+        return creditBytes - parkedBytes.get();
     }
 
     /** Returns false if the outbox is closed. An {@code urgent} message has a caller waiting for its answer. */
@@ -137,7 +138,7 @@ final class Outbox {
     private void submit(Sealed batch) {
         if (parking) {
             parked.add(batch);
-            parkedBytes = parkedBytes + batch.payload().getLength();
+            parkedBytes.addAndGet(batch.payload().getLength());
         } else {
             sink.submit(destination, batch.outOfBand(), batch.messages(), batch.payload());
         }
@@ -148,7 +149,7 @@ final class Outbox {
         parking = false;
         parked.forEach(this::submit);
         parked.clear();
-        parkedBytes = 0;
+        parkedBytes.set(0);
         seal();
         parking = park;
     }

@@ -8,15 +8,12 @@ import io.trunkline.mux.internal.protocol.ServiceRequests;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jgroups.Address;
 import org.jgroups.ChannelListener;
-import org.jgroups.Event;
 import org.jgroups.JChannel;
 import org.jgroups.MergeView;
 import org.jgroups.Message;
@@ -26,17 +23,14 @@ import org.jgroups.UpHandler;
 import org.jgroups.View;
 import org.jgroups.ViewId;
 import org.jgroups.blocks.MessageDispatcher;
-import org.jgroups.stack.ProtocolStack;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link MuxChannel} that applications get. Each connect makes a {@link Session}, which does the work. */
-public final class ServiceChannel extends MuxChannel implements Serializable {
+public final class ServiceChannel extends StackFacade implements Serializable {
     private static final long serialVersionUID = 1L;
 
     final transient Figures figures = new Figures();
     final transient Application application;
-    private final String id;
-    private final transient Multiplexer multiplexer;
     private final AtomicLong viewNumbers = new AtomicLong();
     private transient volatile @Nullable Session session;
     private transient volatile CountDownLatch restarted = new CountDownLatch(0);
@@ -44,8 +38,7 @@ public final class ServiceChannel extends MuxChannel implements Serializable {
     private volatile boolean mergesItself;
 
     ServiceChannel(String id, Multiplexer multiplexer) {
-        this.id = id;
-        this.multiplexer = multiplexer;
+        super(id, multiplexer);
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         application = new Application(
                 this, figures, loader != null ? loader : getClass().getClassLoader());
@@ -54,10 +47,6 @@ public final class ServiceChannel extends MuxChannel implements Serializable {
     /** A remote JMX client has none of our classes, and could do nothing with a channel. */
     private Object writeReplace() {
         return label() + " is open";
-    }
-
-    String label() {
-        return "service '" + id + "' on stack '" + multiplexer.name() + "'";
     }
 
     // Life cycle
@@ -198,40 +187,6 @@ public final class ServiceChannel extends MuxChannel implements Serializable {
     }
 
     @Override
-    public @Nullable Object down(Message message) {
-        try {
-            send(message);
-            return null;
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException(
-                    label() + " was interrupted while waiting for credit; the message was not sent", e);
-        }
-    }
-
-    @Override
-    public CompletableFuture<Object> down(Message message, boolean async) {
-        var outcome = new CompletableFuture<Object>();
-        try {
-            outcome.complete(down(message));
-        } catch (RuntimeException e) {
-            outcome.completeExceptionally(e);
-        }
-        return outcome;
-    }
-
-    /** Only questions reach the shared stack: one service must not change it for all. */
-    @Override
-    public @Nullable Object down(Event event) {
-        Session current = session;
-        return switch (event.getType()) {
-            case Event.GET_PHYSICAL_ADDRESS, Event.GET_PHYSICAL_ADDRESSES, Event.GET_LOGICAL_PHYSICAL_MAPPINGS ->
-                current == null ? null : current.group.channel.down(event);
-            default -> null;
-        };
-    }
-
-    @Override
     public @Nullable Message receive(long timeoutMillis) throws InterruptedException {
         checkClosed();
         return application.pull(timeoutMillis);
@@ -366,53 +321,6 @@ public final class ServiceChannel extends MuxChannel implements Serializable {
     }
 
     // Facts
-
-    @Override
-    public String getServiceId() {
-        return id;
-    }
-
-    @Override
-    public String getStackName() {
-        return multiplexer.name();
-    }
-
-    /** The name is the node's, which no single service can change. */
-    @Override
-    public JChannel setName(String ignored) {
-        return this;
-    }
-
-    /** The shared stack, or an empty one while this member is not in the group. */
-    @Override
-    public ProtocolStack getProtocolStack() {
-        return multiplexer.channel().map(JChannel::getProtocolStack).orElseGet(ProtocolStack::new);
-    }
-
-    @Override
-    public ProtocolStack stack() {
-        return getProtocolStack();
-    }
-
-    @Override
-    public String getProperties() {
-        return printProtocolSpec(true);
-    }
-
-    @Override
-    public Map<String, Map<String, Object>> dumpStats() {
-        return getProtocolStack().dumpStats();
-    }
-
-    @Override
-    public Map<String, Map<String, Object>> dumpStats(String protocol) {
-        return getProtocolStack().dumpStats(protocol, null);
-    }
-
-    @Override
-    public Map<String, Map<String, Object>> dumpStats(String protocol, List<String> attributes) {
-        return getProtocolStack().dumpStats(protocol, attributes);
-    }
 
     public Figures figures() {
         return figures;

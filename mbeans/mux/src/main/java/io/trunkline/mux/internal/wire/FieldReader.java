@@ -72,17 +72,17 @@ public final class FieldReader {
     }
 
     Address address() {
-        var in = new ByteArrayDataInputStream(array, next, end - next);
         Address address;
         try {
+            var in = new ByteArrayDataInputStream(array, next, end - next);
             address = Util.readAddress(in);
+            next = in.position();
         } catch (IOException | ClassNotFoundException | RuntimeException e) {
             throw new MalformedFrameException("an address cannot be read: " + e);
         }
         if (address == null) {
             throw new MalformedFrameException("an address is missing");
         }
-        next = in.position();
         return address;
     }
 

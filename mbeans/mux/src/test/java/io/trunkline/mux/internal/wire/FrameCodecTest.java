@@ -1,0 +1,127 @@
+package io.trunkline.mux.internal.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.jgroups.Address;
+import org.jgroups.ViewId;
+import org.jgroups.util.ByteArray;
+import org.jgroups.util.UUID;
+import org.junit.jupiter.api.Test;
+
+class FrameCodecTest {
+    private static final Address A = new UUID(1, 2);
+    private static final ViewId VIEW = new ViewId(A, 3);
+    private static final StreamId STREAM = new StreamId(A, "größe", 4, 5);
+    private static final ByteArray BYTES = new ByteArray(new byte[] {9, 6, 7, 9}, 1, 2);
+    private static final Batch BATCH = new Batch(Long.MAX_VALUE, true, 1, BYTES);
+    private static final Claim CLAIM = new Claim(8, A, 2, true, new UUID(3, 4), -1);
+    private static final List<Position> POSITIONS = List.of(new Position(STREAM, 10, true));
+    private static final List<Frame> ONE_OF_EACH = List.of(
+            new Frame.Announce(
+                    VIEW,
+                    1,
+                    true,
+                    new Standing(true, false, true),
+                    List.of(new Hosting("a", 2, true, CLAIM), new Hosting("b", 3, false, null)),
+                    List.of("c")),
+            new Frame.AnnounceAck(VIEW, 1, 2),
+            new Frame.Doubt(A),
+            new Frame.Data(STREAM, 1, BATCH),
+            new Frame.Status(STREAM, VIEW, 1, 2, List.of(new Admission(A, 3, 4, 5, true))),
+            new Frame.Ack(STREAM, 1, 2, 3, 4, 5, true),
+            new Frame.Resend(STREAM, 1, 2),
+            new Frame.End(STREAM, 1),
+            new Frame.TailQuery(STREAM, Long.MIN_VALUE),
+            new Frame.TailReport(STREAM, 1, true, false, 2, 3, 4, CLAIM),
+            new Frame.TailRequest(STREAM, 1, 2),
+            new Frame.Forward(STREAM, 1, BATCH),
+            new Frame.FlushRequest(1, List.of("a", "b")),
+            new Frame.Mark(1, POSITIONS),
+            new Frame.Fetch("a", 1, VIEW, POSITIONS),
+            new Frame.Preparing(1, 2),
+            new Frame.Offer(1, 2, CLAIM, POSITIONS),
+            new Frame.Refusal(1, "no"),
+            new Frame.Finished("a", 1),
+            new Frame.Pull("a", 1, 2, 3),
+            new Frame.Chunk("a", 1, 2, BYTES),
+            new Frame.Reply("a", BYTES),
+            new Frame.Quiesce(1, Quiet.DRAINED),
+            new Frame.Quiesced(1, VIEW, Quiet.BLOCKED));
+
+    private static byte[] encode(Frame frame) {
+        return copy(FrameCodec.encode(frame));
+    }
+
+    private static byte[] copy(ByteArray bytes) {
+        return Arrays.copyOfRange(bytes.getArray(), bytes.getOffset(), bytes.getOffset() + bytes.getLength());
+    }
+
+    private static Frame decode(byte[] bytes) {
+        return FrameCodec.decode(new ByteArray(bytes));
+    }
+
+    private static Stream<Class<?>> kinds(Class<?> type) {
+        return type.isSealed()
+                ? Arrays.stream(type.getPermittedSubclasses()).flatMap(FrameCodecTest::kinds)
+                : Stream.of(type);
+    }
+
+    @Test
+    void everyFrameComesBackAsItWasEvenWithFieldsAppended() {
+        assertThat(ONE_OF_EACH.stream().<Class<?>>map(Frame::getClass))
+                .containsExactlyInAnyOrderElementsOf(kinds(Frame.class).toList());
+        for (Frame frame : ONE_OF_EACH) {
+            byte[] bytes = encode(frame);
+            assertThat(decode(Arrays.copyOf(bytes, bytes.length + 3)))
+                    .usingRecursiveComparison()
+                    .withEqualsForType((left, right) -> Arrays.equals(copy(left), copy(right)), ByteArray.class)
+                    .isEqualTo(frame);
+        }
+    }
+
+    /** Members of different releases share a group, so these bytes change only with the version. */
+    @Test
+    void versionOneKeepsItsBytes() throws Exception {
+        var digest = MessageDigest.getInstance("SHA-256");
+        ONE_OF_EACH.forEach(frame -> digest.update(encode(frame)));
+        assertThat(HexFormat.of().formatHex(digest.digest()))
+                .isEqualTo("886abbeb4983b524e1b43e7f414e9ad486f95f07e2c9267ffa0d54c4c4ae7c5a");
+    }
+
+    @Test
+    void anotherVersionIsRefusedByName() {
+        assertThatThrownBy(() -> decode(new byte[] {2, 1})).hasMessageContaining("wire version 2");
+    }
+
+    @Test
+    void aFrameThatIsCutShortIsRefused() {
+        for (Frame frame : ONE_OF_EACH) {
+            byte[] bytes = encode(frame);
+            for (int length = 0; length < bytes.length; length++) {
+                byte[] part = Arrays.copyOf(bytes, length);
+                assertThatThrownBy(() -> decode(part)).isInstanceOf(MalformedFrameException.class);
+            }
+        }
+    }
+
+    @Test
+    void aDamagedFrameIsReadOrRefusedAndNothingElse() {
+        var random = new Random(1);
+        for (int i = 0; i < 20_000; i++) {
+            byte[] bytes = encode(ONE_OF_EACH.get(i % ONE_OF_EACH.size()));
+            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+            Throwable failure = catchThrowable(() -> decode(bytes));
+            assertThat(failure == null || failure instanceof MalformedFrameException)
+                    .as("%s for %s", failure, HexFormat.of().formatHex(bytes))
+                    .isTrue();
+        }
+    }
+}
