@@ -20,6 +20,7 @@
 
   <modules>
     <module>mbeans/mux</module>
+    <module>mbeans/transport</module>
     <module>subsystem/kernel</module>
     <module>subsystem/management</module>
     <module>subsystem/cli</module>
@@ -43,6 +44,18 @@
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-mux</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.21.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>io.trunkline</groupId>

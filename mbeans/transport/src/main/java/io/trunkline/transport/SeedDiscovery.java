@@ -1,0 +1,136 @@
+package io.trunkline.transport;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jgroups.Address;
+import org.jgroups.Event;
+import org.jgroups.PhysicalAddress;
+import org.jgroups.annotations.MBean;
+import org.jgroups.annotations.ManagedAttribute;
+import org.jgroups.annotations.Property;
+import org.jgroups.conf.AttributeType;
+import org.jgroups.conf.ClassConfigurator;
+import org.jgroups.protocols.PingData;
+import org.jgroups.protocols.TCPPING;
+import org.jgroups.stack.IpAddress;
+import org.jgroups.util.Responses;
+import org.jgroups.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the group through well-known addresses, the seeds in {@code initial_hosts}. Unlike {@link TCPPING} it has a
+ * timeout of its own, keeps asking until that ends, asks only the listed seeds and known members, lets any member
+ * point a joiner to the master, and logs each absent seed once.
+ */
+@MBean(description = "Finds the group through well-known addresses")
+public class SeedDiscovery extends TCPPING {
+    private static final long REPEAT_MILLIS = 200;
+
+    @Property(
+            name = "timeout",
+            type = AttributeType.TIME,
+            writable = false,
+            description = "How long a starting member looks for a master before it becomes one")
+    private long timeoutMillis = 2_000;
+
+    private final Set<PhysicalAddress> heard = ConcurrentHashMap.newKeySet();
+    private final Set<PhysicalAddress> absent = ConcurrentHashMap.newKeySet();
+    private volatile Set<PhysicalAddress> seeds = Set.of();
+
+    /** A discovery with default settings, for a stack built in code or from a file. */
+    public SeedDiscovery() {
+        // The messages are TCPPING's, so the two can serve in one group.
+        id = ClassConfigurator.getProtocolId(TCPPING.class);
+        port_range = 0;
+        return_entire_cache = true;
+    }
+
+    @ManagedAttribute(description = "The seeds that did not answer when this member started, and have not since")
+    public String[] getAbsentSeeds() {
+        return absent.stream().map(Object::toString).sorted().toArray(String[]::new);
+    }
+
+    @Override
+    public void init() throws Exception {
+        if (timeoutMillis <= 0) {
+            throw new IllegalArgumentException("the discovery timeout must be above 0, but is " + timeoutMillis);
+        }
+        if (initial_hosts_str == null && initial_hosts_file == null) {
+            throw new IllegalArgumentException(
+                    "SeedDiscovery has no seeds; set initial_hosts to host[port],host[port]");
+        }
+        super.init();
+        if (!initial_hosts_set_programmatically) {
+            // TCPPING has added this machine with each seed's port, which nobody listed.
+            initial_hosts.clear();
+            Util.parseCommaDelimitedHostsInto(
+                    initial_hosts, unresolved_hosts, initial_hosts_str, default_port, port_range, stack_type);
+        }
+        seeds = Set.copyOf(initial_hosts);
+    }
+
+    @Override
+    public @Nullable Object down(Event event) {
+        return event.getType() == Event.FIND_INITIAL_MBRS ? findMaster() : super.down(event);
+    }
+
+    private Responses findMaster() {
+        long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+        Responses responses = findMembers(null, true, false, timeoutMillis);
+        while (!responses.waitFor(Math.max(1, Math.min(REPEAT_MILLIS, millisUntil(deadlineNanos))))
+                && millisUntil(deadlineNanos) > 0
+                && !Thread.currentThread().isInterrupted()) {
+            callFindMembersInAllDiscoveryProtocols(null, true, responses);
+        }
+        // A master's answer ends the search early, but the other seeds still have their time.
+        var unused =
+                timer.schedule(this::reportAbsentSeeds, Math.max(0, millisUntil(deadlineNanos)), TimeUnit.MILLISECONDS);
+        // GMS would otherwise wait on for its own join_timeout.
+        return responses.done();
+    }
+
+    private static long millisUntil(long deadlineNanos) {
+        return TimeUnit.NANOSECONDS.toMillis(deadlineNanos - System.nanoTime());
+    }
+
+    /** Serialized because TCPPING changes its plain collections here when a name has not resolved yet. */
+    @Override
+    public synchronized void findMembers(@Nullable List<Address> members, boolean initial, Responses responses) {
+        super.findMembers(members, initial, responses);
+    }
+
+    @Override
+    protected boolean addDiscoveryResponseToCaches(Address member, String name, @Nullable PhysicalAddress address) {
+        if (address != null && seeds.contains(address)) {
+            heard.add(address);
+            absent.remove(address);
+        }
+        return super.addDiscoveryResponseToCaches(member, name, address);
+    }
+
+    /** A master that is no seed cannot answer a joiner until it is asked, so it is named by those who are. */
+    @Override
+    protected void sendDiscoveryResponse(List<PingData> known, Address asker) {
+        super.sendDiscoveryResponse(
+                known.stream()
+                        .filter(it ->
+                                (is_server && it.isCoord()) || it.getAddress().equals(local_addr))
+                        .toList(),
+                asker);
+    }
+
+    private void reportAbsentSeeds() {
+        for (PhysicalAddress seed : seeds) {
+            if (!isSelf(seed) && !heard.contains(seed) && absent.add(seed)) {
+                log.info("%s: seed %s does not answer; it is asked again in the background", local_addr, seed);
+            }
+        }
+    }
+
+    private boolean isSelf(PhysicalAddress seed) {
+        return seed.equals(transport.localPhysicalAddress())
+                || seed.equals(new IpAddress(transport.getBindAddr(), transport.getBindPort()));
+    }
+}

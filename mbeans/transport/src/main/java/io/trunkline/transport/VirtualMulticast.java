@@ -1,0 +1,287 @@
+package io.trunkline.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.trunkline.transport.internal.Acceptor;
+import io.trunkline.transport.internal.Delivery;
+import io.trunkline.transport.internal.FrameBundler;
+import io.trunkline.transport.internal.Frames;
+import io.trunkline.transport.internal.Handshake;
+import io.trunkline.transport.internal.Limits;
+import io.trunkline.transport.internal.Peers;
+import io.trunkline.transport.internal.QuietLog;
+import java.net.InetAddress;
+import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
+import org.jgroups.Address;
+import org.jgroups.Event;
+import org.jgroups.PhysicalAddress;
+import org.jgroups.annotations.MBean;
+import org.jgroups.annotations.ManagedAttribute;
+import org.jgroups.annotations.Property;
+import org.jgroups.conf.AttributeType;
+import org.jgroups.protocols.TP;
+import org.jgroups.protocols.pbcast.GMS;
+import org.jgroups.stack.IpAddress;
+import org.jgroups.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JGroups transport that multicasts over one TCP connection to each member. No sender ever waits for a peer: what
+ * a socket cannot take at once goes to that peer's bounded queue, and what the queue cannot take is dropped, for the
+ * reliable protocols above to repeat. A broken connection raises a suspicion, so the stack needs no FD_SOCK.
+ */
+@MBean(description = "Multicast over one TCP connection to each member")
+public class VirtualMulticast extends TP {
+    @Property(
+            name = "connect_timeout",
+            type = AttributeType.TIME,
+            writable = false,
+            description = "How long a connection attempt may take")
+    private long connectTimeoutMillis = 2_000;
+
+    @Property(
+            name = "stall_timeout",
+            type = AttributeType.TIME,
+            writable = false,
+            description = "How long a peer may read nothing of its queue, or withhold its handshake")
+    private long stallTimeoutMillis = 10_000;
+
+    @Property(
+            name = "max_queue_size",
+            type = AttributeType.BYTES,
+            writable = false,
+            description = "The bytes that may wait for one peer; further frames are dropped and counted")
+    private long maxQueueBytes = 32_000_000;
+
+    @Property(
+            name = "max_frame_size",
+            type = AttributeType.BYTES,
+            writable = false,
+            description = "The largest frame sent or accepted; a larger one closes its connection")
+    private int maxFrameBytes = 32_000_000;
+
+    @Property(name = "max_connections", writable = false, description = "The incoming connections held at once")
+    private int maxConnections = 1_024;
+
+    @Property(
+            name = "direct_delivery",
+            writable = false,
+            description =
+                    "Delivers application messages on the reading thread. Only for receivers that never block, such as the multiplexer")
+    private boolean directDelivery;
+
+    @Property(name = "use_native", writable = false, description = "Reads with epoll where it is available")
+    private boolean useNative = true;
+
+    private final LongAdder suspicions = new LongAdder();
+    private final QuietLog problems = new QuietLog(this);
+    private volatile @Nullable Acceptor acceptor;
+    private volatile @Nullable Peers peers;
+    private volatile @Nullable IpAddress advertised;
+
+    /** A transport with default settings, for a stack built in code or from a file. */
+    public VirtualMulticast() {
+        bundler_type = FrameBundler.class.getName();
+    }
+
+    /** How sending has gone, for each member and each address tried in the last minute. */
+    public List<PeerStatus> peers() {
+        Peers current = peers;
+        return current == null ? List.of() : current.statuses();
+    }
+
+    @ManagedAttribute(description = "Each peer's connection, queue, failures and dropped frames")
+    public String[] getPeerSummaries() {
+        return peers().stream()
+                .map(it -> "%s %s sent=%d queued=%d failures=%d dropped=%d %s"
+                        .formatted(
+                                it.address(),
+                                it.connected() ? "connected" : "unconnected",
+                                it.sentBytes(),
+                                it.queuedBytes(),
+                                it.failures(),
+                                it.droppedFrames(),
+                                it.lastFailure())
+                        .strip())
+                .toArray(String[]::new);
+    }
+
+    @ManagedAttribute(description = "Suspicions raised because a connection to a member failed")
+    public long getSuspicions() {
+        return suspicions.sum();
+    }
+
+    @ManagedAttribute(description = "Incoming connections closed for a bad handshake, a bad frame or a limit")
+    public long getRejectedConnections() {
+        Acceptor current = acceptor;
+        return current == null ? 0 : current.rejected();
+    }
+
+    @ManagedAttribute(description = "Whether reading uses epoll")
+    public boolean isNativeInUse() {
+        Acceptor current = acceptor;
+        return current != null && current.isNative();
+    }
+
+    @Override
+    public boolean supportsMulticasting() {
+        return false;
+    }
+
+    @Override
+    public void init() throws Exception {
+        var unused = limits();
+        super.init();
+    }
+
+    private Limits limits() {
+        return new Limits(connectTimeoutMillis, stallTimeoutMillis, maxQueueBytes, maxFrameBytes, maxConnections);
+    }
+
+    @Override
+    public void start() throws Exception {
+        if (bundler.getMaxSize() > maxFrameBytes) {
+            throw new IllegalArgumentException("bundler.max_size (%d) must not be above max_frame_size (%d)"
+                    .formatted(bundler.getMaxSize(), maxFrameBytes));
+        }
+        bind_addr = Objects.requireNonNullElse(bind_addr, InetAddress.getLoopbackAddress());
+        InetAddress host = advertisedHost();
+        var bound = new Acceptor(limits(), useNative, new Delivery(this, directDelivery), problems);
+        int port = bound.bind(bind_addr, bind_port, port_range);
+        acceptor = bound;
+        advertised = new IpAddress(host, external_port > 0 ? external_port : port);
+        if (bundler instanceof FrameBundler own) {
+            own.attach(this::send, this::runOnWriter, maxFrameBytes, problems);
+        }
+        try {
+            super.start();
+        } catch (Exception e) {
+            bound.close();
+            throw e;
+        }
+    }
+
+    private InetAddress advertisedHost() throws SocketException {
+        if (external_addr != null) {
+            return external_addr;
+        }
+        return bind_addr.isAnyLocalAddress()
+                ? Objects.requireNonNullElse(Util.getNonLoopbackAddress(), InetAddress.getLoopbackAddress())
+                : bind_addr;
+    }
+
+    /** The group's name, which the handshake carries, is known only from here on. */
+    @Override
+    protected void handleConnect() {
+        if (peers == null) {
+            var handshake = new Handshake(cluster_name.toString());
+            peers = new Peers(bind_addr, handshake, limits(), this::memberAddresses, this::connectionFailed, problems);
+            Objects.requireNonNull(acceptor).accept(handshake);
+        }
+    }
+
+    @Override
+    public void stop() {
+        super.stop();
+        Peers outgoing = peers;
+        peers = null;
+        if (outgoing != null) {
+            outgoing.close();
+        }
+        Acceptor incoming = acceptor;
+        acceptor = null;
+        if (incoming != null) {
+            incoming.close();
+        }
+        members.clear();
+    }
+
+    @Override
+    protected @Nullable PhysicalAddress getPhysicalAddress() {
+        return advertised;
+    }
+
+    @Override
+    public void sendUnicast(PhysicalAddress destination, byte[] data, int offset, int length) {
+        sendUnicasts(List.of(destination), data, offset, length);
+    }
+
+    /** The way in for JGroups' own bundlers, which {@code bundler_type} can still choose. */
+    @Override
+    protected void sendUnicasts(List<PhysicalAddress> destinations, byte[] data, int offset, int length) {
+        if (length > maxFrameBytes) {
+            problems.oversized(length, maxFrameBytes);
+        } else {
+            write(destinations, Frames.wrap(data, offset, length));
+        }
+    }
+
+    private void send(@Nullable Address destination, ByteBuf frame) {
+        List<PhysicalAddress> targets = new ArrayList<>();
+        if (destination != null) {
+            resolve(destination, targets);
+        } else {
+            for (Address member : members.isEmpty() ? logical_addr_cache.keySet() : members) {
+                resolve(member, targets);
+            }
+        }
+        write(targets, frame);
+    }
+
+    private void resolve(Address member, List<PhysicalAddress> targets) {
+        PhysicalAddress target = physical(member);
+        if (target == null) {
+            if (who_has_cache.addIfAbsentOrExpired(member)) {
+                thread_pool.execute(() ->
+                        fetchResponsesFromDiscoveryProtocol(List.of(member)).done());
+            }
+        } else if (!target.equals(advertised) && !targets.contains(target)) {
+            targets.add(target);
+        }
+    }
+
+    private @Nullable PhysicalAddress physical(Address member) {
+        return member instanceof PhysicalAddress address ? address : getPhysicalAddressFromCache(member);
+    }
+
+    private void write(List<PhysicalAddress> targets, ByteBuf frame) {
+        try {
+            Peers current = peers;
+            if (current != null) {
+                current.send(targets, frame);
+            }
+        } finally {
+            frame.release();
+        }
+    }
+
+    private void runOnWriter(Runnable task) {
+        Peers current = peers;
+        if (current == null || !current.execute(task)) {
+            task.run();
+        }
+    }
+
+    private Collection<PhysicalAddress> memberAddresses() {
+        List<PhysicalAddress> addresses = new ArrayList<>();
+        members.forEach(member -> resolve(member, addresses));
+        return addresses;
+    }
+
+    private void connectionFailed(PhysicalAddress address, String reason) {
+        List<Address> suspects = members.stream()
+                .filter(member -> address.equals(physical(member)))
+                .toList();
+        GMS membership = stack.findProtocol(GMS.class);
+        if (suspects.isEmpty() || (membership != null && membership.isLeaving())) {
+            return;
+        }
+        suspicions.increment();
+        problems.warn(address, () -> "suspecting %s at %s: %s".formatted(suspects, address, reason));
+        thread_pool.execute(() -> up_prot.up(new Event(Event.SUSPECT, suspects)));
+    }
+}

@@ -1,0 +1,119 @@
+package io.trunkline.transport.internal;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.trunkline.transport.internal.Handshake.Reply;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.SocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.Objects;
+
+/** One outgoing socket, from dialling to its end. All but {@link #writeNow} belongs to the writer thread. */
+final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
+    private final Peer peer;
+    private final Peers peers;
+    private final SocketChannel socket;
+    private final Channel channel;
+    private boolean welcomed;
+
+    Connection(Peer peer, Peers peers) throws IOException {
+        this.peer = peer;
+        this.peers = peers;
+        socket = SocketChannel.open();
+        channel = new NioSocketChannel(socket);
+    }
+
+    void dial(SocketAddress target) {
+        var unused = new Bootstrap()
+                .group(peers.loop)
+                .channelFactory(() -> channel)
+                .disableResolver()
+                .option(ChannelOption.ALLOCATOR, Frames.ALLOCATOR)
+                .option(ChannelOption.TCP_NODELAY, true)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) peers.limits.connectTimeoutMillis())
+                .handler(this)
+                .connect(target, new InetSocketAddress(peers.localHost, 0))
+                .addListener(dialled -> {
+                    if (!dialled.isSuccess()) {
+                        peer.failed(this, describe(dialled.cause()));
+                    }
+                });
+    }
+
+    boolean isEstablished() {
+        return channel.isActive();
+    }
+
+    /** Writes what the socket takes without waiting, and returns how much that was. Nothing may be queued. */
+    int writeNow(ByteBuf frame) {
+        try {
+            return socket.write(frame.nioBuffer());
+        } catch (IOException e) {
+            // The frame is queued instead, and the writer thread meets the same failure and reports it.
+            return 0;
+        }
+    }
+
+    ChannelFuture write(ByteBuf bytes) {
+        return channel.write(bytes);
+    }
+
+    void flush() {
+        channel.flush();
+    }
+
+    /** Changes whenever the socket takes more of a frame, even if the frame is far from complete. */
+    long progressInFrame() {
+        var pending = channel.unsafe().outboundBuffer();
+        return pending == null ? 0 : pending.currentProgress();
+    }
+
+    void close() {
+        var unused = channel.close();
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        var unused = context.writeAndFlush(peers.handshake.greeting());
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, ByteBuf in) throws ProtocolException {
+        while (in.isReadable()) {
+            Reply reply = Reply.of(in.readByte());
+            if (reply == Reply.FAREWELL) {
+                peer.departed(this);
+            } else if (reply == Reply.WELCOME && !welcomed) {
+                welcomed = true;
+                peer.welcomed(this);
+            } else {
+                throw new ProtocolException(reply.meaning);
+            }
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        peer.failed(this, welcomed ? "the connection broke" : "the connection was closed during the handshake");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        if (failure instanceof ProtocolException) {
+            peers.problems.warn(peer, () -> "cannot talk to " + peer.address + ": " + describe(failure));
+        }
+        peer.failed(this, describe(failure));
+    }
+
+    static String describe(Throwable failure) {
+        return Objects.toString(failure.getMessage(), failure.toString());
+    }
+}

@@ -1,0 +1,29 @@
+package io.trunkline.transport.internal;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/** Starts and ends the transport's threads. */
+final class Loops {
+    private Loops() {}
+
+    static EventLoopGroup single(String name, IoHandlerFactory io) {
+        ThreadFactory threads = task -> {
+            Thread thread = new FastThreadLocalThread(task, name);
+            thread.setDaemon(true);
+            // A shared stack outlives the application that happened to start it.
+            thread.setContextClassLoader(Loops.class.getClassLoader());
+            return thread;
+        };
+        return new MultiThreadIoEventLoopGroup(1, threads, io);
+    }
+
+    /** Closes the loop's connections and ends its thread, without waiting for that. */
+    static void end(EventLoopGroup loop) {
+        var unused = loop.shutdownGracefully(0, Limits.CLOSE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+}

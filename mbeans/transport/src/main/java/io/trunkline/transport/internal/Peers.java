@@ -1,0 +1,115 @@
+package io.trunkline.transport.internal;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.trunkline.transport.PeerStatus;
+import java.net.InetAddress;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jgroups.PhysicalAddress;
+
+/** The outgoing connections, and the writer thread that dials them, drains their queues and watches them. */
+public final class Peers {
+    final InetAddress localHost;
+    final Handshake handshake;
+    final Limits limits;
+    final QuietLog problems;
+    final BiConsumer<PhysicalAddress, String> failureListener;
+
+    // NIO even where epoll is present: senders write to these sockets themselves, and only the JDK's socket makes
+    // that safe against a concurrent close.
+    final EventLoopGroup loop = Loops.single("trunkline-transport-writer", NioIoHandler.newFactory());
+
+    private final Map<PhysicalAddress, Peer> byAddress = new ConcurrentHashMap<>();
+    private final Supplier<Collection<PhysicalAddress>> members;
+    private volatile boolean closed;
+
+    public Peers(
+            InetAddress localHost,
+            Handshake handshake,
+            Limits limits,
+            Supplier<Collection<PhysicalAddress>> members,
+            BiConsumer<PhysicalAddress, String> failureListener,
+            QuietLog problems) {
+        this.localHost = localHost;
+        this.handshake = handshake;
+        this.limits = limits;
+        this.members = members;
+        this.failureListener = failureListener;
+        this.problems = problems;
+        var unused =
+                loop.scheduleWithFixedDelay(this::tick, Limits.TICK_MILLIS, Limits.TICK_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Offers the same bytes to every target. The caller keeps its reference to the frame. */
+    public void send(List<PhysicalAddress> targets, ByteBuf frame) {
+        for (PhysicalAddress target : targets) {
+            // A peer that was forgotten this very moment has left the map, so the second try finds a new one.
+            if (!peer(target).offer(frame) && !closed) {
+                peer(target).offer(frame);
+            }
+        }
+    }
+
+    private Peer peer(PhysicalAddress address) {
+        Peer known = byAddress.get(address);
+        return known != null ? known : byAddress.computeIfAbsent(address, it -> new Peer(it, this));
+    }
+
+    void forget(PhysicalAddress address) {
+        byAddress.remove(address);
+    }
+
+    /** Runs a task on the writer thread; false if that has ended. */
+    public boolean execute(Runnable task) {
+        try {
+            loop.execute(task);
+            return true;
+        } catch (RejectedExecutionException e) {
+            return false;
+        }
+    }
+
+    private void tick() {
+        if (closed) {
+            return;
+        }
+        Collection<PhysicalAddress> current = members.get();
+        current.forEach(this::peer);
+        byAddress.forEach((address, peer) -> peer.tick(current.contains(address)));
+    }
+
+    public List<PeerStatus> statuses() {
+        return byAddress.values().stream()
+                .map(Peer::status)
+                .sorted(Comparator.comparing(PeerStatus::address))
+                .toList();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Returns at once. What is still queued gets a moment to leave. */
+    public void close() {
+        closed = true;
+        long lingerMillis = statuses().stream().anyMatch(peer -> peer.connected() && peer.queuedBytes() > 0)
+                ? Limits.CLOSE_MILLIS
+                : 0;
+        var unused = loop.schedule(
+                () -> {
+                    byAddress.values().forEach(Peer::disconnect);
+                    Loops.end(loop);
+                },
+                lingerMillis,
+                TimeUnit.MILLISECONDS);
+    }
+}
