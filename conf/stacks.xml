@@ -5,11 +5,13 @@
   Members are watched by heartbeats and through the transport's own connections, so one port is enough.
 -->
 <protocol_stacks>
-  <stack name="tcp" description="The default: TCP, with a list of seeds">
+  <stack name="tcp" description="The default: virtual multicast over TCP, with a list of seeds">
     <config>
-      <TCP bind_addr="${trunkline.bind.address:127.0.0.1}" bind_port="7800" port_range="0"
-           enable_suspect_events="true" non_blocking_sends="true" tcp_nodelay="true" sock_conn_timeout="300ms"/>
-      <TCPPING port_range="0"
+      <!-- direct_delivery is safe because the multiplexer runs no application code on the stack's threads. -->
+      <io.trunkline.transport.VirtualMulticast bind_addr="${trunkline.bind.address:127.0.0.1}"
+           bind_port="7800" port_range="0" direct_delivery="true"
+           connect_timeout="${trunkline.connect.timeout:2s}" stall_timeout="${trunkline.failure.timeout:10s}"/>
+      <io.trunkline.transport.SeedDiscovery timeout="${trunkline.discovery.timeout:1s}"
            initial_hosts="${trunkline.seeds:127.0.0.1[7800],127.0.0.1[7801],127.0.0.1[7802],127.0.0.1[7803],127.0.0.1[7804]}"/>
       <MERGE3 min_interval="${trunkline.merge.min:2s}" max_interval="${trunkline.merge.max:4s}"/>
       <FD_ALL3 timeout="${trunkline.failure.timeout:10s}" interval="${trunkline.failure.interval:2s}"/>

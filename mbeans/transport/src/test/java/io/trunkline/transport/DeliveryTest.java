@@ -55,7 +55,7 @@ class DeliveryTest {
 
     @Test
     void aBurstIsBatchedAndNeedsNoRetransmission() throws Exception {
-        List<Member> group = cluster.start(2, "");
+        List<Member> group = cluster.start(2, "msg_stats.enabled=\"true\"");
         for (int i = 0; i < 50_000; i++) {
             group.get(0).channel.send(Member.message(null, i, 20).setFlag(Message.Flag.NO_RELIABILITY));
         }

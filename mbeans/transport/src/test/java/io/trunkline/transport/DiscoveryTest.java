@@ -13,6 +13,7 @@ import java.util.concurrent.Future;
 import org.jgroups.Address;
 import org.jgroups.MergeView;
 import org.jgroups.View;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,6 +105,7 @@ class DiscoveryTest {
     }
 
     @Test
+    @Tag("slow")
     void nineMembersStartedAtOnceAgreeAndOutlastAOneWayLink() throws Exception {
         cluster.edit = xml -> xml.replace("timeout=\"300\"", "timeout=\"1s\"")
                 .replace("timeout=\"300000\" interval=\"60000\"", "timeout=\"2000\" interval=\"400\"");
