@@ -7,6 +7,7 @@ import io.trunkline.transport.internal.FrameBundler;
 import io.trunkline.transport.internal.Frames;
 import io.trunkline.transport.internal.Handshake;
 import io.trunkline.transport.internal.Limits;
+import io.trunkline.transport.internal.NettyLogging;
 import io.trunkline.transport.internal.Peers;
 import io.trunkline.transport.internal.QuietLog;
 import java.net.InetAddress;
@@ -36,6 +37,10 @@ import org.jspecify.annotations.Nullable;
  */
 @MBean(description = "Multicast over one TCP connection to each member")
 public class VirtualMulticast extends TP {
+    static {
+        NettyLogging.skipFutileSearch();
+    }
+
     @Property(
             name = "connect_timeout",
             type = AttributeType.TIME,
