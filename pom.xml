@@ -30,6 +30,7 @@
     <module>deployments/sample-rollcall</module>
     <module>subsystem/dist</module>
     <module>it-tests</module>
+    <module>it-tests/benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,38 @@
+package io.trunkline.benchmarks;
+
+import static io.trunkline.benchmarks.Contender.BARE_NIO;
+import static io.trunkline.benchmarks.Contender.BARE_TCP;
+import static io.trunkline.benchmarks.Contender.BARE_TCP_DIRECT;
+import static io.trunkline.benchmarks.Contender.FORK_NIO;
+import static io.trunkline.benchmarks.Contender.FORK_TCP;
+import static io.trunkline.benchmarks.Contender.TRUNKLINE;
+
+/** The kinds of work, each with its contenders and its target. */
+enum Row {
+    SMALL("Multicast, 100 B"),
+    LARGE("Multicast, 1 KB"),
+    CALL("Group call, median round trip"),
+    NEIGHBOUR("A neighbour service sleeps 100 ms per message"),
+    FROZEN("One member frozen"),
+    BLACKHOLE("One member black-holed"),
+    THREADS("100 idle services on a stack");
+
+    final String title;
+
+    Row(String title) {
+        this.title = title;
+    }
+
+    void run(Options options, Report report) throws Exception {
+        var races = new Races(options, report);
+        switch (this) {
+            case SMALL -> races.multicast(100, 1.5, options.contendersOr(TRUNKLINE, FORK_TCP, FORK_NIO));
+            case LARGE -> races.multicast(1_000, 1.0, options.contendersOr(TRUNKLINE, BARE_NIO));
+            case CALL -> races.call(1.2, options.contendersOr(TRUNKLINE, BARE_TCP, BARE_NIO, BARE_TCP_DIRECT));
+            case NEIGHBOUR -> races.neighbour(0.9, options.contendersOr(TRUNKLINE, FORK_NIO));
+            case FROZEN, BLACKHOLE ->
+                new Stalls(options, report, this == BLACKHOLE).run(0.5, options.contendersOr(TRUNKLINE, BARE_NIO));
+            case THREADS -> IdleThreads.run(options, report);
+        }
+    }
+}
