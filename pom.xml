@@ -21,6 +21,11 @@
   <modules>
     <module>mbeans/mux</module>
     <module>mbeans/transport</module>
+    <module>mbeans/messaging</module>
+    <module>mbeans/journal</module>
+    <module>mbeans/router</module>
+    <module>mbeans/broker</module>
+    <module>mbeans/amqp</module>
     <module>subsystem/kernel</module>
     <module>subsystem/management</module>
     <module>subsystem/cli</module>
@@ -50,6 +55,41 @@
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-transport</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-messaging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-journal</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-router</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-amqp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>protonj2</artifactId>
+        <version>1.5.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>protonj2-client</artifactId>
+        <version>1.5.0</version>
       </dependency>
       <dependency>
         <groupId>io.netty</groupId>

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.trunkline</groupId>
+    <artifactId>trunkline-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>trunkline-amqp</artifactId>
+  <name>Trunkline AMQP listener</name>
+  <description>AMQP 1.0 on Netty and ProtonJ2</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-messaging</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-mux</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-router</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-broker</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,54 @@
+package io.trunkline.journal.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Changes that a {@link Journal} makes all together or not at all, in the order given. Unchanged once submitted. */
+public final class Changes {
+    /** One change. Spaces and ids are never negative. */
+    public sealed interface Change {}
+
+    /** Sets or replaces an entry. Its value is the head, of at most {@link Journal#HEAD_BYTES}, then the body. */
+    public static final class Put implements Change {
+        public final long space;
+        public final long id;
+        public final byte[] head;
+        public final byte[] body;
+
+        private Put(long space, long id, byte[] head, byte[] body) {
+            this.space = space;
+            this.id = id;
+            this.head = head;
+            this.body = body;
+        }
+    }
+
+    /** Removes the entries with ids from {@code first} through {@code last}, if there are any. */
+    public record Remove(long space, long first, long last) implements Change {}
+
+    private final List<Change> changes = new ArrayList<>();
+
+    /** The arrays are not copied. */
+    public Changes put(long space, long id, byte[] head, byte[] body) {
+        if (head.length > Journal.HEAD_BYTES) {
+            throw new IllegalArgumentException("a head of " + head.length + " bytes is over " + Journal.HEAD_BYTES);
+        }
+        changes.add(new Put(space, id, head, body));
+        return this;
+    }
+
+    /** A run of removals with consecutive ids becomes one change. */
+    public Changes remove(long space, long first, long last) {
+        int end = changes.size() - 1;
+        if (end >= 0 && changes.get(end) instanceof Remove before && before.space == space && before.last == first - 1) {
+            changes.set(end, new Remove(space, before.first, last));
+        } else {
+            changes.add(new Remove(space, first, last));
+        }
+        return this;
+    }
+
+    public List<Change> list() {
+        return changes;
+    }
+}

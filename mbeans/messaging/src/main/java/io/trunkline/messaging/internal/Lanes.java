@@ -1,0 +1,44 @@
+package io.trunkline.messaging.internal;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/** A fixed pool of serial executors, which also serve the sockets. What is pinned to a lane needs no lock. */
+public final class Lanes implements AutoCloseable {
+    private static final int CLOSE_SECONDS = 10;
+
+    private final boolean epoll = Epoll.isAvailable();
+    private final EventLoopGroup group;
+
+    public Lanes(int count) {
+        group = new MultiThreadIoEventLoopGroup(
+                count,
+                new DefaultThreadFactory("trunkline-lane", true),
+                epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    /** In rotation. */
+    public EventLoop next() {
+        return group.next();
+    }
+
+    public EventLoopGroup group() {
+        return group;
+    }
+
+    /** Whether sockets must be Netty's epoll ones, and not its NIO ones. */
+    public boolean usesEpoll() {
+        return epoll;
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,34 @@
+package io.trunkline.messaging.internal.link;
+
+import io.trunkline.messaging.internal.message.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The client's end of a link that sends. */
+public non-sealed interface Publisher extends Client {
+    /** The destination's end. */
+    interface Inlet {
+        /** Each message uses one credit. */
+        void send(List<Message> messages);
+
+        /** Gives back the credit of messages that were aborted, or rejected before they came here. */
+        void skip(int messages);
+
+        /** What was sent before is still stored. */
+        void detach();
+    }
+
+    /**
+     * The outcome of the next {@code count} messages.
+     *
+     * @param firstEventId accepted messages have consecutive ids from this one
+     * @param rejection null if they are accepted
+     */
+    record Receipt(int count, long firstEventId, @Nullable LinkError rejection) {}
+
+    /** The link has no credit yet. */
+    void attached(Inlet inlet);
+
+    /** Every message gets an outcome, in the order sent, unless the link closes first. The credit is additional. */
+    void update(List<Receipt> receipts, int moreCredit);
+}

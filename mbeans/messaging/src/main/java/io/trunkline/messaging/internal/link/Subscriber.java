@@ -1,0 +1,66 @@
+package io.trunkline.messaging.internal.link;
+
+import io.trunkline.messaging.internal.message.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The client's end of a link that receives. Its deliveries are numbered from 0, in the order in which they come. */
+public non-sealed interface Subscriber extends Client {
+    /** Deliveries stop while this many bytes, by {@link Message#size()}, have not been {@link Outlet#written}. */
+    int WINDOW_BYTES = 1 << 20;
+
+    /** The destination's end. */
+    interface Outlet {
+        /**
+         * Allows deliveries with numbers below {@code limit}. A lower limit than before may come too late for some.
+         *
+         * @param drain asks for {@link Subscriber#drained} once all that can be delivered now has been
+         */
+        void flow(long limit, boolean drain);
+
+        /** These bytes have left memory. May be put off until they come to an eighth of the window, and no longer. */
+        void written(long bytes);
+
+        /** Each delivery is settled once; also one that the client took pre-settled, or never got. */
+        void settle(List<Settlement> settlements);
+
+        /**
+         * Gives back what is unsettled, deliveries that are still on their way included.
+         *
+         * @param lost whether the client went without a word or with an error, so that an event may have killed it
+         */
+        void detach(boolean lost);
+    }
+
+    /** What became of deliveries. */
+    enum Outcome {
+        ACCEPTED,
+        REJECTED,
+        /** Not acted on. */
+        RELEASED,
+        /** Tried in vain, which counts towards the delivery limit. */
+        FAILED,
+        /** Not acted on, and not to be sent to this link again. */
+        RELEASED_FOR_OTHERS,
+        FAILED_FOR_OTHERS
+    }
+
+    /** The outcome of {@code count} consecutive deliveries, with the client's reason for a rejection. */
+    record Settlement(long first, int count, Outcome outcome, @Nullable String reason) {}
+
+    /**
+     * An event on its way out.
+     *
+     * @param ttlMillis what is left of the message's own time to live, or 0 if it has none
+     * @param deliveryCount how many earlier deliveries may have been acted on
+     */
+    record Delivery(long eventId, long storedAtMillis, long ttlMillis, int deliveryCount, Message message) {}
+
+    /** The link has no credit yet. */
+    void attached(Outlet outlet);
+
+    void deliver(List<Delivery> deliveries);
+
+    /** Answers the drain that had this limit. No delivery follows until the next flow; numbers go on without a gap. */
+    void drained(long limit);
+}

@@ -1,0 +1,35 @@
+package io.trunkline.router;
+
+import io.trunkline.mux.internal.jmx.Description;
+
+/** The router, as {@code trunkline:type=Router}. */
+@Description("Resolves every link's address, and owns the lanes and the memory budget of broker and listeners")
+public interface RouterMBean {
+    @Description("Starts the core thread and the lanes")
+    void create();
+
+    @Description("Stops the core thread and the lanes")
+    void destroy();
+
+    @Description("The threads that serve all connections and stores; a change applies at the next create")
+    int getLanes();
+
+    void setLanes(int count);
+
+    @Description("The heap that messages and their indexes may take; a change applies at the next create")
+    long getMemoryLimitBytes();
+
+    void setMemoryLimitBytes(long bytes);
+
+    @Description("The heap that messages and their indexes take now")
+    long getMemoryUsedBytes();
+
+    @Description("The addresses in the table")
+    int getAddressCount();
+
+    @Description("The actions that wait for the core thread")
+    int getActionQueueDepth();
+
+    @Description("The longest that the core thread has spent on one action, in microseconds")
+    long getLongestStallMicros();
+}

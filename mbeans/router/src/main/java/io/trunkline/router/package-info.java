@@ -1,0 +1,5 @@
+/** The router as an MBean. */
+@NullMarked
+package io.trunkline.router;
+
+import org.jspecify.annotations.NullMarked;
