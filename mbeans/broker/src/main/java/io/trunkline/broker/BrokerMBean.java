@@ -1,0 +1,83 @@
+package io.trunkline.broker;
+
+import io.trunkline.mux.internal.jmx.Description;
+import java.io.IOException;
+
+/** The broker, as {@code trunkline:type=Broker}. */
+@Description("Keeps this node's channels and queues")
+public interface BrokerMBean {
+    @Description("Opens the journal, and brings back the stores")
+    void create() throws IOException;
+
+    @Description("Lets first use create stores")
+    void start();
+
+    @Description("Ends the creation of stores by first use")
+    void stop();
+
+    @Description("Closes every link, the stores and the journal; what is on disk stays")
+    void destroy() throws IOException;
+
+    @Description("The directory whose folder 'journal' holds the stores; a change applies at the next create")
+    String getDataDirectory();
+
+    void setDataDirectory(String directory);
+
+    @Description("Whether a link to an unknown address creates a queue, or a channel if it asks for a topic")
+    boolean isAutoCreate();
+
+    void setAutoCreate(boolean enabled);
+
+    @Description("The names of the channels")
+    String[] getChannelNames();
+
+    @Description("The names of the queues")
+    String[] getQueueNames();
+
+    @Description("Why events for the disk are rejected; empty while they are not")
+    String getJournalProblem();
+
+    @Description("The size of the journal's files")
+    long getJournalFileBytes();
+
+    @Description("The part of the journal's files that is still needed")
+    long getJournalLiveBytes();
+
+    @Description("How often the journal has been synced")
+    long getJournalSyncs();
+
+    @Description("Creates a channel of type mixed that keeps its events until they are purged")
+    void createChannel(@Description("Its name, with / between folders") String name);
+
+    @Description("Creates a channel; an empty text chooses the default")
+    void createChannel(
+            @Description("Its name, with / between folders") String name,
+            @Description("transient, simple, reliable, persistent or mixed (the default)") String type,
+            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("drop-oldest (the default), block or reject") String whenFull,
+            @Description("The store that gets events which end unconsumed") String deadStore);
+
+    @Description("Creates a queue of type mixed with no capacity or TTL")
+    void createQueue(@Description("Its name, with / between folders") String name);
+
+    @Description("Creates a queue; an empty text chooses the default")
+    void createQueue(
+            @Description("Its name, with / between folders") String name,
+            @Description("transient, simple, reliable, persistent or mixed (the default)") String type,
+            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("block (the default), drop-oldest or reject") String whenFull,
+            @Description("The store that gets events which end unconsumed") String deadStore,
+            @Description("The failed deliveries after which an event is given up, usually 10; 0 for no limit") int deliveryLimit);
+
+    @Description("Deletes a channel with its events, and closes its links")
+    void deleteChannel(@Description("Its name") String name);
+
+    @Description("Deletes a queue with its events, and closes its links")
+    void deleteQueue(@Description("Its name") String name);
+
+    @Description("Copies the definitions and the events on disk while the broker runs; a node can start from the copy")
+    void backup(@Description("A new or empty directory on this node, which becomes a data directory") String directory)
+            throws IOException;
+}

@@ -1,0 +1,121 @@
+package io.trunkline.broker;
+
+import io.trunkline.mux.internal.jmx.Description;
+import java.util.List;
+import java.util.Map;
+
+/** A store, as {@code trunkline:type=Channel,name=NAME} or {@code trunkline:type=Queue,name=NAME}. Counts begin at each start. */
+@Description("A channel, whose every subscriber gets each event, or a queue, of which one consumer does")
+public interface StoreMXBean {
+    /**
+     * An attached consumer.
+     *
+     * @param backlog on a channel, the events that it has yet to get; on a queue, those that it holds
+     */
+    record ConsumerInfo(String client, long credit, long unsettled, long delivered, long backlog) {}
+
+    /**
+     * A stored event. Text is cut at 4,096 characters, and bytes that are no text are shown in hexadecimal.
+     *
+     * @param storedAt in ISO 8601
+     */
+    record EventInfo(
+            long id,
+            String storedAt,
+            int bytes,
+            int deliveryCount,
+            String body,
+            Map<String, String> properties,
+            Map<String, String> annotations) {}
+
+    @Description("The name, which is also the AMQP address")
+    String getName();
+
+    @Description("transient, simple, reliable, persistent or mixed")
+    String getType();
+
+    @Description("How long an event is kept, in milliseconds; 0 for no limit. A change applies to stored events too")
+    long getTtlMillis();
+
+    void setTtlMillis(long millis);
+
+    @Description("The most events kept; 0 for no limit")
+    long getCapacity();
+
+    void setCapacity(long events);
+
+    @Description("What happens at the capacity: drop-oldest, block or reject")
+    String getWhenFull();
+
+    @Description("The store that gets events which end unconsumed; empty for none")
+    String getDeadStore();
+
+    @Description("The failed deliveries after which an event is given up; 0 for no limit")
+    int getDeliveryLimit();
+
+    @Description("Whether first use made it; such a channel keeps an event only while a subscriber needs it")
+    boolean isAutoCreated();
+
+    @Description("The events stored, with those that consumers have not settled")
+    long getDepth();
+
+    @Description("The size of the stored events")
+    long getStoredBytes();
+
+    @Description("The heap that the stored events and their index take")
+    long getMemoryBytes();
+
+    @Description("The id of the oldest stored event; 0 if there is none")
+    long getFirstEventId();
+
+    @Description("The highest id that has been used")
+    long getLastEventId();
+
+    @Description("Events accepted")
+    long getPublished();
+
+    @Description("Messages rejected because the store or the disk was full")
+    long getRefused();
+
+    @Description("Deliveries to consumers, repeated ones included")
+    long getDelivered();
+
+    @Description("Events accepted per second, over two seconds")
+    double getPublishRate();
+
+    @Description("Deliveries per second, over two seconds")
+    double getDeliveryRate();
+
+    @Description("Events that ended unconsumed, by reason")
+    Map<String, Long> getLostEvents();
+
+    @Description("Events moved to the dead event store")
+    long getDeadEventsStored();
+
+    @Description("Events dropped because the dead event store was full")
+    long getDeadEventsDropped();
+
+    @Description("The publishers attached")
+    int getPublishers();
+
+    @Description("The consumers attached")
+    int getConsumers();
+
+    @Description("Each consumer with its credit and backlog, the largest backlog first")
+    List<ConsumerInfo> getConsumerDetails();
+
+    @Description("Removes all events, and returns their number")
+    long purge();
+
+    @Description("Removes the events in a range of ids, and returns their number")
+    long purge(@Description("The first id to remove") long firstId, @Description("The last id to remove") long lastId);
+
+    @Description("Shows the oldest events, and removes nothing")
+    List<EventInfo> peek(@Description("How many, up to 1000") int count);
+
+    @Description("Shows the events after an id, and removes nothing")
+    List<EventInfo> peek(@Description("0 for the oldest") long afterId, @Description("How many, up to 1000") int count);
+
+    @Description("Says in plain words why nothing is flowing")
+    String diagnose();
+}

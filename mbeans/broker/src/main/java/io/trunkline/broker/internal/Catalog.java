@@ -1,0 +1,179 @@
+package io.trunkline.broker.internal;
+
+import io.trunkline.broker.internal.state.StoreFormat;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.internal.store.Surroundings;
+import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.internal.Journal;
+import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.internal.link.Switchboard;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.LongSupplier;
+
+/** The stores of a running broker: their creation, their addresses and their deletion. Its changes block, one at a time. */
+public final class Catalog implements AutoCloseable {
+    public static final int MOST_STORES = 20_000;
+    private static final System.Logger LOG = System.getLogger(Catalog.class.getName());
+
+    /** Keeps MBeans in step. */
+    public interface Watcher {
+        void added(Store store);
+
+        void removed(Store store);
+    }
+
+    private final Switchboard switchboard;
+    private final Watcher watcher;
+    private final Surroundings surroundings;
+    private final Ticker ticker = new Ticker();
+    private final Map<String, Store> stores = new ConcurrentSkipListMap<>();
+    private long lastKey;
+    private boolean closed;
+
+    /** Brings back the stores of a journal that has just been opened, and takes the journal over. */
+    public Catalog(Journal journal, Switchboard switchboard, LongSupplier clockMillis, Watcher watcher) throws IOException {
+        this.switchboard = switchboard;
+        this.watcher = watcher;
+        MemoryBudget memory = switchboard.memory();
+        surroundings = new Surroundings(journal, memory, new MemoryBudget(memory.limitBytes() / 4), clockMillis, this::find);
+        List<Store> restored = new ArrayList<>();
+        for (StoreState state : StoreFormat.restoreAll(journal)) {
+            lastKey = Math.max(lastKey, state.format.key());
+            var store = new Store(state, switchboard.lanes().next(), surroundings);
+            stores.put(state.settings().name(), store);
+            restored.add(store);
+        }
+        // Only now, since an event that expired meanwhile needs its dead event store.
+        restored.forEach(this::open);
+    }
+
+    private void open(Store store) {
+        ticker.add(store);
+        switchboard.bind(store.settings().name(), store);
+        watcher.added(store);
+    }
+
+    public Journal journal() {
+        return surroundings.journal();
+    }
+
+    public Optional<Store> find(String name) {
+        return Optional.ofNullable(stores.get(name));
+    }
+
+    public Store get(Kind kind, String name) {
+        Store store = stores.get(name);
+        if (store == null || store.settings().kind() != kind) {
+            throw new IllegalArgumentException("there is no " + StoreSettings.word(kind) + " '" + name + "'"
+                    + (store == null ? "; create it first" : ", but there is " + store.settings().label()));
+        }
+        return store;
+    }
+
+    /** In order. */
+    public List<String> names(Kind kind) {
+        return stores.values().stream().map(Store::settings).filter(it -> it.kind() == kind).map(StoreSettings::name).toList();
+    }
+
+    public synchronized Store create(StoreSettings settings) {
+        Store existing = stores.get(settings.name());
+        if (existing != null) {
+            throw new IllegalStateException(existing.settings().label() + " exists already; delete it, or choose another name");
+        }
+        if (closed) {
+            throw new IllegalStateException("the broker is stopping");
+        }
+        if (stores.size() >= MOST_STORES) {
+            throw new IllegalStateException(settings.label() + " cannot be created, because the broker has its limit of "
+                    + MOST_STORES + " stores; delete some");
+        }
+        checkDeadStore(settings);
+        var store = new Store(new StoreState(++lastKey, settings), switchboard.lanes().next(), surroundings);
+        Answers.await(store.define(unused -> settings));
+        stores.put(settings.name(), store);
+        open(store);
+        LOG.log(Level.INFO, () -> settings.label() + " is created" + (settings.autoCreated() ? " by first use" : ""));
+        return store;
+    }
+
+    /** The store of this name, whatever its settings, or else a new one. */
+    public synchronized Store findOrCreate(StoreSettings settings) {
+        return find(settings.name()).orElseGet(() -> create(settings));
+    }
+
+    /** Creates the store, or gives an existing one these settings and leaves it its events. */
+    public synchronized void define(StoreSettings settings) {
+        Store store = findOrCreate(settings);
+        if (store.settings().kind() != settings.kind()) {
+            throw new IllegalStateException(store.settings().label() + " cannot become a "
+                    + StoreSettings.word(settings.kind()) + "; delete it, or choose another name");
+        }
+        if (!store.settings().equals(settings)) {
+            checkDeadStore(settings);
+            Answers.await(store.define(unused -> settings));
+        }
+    }
+
+    private void checkDeadStore(StoreSettings settings) {
+        List<String> chain = new ArrayList<>(List.of(settings.name()));
+        for (String next = settings.deadStore(); !next.isEmpty(); ) {
+            chain.add(next);
+            if (next.equals(settings.name())) {
+                throw new IllegalArgumentException("the dead event stores of " + settings.label() + " form a cycle: "
+                        + String.join(" -> ", chain) + "; end it at a store that has none");
+            }
+            Store target = stores.get(next);
+            if (target == null) {
+                throw new IllegalArgumentException(
+                        "the dead event store '" + next + "' of " + settings.label() + " does not exist; create it first");
+            }
+            next = target.settings().deadStore();
+        }
+    }
+
+    public synchronized void delete(Kind kind, String name) {
+        Store store = get(kind, name);
+        for (Store other : stores.values()) {
+            if (other.settings().deadStore().equals(name)) {
+                throw new IllegalStateException(store.settings().label() + " is the dead event store of "
+                        + other.settings().label() + "; delete that first, or give it another");
+            }
+        }
+        stores.remove(name);
+        Changes last = Answers.await(close(store, LinkError.deleted(store.settings().label() + " was deleted"), true));
+        Answers.await(journal().commit(last));
+        LOG.log(Level.INFO, () -> store.settings().label() + " is deleted");
+    }
+
+    private CompletableFuture<Changes> close(Store store, LinkError reason, boolean delete) {
+        switchboard.unbind(store.settings().name());
+        watcher.removed(store);
+        ticker.remove(store);
+        return store.close(reason, delete);
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        closed = true;
+        try (Journal journal = journal()) {
+            stores.values().stream()
+                    .map(store -> close(store, LinkError.stopped("the broker is stopping"), false))
+                    .toList()
+                    .forEach(last -> journal.append(Answers.await(last)));
+        } finally {
+            ticker.close();
+            stores.clear();
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.trunkline.broker.internal.jmx;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trunkline.broker.StoreMXBean.EventInfo;
+import io.trunkline.messaging.internal.link.Subscriber.Delivery;
+import io.trunkline.messaging.internal.message.Content;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Shows an event to an operator. */
+final class EventText {
+    private static final int LONGEST = 4_096;
+
+    private EventText() {}
+
+    static EventInfo describe(Delivery event) {
+        Content content;
+        try {
+            content = Content.of(event.message());
+        } catch (RuntimeException e) {
+            content = new Content("(cannot be decoded: " + e.getMessage() + ")", Map.of(), Map.of());
+        }
+        return new EventInfo(
+                event.eventId(),
+                Instant.ofEpochMilli(event.storedAtMillis()).toString(),
+                event.message().size(),
+                event.deliveryCount(),
+                text(content.body()),
+                texts(content.properties()),
+                texts(content.annotations()));
+    }
+
+    private static Map<String, String> texts(Map<String, Object> values) {
+        Map<String, String> texts = new LinkedHashMap<>();
+        values.forEach((name, value) -> texts.put(String.valueOf(name), text(value)));
+        return texts;
+    }
+
+    private static String text(@Nullable Object value) {
+        String text = value instanceof byte[] bytes ? text(bytes) : Objects.toString(value, "");
+        return text.length() <= LONGEST ? text : text.substring(0, LONGEST) + "...";
+    }
+
+    private static String text(byte[] bytes) {
+        try {
+            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return text.chars().allMatch(c -> Character.isWhitespace(c) || !Character.isISOControl(c)) ? text : hex(bytes);
+        } catch (CharacterCodingException e) {
+            return hex(bytes);
+        }
+    }
+
+    private static String hex(byte[] bytes) {
+        return "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, LONGEST));
+    }
+}

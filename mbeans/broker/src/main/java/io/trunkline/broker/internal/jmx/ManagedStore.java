@@ -1,0 +1,191 @@
+package io.trunkline.broker.internal.jmx;
+
+import io.trunkline.broker.StoreMXBean;
+import io.trunkline.broker.internal.Answers;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.internal.store.StoreFigures;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A store as its MBean. Every figure is asked of the store's lane. */
+final class ManagedStore implements StoreMXBean {
+    private static final int MOST_PEEKED = 1_000;
+
+    private final Store store;
+
+    ManagedStore(Store store) {
+        this.store = store;
+    }
+
+    private StoreFigures figures() {
+        return Answers.await(store.figures());
+    }
+
+    @Override
+    public String getName() {
+        return store.settings().name();
+    }
+
+    @Override
+    public String getType() {
+        return StoreSettings.word(store.settings().type());
+    }
+
+    @Override
+    public long getTtlMillis() {
+        return store.settings().ttlMillis();
+    }
+
+    @Override
+    public void setTtlMillis(long millis) {
+        Answers.await(store.define(it -> it.withTtlMillis(millis)));
+    }
+
+    @Override
+    public long getCapacity() {
+        return store.settings().capacity();
+    }
+
+    @Override
+    public void setCapacity(long events) {
+        Answers.await(store.define(it -> it.withCapacity(events)));
+    }
+
+    @Override
+    public String getWhenFull() {
+        return StoreSettings.word(store.settings().whenFull());
+    }
+
+    @Override
+    public String getDeadStore() {
+        return store.settings().deadStore();
+    }
+
+    @Override
+    public int getDeliveryLimit() {
+        return store.settings().deliveryLimit();
+    }
+
+    @Override
+    public boolean isAutoCreated() {
+        return store.settings().autoCreated();
+    }
+
+    @Override
+    public long getDepth() {
+        return figures().depth();
+    }
+
+    @Override
+    public long getStoredBytes() {
+        return figures().contentBytes();
+    }
+
+    @Override
+    public long getMemoryBytes() {
+        return figures().heapBytes();
+    }
+
+    @Override
+    public long getFirstEventId() {
+        return figures().firstEventId();
+    }
+
+    @Override
+    public long getLastEventId() {
+        return figures().lastEventId();
+    }
+
+    @Override
+    public long getPublished() {
+        return figures().published();
+    }
+
+    @Override
+    public long getRefused() {
+        return figures().refused();
+    }
+
+    @Override
+    public long getDelivered() {
+        return figures().delivered();
+    }
+
+    @Override
+    public double getPublishRate() {
+        return figures().publishedPerSecond();
+    }
+
+    @Override
+    public double getDeliveryRate() {
+        return figures().deliveredPerSecond();
+    }
+
+    @Override
+    public Map<String, Long> getLostEvents() {
+        Map<String, Long> byReason = new TreeMap<>();
+        figures().lost().forEach((loss, count) -> byReason.put(StoreSettings.word(loss), count));
+        return byReason;
+    }
+
+    @Override
+    public long getDeadEventsStored() {
+        return figures().deadStored();
+    }
+
+    @Override
+    public long getDeadEventsDropped() {
+        return figures().deadDropped();
+    }
+
+    @Override
+    public int getPublishers() {
+        return figures().publishers();
+    }
+
+    @Override
+    public int getConsumers() {
+        return figures().consumers().size();
+    }
+
+    @Override
+    public List<ConsumerInfo> getConsumerDetails() {
+        return figures().consumers().stream()
+                .map(it -> new ConsumerInfo(it.client(), it.credit(), it.unsettled(), it.delivered(), it.backlog()))
+                .toList();
+    }
+
+    @Override
+    public long purge() {
+        return purge(1, Long.MAX_VALUE);
+    }
+
+    @Override
+    public long purge(long firstId, long lastId) {
+        if (firstId > lastId) {
+            throw new IllegalArgumentException("the range from " + firstId + " to " + lastId + " is empty; give the lower id first");
+        }
+        return Answers.await(store.purge(firstId, lastId));
+    }
+
+    @Override
+    public List<EventInfo> peek(int count) {
+        return peek(0, count);
+    }
+
+    @Override
+    public List<EventInfo> peek(long afterId, int count) {
+        if (count < 1 || count > MOST_PEEKED) {
+            throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED
+                    + ", and for more after the last id");
+        }
+        return Answers.await(store.peek(afterId, count)).stream().map(EventText::describe).toList();
+    }
+
+    @Override
+    public String diagnose() {
+        return Answers.await(store.diagnose());
+    }
+}

@@ -1,0 +1,184 @@
+package io.trunkline.broker.internal.state;
+
+import io.trunkline.messaging.internal.message.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A store's events by id, and the bodies that are in memory. Ids and times only rise. */
+public final class EventLog {
+    private static final int INDEX_BYTES = 18;
+    private static final int JOURNAL_INDEX_BYTES = 16;
+    private static final int EXPIRY_BYTES = 8;
+    private static final int BODY_OVERHEAD_BYTES = 80;
+
+    private final NavigableMap<Long, Page> pages = new TreeMap<>();
+    private @Nullable Page tail;
+    private @Nullable Page recent;
+    private long size;
+    private long onDisk;
+    private long contentBytes;
+    private long heapBytes;
+    private long cachedBytes;
+    private long uncachedThrough;
+    private long soonestExpiryMillis = Long.MAX_VALUE;
+
+    /** The body is null for an event that is on disk alone. */
+    void append(long id, long storedAtMillis, long expiresAtMillis, int bytes, boolean disk, @Nullable Message body) {
+        if (tail == null || !tail.takes(id, storedAtMillis)) {
+            tail = new Page(id, storedAtMillis);
+            pages.put(id, tail);
+        }
+        var slot = new Slot(tail, tail.append(id, storedAtMillis, expiresAtMillis, bytes));
+        soonestExpiryMillis = Math.min(soonestExpiryMillis, tail.soonestExpiryMillis);
+        if (disk) {
+            slot.set(Slot.ON_DISK);
+        }
+        if (body != null) {
+            tail.keepBody(slot.index, body);
+        }
+        count(slot, 1);
+    }
+
+    void remove(Slot slot) {
+        count(slot, -1);
+        slot.page.remove(slot.index);
+        if (slot.page.live == 0) {
+            pages.remove(slot.page.baseId);
+            recent = null;
+            tail = slot.page.equals(tail) ? null : tail;
+        }
+    }
+
+    private void count(Slot slot, int sign) {
+        long bodyBytes = slot.body() == null ? 0 : BODY_OVERHEAD_BYTES + slot.size();
+        size += sign;
+        contentBytes += (long) sign * slot.size();
+        heapBytes += sign * (INDEX_BYTES + (slot.expiresAtMillis() == 0 ? 0 : EXPIRY_BYTES) + bodyBytes);
+        if (slot.isOnDisk()) {
+            onDisk += sign;
+            heapBytes += (long) sign * JOURNAL_INDEX_BYTES;
+            cachedBytes += sign * bodyBytes;
+        }
+    }
+
+    public @Nullable Slot find(long id) {
+        Slot slot = after(id - 1);
+        return slot != null && slot.id() == id ? slot : null;
+    }
+
+    /** The first event with a higher id. */
+    public @Nullable Slot after(long id) {
+        Page page = recent;
+        if (page == null || id + 1 < page.baseId || id >= page.lastId()) {
+            Map.Entry<Long, Page> floor = pages.floorEntry(id + 1);
+            page = floor != null ? floor.getValue() : next(id);
+        }
+        for (; page != null; page = next(page.baseId)) {
+            int index = page.ceiling(id + 1);
+            if (index >= 0) {
+                recent = page;
+                return new Slot(page, index);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Page next(long baseId) {
+        Map.Entry<Long, Page> higher = pages.higherEntry(baseId);
+        return higher == null ? null : higher.getValue();
+    }
+
+    /** The id after which the events stored at or after this time begin. */
+    public long lastIdBefore(long millis) {
+        long last = 0;
+        for (Page page : pages.values()) {
+            if (page.baseMillis + page.timeSteps[page.used - 1] < millis) {
+                last = page.lastId();
+                continue;
+            }
+            for (int i = 0; page.baseMillis + page.timeSteps[i] < millis; i++) {
+                last = page.baseId + page.idSteps[i];
+            }
+            break;
+        }
+        return last;
+    }
+
+    /** The highest id of a stored event up to this one, or 0. */
+    public long lastIdThrough(long id) {
+        for (Page page : pages.headMap(id, true).descendingMap().values()) {
+            for (int i = page.used - 1; i >= 0; i--) {
+                if (page.flags[i] != 0 && page.baseId + page.idSteps[i] <= id) {
+                    return page.baseId + page.idSteps[i];
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** The ids of events whose own time has run out, until there are about {@code enough}. More may be left then. */
+    public List<Long> expiring(long nowMillis, int enough) {
+        if (nowMillis < soonestExpiryMillis) {
+            return List.of();
+        }
+        List<Long> ids = new ArrayList<>();
+        soonestExpiryMillis = Long.MAX_VALUE;
+        for (Page page : pages.values()) {
+            if (page.soonestExpiryMillis <= nowMillis && ids.size() < enough) {
+                collectExpiring(page, nowMillis, ids);
+            }
+            soonestExpiryMillis = Math.min(soonestExpiryMillis, page.soonestExpiryMillis);
+        }
+        return ids;
+    }
+
+    private static void collectExpiring(Page page, long nowMillis, List<Long> ids) {
+        page.soonestExpiryMillis = Long.MAX_VALUE;
+        for (int i = 0; i < page.used; i++) {
+            long expiry = page.flags[i] == 0 ? 0 : page.expiry(i);
+            if (expiry > nowMillis) {
+                page.soonestExpiryMillis = Math.min(page.soonestExpiryMillis, expiry);
+            } else if (expiry != 0) {
+                ids.add(page.baseId + page.idSteps[i]);
+            }
+        }
+    }
+
+    /** Lets go of the oldest bodies that the journal has too, up to event {@code through}. */
+    public void shrinkCache(long mostBytes, long through) {
+        while (cachedBytes > mostBytes) {
+            Slot slot = after(uncachedThrough);
+            if (slot == null || slot.id() > through) {
+                return;
+            }
+            uncachedThrough = slot.id();
+            if (slot.isOnDisk()) {
+                count(slot, -1);
+                slot.page.dropBody(slot.index);
+                count(slot, 1);
+            }
+        }
+    }
+
+    public long size() {
+        return size;
+    }
+
+    public long onDisk() {
+        return onDisk;
+    }
+
+    /** Of the messages, wherever they are. */
+    public long contentBytes() {
+        return contentBytes;
+    }
+
+    /** An estimate, with the journal's index of these events. */
+    public long heapBytes() {
+        return heapBytes;
+    }
+}

@@ -1,0 +1,66 @@
+package io.trunkline.broker.internal.state;
+
+import io.trunkline.journal.internal.Changes;
+import io.trunkline.messaging.internal.message.Message;
+
+/** One change to a store. The same records in the same order give the same state, since time enters through them. */
+public sealed interface StoreRecord {
+    /** Changes the state, and adds what the journal must do to follow it. */
+    void applyTo(StoreState state, Changes changes);
+
+    /** Sets the definition, and evicts what a lower capacity has no room for. */
+    record Define(StoreSettings settings) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.define(settings, changes);
+        }
+    }
+
+    /** Stores a message under the next id, and evicts the oldest event if that is the rule. */
+    record Publish(Message message, long atMillis, long expiresAtMillis, boolean durable) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.publish(this, changes);
+        }
+    }
+
+    /** Removes an event, if it is there. */
+    record Remove(long eventId) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.remove(eventId, changes);
+        }
+    }
+
+    /** Sets an event aside. It stays stored until the batch that publishes it in the dead event store removes it. */
+    record Move(long eventId) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.move(eventId);
+        }
+    }
+
+    /** Notes how a queue's event has fared. */
+    record Count(long eventId, Attempts attempts) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.count(eventId, attempts, changes);
+        }
+    }
+
+    /** Notes that a channel's events have reached a subscriber, so that their end is no loss. */
+    record Consume(long firstId, long lastId) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.consume(firstId, lastId);
+        }
+    }
+
+    /** Writes what is kept lazily. A {@code closing} store also gives back the ids that it has leased and not used. */
+    record Checkpoint(boolean closing) implements StoreRecord {
+        @Override
+        public void applyTo(StoreState state, Changes changes) {
+            state.checkpoint(closing, changes);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.trunkline.broker.internal.state;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+
+/**
+ * A store's definition.
+ *
+ * @param ttlMillis 0 for none
+ * @param capacity in events; 0 for none
+ * @param deadStore empty for none
+ * @param deliveryLimit the failed deliveries after which a queue gives an event up; 0 for none
+ * @param autoCreated whether first use made it
+ */
+public record StoreSettings(
+        String name,
+        Kind kind,
+        Type type,
+        long ttlMillis,
+        long capacity,
+        WhenFull whenFull,
+        String deadStore,
+        int deliveryLimit,
+        boolean autoCreated) {
+    public static final int LONGEST_NAME = 255;
+    public static final int DEFAULT_DELIVERY_LIMIT = 10;
+    private static final long LONGEST_TTL_MILLIS = Duration.ofDays(36_500).toMillis();
+
+    /** Who gets an event. */
+    public enum Kind {
+        CHANNEL,
+        QUEUE
+    }
+
+    /** Where events are kept. */
+    public enum Type {
+        TRANSIENT,
+        SIMPLE,
+        RELIABLE,
+        PERSISTENT,
+        MIXED
+    }
+
+    /** What happens at the capacity. */
+    public enum WhenFull {
+        DROP_OLDEST,
+        BLOCK,
+        REJECT
+    }
+
+    public StoreSettings {
+        checkName(name);
+        String label = word(kind) + " '" + name + "'";
+        if (ttlMillis < 0 || ttlMillis > LONGEST_TTL_MILLIS) {
+            throw new IllegalArgumentException(
+                    "the TTL of " + label + " is " + ttlMillis + " ms; use up to 100 years, or 0 for none");
+        }
+        if (capacity < 0 || deliveryLimit < 0) {
+            throw new IllegalArgumentException("the " + (capacity < 0 ? "capacity" : "delivery limit") + " of " + label
+                    + " is negative; use 0 for none");
+        }
+    }
+
+    public static StoreSettings defaults(String name, Kind kind, boolean autoCreated) {
+        WhenFull whenFull = kind == Kind.CHANNEL ? WhenFull.DROP_OLDEST : WhenFull.BLOCK;
+        return new StoreSettings(name, kind, Type.MIXED, 0, 0, whenFull, "", DEFAULT_DELIVERY_LIMIT, autoCreated);
+    }
+
+    private static void checkName(String name) {
+        if (name.isEmpty() || name.length() > LONGEST_NAME) {
+            throw new IllegalArgumentException(
+                    "a store's name has " + name.length() + " characters, and must have 1 to " + LONGEST_NAME);
+        }
+        if (name.codePoints().anyMatch(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE)) {
+            throw new IllegalArgumentException("a store's name has a control character or half a character; remove it");
+        }
+        if (name.contains("?")) {
+            throw new IllegalArgumentException(
+                    "store name '" + name + "' has a '?', which begins an address's options; choose a name without");
+        }
+        if (Arrays.stream(name.split("/", -1)).anyMatch(String::isBlank)) {
+            throw new IllegalArgumentException(
+                    "store name '" + name + "' has an empty part; write it like 'folder/name', with no '/' at either end");
+        }
+    }
+
+    /** A constant as users write it, such as {@code drop-oldest}. */
+    public static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Such as {@code queue 'orders'}. */
+    public String label() {
+        return word(kind) + " '" + name + "'";
+    }
+
+    public boolean isQueue() {
+        return kind == Kind.QUEUE;
+    }
+
+    /** Whether an event stays only while a subscriber that is attached needs it. */
+    public boolean keepsOnDemand() {
+        return type == Type.TRANSIENT || (autoCreated && kind == Kind.CHANNEL);
+    }
+
+    public boolean writesToDisk(boolean durable) {
+        return !keepsOnDemand() && (type == Type.PERSISTENT || (type == Type.MIXED && durable));
+    }
+
+    /** Whether no id is used again after a restart. */
+    public boolean leasesIds() {
+        return type != Type.TRANSIENT && type != Type.SIMPLE;
+    }
+
+    public StoreSettings withTtlMillis(long millis) {
+        return new StoreSettings(name, kind, type, millis, capacity, whenFull, deadStore, deliveryLimit, autoCreated);
+    }
+
+    public StoreSettings withCapacity(long events) {
+        return new StoreSettings(name, kind, type, ttlMillis, events, whenFull, deadStore, deliveryLimit, autoCreated);
+    }
+}

@@ -1,0 +1,196 @@
+package io.trunkline.broker.internal.store;
+
+import io.trunkline.broker.internal.state.Attempts;
+import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue's consumers, served in turn. What a lost consumer held is suspect, and goes to a consumer only while that holds
+ * nothing else, so that the next loss shows which event is to blame.
+ */
+final class Consumers {
+    /**
+     * A consumer that settles only after several events would wait for ever beside a suspect. After this long without a
+     * settlement it is taken for such a one. The time doubles with each loss, which outlasts a slow crash in the end.
+     */
+    private static final long PATIENCE_MILLIS = 2_000;
+
+    private static final int MOST_DOUBLINGS = 8;
+
+    private final Store store;
+    private final Backlog backlog;
+    private final List<Taker> takers = new ArrayList<>();
+    private final Set<Taker> touched = new LinkedHashSet<>();
+    private int turn;
+
+    private final class Taker implements Outflow.Feeder {
+        final Outflow link;
+        final Set<Long> refused = new HashSet<>();
+
+        /** The losses of the suspect that it holds alone, or 0. */
+        int isolating;
+
+        long activeAtMillis;
+        boolean settlesInBatches;
+        boolean dry;
+
+        Taker(Attach request, Subscriber subscriber) {
+            link = new Outflow(store, request, subscriber, this);
+        }
+
+        @Override
+        public void wake() {
+            touched.add(this);
+        }
+
+        /** Returns whether it took an event. */
+        boolean offer() {
+            while (link.hasRoom()) {
+                Slot event = backlog.peek(store.commits.committedId(), refused);
+                if (event != null && store.retention.expireIfDue(event)) {
+                    continue;
+                }
+                Attempts attempts = event == null ? Attempts.NONE : store.state.attempts(event.id());
+                dry = event == null || mustWait(attempts.losses());
+                if (event == null || dry || !link.take(event, attempts.deliveries())) {
+                    return false;
+                }
+                event.setHeld(true);
+                backlog.taken(event.id());
+                isolating = attempts.losses();
+                activeAtMillis = store.nowMillis();
+                return true;
+            }
+            dry = false;
+            return false;
+        }
+
+        private boolean mustWait(int nextLosses) {
+            int losses = Math.max(isolating, nextLosses);
+            if (losses == 0 || settlesInBatches || link.holding() == 0) {
+                return false;
+            }
+            settlesInBatches = store.nowMillis() - activeAtMillis > PATIENCE_MILLIS << Math.min(losses - 1, MOST_DOUBLINGS);
+            return !settlesInBatches;
+        }
+
+        @Override
+        public void settled(long eventId, Outcome outcome, @Nullable String reason) {
+            activeAtMillis = store.nowMillis();
+            if (outcome == Outcome.RELEASED_FOR_OTHERS || outcome == Outcome.FAILED_FOR_OTHERS) {
+                refused.add(eventId);
+            }
+            switch (outcome) {
+                case ACCEPTED -> store.commits.apply(new StoreRecord.Remove(eventId));
+                case REJECTED -> store.retention.lose(eventId, Loss.REJECTED, reason);
+                case RELEASED, RELEASED_FOR_OTHERS -> takeBack(eventId, UnaryOperator.identity());
+                case FAILED, FAILED_FOR_OTHERS -> takeBack(eventId, Attempts::failed);
+            }
+        }
+
+        @Override
+        public void ended(long[] delivered, long[] unsent, boolean lost) {
+            int place = takers.indexOf(this);
+            takers.remove(place);
+            turn -= place < turn ? 1 : 0;
+            for (long eventId : delivered) {
+                takeBack(eventId, lost ? it -> it.lost(delivered.length == 1) : UnaryOperator.identity());
+            }
+            for (long eventId : unsent) {
+                takeBack(eventId, UnaryOperator.identity());
+            }
+        }
+
+        String hindrance() {
+            if (!link.hindrance().isEmpty()) {
+                return link.hindrance();
+            }
+            if (backlog.peek(store.commits.committedId(), refused) == null) {
+                return refused.isEmpty() ? "" : "has refused the events that are waiting";
+            }
+            return dry ? "must settle what it holds first, since a lost consumer's events go out one at a time" : "";
+        }
+    }
+
+    Consumers(Store store) {
+        this.store = store;
+        backlog = new Backlog(store.state.events);
+    }
+
+    void attach(Attach request, Subscriber subscriber) {
+        var taker = new Taker(request, subscriber);
+        takers.add(taker);
+        subscriber.attached(taker.link);
+    }
+
+    private void takeBack(long eventId, UnaryOperator<Attempts> change) {
+        Slot event = store.state.events.find(eventId);
+        if (event == null) {
+            return;
+        }
+        event.setHeld(false);
+        Attempts before = store.state.attempts(eventId);
+        Attempts after = change.apply(before);
+        int limit = store.settings().deliveryLimit();
+        if (limit != 0 && after.failures() >= limit) {
+            store.retention.lose(eventId, Loss.DELIVERY_LIMIT, null);
+        } else if (event.isEvicted()) {
+            store.retention.lose(eventId, Loss.CAPACITY, null);
+        } else if (!store.retention.expireIfDue(event)) {
+            backlog.giveBack(eventId);
+            if (!after.equals(before)) {
+                store.commits.apply(new StoreRecord.Count(eventId, after));
+            }
+        }
+    }
+
+    void dispatch() {
+        long committedId = store.commits.committedId();
+        for (int declined = 0; declined < takers.size() && backlog.mayHaveAny(committedId); ) {
+            turn %= takers.size();
+            Taker taker = takers.get(turn++);
+            if (taker.offer()) {
+                touched.add(taker);
+                declined = 0;
+            } else {
+                declined++;
+            }
+        }
+        if (!touched.isEmpty()) {
+            List<Taker> due = List.copyOf(touched);
+            touched.clear();
+            due.forEach(taker -> taker.link.send(taker.dry || !backlog.mayHaveAny(committedId)));
+        }
+    }
+
+    void tick() {
+        for (Taker taker : takers) {
+            taker.refused.removeIf(id -> store.state.events.find(id) == null);
+            taker.wake();
+        }
+    }
+
+    boolean isEmpty() {
+        return takers.isEmpty();
+    }
+
+    void closeAll(LinkError error) {
+        List.copyOf(takers).forEach(taker -> taker.link.close(error));
+    }
+
+    Stream<LinkFigures> figures() {
+        return takers.stream().map(taker -> taker.link.figures(taker.link.holding(), taker.hindrance()));
+    }
+}

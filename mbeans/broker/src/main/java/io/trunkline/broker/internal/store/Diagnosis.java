@@ -1,0 +1,91 @@
+package io.trunkline.broker.internal.store;
+
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
+import io.trunkline.messaging.internal.MemoryBudget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Says in plain words why nothing is flowing through a store. */
+final class Diagnosis {
+    private static final int MOST_LINKS_NAMED = 10;
+
+    private final Store store;
+    private final StoreSettings settings;
+    private final StoreFigures figures;
+    private final List<String> findings = new ArrayList<>();
+
+    private Diagnosis(Store store) {
+        this.store = store;
+        settings = store.settings();
+        figures = StoreFigures.of(store);
+    }
+
+    static String of(Store store) {
+        var diagnosis = new Diagnosis(store);
+        diagnosis.wayIn();
+        diagnosis.wayOut();
+        diagnosis.losses();
+        return diagnosis.findings.isEmpty()
+                ? "Nothing holds up " + store.label() + ": its consumers get events as they come."
+                : String.join("\n", diagnosis.findings);
+    }
+
+    private void wayIn() {
+        Optional.ofNullable(store.commits.failure())
+                .or(() -> store.surroundings.journal().obstacle().filter(unused -> settings.writesToDisk(true)))
+                .ifPresent(problem -> findings.add("Events for the disk are rejected: " + problem));
+        if (store.state.room() == 0) {
+            findings.add("It is full at its capacity of " + settings.capacity() + ", so "
+                    + (settings.whenFull() == WhenFull.BLOCK ? "publishers get no credit" : "new events are rejected")
+                    + ". Consume or purge events, or raise Capacity.");
+        }
+        if (store.lacksMemory()) {
+            MemoryBudget memory = store.surroundings.memory();
+            findings.add("Publishers get no credit, because messages take " + (memory.usedBytes() >> 20) + " of the node's "
+                    + (memory.limitBytes() >> 20) + " MB for them, " + (figures.heapBytes() >> 20)
+                    + " MB in this store. Consume or purge events, or give the node more heap.");
+        }
+        if (figures.publishers() == 0 && figures.depth() == 0) {
+            findings.add("It is empty, and no publisher is attached to '" + settings.name() + "'.");
+        }
+    }
+
+    private void wayOut() {
+        if (figures.consumers().isEmpty()) {
+            findings.add("No consumer is attached"
+                    + (settings.keepsOnDemand()
+                            ? ", and without one it keeps no events."
+                            : "; " + figures.depth() + " events are stored."));
+        }
+        if (!settings.isQueue() && figures.depth() > 0 && figures.delivered() == 0 && !settings.keepsOnDemand()) {
+            findings.add("A subscriber gets only new events, unless it asks for stored ones with '" + settings.name() + "?after=0'.");
+        }
+        List<LinkFigures> hindered = figures.consumers().stream().filter(link -> !link.hindrance().isEmpty()).toList();
+        hindered.stream().limit(MOST_LINKS_NAMED).forEach(link -> findings.add("Consumer " + link.client() + " " + link.hindrance() + "."));
+        if (hindered.size() > MOST_LINKS_NAMED) {
+            findings.add((hindered.size() - MOST_LINKS_NAMED) + " more consumers are held up.");
+        }
+        long held = figures.consumers().stream().mapToLong(LinkFigures::unsettled).sum();
+        if (settings.isQueue() && hindered.isEmpty() && held > 0 && held >= figures.depth()) {
+            findings.add("Its " + figures.depth() + " events are with consumers, which have not settled them.");
+        }
+    }
+
+    private void losses() {
+        for (Loss loss : Loss.values()) {
+            long count = figures.lost().getOrDefault(loss, 0L);
+            if (count > 0) {
+                findings.add(count + " events ended unconsumed (" + StoreSettings.word(loss) + ")"
+                        + (settings.deadStore().isEmpty() ? ", with no dead event store to keep them." : "; see '" + settings.deadStore() + "'."));
+            }
+        }
+        if (figures.deadDropped() > 0) {
+            findings.add(figures.deadDropped() + " dead events were dropped, because '" + settings.deadStore() + "' was full.");
+        }
+        if (figures.overflows() > 0) {
+            findings.add(figures.overflows() + " subscribers were closed for falling too far behind.");
+        }
+    }
+}

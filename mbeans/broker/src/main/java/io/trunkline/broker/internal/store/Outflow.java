@@ -1,0 +1,221 @@
+package io.trunkline.broker.internal.store;
+
+import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.internal.link.Subscriber.Delivery;
+import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.internal.link.Subscriber.Settlement;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The store's end of a subscriber's link: its credit, its window of bytes, and what it has yet to settle. */
+final class Outflow implements Subscriber.Outlet {
+    static final int MOST_UNSETTLED = 1_000_000;
+
+    /** What a link may read from disk even while others have used up the node's share. */
+    private static final int ASSURED_READ_BYTES = Subscriber.WINDOW_BYTES / 8;
+
+    /** Whoever chooses this link's events. */
+    interface Feeder {
+        /** The link may have room again. */
+        void wake();
+
+        void settled(long eventId, Outcome outcome, @Nullable String reason);
+
+        /** The link has ended, holding these events; the {@code unsent} ones never reached the client. */
+        void ended(long[] delivered, long[] unsent, boolean lost);
+    }
+
+    final Attach request;
+    final Unsettled unsettled = new Unsettled();
+    private final Store store;
+    private final Subscriber subscriber;
+    private final Feeder feeder;
+    private final Deque<Bodies> loading = new ArrayDeque<>();
+    private @Nullable Bodies filling;
+    private long limit;
+    private long taken;
+    private long delivered;
+    private long unwrittenBytes;
+    private long readBytes;
+    private boolean drain;
+    private boolean closed;
+
+    Outflow(Store store, Attach request, Subscriber subscriber, Feeder feeder) {
+        this.store = store;
+        this.request = request;
+        this.subscriber = subscriber;
+        this.feeder = feeder;
+    }
+
+    @Override
+    public void flow(long newLimit, boolean wantsDrain) {
+        store.execute(() -> {
+            limit = newLimit;
+            drain = wantsDrain;
+            feeder.wake();
+        });
+    }
+
+    @Override
+    public void written(long bytes) {
+        store.execute(() -> {
+            unwrittenBytes -= bytes;
+            chargeReads(-Math.min(bytes, readBytes));
+            feeder.wake();
+        });
+    }
+
+    @Override
+    public void settle(List<Settlement> settlements) {
+        store.execute(() -> {
+            if (!closed) {
+                settlements.forEach(this::settle);
+                feeder.wake();
+            }
+        });
+    }
+
+    private void settle(Settlement run) {
+        for (long number = run.first(); number < Math.min(delivered, run.first() + run.count()); number++) {
+            long eventId = unsettled.settle(number);
+            if (eventId != Unsettled.NONE) {
+                feeder.settled(eventId, run.outcome(), run.reason());
+            }
+        }
+    }
+
+    @Override
+    public void detach(boolean lost) {
+        store.execute(() -> end(lost));
+    }
+
+    void close(LinkError error) {
+        if (!closed) {
+            subscriber.closed(error);
+            end(false);
+        }
+    }
+
+    private void end(boolean lost) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        chargeReads(-readBytes);
+        long[] unsent = Stream.concat(loading.stream(), Stream.ofNullable(filling))
+                .flatMap(bodies -> bodies.deliveries().stream())
+                .mapToLong(Delivery::eventId)
+                .toArray();
+        feeder.ended(unsettled.eventIds().toArray(), unsent, lost);
+    }
+
+    private void chargeReads(long bytes) {
+        if (bytes != 0) {
+            readBytes += bytes;
+            store.surroundings.reads().charge(bytes);
+        }
+    }
+
+    long credit() {
+        return Math.max(0, limit - taken);
+    }
+
+    long delivered() {
+        return delivered;
+    }
+
+    /** Unsettled, or still being read. */
+    long holding() {
+        return unsettled.size() + taken - delivered;
+    }
+
+    boolean awaitsClient() {
+        return unwrittenBytes >= Subscriber.WINDOW_BYTES;
+    }
+
+    boolean hasRoom() {
+        return !closed && taken < limit && !awaitsClient() && unsettled.size() < MOST_UNSETTLED;
+    }
+
+    /** Returns false if there is no memory to read it into now. */
+    boolean take(Slot event, int deliveryCount) {
+        if (event.body() == null) {
+            boolean assured = readBytes <= ASSURED_READ_BYTES && event.size() <= ASSURED_READ_BYTES;
+            if (!assured && store.surroundings.reads().isSpent()) {
+                return false;
+            }
+            chargeReads(event.size());
+        }
+        filling = filling == null ? new Bodies() : filling;
+        filling.add(event, deliveryCount, store.nowMillis());
+        taken++;
+        unwrittenBytes += event.size();
+        return true;
+    }
+
+    /** Sends what it has taken. {@code dry} says that nothing more is there for it. */
+    void send(boolean dry) {
+        Bodies bodies = filling;
+        filling = null;
+        if (bodies != null && !closed) {
+            int count = bodies.count();
+            long bytes = bodies.bytes();
+            loading.add(bodies);
+            bodies.load(store, () -> loaded(count - bodies.count(), bytes - bodies.bytes()), this::failed);
+        }
+        if (drain && !closed && loading.isEmpty() && (dry || taken >= limit)) {
+            drain = false;
+            subscriber.drained(limit);
+            limit = taken;
+        }
+    }
+
+    private void loaded(int gone, long goneBytes) {
+        if (closed) {
+            return;
+        }
+        taken -= gone;
+        unwrittenBytes -= goneBytes;
+        chargeReads(-Math.min(goneBytes, readBytes));
+        while (!loading.isEmpty() && loading.peek().isWhole()) {
+            List<Delivery> deliveries = loading.remove().deliveries();
+            deliveries.forEach(it -> unsettled.add(it.eventId()));
+            delivered += deliveries.size();
+            store.tally.delivered += request.browse() ? 0 : deliveries.size();
+            if (!deliveries.isEmpty()) {
+                subscriber.deliver(deliveries);
+            }
+        }
+        if (gone > 0 || drain) {
+            feeder.wake();
+        }
+    }
+
+    private void failed(String problem) {
+        close(LinkError.internal(store.label() + " cannot read an event back: " + problem));
+    }
+
+    LinkFigures figures(long backlog, String waitsFor) {
+        return new LinkFigures(request.client(), request.browse(), credit(), holding(), delivered, backlog, waitsFor);
+    }
+
+    /** Why it takes nothing now, or nothing. */
+    String hindrance() {
+        if (awaitsClient()) {
+            return "is not reading from its connection";
+        }
+        if (unsettled.size() >= MOST_UNSETTLED) {
+            return "has left " + MOST_UNSETTLED + " deliveries unsettled, which is the limit";
+        }
+        if (credit() > 0) {
+            return "";
+        }
+        return holding() > 0 ? "has no credit, and holds " + holding() + " unsettled events" : "has given no credit";
+    }
+}

@@ -1,0 +1,65 @@
+package io.trunkline.broker.internal.store;
+
+import io.trunkline.broker.internal.state.Slot;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A store at one moment.
+ *
+ * @param waiting messages that have come, and are not accepted for want of room
+ * @param lost unconsumed events, by why they ended
+ * @param overflows subscribers that were closed for falling too far behind
+ */
+public record StoreFigures(
+        long depth,
+        long contentBytes,
+        long heapBytes,
+        long firstEventId,
+        long lastEventId,
+        long published,
+        long refused,
+        long delivered,
+        double publishedPerSecond,
+        double deliveredPerSecond,
+        Map<Loss, Long> lost,
+        long deadStored,
+        long deadDropped,
+        long overflows,
+        int publishers,
+        long waiting,
+        List<LinkFigures> subscribers) {
+    static StoreFigures of(Store store) {
+        Tally tally = store.tally;
+        Slot first = store.state.events.after(0);
+        return new StoreFigures(
+                store.state.depth(),
+                store.state.events.contentBytes(),
+                store.state.heapBytes(),
+                first == null ? 0 : first.id(),
+                store.commits.committedId(),
+                tally.published,
+                tally.refused,
+                tally.delivered,
+                tally.publishedPerSecond,
+                tally.deliveredPerSecond,
+                Arrays.stream(Loss.values()).collect(Collectors.toMap(loss -> loss, loss -> tally.lost[loss.ordinal()])),
+                tally.deadStored,
+                tally.deadDropped,
+                tally.overflows,
+                store.intake.publishers(),
+                store.intake.waitingMessages(),
+                Stream.concat(store.consumers.figures(), store.readers.figures())
+                        .sorted(Comparator.comparingLong(LinkFigures::backlog).reversed())
+                        .toList());
+    }
+
+    /** Those that consume, which browsers do not. */
+    public List<LinkFigures> consumers() {
+        return subscribers.stream().filter(link -> !link.browser()).toList();
+    }
+}

@@ -1,0 +1,34 @@
+package io.trunkline.broker.internal.store;
+
+/** A store's counters, since the broker started. */
+final class Tally {
+    private static final long RATE_INTERVAL_MILLIS = 2_000;
+
+    final long[] lost = new long[Loss.values().length];
+    long published;
+    long refused;
+    long delivered;
+    long deadStored;
+    long deadDropped;
+    long overflows;
+    double publishedPerSecond;
+    double deliveredPerSecond;
+    private long sampledAtMillis;
+    private long publishedThen;
+    private long deliveredThen;
+
+    Tally(long nowMillis) {
+        sampledAtMillis = nowMillis;
+    }
+
+    void tick(long nowMillis) {
+        long millis = Math.abs(nowMillis - sampledAtMillis);
+        if (millis >= RATE_INTERVAL_MILLIS) {
+            publishedPerSecond = (published - publishedThen) * 1000.0 / millis;
+            deliveredPerSecond = (delivered - deliveredThen) * 1000.0 / millis;
+            sampledAtMillis = nowMillis;
+            publishedThen = published;
+            deliveredThen = delivered;
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.trunkline.broker;
+
+import static io.trunkline.broker.QueueTest.ids;
+import static io.trunkline.broker.QueueTest.numbers;
+import static io.trunkline.broker.TestBroker.eventually;
+import static io.trunkline.broker.TestPublisher.message;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class LimitsTest {
+    @RegisterExtension
+    final TestBroker broker = new TestBroker();
+
+    @Test
+    void aFullQueueWithholdsCreditFromAllItsPublishers() {
+        StoreMXBean queue = broker.queue("work", "capacity=5");
+        List<TestPublisher> publishers = List.of(broker.publisher("work"), broker.publisher("work"));
+        eventually().until(() -> publishers.stream().allMatch(it -> it.credit() == 5));
+        publishers.forEach(publisher -> publisher.send(numbers(10)));
+        eventually().until(() -> queue.getPublished() == 5);
+        assertThat(queue.getDepth()).isEqualTo(5);
+        assertThat(queue.diagnose()).contains("full at its capacity of 5", "No consumer");
+        queue.setCapacity(6);
+        eventually().until(() -> queue.getPublished() == 6);
+        assertThat(broker.subscriber("work", 100).accepting().await(20).ids()).isEqualTo(ids(1, 20));
+    }
+
+    @Test
+    void aFullStoreCanRejectInstead() {
+        broker.channel("news", "capacity=2", "full=reject");
+        TestPublisher publisher = broker.publisher("news").send(1, 2, 3).awaitOutcomes(3);
+        assertThat(publisher.ids()).isEqualTo(ids(1, 2));
+        assertThat(publisher.rejections()).singleElement().asString().contains("channel 'news' is full");
+    }
+
+    @Test
+    void aFullChannelDropsItsOldestButAWaitingSubscriberMissesNothing() {
+        StoreMXBean channel = broker.channel("news", "capacity=2");
+        TestSubscriber subscriber = broker.subscriber("news", 1_000);
+        broker.publish("news", numbers(100));
+        assertThat(subscriber.await(100).ids()).isEqualTo(ids(1, 100));
+        assertThat(broker.stored("news")).containsExactly("99", "100");
+        channel.setCapacity(1);
+        assertThat(broker.stored("news")).containsExactly("100");
+        assertThat(channel.getLostEvents()).containsEntry("capacity", 0L);
+    }
+
+    @Test
+    void theShorterTimeToLiveAppliesAndTheStoresCanChange() {
+        StoreMXBean queue = broker.queue("work", "ttl=10s");
+        broker.publish("work", message("long", true, 60_000), message("short", true, 1_000), message("none", false, 0));
+        broker.pass(1_000);
+        assertThat(queue.getDepth()).isEqualTo(2);
+        TestSubscriber consumer = broker.subscriber("work", 1).await(1);
+        assertThat(consumer.deliveries().get(0).ttlMillis()).isEqualTo(59_000);
+        queue.setTtlMillis(500);
+        broker.pass(0);
+        assertThat(queue.getDepth()).as("what a consumer holds").isEqualTo(1);
+        consumer.settle(0, 1, Outcome.RELEASED);
+        assertThat(queue.getDepth()).isZero();
+        assertThat(queue.getLostEvents()).containsEntry("expired", 3L);
+    }
+
+    @Test
+    void theDeadEventStoreGetsOnlyWhatEndsUnconsumedAndOnlyOnce() throws IOException {
+        broker.queue("dead");
+        StoreMXBean channel = broker.channel("news", "capacity=3", "ttl=1m", "dead=dead");
+        broker.publish("news", "pushed out", "purged", "expired");
+        broker.subscriber("news", 1);
+        broker.publish("news", "consumed");
+        channel.purge(2, 2);
+        eventually().until(() -> channel.getDeadEventsStored() == 1);
+        broker.pass(100);
+        broker.crash();
+        broker.pass(60_000);
+        eventually().until(() -> broker.store("news").getStoredBytes() == 0);
+        broker.crash();
+        broker.pass(60_000);
+        assertThat(broker.store("dead").peek(10))
+                .extracting(it -> it.body() + ": " + it.annotations().get("x-opt-dead-reason"))
+                .containsExactly("pushed out: capacity", "expired: expired");
+    }
+
+    @Test
+    void aCrashInTheMiddleOfAMoveLeavesTheEventInOnePlace() throws IOException {
+        StoreMXBean dead = broker.queue("dead");
+        broker.queue("work", "dead=dead");
+        broker.publish("work", "rejected");
+        TestSubscriber consumer = broker.subscriber("work", 1).await(1);
+        broker.journal.hold();
+        consumer.settle(0, 1, Outcome.REJECTED);
+        eventually().until(() -> dead.getDepth() == 1);
+        broker.crash();
+        assertThat(broker.stored("work")).isEmpty();
+        assertThat(broker.stored("dead")).containsExactly("rejected");
+    }
+
+    @Test
+    void aFullDeadEventStoreDropsAndCountsAndNeverBlocksItsSource() {
+        broker.queue("dead", "capacity=2");
+        StoreMXBean queue = broker.queue("work", "capacity=1", "full=drop-oldest", "dead=dead");
+        broker.publish("work", numbers(10));
+        eventually().until(() -> queue.getDeadEventsDropped() == 7);
+        assertThat(broker.stored("dead")).containsExactly("1", "2");
+        assertThat(broker.stored("work")).containsExactly("10");
+    }
+
+    @Test
+    void aBacklogInMemoryLosesItsCreditWhileOtherStoresGoOn() {
+        StoreMXBean hog = broker.queue("hog", "type=simple");
+        TestPublisher publisher = broker.publisher("hog").send(Collections.nCopies(400, message(new byte[100_000], false, 0)).toArray());
+        TestPublisher second = broker.publisher("hog");
+        eventually().until(() -> hog.diagnose().contains("Publishers get no credit"));
+        assertThat(broker.router.getMemoryUsedBytes()).isLessThan(TestBroker.MEMORY_BYTES);
+        assertThat(second.credit()).isZero();
+
+        broker.queue("disk", "type=persistent");
+        broker.publish("disk", Collections.nCopies(400, message(new byte[100_000], false, 0)).toArray());
+        broker.subscriber("hog", 400).accepting().await(400);
+        publisher.awaitOutcomes(400);
+        eventually().until(() -> second.credit() > 0);
+    }
+
+    @Test
+    void nothingIsAcceptedOrDeliveredBeforeItsSync() {
+        StoreMXBean queue = broker.queue("work");
+        TestSubscriber consumer = broker.subscriber("work", 10);
+        broker.publish("work", "first");
+        broker.journal.hold();
+        TestPublisher publisher = broker.publisher("work").send("durable");
+        eventually().until(() -> queue.getDepth() == 2);
+        publisher.send(message("in memory", false, 0));
+        eventually().until(() -> queue.getDepth() == 3);
+        assertThat(publisher.ids()).isEmpty();
+        assertThat(consumer.bodies()).containsExactly("first");
+        broker.journal.release();
+        assertThat(consumer.await(3).bodies()).containsExactly("first", "durable", "in memory");
+        publisher.awaitOutcomes(2);
+    }
+
+    @Test
+    void aNearlyFullDiskRejectsDurableEventsWhileConsumersDrain() {
+        StoreMXBean queue = broker.queue("work");
+        broker.publish("work", "stored");
+        broker.journal.obstacle = "the disk is nearly full";
+        TestPublisher publisher = broker.publisher("work").send("durable", message("in memory", false, 0));
+        assertThat(publisher.awaitOutcomes(2).rejections()).singleElement().asString().contains("queue 'work'", "nearly full");
+        assertThat(queue.diagnose()).contains("nearly full");
+        assertThat(broker.subscriber("work", 10).accepting().await(2).bodies()).containsExactly("stored", "in memory");
+        broker.journal.obstacle = null;
+        broker.publish("work", "again");
+    }
+
+    @Test
+    void aFailedSyncStopsAcceptanceUntilARestart() throws IOException {
+        broker.queue("work");
+        broker.publish("work", "stored");
+        broker.journal.failing = true;
+        TestPublisher publisher = broker.publisher("work").send("lost").awaitOutcomes(1);
+        broker.journal.failing = false;
+        assertThat(publisher.send("later").awaitOutcomes(2).rejections()).hasSize(2).allMatch(it -> it.contains("the sync failed"));
+        assertThat(broker.stored("work")).containsExactly("stored");
+        broker.restart();
+        broker.publish("work", "again");
+        assertThat(broker.stored("work")).containsExactly("stored", "again");
+    }
+}

@@ -1,0 +1,71 @@
+package io.trunkline.broker;
+
+import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.internal.Journal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A journal whose commits a test can hold back or fail, and whose disk it can declare full. */
+final class SwitchedJournal implements Journal {
+    volatile String obstacle;
+    volatile boolean failing;
+    private final Journal real;
+    private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
+
+    SwitchedJournal(Journal real) {
+        this.real = real;
+    }
+
+    void hold() {
+        gate = new CompletableFuture<>();
+    }
+
+    void release() {
+        gate.complete(null);
+    }
+
+    @Override
+    public CompletableFuture<Void> commit(Changes changes) {
+        return failing
+                ? CompletableFuture.failedFuture(new IOException("the sync failed"))
+                : CompletableFuture.allOf(real.commit(changes), gate);
+    }
+
+    @Override
+    public void append(Changes changes) {
+        real.append(changes);
+    }
+
+    @Override
+    public CompletableFuture<List<Optional<byte[]>>> read(long space, long[] ids) {
+        return real.read(space, ids);
+    }
+
+    @Override
+    public void scan(long space, Visitor visitor) throws IOException {
+        real.scan(space, visitor);
+    }
+
+    @Override
+    public Optional<String> obstacle() {
+        return Optional.ofNullable(obstacle);
+    }
+
+    @Override
+    public Usage usage() {
+        return real.usage();
+    }
+
+    @Override
+    public void backup(Path directory) throws IOException {
+        real.backup(directory);
+    }
+
+    @Override
+    public void close() throws IOException {
+        real.close();
+    }
+}

@@ -1,0 +1,157 @@
+package io.trunkline.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.broker.internal.Catalog;
+import io.trunkline.broker.internal.FirstUse;
+import io.trunkline.broker.internal.jmx.StoreMBeans;
+import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.internal.store.Store;
+import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.router.Router;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import javax.management.JMX;
+import javax.management.MBeanServer;
+import javax.management.MBeanServerFactory;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A router and stores on a real journal, with a clock that only the test moves. */
+final class TestBroker implements BeforeEachCallback, AfterEachCallback {
+    static final long MEMORY_BYTES = 16 << 20;
+
+    final AtomicLong clock = new AtomicLong(1_000_000);
+    final Router router = new Router();
+    final MBeanServer server = MBeanServerFactory.newMBeanServer();
+    Catalog catalog;
+    SwitchedJournal journal;
+    private FirstUse firstUse;
+    private Path home;
+    private int starts;
+
+    static ConditionFactory eventually() {
+        return Awaitility.await().atMost(Duration.ofSeconds(30)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2)).pollInSameThread();
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws IOException {
+        home = Files.createTempDirectory("broker");
+        router.setMemoryLimitBytes(MEMORY_BYTES);
+        router.create();
+        open();
+    }
+
+    private void open() throws IOException {
+        journal = new SwitchedJournal(FileJournal.open(home.resolve("journal-" + starts)));
+        catalog = new Catalog(journal, router, clock::get, new StoreMBeans(server));
+        firstUse = new FirstUse(catalog, () -> true);
+        router.setFallback(firstUse);
+    }
+
+    private void close() throws IOException {
+        firstUse.close();
+        catalog.close();
+    }
+
+    void restart() throws IOException {
+        close();
+        open();
+    }
+
+    /** Starts again from what the journal has been given so far, with nothing of an orderly stop. */
+    void crash() throws IOException {
+        journal.backup(home.resolve("journal-" + ++starts));
+        restart();
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException {
+        journal.release();
+        close();
+        eventually().untilAsserted(() -> assertThat(router.getMemoryUsedBytes()).isZero());
+        router.destroy();
+        try (Stream<Path> files = Files.walk(home)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    /** Options are like {@code type=simple}, {@code ttl=1s}, {@code capacity=2}, {@code full=reject}, {@code dead=d}, {@code limit=3}. */
+    static StoreSettings settings(Kind kind, String name, String... options) {
+        Map<String, String> given = new HashMap<>(Map.of("capacity", "0", "limit", "10"));
+        Arrays.stream(options).forEach(option -> given.put(option.split("=")[0], option.split("=")[1]));
+        return SettingsText.parse(kind, name, given.get("type"), given.get("ttl"), Long.parseLong(given.get("capacity")),
+                given.get("full"), given.get("dead"), Integer.parseInt(given.get("limit")));
+    }
+
+    StoreMXBean queue(String name, String... options) {
+        catalog.create(settings(Kind.QUEUE, name, options));
+        return store(name);
+    }
+
+    StoreMXBean channel(String name, String... options) {
+        catalog.create(settings(Kind.CHANNEL, name, options));
+        return store(name);
+    }
+
+    StoreMXBean store(String name) {
+        return JMX.newMXBeanProxy(server, StoreMBeans.nameOf(catalog.find(name).orElseThrow().settings()), StoreMXBean.class);
+    }
+
+    List<String> stored(String name) {
+        return store(name).peek(1_000).stream().map(StoreMXBean.EventInfo::body).toList();
+    }
+
+    TestPublisher publisher(String address) {
+        var publisher = new TestPublisher();
+        router.attach(Attach.to(address, "publisher"), publisher);
+        return publisher;
+    }
+
+    /** Returns once all are accepted. */
+    void publish(String address, Object... bodies) {
+        TestPublisher publisher = publisher(address);
+        publisher.send(bodies).awaitOutcomes(bodies.length);
+        assertThat(publisher.rejections()).isEmpty();
+        publisher.detach();
+    }
+
+    /** Returns once it is attached or refused. */
+    TestSubscriber subscriber(String address, int credit) {
+        return subscriber(Attach.to(address, "subscriber"), credit);
+    }
+
+    TestSubscriber subscriber(Attach request, int credit) {
+        var subscriber = new TestSubscriber();
+        router.attach(request, subscriber);
+        return subscriber.awaitAnswer().grant(credit);
+    }
+
+    /** Moves the clock, and returns once every store has had a tick. */
+    void pass(long millis) {
+        clock.addAndGet(millis);
+        for (Kind kind : Kind.values()) {
+            for (String name : catalog.names(kind)) {
+                Store store = catalog.get(kind, name);
+                CompletableFuture.runAsync(store::tick, store.lane()).join();
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.trunkline.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.internal.link.Publisher;
+import io.trunkline.messaging.internal.message.Content;
+import io.trunkline.messaging.internal.message.Message;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+
+/** Sends what it is given as credit allows. A body that is no {@link Message} goes as a durable one. */
+final class TestPublisher implements Publisher {
+    volatile LinkError error;
+    private final Deque<Message> unsent = new ArrayDeque<>();
+    private final List<Long> ids = new ArrayList<>();
+    private final List<String> rejections = new ArrayList<>();
+    private Inlet inlet;
+    private int credit;
+
+    static Message message(Object body, boolean durable, long ttlMillis) {
+        return Content.encode(body, Map.of(), durable, ttlMillis);
+    }
+
+    synchronized TestPublisher send(Object... bodies) {
+        Arrays.stream(bodies).forEach(body -> unsent.add(body instanceof Message given ? given : message(body, true, 0)));
+        pump();
+        return this;
+    }
+
+    private void pump() {
+        List<Message> batch = new ArrayList<>();
+        for (; credit > 0 && !unsent.isEmpty(); credit--) {
+            batch.add(unsent.remove());
+        }
+        if (!batch.isEmpty()) {
+            inlet.send(batch);
+        }
+    }
+
+    @Override
+    public synchronized void attached(Inlet given) {
+        inlet = given;
+    }
+
+    @Override
+    public synchronized void update(List<Receipt> receipts, int moreCredit) {
+        for (Receipt receipt : receipts) {
+            for (int i = 0; i < receipt.count(); i++) {
+                if (receipt.rejection() == null) {
+                    ids.add(receipt.firstEventId() + i);
+                } else {
+                    rejections.add(receipt.rejection().description());
+                }
+            }
+        }
+        credit += moreCredit;
+        pump();
+    }
+
+    @Override
+    public void closed(LinkError reason) {
+        error = reason;
+    }
+
+    TestPublisher awaitOutcomes(int count) {
+        TestBroker.eventually().untilAsserted(() -> assertThat(ids().size() + rejections().size()).isEqualTo(count));
+        return this;
+    }
+
+    synchronized List<Long> ids() {
+        return List.copyOf(ids);
+    }
+
+    synchronized List<String> rejections() {
+        return List.copyOf(rejections);
+    }
+
+    synchronized int credit() {
+        return credit;
+    }
+
+    synchronized void detach() {
+        inlet.detach();
+    }
+}

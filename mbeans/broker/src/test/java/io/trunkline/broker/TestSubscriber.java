@@ -1,0 +1,99 @@
+package io.trunkline.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.internal.message.Content;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Keeps what it gets, and settles only as it is told. */
+final class TestSubscriber implements Subscriber {
+    volatile LinkError error;
+    volatile boolean stalled;
+    final List<Long> drains = new CopyOnWriteArrayList<>();
+    private final List<Delivery> deliveries = new ArrayList<>();
+    private volatile Outlet outlet;
+    private boolean accepting;
+    private long limit;
+
+    @Override
+    public void attached(Outlet given) {
+        outlet = given;
+    }
+
+    @Override
+    public synchronized void deliver(List<Delivery> batch) {
+        int first = deliveries.size();
+        deliveries.addAll(batch);
+        assertThat((long) deliveries.size()).isLessThanOrEqualTo(limit);
+        if (!stalled) {
+            outlet.written(batch.stream().mapToLong(it -> it.message().size()).sum());
+        }
+        if (accepting) {
+            settle(first, batch.size(), Outcome.ACCEPTED);
+        }
+    }
+
+    @Override
+    public void drained(long drainedLimit) {
+        drains.add(drainedLimit);
+    }
+
+    @Override
+    public void closed(LinkError reason) {
+        error = reason;
+    }
+
+    TestSubscriber awaitAnswer() {
+        TestBroker.eventually().until(() -> outlet != null || error != null);
+        return this;
+    }
+
+    synchronized TestSubscriber grant(int credit) {
+        limit += credit;
+        if (outlet != null) {
+            outlet.flow(limit, false);
+        }
+        return this;
+    }
+
+    synchronized void drain(int credit) {
+        limit = deliveries.size() + credit;
+        outlet.flow(limit, true);
+    }
+
+    /** Accepts what it has, and all that comes. */
+    synchronized TestSubscriber accepting() {
+        accepting = true;
+        settle(0, deliveries.size(), Outcome.ACCEPTED);
+        return this;
+    }
+
+    void settle(int first, int count, Outcome outcome) {
+        outlet.settle(List.of(new Settlement(first, count, outcome, outcome == Outcome.REJECTED ? "not my kind" : null)));
+    }
+
+    void detach(boolean lost) {
+        outlet.detach(lost);
+    }
+
+    TestSubscriber await(int count) {
+        TestBroker.eventually().untilAsserted(() -> assertThat(deliveries().size()).isEqualTo(count));
+        return this;
+    }
+
+    synchronized List<Delivery> deliveries() {
+        return List.copyOf(deliveries);
+    }
+
+    List<Long> ids() {
+        return deliveries().stream().map(Delivery::eventId).toList();
+    }
+
+    List<Object> bodies() {
+        return deliveries().stream().map(it -> Content.of(it.message()).body()).toList();
+    }
+}

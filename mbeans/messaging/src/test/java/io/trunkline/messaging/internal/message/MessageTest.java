@@ -1,0 +1,119 @@
+package io.trunkline.messaging.internal.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.ByteArrayOutputStream;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.qpid.protonj2.buffer.ProtonBufferAllocator;
+import org.apache.qpid.protonj2.codec.CodecFactory;
+import org.apache.qpid.protonj2.types.messaging.Header;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MessageTest {
+    private static final String VALUE = "005377";
+
+    private static Message parse(String hex) {
+        return Message.parse(HexFormat.of().parseHex(hex));
+    }
+
+    private static Message delivered(Message message, long eventId, long ttlMillis, int deliveries) {
+        var out = new ByteArrayOutputStream();
+        out.writeBytes(message.head(eventId, ttlMillis, deliveries));
+        out.write(message.bytes(), message.bareOffset(), message.size() - message.bareOffset());
+        return Message.parse(out.toByteArray());
+    }
+
+    private static Header header(Message message) {
+        var decoder = CodecFactory.getDefaultDecoder();
+        return (Header) decoder.readObject(ProtonBufferAllocator.defaultAllocator().copy(message.bytes()), decoder.newDecoderState());
+    }
+
+    @Test
+    void aDeliveryHasItsIdAndCountsAndTheContentAsItCame() {
+        Map<String, Object> properties = Map.of("text", "größe", "number", 7L, "flag", true);
+        Message sent = Content.encode(List.of(1, Map.of("a", 2.5)), properties, true, 5_000).annotated(Map.of("x-opt-own", "kept"));
+        Message twice = delivered(delivered(sent, 1, 0, 1), 42, 0, 2);
+        assertThat(Content.of(twice))
+                .isEqualTo(new Content(List.of(1, Map.of("a", 2.5)), properties, Map.of(Message.EVENT_ID, 42L, "x-opt-own", "kept")));
+        assertThat(header(twice).getDeliveryCount()).isEqualTo(3);
+        assertThat(header(twice).isDurable()).isTrue();
+        assertThat(sent.expiresAtMillis(1)).as("an annotated copy").isZero();
+    }
+
+    @Test
+    void aTimeToLiveRunsFromArrivalAndElseTheAbsoluteExpiryApplies() {
+        Message timed = Content.encode("body", Map.of(), false, 5_000);
+        assertThat(timed.expiresAtMillis(100)).isEqualTo(5_100);
+        assertThat(header(delivered(timed, 1, 1_234, 0)).getTimeToLive()).isEqualTo(1_234);
+        assertThat(parse("005373c01209" + "40".repeat(8) + "830000000000000100").expiresAtMillis(100)).isEqualTo(256);
+    }
+
+    @Test
+    void otherEncodingsOfTheSameSectionsAreRead() {
+        String symbolic = "00a310" + HexFormat.of().formatHex("amqp:header:list".getBytes(UTF_8));
+        assertThat(parse(symbolic + "d000000006000000015601").isDurable()).isTrue();
+        assertThat(parse("0080000000000000007045" + VALUE + "40").isDurable()).isFalse();
+        assertThat((byte[]) Content.of(parse("005375a00101" + "005375b00000000102")).body()).containsExactly(1, 2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', cut short",
+        "a10161, no descriptor",
+        "00531040, no known kind",
+        "005377a105, cut short",
+        "005377ff, no AMQP type",
+        "0053774000537740, cannot follow",
+        "0053774000537045, cannot follow",
+        "005375a100, another type",
+        "005374c1020140, key without a value",
+        "005377c003014040, longer than its elements",
+        "005377d000000004ffffffff, cut short",
+        "005377f000000005ffffffff40, elements of no size",
+        "005370c00301a100, wrong type"
+    })
+    void aMalformedMessageIsRefusedWithItsReason(String hex, String reason) {
+        assertThatThrownBy(() -> parse(hex)).isInstanceOf(MalformedMessageException.class).hasMessageContainingAll("at byte", reason);
+    }
+
+    @Test
+    void nestingIsAllowedUpToTheLimit() {
+        Object nested = "core";
+        for (int i = 0; i < Message.MAX_NESTING; i++) {
+            nested = List.of(nested);
+        }
+        Object deepest = nested;
+        assertThat(Content.of(Content.encode(deepest, Map.of(), false, 0)).body()).isEqualTo(deepest);
+        assertThatThrownBy(() -> Content.encode(List.of(deepest), Map.of(), false, 0)).hasMessageContaining("nested");
+        assertThatThrownBy(() -> parse(VALUE + "00".repeat(100_000))).hasMessageContaining("nested");
+    }
+
+    @Test
+    void aDamagedMessageIsRefusedOrCanBeDelivered() {
+        byte[] good = Content.encode(List.of("a", new int[] {1, 2}, Map.of("b", 1L)), Map.of("p", "q"), true, 9)
+                .annotated(Map.of("x-opt-a", "b"))
+                .bytes();
+        var random = new Random(1);
+        int refused = 0;
+        for (int i = 0; i < 30_000; i++) {
+            byte[] bytes = good.clone();
+            bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+            Throwable failure = catchThrowable(() -> Message.parse(bytes));
+            if (failure == null) {
+                assertThat(delivered(Message.parse(bytes), 1, 1, 1).size()).isPositive();
+            } else {
+                assertThat(failure).isInstanceOf(MalformedMessageException.class);
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(1_000, 29_000);
+    }
+}
