@@ -6,6 +6,7 @@ import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.state.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.journal.internal.FileJournal;
 import io.trunkline.journal.internal.Journal;
 import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.mux.internal.jmx.DescribedMBean;

@@ -9,6 +9,7 @@ import io.trunkline.broker.internal.state.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
+import io.trunkline.journal.internal.FileJournal;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.router.Router;
 import java.io.IOException;
