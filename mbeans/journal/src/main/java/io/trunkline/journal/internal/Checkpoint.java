@@ -1,0 +1,147 @@
+package io.trunkline.journal.internal;
+
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which files make up the journal before a point in the log, and which ids are live. Replay takes from those files
+ * only the puts of listed ids, so their removals are never needed again and reclaiming need not carry them along.
+ *
+ * <p>The ids are listed while writes go on, at some time after the log passed that point. That is sound because every
+ * change which the list reflects is synced before the checkpoint is published, and is replayed over it.
+ *
+ * @param firstLog the log segment from which everything is replayed
+ * @param synced the {@linkplain Segment#location location} up to which the log is known to be synced
+ * @param older the segments before {@code firstLog}, with their lengths
+ */
+record Checkpoint(int firstLog, long synced, List<Segment> older) {
+    static final String NAME = "checkpoint";
+    static final String DRAFT_NAME = "checkpoint.new";
+
+    /** Reads the checkpoint, and makes the catalog await the live ids. Returns null, touching nothing, if damaged. */
+    static @Nullable Checkpoint read(Path directory, Input input, Catalog catalog) throws IOException {
+        Path file = directory.resolve(NAME);
+        long size = Files.size(file);
+        if (size < Format.FILE_HEADER + Format.CHECKSUM || size > Integer.MAX_VALUE) {
+            return null;
+        }
+        ByteBuffer header = ByteBuffer.allocate(Format.FILE_HEADER).put(input.bytes(file, 0, Format.FILE_HEADER, 0));
+        int rest = (int) size - Format.FILE_HEADER;
+        if (!Format.isFileHeader(file, header, 0) || !input.record(file, Format.FILE_HEADER, rest, rest, piece -> {})) {
+            return null;
+        }
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
+            in.skipNBytes(Format.FILE_HEADER);
+            for (long runs = readNumber(in); runs > 0; runs = readNumber(in)) {
+                long space = readNumber(in);
+                long id = 0;
+                for (long run = 0; run < runs; run++) {
+                    id += readNumber(in);
+                    for (long left = readNumber(in); left > 0; left--) {
+                        catalog.expect(space, id++);
+                    }
+                }
+            }
+            int firstLog = in.readInt();
+            long synced = in.readLong();
+            List<Segment> older = new ArrayList<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                Segment segment = new Segment(directory, in.readInt(), in.readInt());
+                segment.length = in.readInt();
+                older.add(segment);
+            }
+            older.sort(Segment.REPLAY_ORDER);
+            return new Checkpoint(firstLog, synced, older);
+        }
+    }
+
+    private static long readNumber(DataInputStream in) throws IOException {
+        long number = 0;
+        for (int shift = 0; ; shift += 7) {
+            int part = in.readUnsignedByte();
+            number |= (long) (part & 0x7F) << shift;
+            if (part < 0x80) {
+                return number;
+            }
+        }
+    }
+
+    /** Replaces the checkpoint by the finished draft. */
+    static void publish(Disk disk, Path directory) throws IOException {
+        disk.rename(directory.resolve(DRAFT_NAME), directory.resolve(NAME));
+        disk.syncDirectory(directory);
+    }
+
+    /** The next checkpoint, while it is written: first the ids, then the rest. */
+    static final class Draft implements Closeable {
+        private final Output output;
+        private final CRC32C crc = new CRC32C();
+        private final ByteBuffer fields = ByteBuffer.allocate(32 + 12 * Page.CAPACITY);
+
+        Draft(Disk disk, Path directory, ByteBuffer buffer) throws IOException {
+            output = Output.create(disk, directory.resolve(DRAFT_NAME), 0, buffer);
+        }
+
+        void listIds(Catalog catalog) throws IOException {
+            for (Slice slice = new Slice(); catalog.advance(slice); ) {
+                long[] ids = slice.ids;
+                int runs = 1;
+                for (int i = 1; i < slice.count; i++) {
+                    runs += ids[i] == ids[i - 1] + 1 ? 0 : 1;
+                }
+                putNumber(runs);
+                putNumber(slice.space);
+                long next = 0;
+                for (int start = 0, end = 1; end <= slice.count; end++) {
+                    if (end == slice.count || ids[end] != ids[end - 1] + 1) {
+                        putNumber(ids[start] - next);
+                        putNumber(end - start);
+                        next = ids[end - 1] + 1;
+                        start = end;
+                    }
+                }
+                emit();
+            }
+        }
+
+        void finish(Checkpoint checkpoint) throws IOException {
+            putNumber(0);
+            fields.putInt(checkpoint.firstLog).putLong(checkpoint.synced).putInt(checkpoint.older.size());
+            emit();
+            for (Segment segment : checkpoint.older) {
+                fields.putInt(segment.key).putInt(segment.position).putInt(segment.length);
+                emit();
+            }
+            output.bytes(fields.putInt((int) crc.getValue()).flip());
+            output.sync();
+        }
+
+        private void putNumber(long number) {
+            long rest = number;
+            for (; rest >= 0x80; rest >>>= 7) {
+                fields.put((byte) (rest | 0x80));
+            }
+            fields.put((byte) rest);
+        }
+
+        private void emit() throws IOException {
+            crc.update(fields.array(), 0, fields.position());
+            output.bytes(fields.flip());
+            fields.clear();
+        }
+
+        @Override
+        public void close() throws IOException {
+            output.close();
+        }
+    }
+}

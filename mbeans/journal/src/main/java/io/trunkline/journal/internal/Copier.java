@@ -1,0 +1,70 @@
+package io.trunkline.journal.internal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/** Copies the live entries of some segments into a kept segment, in the order of their spaces and ids. */
+final class Copier {
+    private final Disk disk;
+    private final Catalog catalog;
+    private final Input input;
+    private final ByteBuffer buffer;
+    private final ByteBuffer checksum = ByteBuffer.allocate(Format.CHECKSUM);
+
+    /** The segment last read, which is the one to blame for damage. */
+    int sourceKey;
+
+    Copier(Disk disk, Catalog catalog, Input input, ByteBuffer buffer) {
+        this.disk = disk;
+        this.catalog = catalog;
+        this.input = input;
+        this.buffer = buffer;
+    }
+
+    /** Writes and syncs the target. The index is left as it is. */
+    void copy(List<Segment> sources, Segment target) throws IOException {
+        int[] keys = keys(sources);
+        try (Output output = Output.create(disk, target.file, target.key, buffer)) {
+            for (Slice slice = new Slice(); catalog.advance(slice); ) {
+                for (int i = 0, last = -1; i < slice.count; i++) {
+                    if (Arrays.binarySearch(keys, Segment.keyOf(slice.locations[i])) >= 0) {
+                        last = i > last ? Input.lastNeighbour(slice, i) : last;
+                        copy(slice, i, Input.span(slice, i, last), output);
+                    }
+                }
+            }
+            output.sync();
+            target.length = output.length();
+        }
+    }
+
+    private void copy(Slice slice, int i, int wanted, Output output) throws IOException {
+        sourceKey = Segment.keyOf(slice.locations[i]);
+        Path file = catalog.segment(sourceKey).file;
+        output.header(Format.BATCH, slice.sizes[i]);
+        if (!input.record(file, Segment.offsetOf(slice.locations[i]), slice.sizes[i], wanted, output::bytes)) {
+            throw Reader.damaged(file, slice, i);
+        }
+        output.bytes(checksum.clear().putInt(input.checksum()).flip());
+    }
+
+    /** Points the index at the copies, but for entries that were removed or replaced meanwhile. */
+    void adopt(List<Segment> sources, Segment target) throws IOException {
+        int[] keys = keys(sources);
+        catalog.add(target);
+        new SegmentScanner(input, target.file, target.key, target.length).scanWhole((space, id, offset, size) -> {
+            synchronized (catalog) {
+                if (Arrays.binarySearch(keys, Segment.keyOf(catalog.locate(space, id))) >= 0) {
+                    catalog.put(space, id, target, offset, size);
+                }
+            }
+        });
+    }
+
+    private static int[] keys(List<Segment> segments) {
+        return segments.stream().mapToInt(segment -> segment.key).sorted().toArray();
+    }
+}

@@ -1,0 +1,61 @@
+package io.trunkline.journal.internal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+
+/** Every call that changes the disk, so that tests can fill it, break it or stop at any step. */
+class Disk {
+    FileChannel open(Path file) throws IOException {
+        return FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    }
+
+    void write(Path file, FileChannel channel, ByteBuffer bytes, long offset) throws IOException {
+        long next = offset;
+        while (bytes.hasRemaining()) {
+            next += channel.write(bytes, next);
+        }
+    }
+
+    void sync(Path file, FileChannel channel) throws IOException {
+        channel.force(false);
+    }
+
+    void syncDirectory(Path directory) throws IOException {
+        // Windows cannot open a directory.
+        if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel channel = FileChannel.open(directory)) {
+                channel.force(true);
+            }
+        }
+    }
+
+    void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    void delete(Path file) throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    long usableBytes(Path directory) throws IOException {
+        return directory.toFile().getUsableSpace();
+    }
+
+    /** Creates a directory and its missing parents so that they survive a power cut. */
+    final void createDirectories(Path directory) throws IOException {
+        Path parent = directory.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(directory)) {
+            if (Files.exists(directory)) {
+                throw new IOException(directory + " is a file, where the journal needs a directory");
+            }
+            createDirectories(parent);
+            Files.createDirectories(directory);
+            syncDirectory(parent);
+        }
+    }
+}

@@ -1,0 +1,251 @@
+package io.trunkline.journal.internal;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A {@link Journal} in a directory. It runs three threads: a writer, a reader and a reclaimer. */
+public final class FileJournal implements Journal {
+    private static final Logger LOG = System.getLogger("io.trunkline.journal");
+
+    /**
+     * How a journal uses its disk. These may differ from one opening to the next.
+     *
+     * @param segmentBytes the size at which a new segment is begun
+     * @param reserveBytes the free room below which the disk counts as nearly full
+     * @param reclaimInterval how often to look for space to reclaim, and at the free room
+     */
+    public record Options(int segmentBytes, long reserveBytes, Duration reclaimInterval) {
+        public static final Options DEFAULT = new Options(32 << 20, 256 << 20, Duration.ofMillis(500));
+
+        public Options {
+            if (segmentBytes < 256 || segmentBytes > Format.MAX_SEGMENT_BYTES) {
+                throw new IllegalArgumentException(
+                        "a segment size of " + segmentBytes + " is not from 256 to " + Format.MAX_SEGMENT_BYTES);
+            }
+            if (reserveBytes < 0 || reserveBytes > Long.MAX_VALUE / 2) {
+                throw new IllegalArgumentException("a reserve of " + reserveBytes + " bytes is out of range");
+            }
+            if (reclaimInterval.isNegative() || reclaimInterval.isZero()) {
+                throw new IllegalArgumentException("a reclaim interval of " + reclaimInterval + " is not positive");
+            }
+        }
+
+        public Options withSegmentBytes(int bytes) {
+            return new Options(bytes, reserveBytes, reclaimInterval);
+        }
+
+        public Options withReserveBytes(long bytes) {
+            return new Options(segmentBytes, bytes, reclaimInterval);
+        }
+
+        public Options withReclaimInterval(Duration interval) {
+            return new Options(segmentBytes, reserveBytes, interval);
+        }
+    }
+
+    private final Path directory;
+    private final Options options;
+    private final Disk disk;
+    private final DirectoryLock lock;
+    private final Catalog catalog;
+    private final Health health;
+    private final Reader reader;
+    private final Writer writer;
+    private final Reclaimer reclaimer;
+    private boolean closed;
+
+    private FileJournal(Path directory, Options options, Disk disk, DirectoryLock lock, Replay replay)
+            throws IOException {
+        this.directory = directory;
+        this.options = options;
+        this.disk = disk;
+        this.lock = lock;
+        catalog = replay.catalog;
+        health = new Health(disk, directory, options.reserveBytes);
+        health.look();
+        reader = new Reader(catalog);
+        writer = new Writer(disk, options.segmentBytes, catalog, replay.salt, health, reader, directory);
+        reclaimer = new Reclaimer(disk, directory, options, replay, health, writer, reader);
+    }
+
+    /** Opens a journal with the default options, scaled down on a disk of less than 1 GiB. */
+    public static FileJournal open(Path directory) throws IOException {
+        Disk disk = new Disk();
+        disk.createDirectories(directory);
+        long diskBytes = directory.toFile().getTotalSpace();
+        long reserve = Math.min(Options.DEFAULT.reserveBytes, diskBytes / 4);
+        // Some file systems report no size, and no free room either.
+        int segment = diskBytes == 0 ? Options.DEFAULT.segmentBytes : (int) Math.max(4096, reserve / 8);
+        return open(directory, Options.DEFAULT.withReserveBytes(reserve).withSegmentBytes(segment), disk);
+    }
+
+    /**
+     * Opens the journal in a directory, creating both if need be. Reads and checks all of it, and cuts off a torn tail.
+     *
+     * @throws DamagedJournalException if it is damaged, in which case it is left as it is
+     */
+    public static FileJournal open(Path directory, Options options) throws IOException {
+        return open(directory, options, new Disk());
+    }
+
+    static FileJournal open(Path directory, Options options, Disk disk) throws IOException {
+        disk.createDirectories(directory);
+        DirectoryLock lock = DirectoryLock.take(directory);
+        try {
+            if (Replay.isBlank(directory)) {
+                startLog(disk, directory, 1, new Catalog(), List.of());
+            }
+            Replay replay = Replay.of(directory, false);
+            tidy(disk, directory, replay);
+            FileJournal journal = new FileJournal(directory, options, disk, lock, replay);
+            journal.writer.start();
+            journal.reclaimer.start();
+            return journal;
+        } catch (IOException | RuntimeException | Error e) {
+            lock.close();
+            throw e;
+        }
+    }
+
+    /** Makes the directory a journal of these segments and the catalog's ids, followed by an empty log. */
+    static void startLog(Disk disk, Path directory, int number, Catalog catalog, List<Segment> older)
+            throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocate(64 << 10);
+        Segment log = Segment.log(directory, number);
+        Writer.startSegment(disk, directory, log, buffer).close();
+        try (Checkpoint.Draft draft = new Checkpoint.Draft(disk, directory, buffer)) {
+            draft.listIds(catalog);
+            draft.finish(new Checkpoint(number, log.location(log.length), older));
+        }
+        Checkpoint.publish(disk, directory);
+    }
+
+    /** A killed process may have left what was just read unsynced. It must be safe before anything builds on it. */
+    private static void tidy(Disk disk, Path directory, Replay replay) throws IOException {
+        Segment active = replay.catalog.active();
+        for (Segment segment : replay.catalog.segments()) {
+            if (segment.key > 0 && segment.key == active.key - 1) {
+                try (FileChannel channel = disk.open(segment.file)) {
+                    disk.sync(segment.file, channel);
+                }
+            }
+        }
+        disk.syncDirectory(directory);
+        for (Segment leftover : replay.leftovers()) {
+            disk.delete(leftover.file);
+        }
+        disk.delete(directory.resolve(Checkpoint.DRAFT_NAME));
+        if (replay.tornTail != null) {
+            long bytes = Files.size(active.file) - active.length;
+            LOG.log(Level.WARNING, "cutting off a torn tail of " + bytes + " bytes in " + replay.tornTail);
+        }
+    }
+
+    /** {@inheritDoc} Throws {@link IllegalArgumentException} for a negative space or id, or more than 1.5 GiB. */
+    @Override
+    public CompletableFuture<Void> commit(Changes changes) {
+        CompletableFuture<Void> synced = new CompletableFuture<>();
+        writer.write(changes.list(), recordBytes(changes), synced);
+        return synced;
+    }
+
+    @Override
+    public void append(Changes changes) {
+        writer.write(changes.list(), recordBytes(changes), null);
+    }
+
+    private static int recordBytes(Changes changes) {
+        long bytes = 0;
+        for (Changes.Change change : changes.list()) {
+            if (change instanceof Changes.Put put) {
+                requireNatural(put.space, put.id);
+                bytes += Format.putBytes(put);
+            } else if (change instanceof Changes.Remove remove) {
+                requireNatural(remove.space(), remove.first());
+                bytes += Format.REMOVE_BYTES;
+            }
+        }
+        if (bytes > Format.MAX_BATCH_BYTES) {
+            throw new IllegalArgumentException("a batch of " + bytes + " bytes is over " + Format.MAX_BATCH_BYTES);
+        }
+        return (int) bytes;
+    }
+
+    private static void requireNatural(long space, long id) {
+        if (space < 0 || id < 0) {
+            throw new IllegalArgumentException("space " + space + " or id " + id + " is negative");
+        }
+    }
+
+    @Override
+    public CompletableFuture<List<Optional<byte[]>>> read(long space, long[] ids) {
+        CompletableFuture<List<Optional<byte[]>>> result = new CompletableFuture<>();
+        writer.read(new Slice(space, ids.clone()), result);
+        return result;
+    }
+
+    @Override
+    public void scan(long space, Visitor visitor) throws IOException {
+        reader.scan(space, visitor);
+    }
+
+    @Override
+    public Optional<String> obstacle() {
+        return health.obstacle();
+    }
+
+    @Override
+    public Usage usage() {
+        long fileBytes = 0;
+        long liveBytes = 0;
+        synchronized (catalog) {
+            List<Segment> segments = catalog.segments();
+            for (Segment segment : segments) {
+                fileBytes += segment.length;
+                liveBytes += segment.liveBytes;
+            }
+            return new Usage(fileBytes, liveBytes, segments.size(), writer.syncs(), reclaimer.reclaimedBytes());
+        }
+    }
+
+    @Override
+    public void backup(Path target) throws IOException {
+        writer.sync();
+        new Backup(disk, directory, target, catalog).run(reclaimer.publishing, options.reserveBytes);
+    }
+
+    /** Runs a round of reclaiming now. */
+    void reclaim() throws IOException {
+        reclaimer.round();
+    }
+
+    /** {@inheritDoc} After a failed write or sync it frees the directory, then throws that failure. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        try (lock) {
+            reclaimer.close();
+            try {
+                writer.close();
+            } finally {
+                reader.close();
+            }
+        }
+        IOException failure = health.failure();
+        if (failure != null) {
+            throw new IOException(failure.getMessage(), failure);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.trunkline.journal.internal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/** The layout of the files, which docs/journal.md describes. Numbers are big-endian and checksums are CRC-32C. */
+final class Format {
+    static final int VERSION = 1;
+
+    /** Magic, version, the file's key, salt, checksum. Every later version must begin with the same five fields. */
+    static final int FILE_HEADER = 24;
+
+    /** Kind, length of the records, how much of the file was synced when this was written, checksum. */
+    static final int BATCH_HEADER = 16;
+
+    /** A batch of records. One without any is a mark, written only to say how much was synced. */
+    static final int BATCH = 0xB7_42_41_54;
+
+    /** Ends a log segment, and promises that the next one exists. */
+    static final int SEAL = 0xB7_45_4E_44;
+
+    static final byte PUT = 1;
+    static final byte REMOVE = 2;
+
+    /** Type, length of the head, length of the body, space, id. The head, the body and a checksum follow. */
+    static final int PUT_HEADER = 22;
+
+    static final int CHECKSUM = 4;
+
+    /** Type, space, first id, last id, checksum. */
+    static final int REMOVE_BYTES = 29;
+
+    /** Leaves room for a full segment before the batch, so that every offset fits an int. */
+    static final int MAX_BATCH_BYTES = 1536 << 20;
+
+    static final int MAX_SEGMENT_BYTES = 256 << 20;
+
+    private static final long MAGIC = 0x54524E4B_4A524E4CL; // TRNKJRNL
+
+    private Format() {}
+
+    static long putBytes(Changes.Put put) {
+        return (long) PUT_HEADER + put.head.length + put.body.length + CHECKSUM;
+    }
+
+    static ByteBuffer fileHeader(int key, int salt) {
+        ByteBuffer header = ByteBuffer.allocate(FILE_HEADER);
+        header.putLong(MAGIC).putInt(VERSION).putInt(key).putInt(salt);
+        return header.putInt(checksum(header.array(), FILE_HEADER - CHECKSUM)).flip();
+    }
+
+    /**
+     * Whether these bytes are an undamaged header of the file with this key.
+     *
+     * @throws IOException if they are an undamaged header of another version
+     */
+    static boolean isFileHeader(Path file, ByteBuffer header, int key) throws IOException {
+        if (header.getLong(0) != MAGIC || header.getInt(20) != checksum(header.array(), FILE_HEADER - CHECKSUM)) {
+            return false;
+        }
+        if (header.getInt(8) != VERSION) {
+            throw new IOException(file + " has journal format version " + header.getInt(8)
+                    + ", and this release reads only version " + VERSION + "; use the newer release that wrote it");
+        }
+        return header.getInt(12) == key;
+    }
+
+    static int salt(ByteBuffer fileHeader) {
+        return fileHeader.getInt(16);
+    }
+
+    /**
+     * The checksum of a batch header. It depends on the place and on the file's random salt, so that a search for the
+     * next batch is not misled by a message that itself holds a journal.
+     */
+    static int batchChecksum(int kind, int length, int synced, int offset, int salt) {
+        ByteBuffer fields = ByteBuffer.allocate(16);
+        fields.putInt(kind).putInt(length).putInt(synced).putInt(offset);
+        return checksum(fields.array(), 16) ^ salt;
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+}

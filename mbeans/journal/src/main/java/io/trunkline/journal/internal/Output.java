@@ -1,0 +1,129 @@
+package io.trunkline.journal.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.zip.CRC32C;
+
+/** Appends to one file through a buffer, which is all the memory that a value of any size needs. */
+final class Output implements Closeable {
+    private final Disk disk;
+    private final Path file;
+    private final FileChannel channel;
+    private final ByteBuffer buffer;
+    private final int salt;
+    private final CRC32C crc = new CRC32C();
+    private final ByteBuffer fields = ByteBuffer.allocate(Format.PUT_HEADER + Journal.HEAD_BYTES);
+    private int written;
+    private int synced;
+
+    private Output(Disk disk, Path file, ByteBuffer buffer, int salt, int length) throws IOException {
+        this.disk = disk;
+        this.file = file;
+        this.buffer = buffer;
+        this.salt = salt;
+        this.written = length;
+        this.channel = disk.open(file);
+    }
+
+    /** Starts a file with its header. The buffer is empty again on return. */
+    static Output create(Disk disk, Path file, int key, ByteBuffer buffer) throws IOException {
+        int salt = ThreadLocalRandom.current().nextInt();
+        Output output = new Output(disk, file, buffer.clear(), salt, 0);
+        try {
+            output.channel.truncate(0);
+            output.bytes(Format.fileHeader(key, salt));
+            output.flush();
+            return output;
+        } catch (IOException e) {
+            output.close();
+            throw e;
+        }
+    }
+
+    /** Continues a file after its first bytes, which it syncs, having cut off the rest. */
+    static Output resume(Disk disk, Path file, int salt, int length, ByteBuffer buffer) throws IOException {
+        Output output = new Output(disk, file, buffer.clear(), salt, length);
+        try {
+            output.channel.truncate(length);
+            output.sync();
+            return output;
+        } catch (IOException e) {
+            output.close();
+            throw e;
+        }
+    }
+
+    int length() {
+        return written + buffer.position();
+    }
+
+    void header(int kind, int recordBytes) throws IOException {
+        int checksum = Format.batchChecksum(kind, recordBytes, synced, length(), salt);
+        room(Format.BATCH_HEADER).putInt(kind).putInt(recordBytes).putInt(synced).putInt(checksum);
+    }
+
+    void put(Changes.Put put) throws IOException {
+        fields.clear().put(Format.PUT).put((byte) put.head.length).putInt(put.body.length);
+        fields.putLong(put.space).putLong(put.id).put(put.head);
+        startRecord();
+        crc.update(put.body, 0, put.body.length);
+        for (int done = 0; done < put.body.length; ) {
+            int part = Math.min(room(1).remaining(), put.body.length - done);
+            buffer.put(put.body, done, part);
+            done += part;
+        }
+        room(Format.CHECKSUM).putInt((int) crc.getValue());
+    }
+
+    void remove(Changes.Remove remove) throws IOException {
+        fields.clear().put(Format.REMOVE).putLong(remove.space());
+        fields.putLong(remove.first()).putLong(remove.last());
+        startRecord();
+        room(Format.CHECKSUM).putInt((int) crc.getValue());
+    }
+
+    private void startRecord() throws IOException {
+        crc.reset();
+        crc.update(fields.array(), 0, fields.position());
+        room(fields.position()).put(fields.array(), 0, fields.position());
+    }
+
+    void bytes(ByteBuffer source) throws IOException {
+        while (source.hasRemaining()) {
+            int part = Math.min(room(1).remaining(), source.remaining());
+            buffer.put(source.slice(source.position(), part));
+            source.position(source.position() + part);
+        }
+    }
+
+    private ByteBuffer room(int bytes) throws IOException {
+        if (buffer.remaining() < bytes) {
+            flush();
+        }
+        return buffer;
+    }
+
+    void flush() throws IOException {
+        int bytes = buffer.position();
+        if (bytes > 0) {
+            disk.write(file, channel, buffer.flip(), written);
+            written += bytes;
+            buffer.clear();
+        }
+    }
+
+    void sync() throws IOException {
+        flush();
+        disk.sync(file, channel);
+        synced = written;
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}

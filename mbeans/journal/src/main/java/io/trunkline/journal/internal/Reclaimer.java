@@ -1,0 +1,199 @@
+package io.trunkline.journal.internal;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.lang.System.Logger;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives disk space back, on a thread of its own. A round copies the live entries of mostly dead segments into a kept
+ * segment, publishes a checkpoint that names it in their place, and deletes them. Publishing is the one step that counts:
+ * a crash on either side of it leaves only files that the next opening deletes.
+ */
+final class Reclaimer {
+    private static final Logger LOG = System.getLogger("io.trunkline.journal");
+
+    private final Disk disk;
+    private final Path directory;
+    private final Catalog catalog;
+    private final Health health;
+    private final Writer writer;
+    private final Reader reader;
+    private final ReclaimPolicy policy;
+    private final Duration interval;
+    private final Thread thread = Threads.create("reclaimer", this::run);
+    private final CountDownLatch stop = new CountDownLatch(1);
+    private final AtomicLong reclaimedBytes = new AtomicLong();
+
+    /** Held while the checkpoint on disk and the catalog's segments disagree. */
+    final Object publishing = new Object();
+
+    // Guarded by this.
+    private final Input input = new Input();
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(256 << 10);
+    private final List<Segment> retired = new ArrayList<>();
+    private int lastKept;
+
+    Reclaimer(
+            Disk disk,
+            Path directory,
+            FileJournal.Options options,
+            Replay replay,
+            Health health,
+            Writer writer,
+            Reader reader) {
+        this.disk = disk;
+        this.directory = directory;
+        this.catalog = replay.catalog;
+        this.lastKept = replay.lastKept();
+        this.health = health;
+        this.writer = writer;
+        this.reader = reader;
+        this.policy = new ReclaimPolicy(options.segmentBytes());
+        this.interval = options.reclaimInterval();
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    long reclaimedBytes() {
+        return reclaimedBytes.get();
+    }
+
+    void close() {
+        stop.countDown();
+        Threads.uninterruptibly(thread::join);
+    }
+
+    private void run() {
+        boolean failing = false;
+        boolean hurry = false;
+        try {
+            while (!stop.await(hurry ? 0 : interval.toNanos(), TimeUnit.NANOSECONDS)) {
+                try {
+                    hurry = round();
+                    failing = false;
+                } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                    if (!failing && health.failure() == null) {
+                        LOG.log(Level.WARNING, "cannot reclaim space in " + directory + ", and will keep trying", e);
+                    }
+                    failing = true;
+                    hurry = false;
+                }
+            }
+        } catch (InterruptedException e) {
+            health.fail(e);
+        }
+    }
+
+    /** Returns whether it copied anything, in which case there may be more to do. */
+    synchronized boolean round() throws IOException {
+        deleteRetired();
+        long usableBytes = health.look();
+        if (health.failure() != null) {
+            return false;
+        }
+        boolean roll;
+        synchronized (catalog) {
+            roll = policy.shouldRoll(catalog.active(), health.isNearlyFull());
+        }
+        // A new segment takes a block or two, and failing to get them would stop the journal.
+        if (roll && usableBytes >= 16 << 10) {
+            writer.roll();
+        }
+        int firstLog;
+        List<Segment> ended;
+        List<Segment> victims;
+        boolean copying;
+        synchronized (catalog) {
+            firstLog = catalog.active().key;
+            ended = catalog.segments();
+            ended.remove(catalog.active());
+            victims = policy.choose(ended, usableBytes, health.isNearlyFull());
+            copying = victims.stream().anyMatch(segment -> segment.liveEntries > 0);
+        }
+        if (victims.isEmpty()) {
+            return false;
+        }
+        ended.removeAll(new HashSet<>(victims));
+        try (input) {
+            replace(victims, copying ? new Segment(directory, -++lastKept, firstLog) : null, ended, firstLog);
+        }
+        deleteRetired();
+        health.look();
+        return copying;
+    }
+
+    private void replace(List<Segment> victims, @Nullable Segment kept, List<Segment> others, int firstLog)
+            throws IOException {
+        Copier copier = new Copier(disk, catalog, input, buffer);
+        try {
+            if (kept != null) {
+                copier.copy(victims, kept);
+                disk.syncDirectory(directory);
+                others.add(kept);
+            }
+            try (Checkpoint.Draft draft = new Checkpoint.Draft(disk, directory, buffer)) {
+                draft.listIds(catalog);
+                // Whatever made an entry dead must be on disk before the entry goes.
+                draft.finish(new Checkpoint(firstLog, writer.sync(), others));
+            }
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            disk.delete(directory.resolve(Checkpoint.DRAFT_NAME));
+            if (kept != null) {
+                disk.delete(kept.file);
+            }
+            if (e instanceof DamagedJournalException) {
+                policy.avoid(copier.sourceKey);
+                LOG.log(Level.ERROR, "cannot reclaim a segment: " + e.getMessage());
+                return;
+            }
+            throw e;
+        }
+        publish(victims, kept, copier);
+    }
+
+    private void publish(List<Segment> victims, @Nullable Segment kept, Copier copier) throws IOException {
+        synchronized (publishing) {
+            try {
+                Checkpoint.publish(disk, directory);
+                if (kept != null) {
+                    copier.adopt(victims, kept);
+                }
+                reader.release(victims);
+                victims.forEach(catalog::forget);
+            } catch (IOException | RuntimeException | OutOfMemoryError e) {
+                // Either checkpoint may be the one on disk, so the files of both must stay.
+                health.fail(e);
+                throw e;
+            }
+        }
+        retired.addAll(victims);
+        long freed = victims.stream().mapToLong(segment -> segment.length).sum();
+        reclaimedBytes.addAndGet(Math.max(0, freed - (kept == null ? 0 : kept.length)));
+    }
+
+    private void deleteRetired() throws IOException {
+        for (Iterator<Segment> each = retired.iterator(); each.hasNext(); ) {
+            Segment segment = each.next();
+            synchronized (catalog) {
+                if (segment.pins > 0) {
+                    continue;
+                }
+            }
+            disk.delete(segment.file);
+            each.remove();
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.trunkline.journal.internal;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * A disk with a size, which tells a listener before each step and knows what a power cut would keep. It leaves out the
+ * real syncs, which no test could observe.
+ */
+final class TestDisk extends Disk {
+    /** May throw to make the step fail. */
+    interface Listener {
+        void before(String step, Path file) throws IOException;
+    }
+
+    /** Journals that reclaim only when a test says so. */
+    static final FileJournal.Options MANUAL = new FileJournal.Options(2048, 0, Duration.ofDays(1));
+
+    volatile Listener listener = (step, file) -> {};
+    volatile long capacityBytes = Long.MAX_VALUE;
+
+    private final Map<Path, Long> syncedBytes = new ConcurrentHashMap<>();
+    private final Set<Path> syncedNames = ConcurrentHashMap.newKeySet();
+    private volatile byte[] syncedCheckpoint;
+
+    static FileJournal openManual(Path directory) throws IOException {
+        return FileJournal.open(directory, MANUAL, new TestDisk());
+    }
+
+    @Override
+    FileChannel open(Path file) throws IOException {
+        listener.before("open", file);
+        return super.open(file);
+    }
+
+    @Override
+    void write(Path file, FileChannel channel, ByteBuffer bytes, long offset) throws IOException {
+        listener.before("write", file);
+        long room = usableBytes(file.getParent());
+        if (bytes.remaining() > room) {
+            super.write(file, channel, bytes.limit(bytes.position() + (int) room), offset);
+            throw new IOException("No space left on device");
+        }
+        super.write(file, channel, bytes, offset);
+    }
+
+    @Override
+    void sync(Path file, FileChannel channel) throws IOException {
+        listener.before("sync", file);
+        syncedBytes.put(file, channel.size());
+    }
+
+    @Override
+    void syncDirectory(Path directory) throws IOException {
+        listener.before("syncDirectory", directory);
+        syncedNames.addAll(files(directory));
+        Path checkpoint = directory.resolve(Checkpoint.NAME);
+        if (Files.exists(checkpoint)) {
+            syncedCheckpoint = Files.readAllBytes(checkpoint);
+        }
+    }
+
+    @Override
+    void rename(Path from, Path to) throws IOException {
+        listener.before("rename", from);
+        super.rename(from, to);
+        syncedBytes.put(to, syncedBytes.getOrDefault(from, 0L));
+        syncedBytes.remove(from);
+    }
+
+    @Override
+    void delete(Path file) throws IOException {
+        listener.before("delete", file);
+        super.delete(file);
+    }
+
+    @Override
+    long usableBytes(Path directory) throws IOException {
+        return capacityBytes == Long.MAX_VALUE ? Long.MAX_VALUE : Math.max(0, capacityBytes - size(directory));
+    }
+
+    /** Copies what a power cut might leave: unsynced bytes are cut or zeroed, and unsynced names lost, at random. */
+    void copyAfterPowerCut(Path directory, Path target, Random random) throws IOException {
+        Files.createDirectories(target);
+        for (Path file : files(directory)) {
+            byte[] bytes = Files.readAllBytes(file);
+            int safe = syncedBytes.getOrDefault(file, 0L).intValue();
+            if (safe < bytes.length && random.nextBoolean()) {
+                bytes = Arrays.copyOf(bytes, random.nextInt(safe, bytes.length));
+            } else if (safe < bytes.length) {
+                int hole = random.nextInt(safe, bytes.length);
+                Arrays.fill(bytes, hole, Math.min(bytes.length, hole + 40), (byte) 0);
+            }
+            if (file.endsWith(Checkpoint.NAME) && syncedCheckpoint != null && random.nextBoolean()) {
+                bytes = syncedCheckpoint;
+            }
+            if (syncedNames.contains(file) || random.nextBoolean()) {
+                Files.write(target.resolve(file.getFileName()), bytes);
+            }
+        }
+    }
+
+    /** But for the lock, which a test must not open. */
+    static List<Path> files(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.filter(file -> !file.endsWith(DirectoryLock.NAME) && !Files.isDirectory(file))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    static long size(Path directory) throws IOException {
+        return files(directory).stream().mapToLong(file -> file.toFile().length()).sum();
+    }
+
+    /** Makes the target's files the same as the source's. */
+    static Path copy(Path source, Path target) throws IOException {
+        Files.createDirectories(target);
+        for (Path file : files(target)) {
+            Files.delete(file);
+        }
+        for (Path file : files(source)) {
+            Files.copy(file, target.resolve(file.getFileName()));
+        }
+        return target;
+    }
+
+    static void flip(Path file, long offset) throws IOException {
+        try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
+            bytes.seek(offset);
+            int old = bytes.read();
+            bytes.seek(offset);
+            bytes.write(old ^ (1 << (offset % 8)));
+        }
+    }
+
+    static void cut(Path file, long length) throws IOException {
+        try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "rw")) {
+            bytes.setLength(length);
+        }
+    }
+}
