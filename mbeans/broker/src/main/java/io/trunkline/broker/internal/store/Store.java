@@ -89,7 +89,11 @@ public final class Store implements Destination, Executor {
 
     boolean lacksMemory() {
         MemoryBudget memory = surroundings.memory();
-        return memory.isTight() && state.heapBytes() > memory.limitBytes() / SMALL_SHARE;
+        if (state.heapBytes() <= memory.limitBytes() / SMALL_SHARE) {
+            return false;
+        }
+        recharge(memory.limitBytes() / SMALL_SHARE);
+        return memory.isTight();
     }
 
     // Turns
@@ -124,8 +128,12 @@ public final class Store implements Destination, Executor {
         } catch (RuntimeException e) {
             LOG.log(Level.ERROR, () -> "a turn of " + label() + " failed", e);
         }
+        recharge(0);
+    }
+
+    private void recharge(long toleranceBytes) {
         long heapBytes = closed == null ? state.heapBytes() + intake.orphanedBytes() : 0;
-        if (heapBytes != chargedBytes) {
+        if (Math.abs(heapBytes - chargedBytes) > toleranceBytes) {
             surroundings.memory().charge(heapBytes - chargedBytes);
             chargedBytes = heapBytes;
         }

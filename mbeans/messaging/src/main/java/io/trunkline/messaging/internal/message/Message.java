@@ -13,8 +13,8 @@ import java.util.Set;
  * its own, then the bytes from {@link #bareOffset()} as they came.
  */
 public final class Message {
-    /** How deep lists, maps, arrays and described types may lie in one another. */
-    public static final int MAX_NESTING = 32;
+    /** How deep lists, maps, arrays and described types may lie in one another. ProtonJ2's decoder takes little more. */
+    public static final int MAX_NESTING = 30;
 
     /** The annotation that carries the event id. */
     public static final String EVENT_ID = "x-stream-offset";
