@@ -98,6 +98,31 @@ class BootIT {
         assertThat(node.strings(TestNode.STACK, "ClusterView")).containsExactly("A");
     }
 
+    @Test
+    void nodeStopsWithTheProcessThatOwnsIt() throws Exception {
+        Process owner = new ProcessBuilder("cat").start();
+        try {
+            node.start("--no-samples", "--stop-with", Long.toString(owner.pid()));
+        } finally {
+            owner.destroy();
+        }
+        assertThat(node.awaitExit()).isZero();
+        assertThat(node.output()).contains("Stopped A");
+    }
+
+    @Test
+    void sigtermDuringDiscoveryEndsTheNodeQuietly() throws Exception {
+        node.launch("--discovery-timeout", "3s");
+        Trunkline.eventually().until(() -> "STARTED".equals(node.get(deployment("multiplexer-service.xml"), "State")));
+        assertThat(node.terminate()).isZero();
+        assertThat(node.output()).doesNotContain("Trunkline ready", "\tat ");
+    }
+
+    @Test
+    void mistypedDeserializationFilterIsRefused() throws Exception {
+        node.startAndFail("-Djgroups.deserialization.filter=maxdept=5").assertRefused(1, "maxdept");
+    }
+
     /** The address is reserved for documentation, so it is no machine's, and nothing could listen on it. */
     @Test
     void addressBeyondLoopbackNeedsInsecure() throws Exception {

@@ -117,6 +117,19 @@ public class ManagementIT extends SampleDeployments {
     }
 
     @Test
+    void channelsCanBeOpenedThroughBothConnectors() throws Exception {
+        String operation = "createMultiplexerChannel(java.lang.String,java.lang.String)";
+        JSONObject answer = json(get("jolokia/exec/" + FACTORY + "/" + operation + "/tcp/by-http", password()));
+        assertThat(answer).containsEntry("status", 200L);
+        assertThat(answer.get("value")).asString().contains("by-http");
+        assertThat(node.invoke(FACTORY, "createMultiplexerChannel", "tcp", "by-rmi"))
+                .asString()
+                .contains("by-rmi");
+        node.invoke(TestNode.service("by-http"), "close");
+        node.invoke(TestNode.service("by-rmi"), "close");
+    }
+
+    @Test
     void everyPathButHealthNeedsThePassword() throws Exception {
         for (String path : List.of("", "jolokia/", "jolokia/version", "jolokia/config", "metrics")) {
             assertThat(get(path, "wrong").statusCode()).as(path).isEqualTo(401);

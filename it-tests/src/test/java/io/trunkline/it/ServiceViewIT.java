@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.it.apps.Caller;
+import io.trunkline.it.apps.Courier;
 import io.trunkline.it.apps.Echo;
 import io.trunkline.it.apps.Holder;
 import io.trunkline.it.harness.Sars;
@@ -124,6 +125,19 @@ class ServiceViewIT {
             assertThat(sum(hosts, "Answers")).isPositive().isEqualTo(all - sum(hosts, "Refused"));
         });
         System.out.printf("Answers refused for want of overdraft: %d of %d%n", sum(hosts, "Refused"), all);
+    }
+
+    @Test
+    void onlyTheJdksValueClassesAreDeserialized() throws Exception {
+        a.deploy(Sars.of("courier", Courier.class));
+        b.deploy(Sars.of("courier", Courier.class));
+        awaitServiceView("courier", a, b);
+
+        a.invoke(app("courier"), "sendFileThenList");
+
+        eventually().until(() -> !b.strings(app("courier"), "Received").isEmpty());
+        assertThat(b.strings(app("courier"), "Received")).containsExactly("java.util.ArrayList");
+        assertThat(b.number(TestNode.service("courier"), "CallbackFailures")).isOne();
     }
 
     private static long sum(List<TestNode> nodes, String attribute) throws Exception {

@@ -64,6 +64,13 @@ public final class TestNode {
         return awaitExit();
     }
 
+    public int awaitExit() throws Exception {
+        assertThat(node.process().waitFor(60, TimeUnit.SECONDS))
+                .as("%s exits; it printed %s", name(), output())
+                .isTrue();
+        return node.process().exitValue();
+    }
+
     /** Sends SIGKILL. */
     public void kill() {
         node.kill();
@@ -97,7 +104,7 @@ public final class TestNode {
         Path descriptor = prepareHome(true).deployments().resolve("multiplexer-service.xml");
         String expose = "<attribute name='ExposeProtocols'>true</attribute></mbean>";
         Files.writeString(descriptor, Files.readString(descriptor).replace("</mbean>", expose));
-        editStacks(xml -> xml.replace("<TCPPING", "<DISCARD/><TCPPING"));
+        editStacks(xml -> xml.replaceFirst("<[\\w.]*SeedDiscovery", "<DISCARD/>$0"));
     }
 
     /** Drops all messages to and from this node, or stops doing so. Its sockets stay open. */
@@ -194,13 +201,6 @@ public final class TestNode {
     @Override
     public String toString() {
         return name();
-    }
-
-    private int awaitExit() throws Exception {
-        assertThat(node.process().waitFor(60, TimeUnit.SECONDS))
-                .as("%s exits; it printed %s", name(), output())
-                .isTrue();
-        return node.process().exitValue();
     }
 
     /** The shell's own kill is there even where no kill program is installed. */

@@ -21,6 +21,7 @@ final class DemoCommand implements Callable<Integer> {
     private static final String COUNTER = "trunkline.sample:service=Counter";
     private static final String ROLL_CALL = "trunkline.sample:service=RollCall";
     private static final int INCREMENTS_PER_SECOND = 5_000;
+    private static final int MAX_INCREMENTS = 1_000_000;
     private static final long PATIENCE_SECONDS = 60;
 
     @Override
@@ -54,7 +55,7 @@ final class DemoCommand implements Callable<Integer> {
             throws CommandException, IOException, InterruptedException {
         say("%n2. A node joins under load, and one flush brings it all the state");
         for (NodeClient writer : List.of(a, b)) {
-            writer.invoke(COUNTER, "generate", Integer.MAX_VALUE, INCREMENTS_PER_SECOND);
+            writer.invoke(COUNTER, "generate", MAX_INCREMENTS, INCREMENTS_PER_SECOND);
         }
         say("   A and B each add 1 to the counter %,d times a second, while C starts.", INCREMENTS_PER_SECOND);
         NodeClient c = joiner.start().client();

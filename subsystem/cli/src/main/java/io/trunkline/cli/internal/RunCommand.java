@@ -59,6 +59,9 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--insecure", description = "Allow an address other than loopback, without encryption.")
     private boolean insecure;
 
+    @Option(names = "--stop-with", hidden = true, description = "Shut down when the process with this id has ended.")
+    private @Nullable Long owner;
+
     @Mixin
     private PropertyOptions properties = new PropertyOptions();
 
@@ -74,6 +77,9 @@ final class RunCommand implements Callable<Integer> {
         var node = new Node(home.home(), settings);
         Runtime.getRuntime().addShutdownHook(new Thread(node::close, "trunkline-shutdown"));
         Signals.exitCleanlyOnTermination();
+        if (owner != null) {
+            Signals.exitAfter(owner);
+        }
         node.start(!noSamples);
         node.awaitClose();
         return 0;

@@ -3,9 +3,12 @@ package io.trunkline.management.internal;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import java.io.IOException;
+import java.util.List;
+import javax.management.AttributeNotFoundException;
 import javax.management.ObjectName;
 import org.jboss.logging.Logger;
 import org.jolokia.core.api.LogHandler;
+import org.jolokia.core.service.serializer.SerializeOptions;
 import org.jolokia.jvmagent.handler.JolokiaHttpHandler;
 import org.jolokia.server.core.config.ConfigKey;
 import org.jolokia.server.core.config.StaticConfiguration;
@@ -13,6 +16,7 @@ import org.jolokia.server.core.restrictor.AllowAllRestrictor;
 import org.jolokia.server.core.service.JolokiaServiceManagerFactory;
 import org.jolokia.server.core.service.api.JolokiaServiceManager;
 import org.jolokia.server.core.service.impl.ClasspathServiceCreator;
+import org.jolokia.service.serializer.JolokiaSerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,10 +56,22 @@ final class JolokiaHandler implements HttpHandler {
                     "false");
             JolokiaServiceManager services =
                     JolokiaServiceManagerFactory.createJolokiaServiceManager(configuration, new Log(), new Limits());
-            services.addServices(new ClasspathServiceCreator(JolokiaHttpHandler.class.getClassLoader(), "services"));
+            new ClasspathServiceCreator(JolokiaHttpHandler.class.getClassLoader(), "services").getServices(new Log()).stream()
+                    .filter(service -> !(service instanceof JolokiaSerializer))
+                    .forEach(services::addService);
+            services.addService(new Results());
             running = new Running(services, new JolokiaHttpHandler(services.start()));
         }
         return running;
+    }
+
+    /** An open channel that an operation returns is named. Jolokia's own serializer would call all its getters. */
+    private static final class Results extends JolokiaSerializer {
+        @Override
+        public Object serialize(@Nullable Object value, List<String> path, SerializeOptions options)
+                throws AttributeNotFoundException {
+            return super.serialize(value instanceof AutoCloseable ? value.toString() : value, path, options);
+        }
     }
 
     private static final class Limits extends AllowAllRestrictor {

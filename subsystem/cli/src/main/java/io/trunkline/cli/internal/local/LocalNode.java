@@ -59,6 +59,8 @@ public final class LocalNode {
         List<String> command = new ArrayList<>(List.of(installation.launcher().toString(), "run"));
         command.addAll(List.of("--home", home.directory().toString(), "--name", name));
         command.addAll(List.of("--port-offset", Integer.toString(portOffset)));
+        command.addAll(
+                List.of("--stop-with", Long.toString(ProcessHandle.current().pid())));
         command.addAll(clusterOptions);
         command.addAll(List.of(options));
         var builder = new ProcessBuilder(command)

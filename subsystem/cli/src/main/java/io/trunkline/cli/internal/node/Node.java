@@ -7,6 +7,7 @@ import io.trunkline.management.internal.Health;
 import io.trunkline.management.internal.HttpEndpoint;
 import io.trunkline.management.internal.JmxEndpoint;
 import java.io.IOException;
+import java.io.ObjectInputFilter;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jboss.logging.Logger;
 import org.jboss.modules.Module;
+import org.jgroups.Global;
 
 /** Boots a node, and takes it down in the reverse order. It may be closed at any point of its boot. */
 public final class Node {
@@ -27,6 +29,12 @@ public final class Node {
 
     /** The modules that every deployment sees. */
     private static final List<String> SHARED_MODULES = List.of("io.trunkline.mux", "org.jgroups", "jakarta.inject.api");
+
+    /** What JGroups may deserialize from a message, unless the user says otherwise. */
+    private static final String VALUE_CLASSES =
+            "maxdepth=20;maxrefs=100000;maxarray=16777216;java.lang.*;java.util.*;java.time.*;java.math.*;!*";
+
+    private static final int DEFAULT_SEEDS = 5;
 
     private final Home home;
     private final Settings settings;
@@ -42,11 +50,13 @@ public final class Node {
 
     /** Returns once the first deployments have settled. After a failure the caller still closes the node. */
     public void start(boolean withSamples) throws CommandException, IOException, InterruptedException {
+        limitDeserialization();
         own(home.lock());
         home.prepare(Installation.current(), withSamples);
         Logging logging = Logging.start(home.logFile());
         LOG.infof("Starting Trunkline %s as %s in %s", Installation.version(), settings.name(), home.directory());
         publishProperties();
+        hintAtSeeds();
         BootChecks.requireStackPort(home, settings);
         Endpoints endpoints = startManagement();
 
@@ -80,6 +90,25 @@ public final class Node {
             LOG.infof("Stopped %s", settings.name());
         }
         closed.countDown();
+    }
+
+    /** JGroups reads the property once, and takes a pattern with a mistake for no filter at all. */
+    private static void limitDeserialization() throws CommandException {
+        System.getProperties().putIfAbsent(Global.DESERIALIZATION_FILTER, VALUE_CLASSES);
+        try {
+            ObjectInputFilter.Config.createFilter(System.getProperty(Global.DESERIALIZATION_FILTER));
+        } catch (IllegalArgumentException e) {
+            throw new CommandException(
+                    Global.DESERIALIZATION_FILTER + " is not a serial filter pattern: " + e.getMessage(), e);
+        }
+    }
+
+    private void hintAtSeeds() {
+        if (settings.seeds().isEmpty() && settings.portOffset() >= DEFAULT_SEEDS) {
+            LOG.infof(
+                    "Port %d is not a default seed, so other nodes find this one only through --seeds, or through a node at offset 0 to %d",
+                    Settings.STACK_PORT + settings.portOffset(), DEFAULT_SEEDS - 1);
+        }
     }
 
     private void publishProperties() {

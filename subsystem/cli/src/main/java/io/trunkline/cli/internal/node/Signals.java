@@ -4,13 +4,25 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.concurrent.CompletableFuture;
 import org.jboss.logging.Logger;
 
-/** Makes a planned shutdown exit with status 0, where the JVM's own 143 reads as a crash to a supervisor. */
+/** What ends a node from outside. */
 public final class Signals {
     private Signals() {}
 
-    /** Goes by reflection because javac's warning about {@code sun.misc.Signal} cannot be suppressed. */
+    /** Shuts down once a process has gone, so that a demo or a test that is killed leaves no node behind. */
+    public static void exitAfter(long pid) {
+        CompletableFuture<?> unused = ProcessHandle.of(pid)
+                .<CompletableFuture<?>>map(ProcessHandle::onExit)
+                .orElseGet(() -> CompletableFuture.completedFuture(null))
+                .thenRunAsync(() -> System.exit(0), task -> new Thread(task, "trunkline-orphaned").start());
+    }
+
+    /**
+     * Makes a planned shutdown exit with status 0, where the JVM's own 143 reads as a crash to a supervisor. It goes by
+     * reflection because javac's warning about {@code sun.misc.Signal} cannot be suppressed.
+     */
     public static void exitCleanlyOnTermination() {
         try {
             Class<?> signal = Class.forName("sun.misc.Signal");

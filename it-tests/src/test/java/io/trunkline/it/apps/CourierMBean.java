@@ -1,0 +1,9 @@
+package io.trunkline.it.apps;
+
+public interface CourierMBean extends ServiceAppMBean {
+    /** Multicasts a {@code java.io.File}, and then a list of strings. */
+    void sendFileThenList() throws Exception;
+
+    /** Returns the class names of the objects that were read. */
+    String[] getReceived();
+}
