@@ -56,9 +56,10 @@ final class JolokiaHandler implements HttpHandler {
                     "false");
             JolokiaServiceManager services =
                     JolokiaServiceManagerFactory.createJolokiaServiceManager(configuration, new Log(), new Limits());
-            new ClasspathServiceCreator(JolokiaHttpHandler.class.getClassLoader(), "services").getServices(new Log()).stream()
-                    .filter(service -> !(service instanceof JolokiaSerializer))
-                    .forEach(services::addService);
+            new ClasspathServiceCreator(JolokiaHttpHandler.class.getClassLoader(), "services")
+                    .getServices(new Log()).stream()
+                            .filter(service -> !(service instanceof JolokiaSerializer))
+                            .forEach(services::addService);
             services.addService(new Results());
             running = new Running(services, new JolokiaHttpHandler(services.start()));
         }
