@@ -20,6 +20,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
@@ -94,6 +95,20 @@ class JoinIT {
             }
             awaitClusterView(a, b);
             awaitServiceView("counter", a, b);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void thirdNodeJoinsDuringAFloodWithTheExactTotal() throws Exception {
+        TestNode c = cluster.node("C");
+        for (int join = 1; join <= 5; join++) {
+            CounterLoad load = CounterLoad.flood(a, b);
+            c.start().awaitReady("counter");
+            load.finish(a, b, c);
+            assertThat(c.number(STACK, "FlushRounds")).as("join %d", join).isOne();
+            assertThat(c.terminate()).isZero();
+            awaitClusterView(a, b);
         }
     }
 

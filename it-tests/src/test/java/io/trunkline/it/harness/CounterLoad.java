@@ -10,6 +10,7 @@ import java.util.List;
 public final class CounterLoad {
     private static final int INCREMENTS_PER_SECOND = 2_000;
     private static final int MAX_INCREMENTS = 600_000;
+    private static final int MAX_FLOOD = 500_000_000;
 
     /** Additions of this size are counted apart from the increments, in the counter's upper bits. */
     private static final long MARKER = 1L << 40;
@@ -20,13 +21,22 @@ public final class CounterLoad {
 
     /** Begins the load. No earlier addition may still be on its way to the first writer. */
     public CounterLoad(TestNode... writers) throws Exception {
+        this(MAX_INCREMENTS, INCREMENTS_PER_SECOND, writers);
+    }
+
+    private CounterLoad(int count, int perSecond, TestNode... writers) throws Exception {
         this.writers = List.of(writers);
         this.valueBefore = writers[0].number(COUNTER, "Value");
         this.sentBefore = sent();
         for (TestNode writer : writers) {
-            writer.invoke(COUNTER, "generate", MAX_INCREMENTS, INCREMENTS_PER_SECOND);
+            writer.invoke(COUNTER, "generate", count, perSecond);
         }
         awaitProgress();
+    }
+
+    /** Begins a load that only credit slows down. */
+    public static CounterLoad flood(TestNode... writers) throws Exception {
+        return new CounterLoad(MAX_FLOOD, 0, writers);
     }
 
     /** Waits until each writer has sent some more. */
