@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A member is stopped with SIGSTOP, so that its sockets stay open, and later continued. */
 class FreezeIT {
@@ -72,6 +74,26 @@ class FreezeIT {
     void excludedMasterDoesNotBringBackItsOldState() throws Exception {
         startAll(TestCluster.quickDetection());
         excludeAndWake(a, b, c);
+    }
+
+    /** With one host on each side, numbers cannot tell whose state is current. */
+    @ParameterizedTest
+    @CsvSource({"A,B", "B,A"})
+    @Tag("slow")
+    void excludedOneOfTwoDoesNotBringBackItsOldState(String frozenName, String otherName) throws Exception {
+        a.start(TestCluster.quickDetection());
+        b.start(TestCluster.quickDetection());
+        TestNode frozen = cluster.node(frozenName);
+        TestNode other = cluster.node(otherName);
+        var load = new CounterLoad(other);
+
+        frozen.freeze();
+        awaitClusterView(other);
+        load.awaitProgress();
+        frozen.thaw();
+
+        awaitServiceView("counter", a, b);
+        load.finish(other, frozen);
     }
 
     private void startAll(String... options) throws Exception {
