@@ -41,7 +41,8 @@ final class Cluster implements AutoCloseable {
                     System.getProperty("java.class.path"),
                     "-Xms512m",
                     "-Xmx512m",
-                    "-Xlog:disable",
+                    // Otherwise the first touch of each page is measured, which a virtual machine can make very slow.
+                    "-XX:+AlwaysPreTouch",
                     "-Djava.net.preferIPv4Stack=true",
                     "-Dtrunkline.bind.address=" + network.host(i),
                     "-Dtrunkline.seeds=" + seeds,
@@ -51,7 +52,6 @@ final class Cluster implements AutoCloseable {
             if (profiled) {
                 command.add("-XX:StartFlightRecording=settings=profile,filename="
                         + options.output.resolve(name + "-" + i + ".jfr"));
-                command.add("-Xlog:jfr+startup=off");
             }
             command.addAll(List.of(Member.class.getName(), contender.name(), String.valueOf(i)));
             members.add(new MemberProcess(network.inside(command), options.output.resolve(name + "-" + i + ".log")));

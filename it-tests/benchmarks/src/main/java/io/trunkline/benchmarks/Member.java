@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
-import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -30,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * contender runs this same code on a {@link JChannel}.
  */
 public final class Member {
+    /** Marks an answer, since the JVM writes to the same stream. */
+    static final String ANSWER = "answer ";
+
     private static final int CALL_BYTES = 100;
     private static final int LOAD_BYTES = 1_000;
     private static final int PACED_PER_MILLISECOND = 5;
@@ -49,8 +51,6 @@ public final class Member {
     }
 
     public static void main(String[] arguments) {
-        PrintStream answers = System.out;
-        System.setOut(System.err);
         try {
             var member = new Member(
                     Integer.parseInt(arguments[1]),
@@ -60,7 +60,7 @@ public final class Member {
                 String[] words = line.split(" ", -1);
                 long[] numbers =
                         Arrays.stream(words).skip(1).mapToLong(Long::parseLong).toArray();
-                answers.println(member.obey(Command.valueOf(words[0]), numbers));
+                System.out.println(ANSWER + member.obey(Command.valueOf(words[0]), numbers));
             }
         } catch (Exception e) {
             System.getLogger(Member.class.getName()).log(System.Logger.Level.ERROR, "a command failed", e);

@@ -2,6 +2,7 @@ package io.trunkline.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
@@ -34,8 +35,15 @@ final class MemberProcess {
                 .exceptionally(late -> process.destroyForcibly().isAlive());
         try {
             process.outputWriter(UTF_8).append(line).append('\n').flush();
-            return Long.parseLong(process.inputReader(UTF_8).readLine());
-        } catch (IOException | NumberFormatException e) {
+            String answer;
+            do {
+                answer = process.inputReader(UTF_8).readLine();
+                if (answer == null) {
+                    throw new EOFException();
+                }
+            } while (!answer.startsWith(Member.ANSWER));
+            return Long.parseLong(answer.substring(Member.ANSWER.length()));
+        } catch (IOException e) {
             throw new IOException("a member gave no answer to " + line + "; see " + log, e);
         } finally {
             answered.complete(true);
