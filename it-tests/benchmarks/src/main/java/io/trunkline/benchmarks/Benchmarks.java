@@ -52,12 +52,15 @@ public final class Benchmarks implements Callable<Integer> {
                 Runtime.getRuntime().availableProcessors(),
                 options.rounds);
         var report = new Report(out);
-        for (Row row : options.rows.isEmpty() ? List.of(Row.values()) : options.rows) {
-            report.begin(row.title);
-            try {
-                row.run(options, report);
-            } catch (IOException e) {
-                report.failed(String.valueOf(e.getMessage()));
+        try (var races = new Races(options, report)) {
+            for (Row row : options.rows.isEmpty() ? List.of(Row.values()) : options.rows) {
+                report.begin(row.title);
+                try {
+                    row.run(options, report, races);
+                } catch (IOException e) {
+                    report.failed(String.valueOf(e.getMessage()));
+                    races.close();
+                }
             }
         }
         return report.finish() ? 0 : 1;

@@ -98,6 +98,14 @@ final class Cluster implements AutoCloseable {
         }
     }
 
+    long compileMillis() throws IOException {
+        long sum = 0;
+        for (MemberProcess member : members) {
+            sum += member.ask(Command.COMPILE_TIME);
+        }
+        return sum;
+    }
+
     Duration cpuTime() {
         return members.stream().map(MemberProcess::cpuTime).reduce(Duration.ZERO, Duration::plus);
     }

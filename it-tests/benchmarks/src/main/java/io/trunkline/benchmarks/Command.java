@@ -28,6 +28,8 @@ enum Command {
     FINISH,
     /** Answers with the longest gap between deliveries since it was last asked, in nanoseconds. */
     LONGEST_GAP,
+    /** Answers with the time the JIT compiler has spent. */
+    COMPILE_TIME,
     /** Answers with the number of live threads. */
     THREADS
 }

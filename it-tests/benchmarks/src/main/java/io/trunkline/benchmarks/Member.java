@@ -100,6 +100,7 @@ public final class Member {
                 yield Objects.requireNonNull(background).get(60, TimeUnit.SECONDS);
             }
             case LONGEST_GAP -> tally.takeLongestGapNanos();
+            case COMPILE_TIME -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             case THREADS -> ManagementFactory.getThreadMXBean().getThreadCount();
         };
     }

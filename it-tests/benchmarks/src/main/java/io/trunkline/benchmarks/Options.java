@@ -14,8 +14,9 @@ final class Options {
     @Option(
             names = "--warm-up",
             paramLabel = "SECONDS",
-            description = "Unmeasured load per contender (${DEFAULT-VALUE}).")
-    double warmUpSeconds = 9;
+            description =
+                    "The most unmeasured load per contender; it ends sooner once the compilers are quiet (${DEFAULT-VALUE}).")
+    double warmUpSeconds = 30;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds per contender (${DEFAULT-VALUE}).")
     int rounds = 5;

@@ -7,172 +7,154 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** The rows that compare speeds. All contenders are up at once, and take turns in an order that keeps reversing. */
-final class Races {
-    /** Warming up in turns too lets the compiler see a round end and begin again. */
-    private static final int WARM_UP_ROUNDS = 3;
+final class Races implements AutoCloseable {
+    private static final long WARM_UP_ROUND_MILLIS = 1_000;
+    private static final int QUIET_ROUNDS = 2;
+
+    /** What a cluster's compilers together may spend in a round of the warm-up, and count as quiet. */
+    private static final long QUIET_COMPILE_MILLIS = 200;
 
     private interface Round {
-        double run(Entry entry, long millis) throws Exception;
+        double run(long millis) throws IOException, InterruptedException;
     }
 
     private static final class Entry {
-        final Cluster cluster;
+        final String name;
+        final Runner runner;
+        final Round round;
         final Series scores = new Series();
-        final Series disturbed = new Series();
-        long delivered;
+        String warmth = "";
+        Duration cpuTime = Duration.ZERO;
+        long messages;
 
-        Entry(Cluster cluster) {
-            this.cluster = cluster;
+        Entry(Runner runner, String variant, Round round) {
+            this.name = runner.cluster.contender.title + variant;
+            this.runner = runner;
+            this.round = round;
         }
 
         boolean isOurs() {
-            return cluster.contender == Contender.TRUNKLINE;
+            return runner.cluster.contender == Contender.TRUNKLINE;
         }
     }
 
     private final Options options;
     private final Report report;
-    private final List<Entry> entries = new ArrayList<>();
+    private final Map<Contender, Runner> running = new EnumMap<>(Contender.class);
 
     Races(Options options, Report report) {
         this.options = options;
         this.report = report;
     }
 
-    void multicast(int bytes, double leastRatio, List<Contender> contenders) throws Exception {
-        try {
-            start(contenders, Command.OPEN);
-            race((entry, millis) -> flood(entry, bytes, millis), "messages/s");
-            judge(Comparator.naturalOrder(), "At least", leastRatio);
-        } finally {
-            stop();
+    void multicast(int bytes, double leastRatio, List<Contender> contenders) throws IOException, InterruptedException {
+        List<Entry> entries = new ArrayList<>();
+        for (Contender contender : contenders) {
+            Runner runner = runner(contender, Command.OPEN);
+            entries.add(new Entry(runner, "", millis -> runner.flood(bytes, millis)));
         }
+        race(entries, "messages/s");
+        judge(entries, Comparator.naturalOrder(), "At least", leastRatio);
     }
 
-    void call(double mostRatio, List<Contender> contenders) throws Exception {
-        try {
-            start(contenders, Command.OPEN_DISPATCHER);
-            race((entry, millis) -> entry.cluster.member(0).ask(Command.CALL, millis) / 1e3, "us");
-            judge(Comparator.reverseOrder(), "At most", mostRatio);
-        } finally {
-            stop();
+    void call(double mostRatio, List<Contender> contenders) throws IOException, InterruptedException {
+        List<Entry> entries = new ArrayList<>();
+        for (Contender contender : contenders) {
+            Runner runner = runner(contender, Command.OPEN_DISPATCHER);
+            entries.add(new Entry(runner, "", millis -> runner.cluster.member(0).ask(Command.CALL, millis) / 1e3));
         }
+        race(entries, "us");
+        judge(entries, Comparator.reverseOrder(), "At most", mostRatio);
+        close();
     }
 
-    void neighbour(double leastShare, List<Contender> contenders) throws Exception {
-        try {
-            start(contenders, Command.OPEN);
-            for (Entry entry : entries) {
-                entry.cluster.open(Command.OPEN_NEIGHBOUR);
-                flood(entry, 100, options.warmUpMillis() / 2);
-                floodBesideSleeper(entry, options.warmUpMillis() / 4);
-                flood(entry, 100, options.warmUpMillis() / 4);
-            }
-            for (int round = 0; round < options.rounds; round++) {
-                for (Entry entry : inTurn(round)) {
-                    entry.disturbed.add(floodBesideSleeper(entry, options.roundMillis()));
-                    entry.scores.add(flood(entry, 100, options.roundMillis()));
-                }
-            }
-            for (Entry entry : entries) {
-                report.figure(entry.cluster.contender.title + ", undisturbed", entry.scores, "messages/s", "");
-                report.figure(entry.cluster.contender.title + ", disturbed", entry.disturbed, "messages/s", "");
-            }
-            entries.stream().filter(Entry::isOurs).forEach(ours -> {
-                double share = ours.disturbed.median() / ours.scores.median();
+    void neighbour(double leastShare, List<Contender> contenders) throws IOException, InterruptedException {
+        for (Contender contender : contenders) {
+            Runner runner = runner(contender, Command.OPEN);
+            var disturbed = new Entry(runner, ", disturbed", millis -> runner.floodBesideSleeper(100, millis));
+            var undisturbed = new Entry(runner, ", undisturbed", millis -> runner.flood(100, millis));
+            race(List.of(disturbed, undisturbed), "messages/s");
+            if (disturbed.isOurs()) {
+                double share = disturbed.scores.median() / undisturbed.scores.median();
                 report.verdict(
                         "At least " + number(100 * leastShare, 0) + "% of undisturbed",
                         number(100 * share, 1) + "%",
                         share >= leastShare);
-            });
-        } finally {
-            stop();
+            }
         }
     }
 
-    private void start(List<Contender> contenders, Command opening) throws Exception {
-        for (Contender contender : contenders) {
-            var cluster = new Cluster(contender, options, Network.LOOPBACK);
-            entries.add(new Entry(cluster));
-            cluster.open(opening);
+    private Runner runner(Contender contender, Command opening) throws IOException, InterruptedException {
+        Runner runner = running.get(contender);
+        if (runner == null) {
+            runner = new Runner(new Cluster(contender, options, Network.LOOPBACK));
+            running.put(contender, runner);
+            runner.cluster.open(opening);
         }
+        return runner;
     }
 
-    private void stop() {
-        entries.forEach(entry -> entry.cluster.close());
-    }
-
-    private List<Entry> inTurn(int round) {
+    private void race(List<Entry> entries, String unit) throws IOException, InterruptedException {
+        for (Entry entry : entries) {
+            warmUp(entry);
+        }
         List<Entry> order = new ArrayList<>(entries);
-        if (round % 2 == 1) {
+        for (int round = 0; round < options.rounds; round++) {
+            for (Entry entry : order) {
+                Duration cpuBefore = entry.runner.cluster.cpuTime();
+                long deliveredBefore = entry.runner.delivered();
+                entry.scores.add(entry.round.run(options.roundMillis()));
+                entry.cpuTime =
+                        entry.cpuTime.plus(entry.runner.cluster.cpuTime().minus(cpuBefore));
+                entry.messages += entry.runner.delivered() - deliveredBefore;
+            }
             Collections.reverse(order);
         }
-        return order;
+        for (Entry entry : entries) {
+            String cost = entry.messages == 0
+                    ? ""
+                    : number(entry.cpuTime.toNanos() / 1e3 / entry.messages, 2) + " us of CPU each; ";
+            report.figure(entry.name, entry.scores, unit, cost + entry.warmth);
+        }
     }
 
-    private void race(Round work, String unit) throws Exception {
-        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-            for (Entry entry : entries) {
-                var unused = work.run(entry, options.warmUpMillis() / WARM_UP_ROUNDS);
-            }
+    /** Three compilers can take half of a small machine for many seconds, so no fixed time is fair to everyone. */
+    private void warmUp(Entry entry) throws IOException, InterruptedException {
+        long millis = 0;
+        int quietRounds = 0;
+        for (; quietRounds < QUIET_ROUNDS && millis < options.warmUpMillis(); millis += WARM_UP_ROUND_MILLIS) {
+            long before = entry.runner.cluster.compileMillis();
+            var unused = entry.round.run(WARM_UP_ROUND_MILLIS);
+            quietRounds = entry.runner.cluster.compileMillis() - before < QUIET_COMPILE_MILLIS ? quietRounds + 1 : 0;
         }
-        long[] deliveredBefore =
-                entries.stream().mapToLong(entry -> entry.delivered).toArray();
-        List<Duration> cpuBefore =
-                entries.stream().map(entry -> entry.cluster.cpuTime()).toList();
-        for (int round = 0; round < options.rounds; round++) {
-            for (Entry entry : inTurn(round)) {
-                entry.scores.add(work.run(entry, options.roundMillis()));
-            }
-        }
-        for (int i = 0; i < entries.size(); i++) {
-            Entry entry = entries.get(i);
-            long messages = entry.delivered - deliveredBefore[i];
-            double cpuMicros = entry.cluster.cpuTime().minus(cpuBefore.get(i)).toNanos() / 1e3;
-            report.figure(
-                    entry.cluster.contender.title,
-                    entry.scores,
-                    unit,
-                    messages == 0 ? "" : number(cpuMicros / messages, 2) + " us of CPU each");
-        }
+        entry.warmth = (quietRounds < QUIET_ROUNDS ? "still compiling after " : "warm after ") + millis / 1_000 + " s";
     }
 
     /** Against the best of the peers. */
-    private void judge(Comparator<Double> better, String bound, double target) {
-        entries.stream().filter(Entry::isOurs).forEach(ours -> entries.stream()
+    private void judge(List<Entry> entries, Comparator<Double> better, String bound, double target) {
+        Entry ours = entries.stream().filter(Entry::isOurs).findFirst().orElse(null);
+        Entry best = entries.stream()
                 .filter(entry -> !entry.isOurs())
                 .max(Comparator.comparing(entry -> entry.scores.median(), better))
-                .ifPresent(best -> {
-                    double ratio = ours.scores.median() / best.scores.median();
-                    report.verdict(
-                            bound + " " + target + "x the best peer",
-                            number(ratio, 2) + "x " + best.cluster.contender.title,
-                            better.compare(ratio, target) >= 0);
-                }));
-    }
-
-    /** Messages a second, from the first send until all three members have delivered the last. */
-    private static double flood(Entry entry, int bytes, long millis) throws IOException {
-        long startNanos = System.nanoTime();
-        long total = entry.cluster.member(0).ask(Command.FLOOD, bytes, millis);
-        entry.cluster.askAll(Command.AWAIT, 0, total);
-        double rate = (total - entry.delivered) * 1e9 / (System.nanoTime() - startNanos);
-        entry.delivered = total;
-        return rate;
-    }
-
-    private static double floodBesideSleeper(Entry entry, long millis) throws IOException, InterruptedException {
-        long headStartMillis = 200;
-        entry.cluster.askAll(Command.SLEEP_IN_NEIGHBOUR, headStartMillis + millis);
-        entry.cluster.member(0).ask(Command.FEED_NEIGHBOUR);
-        Thread.sleep(headStartMillis);
-        double rate = flood(entry, 100, millis);
-        if (entry.cluster.member(0).ask(Command.FINISH) <= millis / 100) {
-            throw new IOException("the neighbour was not kept busy");
+                .orElse(null);
+        if (ours != null && best != null) {
+            double ratio = ours.scores.median() / best.scores.median();
+            report.verdict(
+                    bound + " " + target + "x the best peer",
+                    number(ratio, 2) + "x " + best.name,
+                    better.compare(ratio, target) >= 0);
         }
-        return rate;
+    }
+
+    /** Ends the clusters that are up; a later race starts its own. */
+    @Override
+    public void close() {
+        running.values().forEach(runner -> runner.cluster.close());
+        running.clear();
     }
 }

@@ -11,8 +11,8 @@ import static io.trunkline.benchmarks.Contender.TRUNKLINE;
 enum Row {
     SMALL("Multicast, 100 B"),
     LARGE("Multicast, 1 KB"),
-    CALL("Group call, median round trip"),
     NEIGHBOUR("A neighbour service sleeps 100 ms per message"),
+    CALL("Group call, median round trip"),
     FROZEN("One member frozen"),
     BLACKHOLE("One member black-holed"),
     THREADS("100 idle services on a stack");
@@ -23,8 +23,10 @@ enum Row {
         this.title = title;
     }
 
-    void run(Options options, Report report) throws Exception {
-        var races = new Races(options, report);
+    void run(Options options, Report report, Races races) throws Exception {
+        if (this != SMALL && this != LARGE && this != NEIGHBOUR) {
+            races.close();
+        }
         switch (this) {
             case SMALL -> races.multicast(100, 1.5, options.contendersOr(TRUNKLINE, FORK_TCP, FORK_NIO));
             case LARGE -> races.multicast(1_000, 1.0, options.contendersOr(TRUNKLINE, BARE_NIO));

@@ -59,9 +59,9 @@ final class Stalls {
             cluster.open(Command.OPEN);
             for (int member : healthy) {
                 cluster.member(member).ask(Command.LONGEST_GAP);
-                cluster.member(member).ask(Command.PACE, options.warmUpMillis() + 90_000);
+                cluster.member(member).ask(Command.PACE, 90_000);
             }
-            Thread.sleep(options.warmUpMillis() / 3);
+            Thread.sleep(Math.min(options.warmUpMillis(), 3_000));
             for (int member : healthy) {
                 cluster.member(member).ask(Command.LONGEST_GAP);
             }

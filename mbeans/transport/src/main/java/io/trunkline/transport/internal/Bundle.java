@@ -4,6 +4,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jgroups.Address;
 import org.jgroups.Message;
 import org.jgroups.util.Util;
@@ -19,6 +21,7 @@ final class Bundle {
     private final ByteBuf frame;
     private final ByteBufOutputStream out;
     private final int countIndex;
+    private final List<Message> multicasts = new ArrayList<>();
     private int count;
 
     Bundle(@Nullable Address destination, Address sender, int expectedBytes) {
@@ -42,10 +45,18 @@ final class Bundle {
             out.writeShort(message.getType());
             message.writeToNoAddrs(sender, out);
             count++;
+            if (destination == null) {
+                multicasts.add(message);
+            }
         } catch (IOException | RuntimeException e) {
             frame.writerIndex(end);
             throw e;
         }
+    }
+
+    /** The messages that are for this member too. */
+    List<Message> multicasts() {
+        return multicasts;
     }
 
     int count() {

@@ -3,8 +3,10 @@ package io.trunkline.transport.internal;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import org.jgroups.Address;
 import org.jgroups.Message;
 import org.jgroups.protocols.BaseBundler;
@@ -19,7 +21,14 @@ public final class FrameBundler extends BaseBundler {
     private static final long HASTY_NANOS = 8_000;
 
     /** A reply and its acknowledgement are no burst yet. */
-    private static final int BURST_SENDS = 3;
+    private static final int BURST_HASTE = 3;
+
+    /** In a long burst the writer lingers; otherwise it would wake for, and send, a message or two at a time. */
+    private static final int LINGER_HASTE = 8;
+
+    private static final int MAX_HASTE = 32;
+
+    private static final long LINGER_NANOS = 50_000;
 
     /** Takes over a frame for one member, or for all when the destination is null. */
     public interface Sink {
@@ -31,9 +40,9 @@ public final class FrameBundler extends BaseBundler {
     private volatile @Nullable Output attached;
     private volatile long lastSendNanos;
 
-    // Guarded by lock.
+    // Guarded by lock. Haste rises with each hasty send and falls fast with any other.
     private final Map<@Nullable Address, Bundle> open = new HashMap<>();
-    private int hastySends;
+    private int haste;
     private boolean writerComing;
 
     public void attach(Sink sink, Executor writer, int maxFrameBytes, QuietLog problems) {
@@ -47,26 +56,24 @@ public final class FrameBundler extends BaseBundler {
             return;
         }
         Address destination = message.getDest();
-        boolean toSelf = destination != null && !transport.unicastDestMismatch(destination);
-        if (!toSelf) {
-            int bytes = message.size() + Short.BYTES;
-            if (bytes > to.maxFrameBytes() - Bundle.HEADER_BYTES) {
-                to.problems().oversized(bytes, to.maxFrameBytes());
-                return;
-            }
-            if (!gather(message, bytes, to)) {
-                var alone = new Bundle(destination, message.getSrc(), bytes);
-                try {
-                    alone.add(message);
-                } finally {
-                    emit(alone, to);
-                }
-            }
-            lastSendNanos = System.nanoTime();
-        }
-        if (toSelf || destination == null) {
+        if (destination != null && !transport.unicastDestMismatch(destination)) {
             loopbackUnlessDontLoopbackIsSet(message);
+            return;
         }
+        int bytes = message.size() + Short.BYTES;
+        if (bytes > to.maxFrameBytes() - Bundle.HEADER_BYTES) {
+            to.problems().oversized(bytes, to.maxFrameBytes());
+            return;
+        }
+        if (!gather(message, bytes, to)) {
+            var alone = new Bundle(destination, message.getSrc(), bytes);
+            try {
+                alone.add(message);
+            } finally {
+                emit(alone, to);
+            }
+        }
+        lastSendNanos = System.nanoTime();
     }
 
     /** Returns false if the message should travel alone; nothing sent earlier to its destination then waits. */
@@ -75,7 +82,8 @@ public final class FrameBundler extends BaseBundler {
         boolean hasty = System.nanoTime() - lastSendNanos < HASTY_NANOS;
         lock.lock();
         try {
-            hastySends = hasty ? Math.min(BURST_SENDS, hastySends + 1) : 0;
+            // One pause does not end a flood: the sender may only have lost its processor.
+            haste = hasty ? Math.min(MAX_HASTE, haste + 1) : haste / 4;
             Bundle bundle = open.get(destination);
             boolean large = bytes > max_size / 2;
             if (bundle != null && (large || bundle.bodyBytes() + bytes > max_size)) {
@@ -84,10 +92,10 @@ public final class FrameBundler extends BaseBundler {
                 bundle = null;
             }
             if (bundle == null) {
-                if (large || hastySends < BURST_SENDS) {
+                if (large || haste < BURST_HASTE) {
                     return false;
                 }
-                bundle = new Bundle(destination, message.getSrc(), Math.min(max_size, 8 * bytes));
+                bundle = new Bundle(destination, message.getSrc(), Math.min(max_size, 2 * haste * bytes));
                 open.put(destination, bundle);
             }
             try {
@@ -95,7 +103,11 @@ public final class FrameBundler extends BaseBundler {
             } finally {
                 if (!writerComing) {
                     writerComing = true;
-                    to.writer().execute(() -> emitAll(to));
+                    long lingerNanos = haste >= LINGER_HASTE ? LINGER_NANOS : 0;
+                    to.writer().execute(() -> {
+                        LockSupport.parkNanos(lingerNanos);
+                        emitAll(to);
+                    });
                 }
             }
             return true;
@@ -108,9 +120,10 @@ public final class FrameBundler extends BaseBundler {
         lock.lock();
         try {
             writerComing = false;
-            open.values().forEach(bundle -> emit(bundle, to));
-        } finally {
+            List<Bundle> due = List.copyOf(open.values());
             open.clear();
+            due.forEach(bundle -> emit(bundle, to));
+        } finally {
             lastSendNanos = System.nanoTime();
             lock.unlock();
         }
@@ -130,6 +143,12 @@ public final class FrameBundler extends BaseBundler {
             msg_stats.incrNumBatchesSent();
         }
         to.sink().send(bundle.destination, bundle.seal());
+        List<Message> own = bundle.multicasts();
+        if (own.size() == 1) {
+            loopbackUnlessDontLoopbackIsSet(own.get(0));
+        } else if (!own.isEmpty()) {
+            loopback(null, transport.getAddress(), own, own.size());
+        }
     }
 
     @Override
