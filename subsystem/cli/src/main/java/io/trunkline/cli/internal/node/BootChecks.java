@@ -55,7 +55,9 @@ final class BootChecks {
                 continue;
             }
             if (deployment.name().equals(FACTORY_DESCRIPTOR)) {
-                throw new CommandException("the multiplexer cannot start: " + deployment.problem());
+                // The stack file's problems are one a line, each beginning with its place.
+                String problems = deployment.problem().replaceFirst("^\\S+: create\\(\\) failed: ", "");
+                throw new CommandException("the multiplexer cannot start:\n" + problems);
             }
             List<Throwable> causes = causes(deployment.cause());
             if (causes.stream().anyMatch(BindException.class::isInstance)) {
