@@ -16,7 +16,7 @@
 
   <properties>
     <arquillian.version>1.10.0.Final</arquillian.version>
-    <it.excludedGroups>slow,soak</it.excludedGroups>
+    <it.excludedGroups>slow</it.excludedGroups>
   </properties>
 
   <dependencies>
@@ -93,7 +93,7 @@
     <profile>
       <id>slow</id>
       <properties>
-        <it.excludedGroups>soak</it.excludedGroups>
+        <it.excludedGroups/>
       </properties>
     </profile>
   </profiles>

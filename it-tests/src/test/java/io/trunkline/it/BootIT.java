@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -91,6 +92,7 @@ class BootIT {
     }
 
     @Test
+    @Tag("slow")
     void nodesWithDifferentClusterNamesNeverJoin() throws Exception {
         node.start();
         TestNode other = cluster.node("B").start("--cluster", "other");
@@ -99,6 +101,7 @@ class BootIT {
     }
 
     @Test
+    @Tag("slow")
     void nodeStopsWithTheProcessThatOwnsIt() throws Exception {
         Process owner = new ProcessBuilder("cat").start();
         try {
@@ -111,6 +114,7 @@ class BootIT {
     }
 
     @Test
+    @Tag("slow")
     void sigtermDuringDiscoveryEndsTheNodeQuietly() throws Exception {
         node.launch("--discovery-timeout", "3s");
         Trunkline.eventually().until(() -> "STARTED".equals(node.get(deployment("multiplexer-service.xml"), "State")));

@@ -70,6 +70,7 @@ class CrashIT {
     }
 
     @Test
+    @Tag("slow")
     void masterKilledInAFloodIsReplacedAndItsSurvivorsAgree() throws Exception {
         startAll();
         var events = new MemberEvents(c);

@@ -85,6 +85,7 @@ class MembershipIT {
     }
 
     @Test
+    @Tag("slow")
     void nodesThatStartAtOnceAndWaitForNoOneEndUpUnderOneMaster() throws Exception {
         for (TestNode node : cluster.nodes()) {
             node.launch("--discovery-timeout", "0.017s", "-Dtrunkline.merge.min=500ms", "-Dtrunkline.merge.max=1s");
