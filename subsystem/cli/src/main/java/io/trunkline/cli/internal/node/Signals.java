@@ -4,7 +4,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.concurrent.CompletableFuture;
 import org.jboss.logging.Logger;
 
 /** What ends a node from outside. */
@@ -13,10 +12,14 @@ public final class Signals {
 
     /** Shuts down once a process has gone, so that a demo or a test that is killed leaves no node behind. */
     public static void exitAfter(long pid) {
-        CompletableFuture<?> unused = ProcessHandle.of(pid)
-                .<CompletableFuture<?>>map(ProcessHandle::onExit)
-                .orElseGet(() -> CompletableFuture.completedFuture(null))
-                .thenRunAsync(() -> System.exit(0), task -> new Thread(task, "trunkline-orphaned").start());
+        Thread watcher = new Thread(
+                () -> {
+                    ProcessHandle.of(pid).ifPresent(process -> process.onExit().join());
+                    System.exit(0);
+                },
+                "trunkline-owner");
+        watcher.setDaemon(true);
+        watcher.start();
     }
 
     /**
