@@ -72,7 +72,10 @@ final class FrameSender implements Network {
 
     private void send(Outgoing outgoing) {
         Frame frame = outgoing.frame();
-        Message message = new BytesMessage(outgoing.destination(), FrameCodec.encode(frame));
+        // A batch is multicast only once, by its sender; repairs are unicasts.
+        Message message = new BytesMessage(
+                outgoing.destination(),
+                outgoing.destination() == null ? FrameCodec.encodeInPlace(frame) : FrameCodec.encode(frame));
         if (outgoing.destination() == null) {
             message.setFlag(Message.TransientFlag.DONT_LOOPBACK);
         } else if (frame instanceof Frame.Ack) {

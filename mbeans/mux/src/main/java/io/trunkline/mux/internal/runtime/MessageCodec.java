@@ -1,6 +1,7 @@
 package io.trunkline.mux.internal.runtime;
 
 import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.internal.wire.FrameCodec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -34,9 +35,10 @@ final class MessageCodec {
         }
 
         ByteArray alone() {
-            var out = new ByteArrayDataOutputStream(size());
+            var out = new ByteArrayDataOutputStream(FrameCodec.ROOM_BYTES + size());
+            out.position(FrameCodec.ROOM_BYTES);
             writeTo(out);
-            return out.getBuffer();
+            return FrameCodec.afterRoom(out.buffer(), out.position());
         }
     }
 

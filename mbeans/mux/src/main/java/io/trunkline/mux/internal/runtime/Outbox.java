@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
+import io.trunkline.mux.internal.wire.FrameCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,9 @@ final class Outbox {
 
     /** A message this soon after the last one left is part of a burst. */
     private static final long BURST_NANOS = 20_000;
+
+    /** While senders fill batches by themselves, the collector looks only this often for the flood's last one. */
+    private static final long FLOOD_NANOS = 1_000_000;
 
     /** Takes sealed batches. */
     interface Sink {
@@ -52,6 +56,7 @@ final class Outbox {
     private int openMessages;
     private int sizeHint;
     private boolean collectorComing;
+    private boolean flooding;
     private boolean parking;
     private boolean closed;
 
@@ -84,18 +89,20 @@ final class Outbox {
 
     private boolean append(MessageCodec.Encoded message, boolean outOfBand, boolean urgent) {
         boolean alone = outOfBand || message.size() > BATCH_BYTES / 2;
-        if (alone || (!collectorComing && (urgent || System.nanoTime() - lastSentNanos > BURST_NANOS))) {
+        if (alone || urgent || (!collectorComing && System.nanoTime() - lastSentNanos > BURST_NANOS)) {
             seal();
             submit(new Sealed(outOfBand, 1, message.alone()));
             return true;
         }
         boolean full = open != null && open.position() + message.size() > BATCH_BYTES;
         if (full) {
+            flooding = true;
             seal();
         }
         if (open == null) {
             open = new ByteArrayDataOutputStream(
-                    Math.min(BATCH_BYTES, Math.max(2 * sizeHint, 4 * message.size())), true);
+                    FrameCodec.ROOM_BYTES + Math.min(BATCH_BYTES, Math.max(2 * sizeHint, 4 * message.size())), true);
+            open.position(FrameCodec.ROOM_BYTES);
         }
         message.writeTo(open);
         openMessages++;
@@ -109,26 +116,29 @@ final class Outbox {
     /** Stays while the burst lasts, so that senders keep batching instead of sending one by one. */
     private void collect() {
         while (true) {
+            boolean standBy;
             synchronized (this) {
+                standBy = flooding;
+                flooding = false;
                 if (open == null) {
                     collectorComing = false;
                     return;
                 }
-                seal();
+                if (!standBy) {
+                    seal();
+                }
             }
             sink.flush();
             lastSentNanos = System.nanoTime();
-            LockSupport.parkNanos(BURST_NANOS);
+            LockSupport.parkNanos(standBy ? FLOOD_NANOS : BURST_NANOS);
         }
     }
 
     private void seal() {
         if (open != null) {
             sizeHint = open.position();
-            ByteArray payload = open.position() < open.capacity() / 2
-                    ? new ByteArray(Arrays.copyOf(open.buffer(), open.position()))
-                    : open.getBuffer();
-            var sealed = new Sealed(false, openMessages, payload);
+            byte[] bytes = sizeHint < open.capacity() / 2 ? Arrays.copyOf(open.buffer(), sizeHint) : open.buffer();
+            var sealed = new Sealed(false, openMessages, FrameCodec.afterRoom(bytes, sizeHint));
             open = null;
             openMessages = 0;
             submit(sealed);

@@ -14,14 +14,14 @@ import org.jgroups.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link FieldWriter} wrote. No length is trusted beyond the bytes that are there. */
-public final class FieldReader {
+final class FieldReader {
     static final List<Quiet> QUIET_CODES = List.of(Quiet.NONE, Quiet.DRAINED, Quiet.BLOCKED);
 
     private final byte[] array;
     private final int end;
     private int next;
 
-    public FieldReader(ByteArray bytes) {
+    FieldReader(ByteArray bytes) {
         array = bytes.getArray();
         next = bytes.getOffset();
         end = next + bytes.getLength();
@@ -102,11 +102,11 @@ public final class FieldReader {
         return new ViewId(address(), number());
     }
 
-    public StreamId stream() {
+    StreamId stream() {
         return new StreamId(address(), text(), number(), number());
     }
 
-    public Batch batch() {
+    Batch batch() {
         return new Batch(number(), flag(), size(), bytes());
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.jgroups.Address;
@@ -14,15 +15,23 @@ import org.jgroups.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the values that frames are made of. {@link FieldReader} mirrors it. */
-public final class FieldWriter {
-    private final ByteArrayDataOutputStream out;
+final class FieldWriter {
+    private final ByteArrayDataOutputStream out = new ByteArrayDataOutputStream(FrameCodec.ROOM_BYTES, true);
+    private @Nullable ByteArray payload;
 
-    public FieldWriter(int expectedBytes) {
-        out = new ByteArrayDataOutputStream(expectedBytes);
-    }
-
-    public ByteArray written() {
-        return out.getBuffer();
+    /** With {@code inPlace}, the fields before a payload go into the array that holds it, if they fit. */
+    ByteArray written(boolean inPlace) {
+        if (payload == null) {
+            return out.getBuffer();
+        }
+        int head = out.position();
+        if (inPlace && head <= payload.getOffset()) {
+            System.arraycopy(out.buffer(), 0, payload.getArray(), payload.getOffset() - head, head);
+            return new ByteArray(payload.getArray(), payload.getOffset() - head, head + payload.getLength());
+        }
+        byte[] whole = Arrays.copyOf(out.buffer(), head + payload.getLength());
+        System.arraycopy(payload.getArray(), payload.getOffset(), whole, head, payload.getLength());
+        return new ByteArray(whole);
     }
 
     /** Seven bits a byte, low bits first. */
@@ -40,14 +49,16 @@ public final class FieldWriter {
         return number(value ? 1 : 0);
     }
 
+    /** Only as a frame's last field. */
     FieldWriter bytes(ByteArray value) {
-        number(value.getLength());
-        out.write(value.getArray(), value.getOffset(), value.getLength());
-        return this;
+        payload = value;
+        return number(value.getLength());
     }
 
     FieldWriter text(String value) {
-        return bytes(new ByteArray(value.getBytes(UTF_8)));
+        byte[] utf8 = value.getBytes(UTF_8);
+        number(utf8.length).out.write(utf8);
+        return this;
     }
 
     FieldWriter address(Address value) {
@@ -77,14 +88,14 @@ public final class FieldWriter {
         return address(value.getCreator()).number(value.getId());
     }
 
-    public FieldWriter stream(StreamId value) {
+    FieldWriter stream(StreamId value) {
         return address(value.sender())
                 .text(value.service())
                 .number(value.incarnation())
                 .number(value.lane());
     }
 
-    public FieldWriter batch(Batch value) {
+    FieldWriter batch(Batch value) {
         return number(value.number())
                 .flag(value.outOfBand())
                 .number(value.messages())

@@ -14,8 +14,10 @@ import org.jgroups.util.ByteArray;
  * later release can append fields without a new version.
  */
 public final class FrameCodec {
+    /** Enough for the fields before a batch, with a usual address and service id. */
+    public static final int ROOM_BYTES = 128;
+
     static final int VERSION = 1;
-    private static final int HEAD_ROOM_BYTES = 96;
 
     private record Layout<T extends Frame>(
             int code, Class<T> type, BiConsumer<FieldWriter, T> writer, Function<FieldReader, T> reader) {
@@ -199,13 +201,24 @@ public final class FrameCodec {
 
     private FrameCodec() {}
 
+    /** The payload that lies in an array after {@link #ROOM_BYTES}, up to {@code end}. */
+    public static ByteArray afterRoom(byte[] array, int end) {
+        return new ByteArray(array, ROOM_BYTES, end - ROOM_BYTES);
+    }
+
     public static ByteArray encode(Frame frame) {
-        int payloadBytes = frame instanceof Frame.Data data
-                ? data.batch().payload().getLength() + data.stream().service().length()
-                : 0;
-        var out = new FieldWriter(HEAD_ROOM_BYTES + payloadBytes);
+        return write(frame).written(false);
+    }
+
+    /** Saves the copy of a payload from {@link #afterRoom}. Only for its first frame, which JGroups may send again. */
+    public static ByteArray encodeInPlace(Frame frame) {
+        return write(frame).written(true);
+    }
+
+    private static FieldWriter write(Frame frame) {
+        var out = new FieldWriter();
         requireNonNull(BY_TYPE.get(frame.getClass())).write(out, frame);
-        return out.written();
+        return out;
     }
 
     /** The frame shares the array it was read from. */

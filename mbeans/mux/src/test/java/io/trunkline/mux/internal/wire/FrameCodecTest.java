@@ -97,6 +97,16 @@ class FrameCodecTest {
     }
 
     @Test
+    void aSecondFrameForAPayloadLeavesTheFirstAsItWas() {
+        var batch = new Batch(1, false, 1, FrameCodec.afterRoom(new byte[200], 200));
+        ByteArray first = FrameCodec.encodeInPlace(new Frame.Data(STREAM, 1, batch));
+        ByteArray second = FrameCodec.encode(new Frame.Data(STREAM, 2, batch));
+        assertThat(first.getArray()).isSameAs(batch.payload().getArray());
+        assertThat(((Frame.Data) FrameCodec.decode(first)).stable()).isEqualTo(1);
+        assertThat(((Frame.Data) FrameCodec.decode(second)).stable()).isEqualTo(2);
+    }
+
+    @Test
     void anotherVersionIsRefusedByName() {
         assertThatThrownBy(() -> decode(new byte[] {2, 1})).hasMessageContaining("wire version 2");
     }
