@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -91,11 +92,39 @@ class BootIT {
     }
 
     @Test
+    @Tag("slow")
     void nodesWithDifferentClusterNamesNeverJoin() throws Exception {
         node.start();
         TestNode other = cluster.node("B").start("--cluster", "other");
         assertThat(other.strings(TestNode.STACK, "ClusterView")).containsExactly("B");
         assertThat(node.strings(TestNode.STACK, "ClusterView")).containsExactly("A");
+    }
+
+    @Test
+    @Tag("slow")
+    void nodeStopsWithTheProcessThatOwnsIt() throws Exception {
+        Process owner = new ProcessBuilder("cat").start();
+        try {
+            node.start("--no-samples", "--stop-with", Long.toString(owner.pid()));
+        } finally {
+            owner.destroy();
+        }
+        assertThat(node.awaitExit()).isZero();
+        assertThat(node.output()).contains("Stopped A");
+    }
+
+    @Test
+    @Tag("slow")
+    void sigtermDuringDiscoveryEndsTheNodeQuietly() throws Exception {
+        node.launch("--discovery-timeout", "3s");
+        Trunkline.eventually().until(() -> "STARTED".equals(node.get(deployment("multiplexer-service.xml"), "State")));
+        assertThat(node.terminate()).isZero();
+        assertThat(node.output()).doesNotContain("Trunkline ready", "\tat ");
+    }
+
+    @Test
+    void mistypedDeserializationFilterIsRefused() throws Exception {
+        node.startAndFail("-Djgroups.deserialization.filter=maxdept=5").assertRefused(1, "maxdept");
     }
 
     /** The address is reserved for documentation, so it is no machine's, and nothing could listen on it. */
