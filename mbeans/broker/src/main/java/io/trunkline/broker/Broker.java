@@ -162,7 +162,16 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     @Override
     public void createChannel(String name, String type, String ttl, long capacity, String whenFull, String deadStore) {
-        catalog().create(SettingsText.parse(Kind.CHANNEL, name, type, ttl, capacity, whenFull, deadStore, StoreSettings.DEFAULT_DELIVERY_LIMIT));
+        catalog()
+                .create(SettingsText.parse(
+                        Kind.CHANNEL,
+                        name,
+                        type,
+                        ttl,
+                        capacity,
+                        whenFull,
+                        deadStore,
+                        StoreSettings.DEFAULT_DELIVERY_LIMIT));
     }
 
     @Override
@@ -171,7 +180,8 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     }
 
     @Override
-    public void createQueue(String name, String type, String ttl, long capacity, String whenFull, String deadStore, int deliveryLimit) {
+    public void createQueue(
+            String name, String type, String ttl, long capacity, String whenFull, String deadStore, int deliveryLimit) {
         catalog().create(SettingsText.parse(Kind.QUEUE, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit));
     }
 

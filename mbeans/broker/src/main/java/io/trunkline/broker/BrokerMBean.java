@@ -69,7 +69,8 @@ public interface BrokerMBean {
             @Description("The most events kept; 0 for no limit") long capacity,
             @Description("block (the default), drop-oldest or reject") String whenFull,
             @Description("The store that gets events which end unconsumed") String deadStore,
-            @Description("The failed deliveries after which an event is given up, usually 10; 0 for no limit") int deliveryLimit);
+            @Description("The failed deliveries after which an event is given up, usually 10; 0 for no limit")
+                    int deliveryLimit);
 
     @Description("Deletes a channel with its events, and closes its links")
     void deleteChannel(@Description("Its name") String name);

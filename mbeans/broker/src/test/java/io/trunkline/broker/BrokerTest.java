@@ -83,11 +83,15 @@ class BrokerTest {
         broker.createQueue("dead");
         broker.createQueue("work", " Persistent ", "10 s", 0, "DROP_OLDEST", "dead", 3);
         assertThatThrownBy(() -> broker.createChannel("work")).hasMessageContaining("queue 'work' exists already");
-        assertThatThrownBy(() -> broker.createChannel("c", "fast", "", 0, "", "")).hasMessageContainingAll("'fast'", "reliable");
-        assertThatThrownBy(() -> broker.createChannel("c", "", "soon", 0, "", "")).hasMessageContainingAll("'soon'", "10s");
+        assertThatThrownBy(() -> broker.createChannel("c", "fast", "", 0, "", ""))
+                .hasMessageContainingAll("'fast'", "reliable");
+        assertThatThrownBy(() -> broker.createChannel("c", "", "soon", 0, "", ""))
+                .hasMessageContainingAll("'soon'", "10s");
         assertThatThrownBy(() -> broker.createChannel("c", "", "", -1, "", "")).hasMessageContaining("capacity");
-        assertThatThrownBy(() -> broker.createChannel("c", "", "", 0, "", "none")).hasMessageContaining("'none'");
-        assertThatThrownBy(() -> broker.catalog().define(TestBroker.settings(StoreSettings.Kind.QUEUE, "dead", "dead=work")))
+        assertThatThrownBy(() -> broker.createChannel("c", "", "", 0, "", "none"))
+                .hasMessageContaining("'none'");
+        assertThatThrownBy(() ->
+                        broker.catalog().define(TestBroker.settings(StoreSettings.Kind.QUEUE, "dead", "dead=work")))
                 .hasMessageContaining("dead -> work -> dead");
         assertThatThrownBy(() -> broker.deleteQueue("dead")).hasMessageContaining("dead event store of queue 'work'");
         assertThat(broker.getChannelNames()).isEmpty();
@@ -100,7 +104,8 @@ class BrokerTest {
         attach(name, Attach.Wants.ANY);
         var objectName = new ObjectName("trunkline:type=Channel,name=" + ObjectName.quote(name));
         assertThat(server.getAttribute(objectName, "Name")).isEqualTo(name);
-        assertThat(((CompositeData[]) server.getAttribute(objectName, "ConsumerDetails"))[0].get("client")).isEqualTo("test");
+        assertThat(((CompositeData[]) server.getAttribute(objectName, "ConsumerDetails"))[0].get("client"))
+                .isEqualTo("test");
         broker.deleteChannel(name);
         assertThat(server.isRegistered(objectName)).isFalse();
     }

@@ -58,7 +58,8 @@ class ChannelTest {
                 from(Start.fromTime(broker.clock.get() - 3_000)), ids(2, 5),
                 from(Start.fromTime(0)), ids(1, 5));
         broker.publish("news", 5);
-        expected.forEach((subscriber, ids) -> assertThat(subscriber.await(ids.size()).ids()).isEqualTo(ids));
+        expected.forEach((subscriber, ids) ->
+                assertThat(subscriber.await(ids.size()).ids()).isEqualTo(ids));
     }
 
     @Test
@@ -70,7 +71,8 @@ class ChannelTest {
             publisher.send(numbers(4_000));
             subscribers.add(from(Start.afterId(0)).accepting());
         }
-        subscribers.forEach(subscriber -> assertThat(subscriber.await(20_000).ids()).isEqualTo(ids(1, 20_000)));
+        subscribers.forEach(
+                subscriber -> assertThat(subscriber.await(20_000).ids()).isEqualTo(ids(1, 20_000)));
     }
 
     @Test
@@ -78,12 +80,17 @@ class ChannelTest {
         StoreMXBean channel = broker.channel("news", "type=persistent");
         TestSubscriber stalled = from(Start.NEXT);
         stalled.stalled = true;
-        List<TestSubscriber> live = Stream.generate(() -> from(Start.NEXT).accepting()).limit(9).toList();
-        broker.publish("news", Collections.nCopies(400, TestPublisher.message(new byte[50_000], true, 0)).toArray());
+        List<TestSubscriber> live =
+                Stream.generate(() -> from(Start.NEXT).accepting()).limit(9).toList();
+        broker.publish(
+                "news",
+                Collections.nCopies(400, TestPublisher.message(new byte[50_000], true, 0))
+                        .toArray());
         live.forEach(subscriber -> subscriber.await(400));
         assertThat(stalled.ids()).hasSizeLessThan(25);
         assertThat(channel.getMemoryBytes()).isLessThan(9 << 20);
-        assertThat(channel.getConsumerDetails().get(0).backlog()).isEqualTo(400 - stalled.ids().size());
+        assertThat(channel.getConsumerDetails().get(0).backlog())
+                .isEqualTo(400 - stalled.ids().size());
         assertThat(channel.diagnose()).contains("is not reading");
     }
 
@@ -91,9 +98,13 @@ class ChannelTest {
     void aStalledSubscriberOfAChannelMadeByFirstUseIsClosedAtItsBound() {
         TestSubscriber stalled = from(Start.NEXT);
         stalled.stalled = true;
-        List<TestSubscriber> live = Stream.generate(() -> from(Start.NEXT).accepting()).limit(9).toList();
+        List<TestSubscriber> live =
+                Stream.generate(() -> from(Start.NEXT).accepting()).limit(9).toList();
         for (int round = 1; round <= 20; round++) {
-            broker.publish("news", Collections.nCopies(10, TestPublisher.message(new byte[50_000], true, 0)).toArray());
+            broker.publish(
+                    "news",
+                    Collections.nCopies(10, TestPublisher.message(new byte[50_000], true, 0))
+                            .toArray());
             for (TestSubscriber subscriber : live) {
                 subscriber.await(10 * round);
             }

@@ -114,14 +114,18 @@ class LimitsTest {
     @Test
     void aBacklogInMemoryLosesItsCreditWhileOtherStoresGoOn() {
         StoreMXBean hog = broker.queue("hog", "type=simple");
-        TestPublisher publisher = broker.publisher("hog").send(Collections.nCopies(400, message(new byte[100_000], false, 0)).toArray());
+        TestPublisher publisher = broker.publisher("hog")
+                .send(Collections.nCopies(400, message(new byte[100_000], false, 0))
+                        .toArray());
         TestPublisher second = broker.publisher("hog");
         eventually().until(() -> hog.diagnose().contains("Publishers get no credit"));
         assertThat(broker.router.getMemoryUsedBytes()).isLessThan(TestBroker.MEMORY_BYTES);
         assertThat(second.credit()).isZero();
 
         broker.queue("disk", "type=persistent");
-        broker.publish("disk", Collections.nCopies(400, message(new byte[100_000], false, 0)).toArray());
+        broker.publish(
+                "disk",
+                Collections.nCopies(400, message(new byte[100_000], false, 0)).toArray());
         broker.subscriber("hog", 400).accepting().await(400);
         publisher.awaitOutcomes(400);
         eventually().until(() -> second.credit() > 0);
@@ -150,7 +154,10 @@ class LimitsTest {
         broker.publish("work", "stored");
         broker.journal.obstacle = "the disk is nearly full";
         TestPublisher publisher = broker.publisher("work").send("durable", message("in memory", false, 0));
-        assertThat(publisher.awaitOutcomes(2).rejections()).singleElement().asString().contains("queue 'work'", "nearly full");
+        assertThat(publisher.awaitOutcomes(2).rejections())
+                .singleElement()
+                .asString()
+                .contains("queue 'work'", "nearly full");
         assertThat(queue.diagnose()).contains("nearly full");
         assertThat(broker.subscriber("work", 10).accepting().await(2).bodies()).containsExactly("stored", "in memory");
         broker.journal.obstacle = null;
@@ -164,7 +171,9 @@ class LimitsTest {
         broker.journal.failing = true;
         TestPublisher publisher = broker.publisher("work").send("lost").awaitOutcomes(1);
         broker.journal.failing = false;
-        assertThat(publisher.send("later").awaitOutcomes(2).rejections()).hasSize(2).allMatch(it -> it.contains("the sync failed"));
+        assertThat(publisher.send("later").awaitOutcomes(2).rejections())
+                .hasSize(2)
+                .allMatch(it -> it.contains("the sync failed"));
         assertThat(broker.stored("work")).containsExactly("stored");
         broker.restart();
         broker.publish("work", "again");

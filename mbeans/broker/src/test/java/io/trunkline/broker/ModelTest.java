@@ -51,15 +51,20 @@ class ModelTest {
                 assertThat(broker.store("store").getDepth()).isEqualTo(stored.size());
                 assertThat(broker.store("dead").getDepth()).isEqualTo(dead.size());
             });
-            assertThat(bodies("store")).as("step %d", step).isEqualTo(stored.stream().map(Event::body).toList());
+            assertThat(bodies("store"))
+                    .as("step %d", step)
+                    .isEqualTo(stored.stream().map(Event::body).toList());
         }
-        assertThat(bodies("dead").stream().sorted()).isEqualTo(dead.stream().sorted().toList());
+        assertThat(bodies("dead").stream().sorted())
+                .isEqualTo(dead.stream().sorted().toList());
     }
 
     private List<String> bodies(String name) {
         List<String> bodies = new ArrayList<>();
         StoreMXBean store = broker.store(name);
-        for (var page = store.peek(1_000); !page.isEmpty(); page = store.peek(page.get(page.size() - 1).id(), 1_000)) {
+        for (var page = store.peek(1_000);
+                !page.isEmpty();
+                page = store.peek(page.get(page.size() - 1).id(), 1_000)) {
             page.forEach(event -> bodies.add(event.body()));
         }
         return bodies;
@@ -91,11 +96,17 @@ class ModelTest {
 
     private void publish(int count) {
         List<Event> events = Stream.generate(() -> new Event(
-                        0, "e" + ++serial, broker.clock.get(), random.nextBoolean() ? 0 : 1 + random.nextInt(5_000), random.nextInt(4) > 0))
+                        0,
+                        "e" + ++serial,
+                        broker.clock.get(),
+                        random.nextBoolean() ? 0 : 1 + random.nextInt(5_000),
+                        random.nextInt(4) > 0))
                 .limit(count)
                 .toList();
         Iterator<Long> ids = broker.publisher("store")
-                .send(events.stream().map(it -> TestPublisher.message(it.body(), it.durable(), it.ttl())).toArray())
+                .send(events.stream()
+                        .map(it -> TestPublisher.message(it.body(), it.durable(), it.ttl()))
+                        .toArray())
                 .awaitOutcomes(count)
                 .ids()
                 .iterator();
@@ -127,7 +138,8 @@ class ModelTest {
     }
 
     private void purge() {
-        long first = stored.isEmpty() ? 1 : stored.get(random.nextInt(stored.size())).id();
+        long first =
+                stored.isEmpty() ? 1 : stored.get(random.nextInt(stored.size())).id();
         long last = first + random.nextInt(300);
         broker.store("store").purge(first, last);
         stored.removeIf(event -> event.id() >= first && event.id() <= last);
@@ -135,7 +147,8 @@ class ModelTest {
 
     private void consume(int count) {
         List<Event> expected = List.copyOf(stored.subList(0, count));
-        TestSubscriber subscriber = broker.subscriber(queue ? "store" : "store?after=0", count).await(count);
+        TestSubscriber subscriber =
+                broker.subscriber(queue ? "store" : "store?after=0", count).await(count);
         assertThat(subscriber.ids()).isEqualTo(expected.stream().map(Event::id).toList());
         for (int i = 0; i < count; i++) {
             int fate = queue ? random.nextInt(4) : -1;

@@ -40,7 +40,9 @@ class QueueTest {
         assertThat(first.ids().size() + second.ids().size()).isEqualTo(2);
         second.detach(true);
         broker.publish("work", "event3");
-        eventually().untilAsserted(() -> assertThat(first.bodies()).startsWith("event1").endsWith("event3"));
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(first.bodies()).startsWith("event1").endsWith("event3"));
         eventually().until(() -> queue.getDepth() == 0);
     }
 
@@ -110,7 +112,8 @@ class QueueTest {
         StoreMXBean queue = broker.queue("work", "dead=dead");
         broker.publish("work", "accepted", "rejected", "released", "failed", "elsewhere");
         TestSubscriber consumer = broker.subscriber("work", 100).await(5);
-        List<Outcome> outcomes = List.of(Outcome.ACCEPTED, Outcome.REJECTED, Outcome.RELEASED, Outcome.FAILED, Outcome.FAILED_FOR_OTHERS);
+        List<Outcome> outcomes = List.of(
+                Outcome.ACCEPTED, Outcome.REJECTED, Outcome.RELEASED, Outcome.FAILED, Outcome.FAILED_FOR_OTHERS);
         IntStream.range(0, 5).forEach(i -> consumer.settle(i, 1, outcomes.get(i)));
         assertThat(consumer.await(7).bodies()).endsWith("released", "failed");
         assertThat(consumer.deliveries()).extracting(Delivery::deliveryCount).endsWith(0, 1);
@@ -133,7 +136,9 @@ class QueueTest {
         eventually().until(() -> consumer.drains.equals(List.of(10L)));
         assertThat(consumer.ids()).hasSize(3);
         broker.publish("work", 4, 5);
-        assertThat(broker.store("work").getConsumerDetails()).singleElement().returns(3L, StoreMXBean.ConsumerInfo::delivered);
+        assertThat(broker.store("work").getConsumerDetails())
+                .singleElement()
+                .returns(3L, StoreMXBean.ConsumerInfo::delivered);
         consumer.drain(1);
         eventually().until(() -> consumer.drains.equals(List.of(10L, 4L)));
         assertThat(consumer.ids()).isEqualTo(ids(1, 4));

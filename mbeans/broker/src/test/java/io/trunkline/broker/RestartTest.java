@@ -19,7 +19,13 @@ class RestartTest {
     final TestBroker broker = new TestBroker();
 
     @ParameterizedTest
-    @CsvSource({"transient,'',false", "simple,'',false", "reliable,'',true", "persistent,durable plain,true", "mixed,durable,true"})
+    @CsvSource({
+        "transient,'',false",
+        "simple,'',false",
+        "reliable,'',true",
+        "persistent,durable plain,true",
+        "mixed,durable,true"
+    })
     void eachTypeKeepsWhatItPromises(String type, String kept, boolean idsGoOn) throws IOException {
         broker.channel("news", "type=" + type);
         broker.publish("news", message("durable", true, 0), message("plain", false, 0));
@@ -28,19 +34,23 @@ class RestartTest {
         long next = broker.publisher("news").send("next").awaitOutcomes(1).ids().get(0);
         assertThat(idsGoOn ? next > 2 : next == 1).as("id %d", next).isTrue();
         broker.restart();
-        assertThat(broker.publisher("news").send("last").awaitOutcomes(1).ids()).containsExactly(idsGoOn ? next + 1 : 1);
+        assertThat(broker.publisher("news").send("last").awaitOutcomes(1).ids())
+                .containsExactly(idsGoOn ? next + 1 : 1);
     }
 
     @Test
     void definitionsLiveChangesAndDeliveryCountsSurvive() throws IOException {
         broker.queue("dead");
-        broker.queue("a/b", "type=persistent", "ttl=1h", "full=reject", "dead=dead", "limit=2").setCapacity(7);
+        broker.queue("a/b", "type=persistent", "ttl=1h", "full=reject", "dead=dead", "limit=2")
+                .setCapacity(7);
         broker.publish("a/b", "tried");
         broker.subscriber("a/b", 1).await(1).settle(0, 1, Outcome.FAILED);
         broker.publish("by first use", "kept");
         StoreSettings before = broker.catalog.get(Kind.QUEUE, "a/b").settings();
         broker.restart();
-        assertThat(broker.catalog.get(Kind.QUEUE, "a/b").settings()).isEqualTo(before).returns(7L, StoreSettings::capacity);
+        assertThat(broker.catalog.get(Kind.QUEUE, "a/b").settings())
+                .isEqualTo(before)
+                .returns(7L, StoreSettings::capacity);
         assertThat(broker.stored("by first use")).containsExactly("kept");
         TestSubscriber consumer = broker.subscriber("a/b", 1).await(1);
         assertThat(consumer.deliveries().get(0).deliveryCount()).isEqualTo(1);

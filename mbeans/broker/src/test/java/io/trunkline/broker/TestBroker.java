@@ -47,7 +47,11 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     private int starts;
 
     static ConditionFactory eventually() {
-        return Awaitility.await().atMost(Duration.ofSeconds(30)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2)).pollInSameThread();
+        return Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(2))
+                .pollInSameThread();
     }
 
     @Override
@@ -98,8 +102,15 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     static StoreSettings settings(Kind kind, String name, String... options) {
         Map<String, String> given = new HashMap<>(Map.of("capacity", "0", "limit", "10"));
         Arrays.stream(options).forEach(option -> given.put(option.split("=")[0], option.split("=")[1]));
-        return SettingsText.parse(kind, name, given.get("type"), given.get("ttl"), Long.parseLong(given.get("capacity")),
-                given.get("full"), given.get("dead"), Integer.parseInt(given.get("limit")));
+        return SettingsText.parse(
+                kind,
+                name,
+                given.get("type"),
+                given.get("ttl"),
+                Long.parseLong(given.get("capacity")),
+                given.get("full"),
+                given.get("dead"),
+                Integer.parseInt(given.get("limit")));
     }
 
     StoreMXBean queue(String name, String... options) {
@@ -113,7 +124,8 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     }
 
     StoreMXBean store(String name) {
-        return JMX.newMXBeanProxy(server, StoreMBeans.nameOf(catalog.find(name).orElseThrow().settings()), StoreMXBean.class);
+        return JMX.newMXBeanProxy(
+                server, StoreMBeans.nameOf(catalog.find(name).orElseThrow().settings()), StoreMXBean.class);
     }
 
     List<String> stored(String name) {

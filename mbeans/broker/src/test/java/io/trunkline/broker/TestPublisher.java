@@ -27,7 +27,8 @@ final class TestPublisher implements Publisher {
     }
 
     synchronized TestPublisher send(Object... bodies) {
-        Arrays.stream(bodies).forEach(body -> unsent.add(body instanceof Message given ? given : message(body, true, 0)));
+        Arrays.stream(bodies)
+                .forEach(body -> unsent.add(body instanceof Message given ? given : message(body, true, 0)));
         pump();
         return this;
     }
@@ -68,7 +69,9 @@ final class TestPublisher implements Publisher {
     }
 
     TestPublisher awaitOutcomes(int count) {
-        TestBroker.eventually().untilAsserted(() -> assertThat(ids().size() + rejections().size()).isEqualTo(count));
+        TestBroker.eventually()
+                .untilAsserted(
+                        () -> assertThat(ids().size() + rejections().size()).isEqualTo(count));
         return this;
     }
 

@@ -73,7 +73,8 @@ final class TestSubscriber implements Subscriber {
     }
 
     void settle(int first, int count, Outcome outcome) {
-        outlet.settle(List.of(new Settlement(first, count, outcome, outcome == Outcome.REJECTED ? "not my kind" : null)));
+        outlet.settle(
+                List.of(new Settlement(first, count, outcome, outcome == Outcome.REJECTED ? "not my kind" : null)));
     }
 
     void detach(boolean lost) {
@@ -81,7 +82,8 @@ final class TestSubscriber implements Subscriber {
     }
 
     TestSubscriber await(int count) {
-        TestBroker.eventually().untilAsserted(() -> assertThat(deliveries().size()).isEqualTo(count));
+        TestBroker.eventually()
+                .untilAsserted(() -> assertThat(deliveries().size()).isEqualTo(count));
         return this;
     }
 

@@ -42,11 +42,13 @@ public final class Catalog implements AutoCloseable {
     private boolean closed;
 
     /** Brings back the stores of a journal that has just been opened, and takes the journal over. */
-    public Catalog(Journal journal, Switchboard switchboard, LongSupplier clockMillis, Watcher watcher) throws IOException {
+    public Catalog(Journal journal, Switchboard switchboard, LongSupplier clockMillis, Watcher watcher)
+            throws IOException {
         this.switchboard = switchboard;
         this.watcher = watcher;
         MemoryBudget memory = switchboard.memory();
-        surroundings = new Surroundings(journal, memory, new MemoryBudget(memory.limitBytes() / 4), clockMillis, this::find);
+        surroundings =
+                new Surroundings(journal, memory, new MemoryBudget(memory.limitBytes() / 4), clockMillis, this::find);
         List<Store> restored = new ArrayList<>();
         for (StoreState state : StoreFormat.restoreAll(journal)) {
             lastKey = Math.max(lastKey, state.format.key());
@@ -76,30 +78,39 @@ public final class Catalog implements AutoCloseable {
         Store store = stores.get(name);
         if (store == null || store.settings().kind() != kind) {
             throw new IllegalArgumentException("there is no " + StoreSettings.word(kind) + " '" + name + "'"
-                    + (store == null ? "; create it first" : ", but there is " + store.settings().label()));
+                    + (store == null
+                            ? "; create it first"
+                            : ", but there is " + store.settings().label()));
         }
         return store;
     }
 
     /** In order. */
     public List<String> names(Kind kind) {
-        return stores.values().stream().map(Store::settings).filter(it -> it.kind() == kind).map(StoreSettings::name).toList();
+        return stores.values().stream()
+                .map(Store::settings)
+                .filter(it -> it.kind() == kind)
+                .map(StoreSettings::name)
+                .toList();
     }
 
     public synchronized Store create(StoreSettings settings) {
         Store existing = stores.get(settings.name());
         if (existing != null) {
-            throw new IllegalStateException(existing.settings().label() + " exists already; delete it, or choose another name");
+            throw new IllegalStateException(
+                    existing.settings().label() + " exists already; delete it, or choose another name");
         }
         if (closed) {
             throw new IllegalStateException("the broker is stopping");
         }
         if (stores.size() >= MOST_STORES) {
-            throw new IllegalStateException(settings.label() + " cannot be created, because the broker has its limit of "
-                    + MOST_STORES + " stores; delete some");
+            throw new IllegalStateException(
+                    settings.label() + " cannot be created, because the broker has its limit of " + MOST_STORES
+                            + " stores; delete some");
         }
         checkDeadStore(settings);
-        var store = new Store(new StoreState(++lastKey, settings), switchboard.lanes().next(), surroundings);
+        var store = new Store(
+                new StoreState(++lastKey, settings), switchboard.lanes().next(), surroundings);
         Answers.await(store.define(unused -> settings));
         stores.put(settings.name(), store);
         open(store);
@@ -135,8 +146,8 @@ public final class Catalog implements AutoCloseable {
             }
             Store target = stores.get(next);
             if (target == null) {
-                throw new IllegalArgumentException(
-                        "the dead event store '" + next + "' of " + settings.label() + " does not exist; create it first");
+                throw new IllegalArgumentException("the dead event store '" + next + "' of " + settings.label()
+                        + " does not exist; create it first");
             }
             next = target.settings().deadStore();
         }
@@ -151,7 +162,8 @@ public final class Catalog implements AutoCloseable {
             }
         }
         stores.remove(name);
-        Changes last = Answers.await(close(store, LinkError.deleted(store.settings().label() + " was deleted"), true));
+        Changes last =
+                Answers.await(close(store, LinkError.deleted(store.settings().label() + " was deleted"), true));
         Answers.await(journal().commit(last));
         LOG.log(Level.INFO, () -> store.settings().label() + " is deleted");
     }

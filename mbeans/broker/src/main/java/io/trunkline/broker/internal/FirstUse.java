@@ -44,7 +44,8 @@ public final class FirstUse implements Destination, AutoCloseable {
     private void create(Attach request, Client client) {
         // A position makes sense only on a channel.
         boolean positioned = request.start().kind() != Start.Kind.UNSTATED && !request.browse();
-        boolean channel = request.wants() == Attach.Wants.CHANNEL || (request.wants() == Attach.Wants.ANY && positioned);
+        boolean channel =
+                request.wants() == Attach.Wants.CHANNEL || (request.wants() == Attach.Wants.ANY && positioned);
         try {
             catalog.findOrCreate(StoreSettings.defaults(request.address(), channel ? Kind.CHANNEL : Kind.QUEUE, true))
                     .attach(request, client);

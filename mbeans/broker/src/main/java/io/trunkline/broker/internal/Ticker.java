@@ -21,12 +21,17 @@ final class Ticker {
     private final Map<Executor, Round> byLane = new HashMap<>();
 
     void add(Store store) {
-        byLane.computeIfAbsent(store.lane(), unused -> begin(store.lane())).stores().add(store);
+        byLane.computeIfAbsent(store.lane(), unused -> begin(store.lane()))
+                .stores()
+                .add(store);
     }
 
     private static Round begin(ScheduledExecutorService lane) {
         Set<Store> stores = ConcurrentHashMap.newKeySet();
-        return new Round(stores, lane.scheduleWithFixedDelay(() -> stores.forEach(Store::tick), TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS));
+        return new Round(
+                stores,
+                lane.scheduleWithFixedDelay(
+                        () -> stores.forEach(Store::tick), TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS));
     }
 
     void remove(Store store) {

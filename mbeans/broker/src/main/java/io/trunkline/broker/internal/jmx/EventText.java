@@ -51,7 +51,9 @@ final class EventText {
     private static String text(byte[] bytes) {
         try {
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-            return text.chars().allMatch(c -> Character.isWhitespace(c) || !Character.isISOControl(c)) ? text : hex(bytes);
+            return text.chars().allMatch(c -> Character.isWhitespace(c) || !Character.isISOControl(c))
+                    ? text
+                    : hex(bytes);
         } catch (CharacterCodingException e) {
             return hex(bytes);
         }

@@ -165,7 +165,8 @@ final class ManagedStore implements StoreMXBean {
     @Override
     public long purge(long firstId, long lastId) {
         if (firstId > lastId) {
-            throw new IllegalArgumentException("the range from " + firstId + " to " + lastId + " is empty; give the lower id first");
+            throw new IllegalArgumentException(
+                    "the range from " + firstId + " to " + lastId + " is empty; give the lower id first");
         }
         return Answers.await(store.purge(firstId, lastId));
     }
@@ -181,7 +182,9 @@ final class ManagedStore implements StoreMXBean {
             throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED
                     + ", and for more after the last id");
         }
-        return Answers.await(store.peek(afterId, count)).stream().map(EventText::describe).toList();
+        return Answers.await(store.peek(afterId, count)).stream()
+                .map(EventText::describe)
+                .toList();
     }
 
     @Override

@@ -26,8 +26,8 @@ public final class StoreMBeans implements Catalog.Watcher {
 
     public static ObjectName nameOf(StoreSettings settings) {
         try {
-            return new ObjectName(
-                    "trunkline:type=" + (settings.isQueue() ? "Queue" : "Channel") + ",name=" + ObjectNames.value(settings.name()));
+            return new ObjectName("trunkline:type=" + (settings.isQueue() ? "Queue" : "Channel") + ",name="
+                    + ObjectNames.value(settings.name()));
         } catch (MalformedObjectNameException e) {
             throw new IllegalStateException(e);
         }
@@ -37,7 +37,8 @@ public final class StoreMBeans implements Catalog.Watcher {
     public void added(Store store) {
         try {
             if (server != null) {
-                server.registerMBean(new DescribedMBean(new ManagedStore(store), StoreMXBean.class), nameOf(store.settings()));
+                server.registerMBean(
+                        new DescribedMBean(new ManagedStore(store), StoreMXBean.class), nameOf(store.settings()));
             }
         } catch (JMException e) {
             LOG.log(Level.WARNING, () -> store.settings().label() + " runs without an MBean: " + e);

@@ -50,6 +50,8 @@ public final class IdRanges {
 
     /** The first and last id of each run. */
     long[] bounds() {
-        return runs.values().stream().flatMapToLong(run -> LongStream.of(run.first, run.last)).toArray();
+        return runs.values().stream()
+                .flatMapToLong(run -> LongStream.of(run.first, run.last))
+                .toArray();
     }
 }

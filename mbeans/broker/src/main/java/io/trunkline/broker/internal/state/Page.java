@@ -34,7 +34,9 @@ final class Page {
     }
 
     boolean takes(long id, long storedAtMillis) {
-        return used < MOST_SLOTS && id - baseId <= Integer.MAX_VALUE && storedAtMillis - baseMillis <= Integer.MAX_VALUE;
+        return used < MOST_SLOTS
+                && id - baseId <= Integer.MAX_VALUE
+                && storedAtMillis - baseMillis <= Integer.MAX_VALUE;
     }
 
     int append(long id, long storedAtMillis, long expiresAtMillis, int size) {

@@ -19,7 +19,16 @@ import org.jspecify.annotations.Nullable;
 public final class SettingsText {
     private static final Pattern DURATION = Pattern.compile("([0-9]{1,18})\\s*(ms|s|m|h|d)?");
     private static final Map<String, TimeUnit> UNITS = Map.of(
-            "ms", TimeUnit.MILLISECONDS, "s", TimeUnit.SECONDS, "m", TimeUnit.MINUTES, "h", TimeUnit.HOURS, "d", TimeUnit.DAYS);
+            "ms",
+            TimeUnit.MILLISECONDS,
+            "s",
+            TimeUnit.SECONDS,
+            "m",
+            TimeUnit.MINUTES,
+            "h",
+            TimeUnit.HOURS,
+            "d",
+            TimeUnit.DAYS);
 
     private SettingsText() {}
 
@@ -52,7 +61,8 @@ public final class SettingsText {
         List<String> words = Arrays.stream(choices).map(StoreSettings::word).toList();
         int index = words.indexOf(text.strip().toLowerCase(Locale.ROOT).replace('_', '-'));
         if (index < 0) {
-            throw new IllegalArgumentException(what + " is '" + text + "', and must be one of " + String.join(", ", words));
+            throw new IllegalArgumentException(
+                    what + " is '" + text + "', and must be one of " + String.join(", ", words));
         }
         return choices[index];
     }
@@ -63,7 +73,8 @@ public final class SettingsText {
         }
         Matcher duration = DURATION.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!duration.matches()) {
-            throw new IllegalArgumentException(what + " is '" + text + "'; write it like 500ms, 10s, 5m, 2h or 7d, or 0 for none");
+            throw new IllegalArgumentException(
+                    what + " is '" + text + "'; write it like 500ms, 10s, 5m, 2h or 7d, or 0 for none");
         }
         TimeUnit unit = requireNonNull(UNITS.get(Objects.requireNonNullElse(duration.group(2), "ms")));
         return unit.toMillis(Long.parseLong(duration.group(1)));

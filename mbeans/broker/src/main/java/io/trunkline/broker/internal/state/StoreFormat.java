@@ -126,7 +126,8 @@ public record StoreFormat(long key) {
         journal.scan(DEFINITIONS, (key, head, size) -> keys.add(key));
         List<StoreState> states = new ArrayList<>();
         for (long key : keys) {
-            var state = new StoreState(key, readDefinition(key, read(journal, DEFINITIONS, key).orElseThrow()));
+            var state = new StoreState(
+                    key, readDefinition(key, read(journal, DEFINITIONS, key).orElseThrow()));
             state.format.restore(state, journal);
             states.add(state);
         }
@@ -135,8 +136,10 @@ public record StoreFormat(long key) {
 
     private void restore(StoreState state, Journal journal) throws IOException {
         journal.scan(eventSpace(), (id, head, size) -> state.restoreEvent(id, head.getLong(), head.getLong(), size));
-        journal.scan(attemptSpace(), (id, head, size) -> state.restoreAttempts(
-                id, new Attempts((int) head.getLong(), (int) head.getLong(), (int) head.getLong())));
+        journal.scan(
+                attemptSpace(),
+                (id, head, size) -> state.restoreAttempts(
+                        id, new Attempts((int) head.getLong(), (int) head.getLong(), (int) head.getLong())));
         journal.scan(noteSpace(), (id, head, size) -> {
             if (id == LEASE) {
                 state.restoreLease(head.getLong());

@@ -80,8 +80,8 @@ public record StoreSettings(
                     "store name '" + name + "' has a '?', which begins an address's options; choose a name without");
         }
         if (Arrays.stream(name.split("/", -1)).anyMatch(String::isBlank)) {
-            throw new IllegalArgumentException(
-                    "store name '" + name + "' has an empty part; write it like 'folder/name', with no '/' at either end");
+            throw new IllegalArgumentException("store name '" + name
+                    + "' has an empty part; write it like 'folder/name', with no '/' at either end");
         }
     }
 

@@ -38,7 +38,8 @@ final class Bodies {
     void add(Slot event, int deliveryCount, long nowMillis) {
         Message body = event.body();
         long ttlMillis = event.expiresAtMillis() == 0 ? 0 : Math.max(1, event.expiresAtMillis() - nowMillis);
-        deliveries.add(new Delivery(event.id(), event.storedAtMillis(), ttlMillis, deliveryCount, body == null ? ABSENT : body));
+        deliveries.add(new Delivery(
+                event.id(), event.storedAtMillis(), ttlMillis, deliveryCount, body == null ? ABSENT : body));
         bytes += event.size();
         whole &= body != null;
     }
@@ -65,20 +66,33 @@ final class Bodies {
             done.run();
             return;
         }
-        long[] ids = deliveries.stream().filter(it -> it.message().equals(ABSENT)).mapToLong(Delivery::eventId).toArray();
+        long[] ids = deliveries.stream()
+                .filter(it -> it.message().equals(ABSENT))
+                .mapToLong(Delivery::eventId)
+                .toArray();
         CompletableFuture<List<Optional<Message>>> messages = store.surroundings
                 .journal()
                 .read(store.state.format.eventSpace(), ids)
-                .thenApply(bodies -> bodies.stream().map(body -> body.map(Message::parse)).toList());
-        whenDone(messages, store, read -> {
-            fill(read.iterator());
-            done.run();
-        }, failed);
+                .thenApply(bodies ->
+                        bodies.stream().map(body -> body.map(Message::parse)).toList());
+        whenDone(
+                messages,
+                store,
+                read -> {
+                    fill(read.iterator());
+                    done.run();
+                },
+                failed);
     }
 
     private void fill(Iterator<Optional<Message>> read) {
         deliveries.replaceAll(it -> it.message().equals(ABSENT)
-                ? new Delivery(it.eventId(), it.storedAtMillis(), it.ttlMillis(), it.deliveryCount(), read.next().orElse(ABSENT))
+                ? new Delivery(
+                        it.eventId(),
+                        it.storedAtMillis(),
+                        it.ttlMillis(),
+                        it.deliveryCount(),
+                        read.next().orElse(ABSENT))
                 : it);
         deliveries.removeIf(it -> it.message().equals(ABSENT));
         bytes = deliveries.stream().mapToLong(it -> it.message().size()).sum();

@@ -82,7 +82,8 @@ final class Consumers {
             if (losses == 0 || settlesInBatches || link.holding() == 0) {
                 return false;
             }
-            settlesInBatches = store.nowMillis() - activeAtMillis > PATIENCE_MILLIS << Math.min(losses - 1, MOST_DOUBLINGS);
+            settlesInBatches =
+                    store.nowMillis() - activeAtMillis > PATIENCE_MILLIS << Math.min(losses - 1, MOST_DOUBLINGS);
             return !settlesInBatches;
         }
 

@@ -33,7 +33,8 @@ final class DeadEvents {
     record Dead(Message message, boolean wasOnDisk) {}
 
     /** Consecutive events with the same fate. */
-    private record Run(long firstId, long lastId, Loss loss, @Nullable String detail) {}
+    private record Run(
+            long firstId, long lastId, Loss loss, @Nullable String detail) {}
 
     private final Store store;
     private final Deque<Run> waiting = new ArrayDeque<>();
@@ -46,7 +47,10 @@ final class DeadEvents {
     void add(long eventId, Loss loss, @Nullable String detail) {
         store.commits.apply(new StoreRecord.Move(eventId));
         Run last = waiting.peekLast();
-        boolean extend = last != null && last.lastId() == eventId - 1 && last.loss() == loss && Objects.equals(last.detail(), detail);
+        boolean extend = last != null
+                && last.lastId() == eventId - 1
+                && last.loss() == loss
+                && Objects.equals(last.detail(), detail);
         waiting.add(new Run(
                 extend ? waiting.removeLast().firstId() : eventId,
                 eventId,
@@ -82,7 +86,9 @@ final class DeadEvents {
         for (Delivery body : bodies) {
             Slot event = store.state.events.find(body.eventId());
             if (event != null) {
-                dead.add(new Dead(body.message().annotated(reason(event.id(), requireNonNull(fates.get(event.id())))), event.isOnDisk()));
+                dead.add(new Dead(
+                        body.message().annotated(reason(event.id(), requireNonNull(fates.get(event.id())))),
+                        event.isOnDisk()));
                 store.state.erase(event, removals);
             }
         }
@@ -91,12 +97,16 @@ final class DeadEvents {
                 .apply(store.settings().deadStore())
                 .map(target -> target.takeDead(dead, removals))
                 .orElseGet(() -> CompletableFuture.completedFuture(0));
-        Bodies.whenDone(stored, store, count -> {
-            moving = false;
-            store.tally.deadStored += count;
-            store.tally.deadDropped += dead.size() - count;
-            fates.keySet().forEach(eventId -> store.commits.apply(new StoreRecord.Remove(eventId)));
-        }, this::failed);
+        Bodies.whenDone(
+                stored,
+                store,
+                count -> {
+                    moving = false;
+                    store.tally.deadStored += count;
+                    store.tally.deadDropped += dead.size() - count;
+                    fates.keySet().forEach(eventId -> store.commits.apply(new StoreRecord.Remove(eventId)));
+                },
+                this::failed);
     }
 
     private Map<String, String> reason(long eventId, Run fate) {

@@ -43,9 +43,10 @@ final class Diagnosis {
         }
         if (store.lacksMemory()) {
             MemoryBudget memory = store.surroundings.memory();
-            findings.add("Publishers get no credit, because messages take " + (memory.usedBytes() >> 20) + " of the node's "
-                    + (memory.limitBytes() >> 20) + " MB for them, " + (figures.heapBytes() >> 20)
-                    + " MB in this store. Consume or purge events, or give the node more heap.");
+            findings.add(
+                    "Publishers get no credit, because messages take " + (memory.usedBytes() >> 20) + " of the node's "
+                            + (memory.limitBytes() >> 20) + " MB for them, " + (figures.heapBytes() >> 20)
+                            + " MB in this store. Consume or purge events, or give the node more heap.");
         }
         if (figures.publishers() == 0 && figures.depth() == 0) {
             findings.add("It is empty, and no publisher is attached to '" + settings.name() + "'.");
@@ -60,14 +61,20 @@ final class Diagnosis {
                             : "; " + figures.depth() + " events are stored."));
         }
         if (!settings.isQueue() && figures.depth() > 0 && figures.delivered() == 0 && !settings.keepsOnDemand()) {
-            findings.add("A subscriber gets only new events, unless it asks for stored ones with '" + settings.name() + "?after=0'.");
+            findings.add("A subscriber gets only new events, unless it asks for stored ones with '" + settings.name()
+                    + "?after=0'.");
         }
-        List<LinkFigures> hindered = figures.consumers().stream().filter(link -> !link.hindrance().isEmpty()).toList();
-        hindered.stream().limit(MOST_LINKS_NAMED).forEach(link -> findings.add("Consumer " + link.client() + " " + link.hindrance() + "."));
+        List<LinkFigures> hindered = figures.consumers().stream()
+                .filter(link -> !link.hindrance().isEmpty())
+                .toList();
+        hindered.stream()
+                .limit(MOST_LINKS_NAMED)
+                .forEach(link -> findings.add("Consumer " + link.client() + " " + link.hindrance() + "."));
         if (hindered.size() > MOST_LINKS_NAMED) {
             findings.add((hindered.size() - MOST_LINKS_NAMED) + " more consumers are held up.");
         }
-        long held = figures.consumers().stream().mapToLong(LinkFigures::unsettled).sum();
+        long held =
+                figures.consumers().stream().mapToLong(LinkFigures::unsettled).sum();
         if (settings.isQueue() && hindered.isEmpty() && held > 0 && held >= figures.depth()) {
             findings.add("Its " + figures.depth() + " events are with consumers, which have not settled them.");
         }
@@ -78,11 +85,14 @@ final class Diagnosis {
             long count = figures.lost().getOrDefault(loss, 0L);
             if (count > 0) {
                 findings.add(count + " events ended unconsumed (" + StoreSettings.word(loss) + ")"
-                        + (settings.deadStore().isEmpty() ? ", with no dead event store to keep them." : "; see '" + settings.deadStore() + "'."));
+                        + (settings.deadStore().isEmpty()
+                                ? ", with no dead event store to keep them."
+                                : "; see '" + settings.deadStore() + "'."));
             }
         }
         if (figures.deadDropped() > 0) {
-            findings.add(figures.deadDropped() + " dead events were dropped, because '" + settings.deadStore() + "' was full.");
+            findings.add(figures.deadDropped() + " dead events were dropped, because '" + settings.deadStore()
+                    + "' was full.");
         }
         if (figures.overflows() > 0) {
             findings.add(figures.overflows() + " subscribers were closed for falling too far behind.");

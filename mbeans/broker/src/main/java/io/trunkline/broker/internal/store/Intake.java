@@ -156,7 +156,8 @@ final class Intake {
             orphanedBytes -= arrival.from.gone ? message.size() : 0;
             if (rejection == null) {
                 long now = store.nowMillis();
-                store.commits.apply(new StoreRecord.Publish(message, now, message.expiresAtMillis(now), message.isDurable()));
+                store.commits.apply(
+                        new StoreRecord.Publish(message, now, message.expiresAtMillis(now), message.isDurable()));
                 accepted++;
             } else {
                 accept(arrival, accepted);

@@ -56,7 +56,8 @@ final class Readers {
         @Override
         public void settled(long eventId, Outcome outcome, @Nullable String reason) {
             Integer before = repeated.isEmpty() ? null : repeated.remove(eventId);
-            if ((outcome != Outcome.RELEASED && outcome != Outcome.FAILED) || store.settings().isQueue()) {
+            if ((outcome != Outcome.RELEASED && outcome != Outcome.FAILED)
+                    || store.settings().isQueue()) {
                 return;
             }
             int failures = (before == null ? 0 : before) + (outcome == Outcome.FAILED ? 1 : 0);
@@ -143,7 +144,8 @@ final class Readers {
 
     private long startOf(Start start) {
         long live = store.commits.committedId();
-        if (store.settings().type() == StoreSettings.Type.TRANSIENT && !store.settings().isQueue()) {
+        if (store.settings().type() == StoreSettings.Type.TRANSIENT
+                && !store.settings().isQueue()) {
             return live;
         }
         return switch (start.kind()) {
@@ -185,7 +187,9 @@ final class Readers {
     }
 
     void closeSlowest(LinkError error) {
-        Collections.min(readers, Comparator.comparingLong(Reader::oldestNeeded)).link.close(error);
+        Collections.min(readers, Comparator.comparingLong(Reader::oldestNeeded))
+                .link
+                .close(error);
     }
 
     void closeAll(LinkError error) {
@@ -196,7 +200,8 @@ final class Readers {
         return readers.stream().map(reader -> {
             Slot next = store.state.events.after(reader.position);
             long behind = next == null ? 0 : Math.max(0, offeredThrough - next.id() + 1);
-            return reader.link.figures(Math.min(behind, store.state.depth()) + reader.again.size(), reader.link.hindrance());
+            return reader.link.figures(
+                    Math.min(behind, store.state.depth()) + reader.again.size(), reader.link.hindrance());
         });
     }
 }

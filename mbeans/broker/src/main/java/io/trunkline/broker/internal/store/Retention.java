@@ -89,8 +89,10 @@ final class Retention {
         store.commits.apply(new StoreRecord.Remove(eventId));
         if (loss == Loss.DELIVERY_LIMIT && store.nowMillis() >= quietUntilMillis) {
             quietUntilMillis = store.nowMillis() + WARNING_INTERVAL_MILLIS;
-            LOG.log(Level.WARNING, () -> "event " + eventId + " of " + store.label()
-                    + " has reached the delivery limit and is dropped; give the queue a dead event store to keep such events");
+            LOG.log(
+                    Level.WARNING,
+                    () -> "event " + eventId + " of " + store.label()
+                            + " has reached the delivery limit and is dropped; give the queue a dead event store to keep such events");
         }
     }
 
@@ -118,7 +120,8 @@ final class Retention {
             return;
         }
         purge(1, store.readers.oldestNeeded() - 1);
-        long mostBytes = Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
+        long mostBytes =
+                Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
         while (!store.readers.isEmpty()
                 && store.commits.committedId() - store.readers.oldestNeeded() >= LEAST_BACKLOG_EVENTS
                 && (store.state.heapBytes() > mostBytes || store.lacksMemory())) {

@@ -149,7 +149,8 @@ public final class Store implements Destination, Executor {
             if (settings.keepsOnDemand() && (news || readers.isEmpty())) {
                 retention.dropUnwanted();
             }
-            boolean wanted = !(consumers.isEmpty() && readers.isEmpty()) && !surroundings.memory().isTight();
+            boolean wanted = !(consumers.isEmpty() && readers.isEmpty())
+                    && !surroundings.memory().isTight();
             state.events.shrinkCache(wanted ? CACHE_BYTES : 0, commits.committedId());
         } while (intake.admit());
         commits.seal();
@@ -202,7 +203,8 @@ public final class Store implements Destination, Executor {
                 if (problem == null) {
                     answer.complete(result);
                 } else {
-                    answer.completeExceptionally(new IllegalStateException(label() + " cannot store the change: " + problem));
+                    answer.completeExceptionally(
+                            new IllegalStateException(label() + " cannot store the change: " + problem));
                 }
             });
         });
@@ -212,18 +214,27 @@ public final class Store implements Destination, Executor {
 
     @Override
     public void attach(Attach request, Client client) {
-        submit(() -> refusal(request, client).ifPresentOrElse(client::closed, () -> admit(request, client)), client::closed);
+        submit(
+                () -> refusal(request, client).ifPresentOrElse(client::closed, () -> admit(request, client)),
+                client::closed);
     }
 
     private Optional<LinkError> refusal(Attach request, Client client) {
         if (request.wants() == (settings.isQueue() ? Attach.Wants.CHANNEL : Attach.Wants.QUEUE)) {
             return Optional.of(LinkError.notFound("'" + settings.name() + "' is a "
-                    + (settings.isQueue() ? "queue, and the link asks for a topic" : "channel, and the link asks for a queue")
+                    + (settings.isQueue()
+                            ? "queue, and the link asks for a topic"
+                            : "channel, and the link asks for a queue")
                     + "; ask for the other kind, or use another name"));
         }
-        if (client instanceof Subscriber && settings.isQueue() && !request.browse() && request.start().kind() != Start.Kind.UNSTATED) {
-            return Optional.of(LinkError.invalid(label()
-                    + " gives a consumer its oldest events, so no position can be asked for; leave it out, browse, or use a channel"));
+        if (client instanceof Subscriber
+                && settings.isQueue()
+                && !request.browse()
+                && request.start().kind() != Start.Kind.UNSTATED) {
+            return Optional.of(
+                    LinkError.invalid(
+                            label()
+                                    + " gives a consumer its oldest events, so no position can be asked for; leave it out, browse, or use a channel"));
         }
         return Optional.empty();
     }
@@ -235,7 +246,8 @@ public final class Store implements Destination, Executor {
             consumers.attach(request, (Subscriber) client);
         } else {
             readers.attach(
-                    new Attach(request.address(), request.wants(), request.start(), settings.isQueue(), request.client()),
+                    new Attach(
+                            request.address(), request.wants(), request.start(), settings.isQueue(), request.client()),
                     (Subscriber) client);
         }
     }

@@ -47,7 +47,8 @@ public record StoreFigures(
                 tally.delivered,
                 tally.publishedPerSecond,
                 tally.deliveredPerSecond,
-                Arrays.stream(Loss.values()).collect(Collectors.toMap(loss -> loss, loss -> tally.lost[loss.ordinal()])),
+                Arrays.stream(Loss.values())
+                        .collect(Collectors.toMap(loss -> loss, loss -> tally.lost[loss.ordinal()])),
                 tally.deadStored,
                 tally.deadDropped,
                 tally.overflows,

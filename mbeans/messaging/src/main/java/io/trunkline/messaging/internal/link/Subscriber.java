@@ -46,7 +46,11 @@ public non-sealed interface Subscriber extends Client {
     }
 
     /** The outcome of {@code count} consecutive deliveries, with the client's reason for a rejection. */
-    record Settlement(long first, int count, Outcome outcome, @Nullable String reason) {}
+    record Settlement(
+            long first,
+            int count,
+            Outcome outcome,
+            @Nullable String reason) {}
 
     /**
      * An event on its way out.

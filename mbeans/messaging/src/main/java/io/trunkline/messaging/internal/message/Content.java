@@ -59,7 +59,8 @@ public record Content(@Nullable Object body, Map<String, Object> properties, Map
     }
 
     /** A message with this body and these properties. A time to live of 0 is none. */
-    public static Message encode(@Nullable Object body, Map<String, Object> properties, boolean durable, long ttlMillis) {
+    public static Message encode(
+            @Nullable Object body, Map<String, Object> properties, boolean durable, long ttlMillis) {
         Encoder encoder = CodecFactory.getDefaultEncoder();
         EncoderState state = encoder.newEncoderState();
         try (ProtonBuffer out = ProtonBufferAllocator.defaultAllocator().allocate()) {

@@ -139,7 +139,10 @@ public final class Message {
                 HEADER_BYTES + MAP_OPENING_BYTES + EVENT_ID_KEY.length + 1 + Long.BYTES + annotationBytesAtMost());
         writeHeader(out, ttlMillis > 0 ? ttlLeftMillis : 0, (long) deliveryCount + earlierDeliveries);
         int opening = out.position();
-        out.position(opening + MAP_OPENING_BYTES).put(EVENT_ID_KEY).put((byte) 0x81).putLong(eventId);
+        out.position(opening + MAP_OPENING_BYTES)
+                .put(EVENT_ID_KEY)
+                .put((byte) 0x81)
+                .putLong(eventId);
         closeAnnotations(out, opening, 2 + copyAnnotations(out, Set.of(EVENT_ID)));
         return Arrays.copyOf(out.array(), out.position());
     }
@@ -150,7 +153,10 @@ public final class Message {
         annotations.forEach((key, text) -> {
             byte[] utf8 = text.getBytes(UTF_8);
             added.writeBytes(symbol(key));
-            added.writeBytes(ByteBuffer.allocate(1 + Integer.BYTES).put((byte) 0xB1).putInt(utf8.length).array());
+            added.writeBytes(ByteBuffer.allocate(1 + Integer.BYTES)
+                    .put((byte) 0xB1)
+                    .putInt(utf8.length)
+                    .array());
             added.writeBytes(utf8);
         });
         var out = ByteBuffer.allocate(HEADER_BYTES + MAP_OPENING_BYTES + added.size() + annotationBytesAtMost());
@@ -208,11 +214,18 @@ public final class Message {
     private static void closeAnnotations(ByteBuffer out, int opening, int elements) {
         int end = out.position();
         out.position(opening).put((byte) 0).put((byte) 0x53).put((byte) Part.MESSAGE_ANNOTATIONS.code);
-        out.put((byte) 0xD1).putInt(end - out.position() - Integer.BYTES).putInt(elements).position(end);
+        out.put((byte) 0xD1)
+                .putInt(end - out.position() - Integer.BYTES)
+                .putInt(elements)
+                .position(end);
     }
 
     private static byte[] symbol(String name) {
         byte[] text = name.getBytes(UTF_8);
-        return ByteBuffer.allocate(2 + text.length).put((byte) 0xA3).put((byte) text.length).put(text).array();
+        return ByteBuffer.allocate(2 + text.length)
+                .put((byte) 0xA3)
+                .put((byte) text.length)
+                .put(text)
+                .array();
     }
 }

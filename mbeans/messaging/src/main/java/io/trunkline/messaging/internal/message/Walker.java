@@ -10,7 +10,8 @@ final class Walker {
     private static final int MOST_EMPTY_ELEMENTS = 1 << 16;
 
     /** For each high nibble of a format code, a bit for each low nibble that AMQP defines. */
-    private static final int[] DEFINED = {0, 0, 0, 0, 0x3F, 0x7F, 0x03, 0x1F, 0x1F, 0x110, 0x0B, 0x0B, 0x03, 0x03, 1, 1};
+    private static final int[] DEFINED = {0, 0, 0, 0, 0x3F, 0x7F, 0x03, 0x1F, 0x1F, 0x110, 0x0B, 0x0B, 0x03, 0x03, 1, 1
+    };
 
     private static final int[] FIXED_WIDTHS = {0, 1, 2, 4, 8, 16};
 

@@ -33,16 +33,19 @@ class MessageTest {
 
     private static Header header(Message message) {
         var decoder = CodecFactory.getDefaultDecoder();
-        return (Header) decoder.readObject(ProtonBufferAllocator.defaultAllocator().copy(message.bytes()), decoder.newDecoderState());
+        return (Header) decoder.readObject(
+                ProtonBufferAllocator.defaultAllocator().copy(message.bytes()), decoder.newDecoderState());
     }
 
     @Test
     void aDeliveryHasItsIdAndCountsAndTheContentAsItCame() {
         Map<String, Object> properties = Map.of("text", "größe", "number", 7L, "flag", true);
-        Message sent = Content.encode(List.of(1, Map.of("a", 2.5)), properties, true, 5_000).annotated(Map.of("x-opt-own", "kept"));
+        Message sent = Content.encode(List.of(1, Map.of("a", 2.5)), properties, true, 5_000)
+                .annotated(Map.of("x-opt-own", "kept"));
         Message twice = delivered(delivered(sent, 1, 0, 1), 42, 0, 2);
         assertThat(Content.of(twice))
-                .isEqualTo(new Content(List.of(1, Map.of("a", 2.5)), properties, Map.of(Message.EVENT_ID, 42L, "x-opt-own", "kept")));
+                .isEqualTo(new Content(
+                        List.of(1, Map.of("a", 2.5)), properties, Map.of(Message.EVENT_ID, 42L, "x-opt-own", "kept")));
         assertThat(header(twice).getDeliveryCount()).isEqualTo(3);
         assertThat(header(twice).isDurable()).isTrue();
         assertThat(sent.expiresAtMillis(1)).as("an annotated copy").isZero();
@@ -53,7 +56,8 @@ class MessageTest {
         Message timed = Content.encode("body", Map.of(), false, 5_000);
         assertThat(timed.expiresAtMillis(100)).isEqualTo(5_100);
         assertThat(header(delivered(timed, 1, 1_234, 0)).getTimeToLive()).isEqualTo(1_234);
-        assertThat(parse("005373c01209" + "40".repeat(8) + "830000000000000100").expiresAtMillis(100)).isEqualTo(256);
+        assertThat(parse("005373c01209" + "40".repeat(8) + "830000000000000100").expiresAtMillis(100))
+                .isEqualTo(256);
     }
 
     @Test
@@ -61,7 +65,9 @@ class MessageTest {
         String symbolic = "00a310" + HexFormat.of().formatHex("amqp:header:list".getBytes(UTF_8));
         assertThat(parse(symbolic + "d000000006000000015601").isDurable()).isTrue();
         assertThat(parse("0080000000000000007045" + VALUE + "40").isDurable()).isFalse();
-        assertThat((byte[]) Content.of(parse("005375a00101" + "005375b00000000102")).body()).containsExactly(1, 2);
+        assertThat((byte[])
+                        Content.of(parse("005375a00101" + "005375b00000000102")).body())
+                .containsExactly(1, 2);
     }
 
     @ParameterizedTest
@@ -81,7 +87,9 @@ class MessageTest {
         "005370c00301a100, wrong type"
     })
     void aMalformedMessageIsRefusedWithItsReason(String hex, String reason) {
-        assertThatThrownBy(() -> parse(hex)).isInstanceOf(MalformedMessageException.class).hasMessageContainingAll("at byte", reason);
+        assertThatThrownBy(() -> parse(hex))
+                .isInstanceOf(MalformedMessageException.class)
+                .hasMessageContainingAll("at byte", reason);
     }
 
     @Test
@@ -91,8 +99,10 @@ class MessageTest {
             nested = List.of(nested);
         }
         Object deepest = nested;
-        assertThat(Content.of(Content.encode(deepest, Map.of(), false, 0)).body()).isEqualTo(deepest);
-        assertThatThrownBy(() -> Content.encode(List.of(deepest), Map.of(), false, 0)).hasMessageContaining("nested");
+        assertThat(Content.of(Content.encode(deepest, Map.of(), false, 0)).body())
+                .isEqualTo(deepest);
+        assertThatThrownBy(() -> Content.encode(List.of(deepest), Map.of(), false, 0))
+                .hasMessageContaining("nested");
         assertThatThrownBy(() -> parse(VALUE + "00".repeat(100_000))).hasMessageContaining("nested");
     }
 
