@@ -40,7 +40,10 @@ public final class Changes {
     /** A run of removals with consecutive ids becomes one change. */
     public Changes remove(long space, long first, long last) {
         int end = changes.size() - 1;
-        if (end >= 0 && changes.get(end) instanceof Remove before && before.space == space && before.last == first - 1) {
+        if (end >= 0
+                && changes.get(end) instanceof Remove before
+                && before.space == space
+                && before.last == first - 1) {
             changes.set(end, new Remove(space, before.first, last));
         } else {
             changes.add(new Remove(space, first, last));

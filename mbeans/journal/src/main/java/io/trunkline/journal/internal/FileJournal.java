@@ -1,11 +1,6 @@
 package io.trunkline.journal.internal;
 
 import java.io.IOException;
-import java.lang.System.Logger.Level;
-import java.lang.System.Logger;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -14,8 +9,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** A {@link Journal} in a directory. It runs three threads: a writer, a reader and a reclaimer. */
 public final class FileJournal implements Journal {
-    private static final Logger LOG = System.getLogger("io.trunkline.journal");
-
     /**
      * How a journal uses its disk. These may differ from one opening to the next.
      *
@@ -102,10 +95,10 @@ public final class FileJournal implements Journal {
         DirectoryLock lock = DirectoryLock.take(directory);
         try {
             if (Replay.isBlank(directory)) {
-                startLog(disk, directory, 1, new Catalog(), List.of());
+                Opening.startLog(disk, directory, 1, new Catalog(), List.of());
             }
             Replay replay = Replay.of(directory, false);
-            tidy(disk, directory, replay);
+            Opening.tidy(disk, directory, replay);
             FileJournal journal = new FileJournal(directory, options, disk, lock, replay);
             journal.writer.start();
             journal.reclaimer.start();
@@ -113,40 +106,6 @@ public final class FileJournal implements Journal {
         } catch (IOException | RuntimeException | Error e) {
             lock.close();
             throw e;
-        }
-    }
-
-    /** Makes the directory a journal of these segments and the catalog's ids, followed by an empty log. */
-    static void startLog(Disk disk, Path directory, int number, Catalog catalog, List<Segment> older)
-            throws IOException {
-        ByteBuffer buffer = ByteBuffer.allocate(64 << 10);
-        Segment log = Segment.log(directory, number);
-        Writer.startSegment(disk, directory, log, buffer).close();
-        try (Checkpoint.Draft draft = new Checkpoint.Draft(disk, directory, buffer)) {
-            draft.listIds(catalog);
-            draft.finish(new Checkpoint(number, log.location(log.length), older));
-        }
-        Checkpoint.publish(disk, directory);
-    }
-
-    /** A killed process may have left what was just read unsynced. It must be safe before anything builds on it. */
-    private static void tidy(Disk disk, Path directory, Replay replay) throws IOException {
-        Segment active = replay.catalog.active();
-        for (Segment segment : replay.catalog.segments()) {
-            if (segment.key > 0 && segment.key == active.key - 1) {
-                try (FileChannel channel = disk.open(segment.file)) {
-                    disk.sync(segment.file, channel);
-                }
-            }
-        }
-        disk.syncDirectory(directory);
-        for (Segment leftover : replay.leftovers()) {
-            disk.delete(leftover.file);
-        }
-        disk.delete(directory.resolve(Checkpoint.DRAFT_NAME));
-        if (replay.tornTail != null) {
-            long bytes = Files.size(active.file) - active.length;
-            LOG.log(Level.WARNING, "cutting off a torn tail of " + bytes + " bytes in " + replay.tornTail);
         }
     }
 

@@ -48,7 +48,7 @@ final class Format {
     static ByteBuffer fileHeader(int key, int salt) {
         ByteBuffer header = ByteBuffer.allocate(FILE_HEADER);
         header.putLong(MAGIC).putInt(VERSION).putInt(key).putInt(salt);
-        return header.putInt(checksum(header.array(), FILE_HEADER - CHECKSUM)).flip();
+        return header.putInt(checksum(header, FILE_HEADER - CHECKSUM)).flip();
     }
 
     /**
@@ -57,7 +57,7 @@ final class Format {
      * @throws IOException if they are an undamaged header of another version
      */
     static boolean isFileHeader(Path file, ByteBuffer header, int key) throws IOException {
-        if (header.getLong(0) != MAGIC || header.getInt(20) != checksum(header.array(), FILE_HEADER - CHECKSUM)) {
+        if (header.getLong(0) != MAGIC || header.getInt(20) != checksum(header, FILE_HEADER - CHECKSUM)) {
             return false;
         }
         if (header.getInt(8) != VERSION) {
@@ -78,12 +78,12 @@ final class Format {
     static int batchChecksum(int kind, int length, int synced, int offset, int salt) {
         ByteBuffer fields = ByteBuffer.allocate(16);
         fields.putInt(kind).putInt(length).putInt(synced).putInt(offset);
-        return checksum(fields.array(), 16) ^ salt;
+        return checksum(fields, 16) ^ salt;
     }
 
-    private static int checksum(byte[] bytes, int length) {
+    private static int checksum(ByteBuffer bytes, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, length);
+        crc.update(bytes.slice(0, length));
         return (int) crc.getValue();
     }
 }

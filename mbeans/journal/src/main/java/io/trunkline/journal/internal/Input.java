@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,9 @@ final class Input implements Closeable {
      * @param wanted how much to read from the offset on, if the disk must be asked
      */
     ByteBuffer bytes(Path file, int offset, int length, int wanted) throws IOException {
-        if (!file.equals(windowFile) || offset < windowOffset || offset - windowOffset > window.limit() - length) {
+        if (!Objects.equals(file, windowFile)
+                || offset < windowOffset
+                || offset - windowOffset > window.limit() - length) {
             FileChannel channel = channel(file);
             windowFile = null;
             window.clear().limit(Math.min(WINDOW_BYTES, Math.max(length, wanted)));

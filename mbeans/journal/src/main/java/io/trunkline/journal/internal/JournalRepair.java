@@ -38,7 +38,7 @@ public final class JournalRepair {
             List<String> lines = new ArrayList<>();
             lines.add(directory + ": " + entries + " readable entries of " + liveBytes + " bytes in " + segments
                     + " segments");
-            tornTail.ifPresent(tail -> lines.add("Torn tail, never synced and safe to cut off, in " + tail));
+            tornTail.ifPresent(tail -> lines.add("Torn tail, which opening cuts off, in " + tail));
             for (Damage each : damage) {
                 lines.add("Damage in " + each);
                 each.losses().forEach(loss -> lines.add("  lost: " + loss));
@@ -138,9 +138,13 @@ public final class JournalRepair {
 
     /** Reclaims the damaged segments: their live entries are copied out, and a checkpoint leaves them out. */
     private static void rebuild(Disk disk, Path directory, Replay replay, Set<Path> damaged) throws IOException {
-        int firstLog = 1 + Math.max(
+        int firstLog = 1
+                + Math.max(
                         replay.lastLog,
-                        replay.present.stream().mapToInt(segment -> segment.position).max().orElse(0));
+                        replay.present.stream()
+                                .mapToInt(segment -> segment.position)
+                                .max()
+                                .orElse(0));
         int lastKept = replay.lastKept();
         List<Segment> older = new ArrayList<>();
         try (Input input = new Input()) {
@@ -159,7 +163,7 @@ public final class JournalRepair {
                 }
             }
         }
-        FileJournal.startLog(disk, directory, firstLog, replay.catalog, older);
+        Opening.startLog(disk, directory, firstLog, replay.catalog, older);
         for (Segment segment : replay.present) {
             if (!older.contains(segment)) {
                 disk.delete(segment.file);

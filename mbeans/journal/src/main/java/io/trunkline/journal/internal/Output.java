@@ -63,7 +63,11 @@ final class Output implements Closeable {
 
     void header(int kind, int recordBytes) throws IOException {
         int checksum = Format.batchChecksum(kind, recordBytes, synced, length(), salt);
-        room(Format.BATCH_HEADER).putInt(kind).putInt(recordBytes).putInt(synced).putInt(checksum);
+        room(Format.BATCH_HEADER)
+                .putInt(kind)
+                .putInt(recordBytes)
+                .putInt(synced)
+                .putInt(checksum);
     }
 
     void put(Changes.Put put) throws IOException {

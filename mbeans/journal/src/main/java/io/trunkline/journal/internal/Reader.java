@@ -85,7 +85,11 @@ final class Reader {
         int start = Format.PUT_HEADER + headBytes(file, slice, i, wanted);
         ByteBuffer body = ByteBuffer.allocate(slice.sizes[i] - start - Format.CHECKSUM);
         if (!input.record(
-                file, offset, slice.sizes[i], wanted, piece -> body.put(piece.position(body.position() == 0 ? start : 0)))) {
+                file,
+                offset,
+                slice.sizes[i],
+                wanted,
+                piece -> body.put(piece.position(body.position() == 0 ? start : 0)))) {
             throw damaged(file, slice, i);
         }
         return body.array();

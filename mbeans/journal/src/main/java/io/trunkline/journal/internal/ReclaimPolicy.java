@@ -45,10 +45,11 @@ final class ReclaimPolicy {
         List<Segment> small = new ArrayList<>();
         Map<Segment, Watch> stillWatched = new HashMap<>();
         for (Segment segment : ended) {
+            if (segment.liveEntries > 0 && damaged.contains(segment.key)) {
+                continue;
+            }
             if (segment.liveEntries == 0) {
                 chosen.add(segment);
-            } else if (damaged.contains(segment.key)) {
-                continue;
             } else if (isMostlyDead(segment, nearlyFull)) {
                 Watch before = watched.getOrDefault(segment, new Watch(-1, 0));
                 stillWatched.put(segment, new Watch(segment.liveBytes, before.rounds + 1));

@@ -1,8 +1,8 @@
 package io.trunkline.journal.internal;
 
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -128,7 +128,7 @@ final class Reclaimer {
         }
         ended.removeAll(new HashSet<>(victims));
         try (input) {
-            replace(victims, copying ? new Segment(directory, -++lastKept, firstLog) : null, ended, firstLog);
+            replace(victims, copying ? new Segment(directory, - ++lastKept, firstLog) : null, ended, firstLog);
         }
         deleteRetired();
         health.look();

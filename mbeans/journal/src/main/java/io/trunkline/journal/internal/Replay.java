@@ -72,7 +72,10 @@ final class Replay {
     }
 
     int lastKept() {
-        return present.stream().mapToInt(segment -> Math.max(0, -segment.key)).max().orElse(0);
+        return present.stream()
+                .mapToInt(segment -> Math.max(0, -segment.key))
+                .max()
+                .orElse(0);
     }
 
     private void run() throws IOException {
@@ -169,7 +172,7 @@ final class Replay {
 
     private static boolean isTear(Damage first, Segment segment, SegmentScanner scanner, int knownSynced) {
         if (first.offset() == 0) {
-            return segment.length < Format.FILE_HEADER && knownSynced <= Format.FILE_HEADER;
+            return segment.length <= Format.FILE_HEADER && knownSynced <= Format.FILE_HEADER;
         }
         boolean afterSeal = scanner.isSealed() && first.offset() > scanner.sealOffset;
         return !afterSeal && first.offset() >= Math.max(knownSynced, scanner.synced);
@@ -200,6 +203,7 @@ final class Replay {
             }
         };
         scanner.scan(sink, applyPastDamage);
+        segment.provenBytes = scanner.synced;
         return scanner;
     }
 

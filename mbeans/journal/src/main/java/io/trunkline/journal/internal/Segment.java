@@ -32,6 +32,9 @@ final class Segment {
     long liveBytes;
     int liveEntries;
 
+    /** How much of the file its own batches said was synced, when it was replayed. */
+    int provenBytes;
+
     /** How many backups have yet to copy the file. */
     int pins;
 

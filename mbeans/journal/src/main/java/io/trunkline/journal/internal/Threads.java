@@ -1,7 +1,5 @@
 package io.trunkline.journal.internal;
 
-import static org.awaitility.Awaitility.await;
-
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;

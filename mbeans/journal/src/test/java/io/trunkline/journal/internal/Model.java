@@ -24,7 +24,9 @@ final class Model {
             if (change instanceof Changes.Put put) {
                 space(put.space).put(put.id, value(put.head, put.body));
             } else if (change instanceof Changes.Remove remove) {
-                space(remove.space()).subMap(remove.first(), true, remove.last(), true).clear();
+                space(remove.space())
+                        .subMap(remove.first(), true, remove.last(), true)
+                        .clear();
             }
         }
         return changes;

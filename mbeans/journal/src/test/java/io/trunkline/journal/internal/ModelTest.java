@@ -58,7 +58,8 @@ class ModelTest {
             }
         }
         assertThat(reclaimed).isPositive();
-        assertThat(JournalRepair.verify(directory).entries()).isEqualTo(model.contents().size());
+        assertThat(JournalRepair.verify(directory).entries())
+                .isEqualTo(model.contents().size());
     }
 
     /** Starts a read, and returns the check that it saw the changes before it and none after. */
@@ -79,7 +80,8 @@ class ModelTest {
     void indexAgreesWithASortedMap(long seed) {
         Random random = new Random(seed);
         Set<Long> live = new HashSet<>();
-        Index index = new Index((location, size) -> assertThat(live.remove(location)).isTrue());
+        Index index =
+                new Index((location, size) -> assertThat(live.remove(location)).isTrue());
         List<NavigableMap<Long, Long>> model = List.of(new TreeMap<>(), new TreeMap<>());
         long base = seed % 2 == 0 ? 0 : Long.MAX_VALUE - 5999;
         long location = 2;

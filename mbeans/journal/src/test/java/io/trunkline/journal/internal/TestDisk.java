@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * A disk with a size, which tells a listener before each step and knows what a power cut would keep. It leaves out the
- * real syncs, which no test could observe.
+ * real syncs, which no test could observe, and takes one step at a time, so that a listener sees files at rest.
  */
 final class TestDisk extends Disk {
     /** May throw to make the step fail. */
@@ -40,13 +40,13 @@ final class TestDisk extends Disk {
     }
 
     @Override
-    FileChannel open(Path file) throws IOException {
+    synchronized FileChannel open(Path file) throws IOException {
         listener.before("open", file);
         return super.open(file);
     }
 
     @Override
-    void write(Path file, FileChannel channel, ByteBuffer bytes, long offset) throws IOException {
+    synchronized void write(Path file, FileChannel channel, ByteBuffer bytes, long offset) throws IOException {
         listener.before("write", file);
         long room = usableBytes(file.getParent());
         if (bytes.remaining() > room) {
@@ -57,13 +57,13 @@ final class TestDisk extends Disk {
     }
 
     @Override
-    void sync(Path file, FileChannel channel) throws IOException {
+    synchronized void sync(Path file, FileChannel channel) throws IOException {
         listener.before("sync", file);
         syncedBytes.put(file, channel.size());
     }
 
     @Override
-    void syncDirectory(Path directory) throws IOException {
+    synchronized void syncDirectory(Path directory) throws IOException {
         listener.before("syncDirectory", directory);
         syncedNames.addAll(files(directory));
         Path checkpoint = directory.resolve(Checkpoint.NAME);
@@ -73,7 +73,7 @@ final class TestDisk extends Disk {
     }
 
     @Override
-    void rename(Path from, Path to) throws IOException {
+    synchronized void rename(Path from, Path to) throws IOException {
         listener.before("rename", from);
         super.rename(from, to);
         syncedBytes.put(to, syncedBytes.getOrDefault(from, 0L));
@@ -81,7 +81,7 @@ final class TestDisk extends Disk {
     }
 
     @Override
-    void delete(Path file) throws IOException {
+    synchronized void delete(Path file) throws IOException {
         listener.before("delete", file);
         super.delete(file);
     }
@@ -122,7 +122,9 @@ final class TestDisk extends Disk {
     }
 
     static long size(Path directory) throws IOException {
-        return files(directory).stream().mapToLong(file -> file.toFile().length()).sum();
+        return files(directory).stream()
+                .mapToLong(file -> file.toFile().length())
+                .sum();
     }
 
     /** Makes the target's files the same as the source's. */

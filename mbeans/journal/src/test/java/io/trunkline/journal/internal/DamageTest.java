@@ -1,0 +1,219 @@
+package io.trunkline.journal.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DamageTest {
+    private static final byte[] NO_HEAD = {};
+
+    @TempDir
+    Path root;
+
+    private Path directory;
+    private final Model model = new Model();
+
+    /** A checkpoint, a kept segment, and log segments on both sides of the checkpoint, all with live entries. */
+    @BeforeEach
+    void writeAJournalWithEveryKindOfFile() throws IOException {
+        directory = root.resolve("journal");
+        try (FileJournal journal = FileJournal.open(directory, TestDisk.MANUAL.withSegmentBytes(256), new TestDisk())) {
+            for (int id = 0; id < 6; id++) {
+                put(journal, id);
+            }
+            put(journal, 6);
+            journal.commit(model.apply(new Changes().remove(1, 1, 2))).join();
+            journal.reclaim();
+            journal.reclaim();
+            for (int id = 7; id < 10; id++) {
+                put(journal, id);
+            }
+        }
+        assertThat(TestDisk.files(directory).stream()
+                        .map(file -> file.getFileName().toString()))
+                .containsExactly(
+                        "0000000002.log",
+                        "0000000003-0000000001.kept",
+                        "0000000003.log",
+                        "0000000004.log",
+                        "checkpoint");
+    }
+
+    /** Three of these fill a segment. They are not synced one by one, as the marks would make the layout vary. */
+    private void put(FileJournal journal, long id) {
+        byte[] body = new byte[24];
+        Arrays.fill(body, (byte) id);
+        journal.append(model.apply(new Changes().put(1, id, NO_HEAD, body)));
+    }
+
+    @Test
+    void aFlipOfAnyByteIsRefusedOrLosesNothing() throws IOException {
+        Path last = directory.resolve("0000000004.log");
+        for (Path file : TestDisk.files(directory)) {
+            for (long offset = 0; offset < Files.size(file); offset++) {
+                if (file.equals(last) && offset >= Files.size(file) - Format.BATCH_HEADER) {
+                    Path copy = TestDisk.copy(directory, root.resolve("copy"));
+                    TestDisk.flip(copy.resolve(file.getFileName()), offset);
+                    assertThat(contents(copy)).isEqualTo(model.contents());
+                } else {
+                    TestDisk.flip(file, offset);
+                    assertRefused(directory, file + " at offset ");
+                    TestDisk.flip(file, offset);
+                }
+            }
+        }
+        assertThat(contents(directory)).isEqualTo(model.contents());
+    }
+
+    @Test
+    void salvageAfterAnyFlipLosesAtMostOneBatchAndSaysSo() throws IOException {
+        for (Path original : TestDisk.files(directory)) {
+            for (long offset = 0; offset < Files.size(original) - Format.BATCH_HEADER; offset += 5) {
+                Path copy = TestDisk.copy(directory, root.resolve(original.getFileName() + "-" + offset));
+                Path file = copy.resolve(original.getFileName());
+                TestDisk.flip(file, offset);
+                byte[] damaged = Files.readAllBytes(file);
+
+                JournalRepair.Report report = JournalRepair.salvage(copy, new TestDisk());
+
+                assertThat(report.damage().get(0).file()).isEqualTo(file);
+                assertThat(report.setAside().orElseThrow().resolve(file.getFileName()))
+                        .hasBinaryContent(damaged);
+                Map<String, String> salvaged = contents(copy);
+                Set<Map.Entry<String, String>> lost =
+                        new HashSet<>(model.contents().entrySet());
+                lost.removeAll(salvaged.entrySet());
+                assertThat(lost.size()).as("%s at %d", file, offset).isLessThan(2);
+                assertThat(report.entries()).isEqualTo(salvaged.size());
+                if (!salvaged.equals(model.contents())) {
+                    assertThat(report.damage().get(0).losses()).isNotEmpty();
+                }
+            }
+        }
+    }
+
+    @Test
+    void aMissingOrShortenedFileIsRefusedByName() throws IOException {
+        for (Path original : TestDisk.files(directory)) {
+            Path copy = TestDisk.copy(directory, root.resolve("without-" + original.getFileName()));
+            Path file = copy.resolve(original.getFileName());
+            for (long length = Files.size(file) - 1; length >= 0 && !file.endsWith("0000000004.log"); length--) {
+                TestDisk.cut(file, length);
+                assertRefused(copy, file + " at offset ");
+            }
+            Files.delete(file);
+            assertRefused(copy, file + " at offset 0: the file is missing");
+
+            JournalRepair.salvage(copy, new TestDisk());
+            assertThat(model.contents()).containsAllEntriesOf(contents(copy));
+        }
+    }
+
+    @Test
+    void theReportNamesTheEntriesThatAreLost() throws IOException {
+        Path log = directory.resolve("0000000002.log");
+        Files.delete(log);
+        Path kept = directory.resolve("0000000003-0000000001.kept");
+        TestDisk.flip(kept, Format.FILE_HEADER + Format.BATCH_HEADER + Format.PUT_HEADER);
+
+        JournalRepair.Report found = JournalRepair.verify(directory);
+        assertThat(found.isSound()).isFalse();
+        assertThat(found.lines())
+                .contains(
+                        "Damage in " + kept + " at offset 24: a batch fails its checksum (66 bytes)",
+                        "  lost: entries 0 to 0 in space 1",
+                        "  lost: entries 3 to 5 in space 1");
+
+        JournalRepair.Report salvaged = JournalRepair.salvage(directory);
+        assertThat(salvaged.damage()).isEqualTo(found.damage());
+        assertThat(Files.readAllLines(directory.resolve("damaged-1/report.txt")))
+                .isEqualTo(salvaged.lines());
+        assertThat(contents(directory)).containsOnlyKeys("1/6", "1/7", "1/8", "1/9");
+        assertThat(JournalRepair.salvage(directory).setAside()).isEmpty();
+    }
+
+    @Test
+    void anInterruptedSalvageCanBeRunAgain() throws IOException {
+        TestDisk.flip(directory.resolve("0000000002.log"), 70);
+        List<Path> images = new ArrayList<>();
+        TestDisk disk = new TestDisk();
+        disk.listener = (step, file) -> images.add(TestDisk.copy(directory, root.resolve("step-" + images.size())));
+        JournalRepair.salvage(directory, disk);
+        Map<String, String> expected = contents(directory);
+
+        assertThat(expected).hasSize(model.contents().size() - 1);
+        for (Path image : images) {
+            JournalRepair.salvage(image, new TestDisk());
+            assertThat(contents(image)).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void damageWhileOpenFailsThatReadAndIsNeverCopied() throws IOException {
+        Path log = directory.resolve("0000000002.log");
+        try (FileJournal journal = TestDisk.openManual(directory)) {
+            TestDisk.flip(log, 70);
+            journal.commit(new Changes().remove(1, 4, 8)).join();
+            for (int round = 0; round < 4; round++) {
+                journal.reclaim();
+            }
+
+            assertThatThrownBy(journal.read(1, new long[] {3})::join)
+                    .hasCauseInstanceOf(DamagedJournalException.class)
+                    .hasMessageContaining(log + " at offset 40: entry 3 in space 1");
+            assertThat(journal.read(1, new long[] {9}).join().get(0)).isPresent();
+            assertThatThrownBy(() -> journal.backup(root.resolve("backup")))
+                    .isInstanceOf(DamagedJournalException.class);
+            assertThat(root.resolve("backup")).isEmptyDirectory();
+            assertThat(directory.resolve("0000000003.log")).doesNotExist();
+            assertThat(log).exists();
+        }
+    }
+
+    @Test
+    void aNewerFormatIsRefusedByNameAndNotSalvaged() throws IOException {
+        Path file = directory.resolve(Checkpoint.NAME);
+        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, 2);
+        CRC32C crc = new CRC32C();
+        crc.update(bytes.array(), 0, 20);
+        Files.write(file, bytes.putInt(20, (int) crc.getValue()).array());
+
+        assertThatThrownBy(() -> FileJournal.open(directory))
+                .hasMessageContaining(file + " has journal format version 2");
+        assertThatThrownBy(() -> JournalRepair.salvage(directory)).hasMessageContaining("version 2");
+    }
+
+    @Test
+    void repairRefusesADirectoryWithoutAJournal() {
+        assertThatThrownBy(() -> JournalRepair.verify(root)).hasMessageContaining("there is no journal in " + root);
+        assertThatThrownBy(() -> JournalRepair.salvage(root.resolve("absent"))).hasMessageContaining("no journal");
+    }
+
+    private static void assertRefused(Path directory, String place) throws IOException {
+        long size = TestDisk.size(directory);
+        assertThatThrownBy(() -> TestDisk.openManual(directory).close(), place)
+                .isInstanceOf(DamagedJournalException.class)
+                .hasMessageContainingAll(place, "trunkline journal verify", "trunkline journal salvage");
+        assertThat(TestDisk.size(directory)).isEqualTo(size);
+    }
+
+    private static Map<String, String> contents(Path directory) throws IOException {
+        try (FileJournal journal = TestDisk.openManual(directory)) {
+            return Model.contents(journal);
+        }
+    }
+}
