@@ -21,6 +21,8 @@ public final class Lanes implements AutoCloseable {
                 count,
                 new DefaultThreadFactory("trunkline-lane", true),
                 epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        // A lane that an application's call started would keep that application's class loader.
+        group.forEach(lane -> lane.execute(() -> {}));
     }
 
     /** In rotation. */

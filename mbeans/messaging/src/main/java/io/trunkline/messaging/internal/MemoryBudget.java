@@ -27,7 +27,11 @@ public final class MemoryBudget {
 
     /** Backlogs stop growing here, which leaves the rest for messages in transit and for stores that hold little. */
     public boolean isTight() {
-        return usedBytes.get() >= limitBytes / 4 * 3;
+        return isTightWithout(0);
+    }
+
+    public boolean isTightWithout(long bytes) {
+        return usedBytes.get() - bytes >= limitBytes / 4 * 3;
     }
 
     public boolean isSpent() {

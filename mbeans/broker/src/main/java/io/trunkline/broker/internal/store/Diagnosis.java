@@ -41,7 +41,7 @@ final class Diagnosis {
                     + (settings.whenFull() == WhenFull.BLOCK ? "publishers get no credit" : "new events are rejected")
                     + ". Consume or purge events, or raise Capacity.");
         }
-        if (store.lacksMemory()) {
+        if (store.lacksMemory() || store.surroundings.memory().isSpent()) {
             MemoryBudget memory = store.surroundings.memory();
             findings.add(
                     "Publishers get no credit, because messages take " + (memory.usedBytes() >> 20) + " of the node's "

@@ -150,7 +150,7 @@ final class Intake {
         for (; arrival.next < arrival.messages.size(); arrival.next++) {
             Message message = arrival.messages.get(arrival.next);
             LinkError rejection = rejection(message, diskProblem);
-            if (rejection == null && (store.state.room() == 0 || store.lacksMemory())) {
+            if (rejection == null && (store.state.room() == 0 || store.lacksMemoryFor(message.size()))) {
                 break;
             }
             orphanedBytes -= arrival.from.gone ? message.size() : 0;
@@ -202,7 +202,9 @@ final class Intake {
     }
 
     private long room() {
-        if (!waiting.isEmpty() || store.lacksMemory()) {
+        if (!waiting.isEmpty()
+                || store.lacksMemory()
+                || store.surroundings.memory().isSpent()) {
             return 0;
         }
         return store.settings().whenFull() == WhenFull.BLOCK ? store.state.room() : Long.MAX_VALUE;

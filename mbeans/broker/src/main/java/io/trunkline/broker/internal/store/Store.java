@@ -88,12 +88,17 @@ public final class Store implements Destination, Executor {
     }
 
     boolean lacksMemory() {
+        return lacksMemoryFor(0);
+    }
+
+    /** A message that has arrived is charged already, and must not wait for the memory that it takes itself. */
+    boolean lacksMemoryFor(int arrivedBytes) {
         MemoryBudget memory = surroundings.memory();
         if (state.heapBytes() <= memory.limitBytes() / SMALL_SHARE) {
             return false;
         }
         recharge(memory.limitBytes() / SMALL_SHARE);
-        return memory.isTight();
+        return memory.isTightWithout(arrivedBytes);
     }
 
     // Turns
