@@ -14,6 +14,10 @@
   <name>Trunkline AMQP listener</name>
   <description>AMQP 1.0 on Netty and ProtonJ2</description>
 
+  <properties>
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.trunkline</groupId>
@@ -33,5 +37,25 @@
       <artifactId>trunkline-broker</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>protonj2-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
+      <version>2.10.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excludedGroups>soak</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,254 @@
+package io.trunkline.amqp;
+
+import io.trunkline.amqp.internal.Acceptor;
+import io.trunkline.amqp.internal.Figures;
+import io.trunkline.amqp.internal.Limits;
+import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.mux.internal.jmx.DescribedMBean;
+import jakarta.inject.Inject;
+import jakarta.inject.Named;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** Lets AMQP 1.0 clients attach to the router's addresses. Its connections run on the router's lanes. */
+public final class AmqpListener extends DescribedMBean implements AmqpListenerMBean {
+    private static final String NODE_ADDRESS = "trunkline.bind.address";
+    private static final int AMQP_PORT = 5672;
+    private static final int MOST_PORT = 65_535;
+
+    private final Switchboard switchboard;
+
+    private volatile String bindAddress = System.getProperty(NODE_ADDRESS, "127.0.0.1");
+    private volatile int port = AMQP_PORT + Integer.getInteger("trunkline.port.offset", 0);
+    private volatile boolean insecure;
+    private volatile int maxMessageBytes = 64 << 20;
+    private volatile int maxFrameBytes = Limits.MOST_FRAME_BYTES;
+    private volatile int maxConnections = Limits.connectionsThatFit();
+    private volatile int maxSessionsPerConnection = 1024;
+    private volatile int maxLinksPerSession = 1024;
+    private volatile int maxLinks = Limits.linksThatFit();
+    private volatile int idleTimeoutMillis = 60_000;
+    private volatile int handshakeTimeoutMillis = 10_000;
+    private volatile int memoryWaitMillis = 10_000;
+
+    private volatile Figures figures = new Figures();
+    private volatile @Nullable Acceptor acceptor;
+
+    /** Nothing runs before {@link #start()}. */
+    @Inject
+    public AmqpListener(@Named(Switchboard.NAME) Switchboard switchboard) {
+        super(AmqpListenerMBean.class);
+        this.switchboard = switchboard;
+    }
+
+    @Override
+    public synchronized void start() {
+        if (acceptor == null) {
+            var limits = new Limits(maxMessageBytes, maxFrameBytes, maxConnections, maxSessionsPerConnection, maxLinksPerSession, maxLinks, idleTimeoutMillis, handshakeTimeoutMillis, memoryWaitMillis);
+            InetSocketAddress address = address();
+            figures = new Figures();
+            acceptor = new Acceptor(switchboard, address, limits, figures);
+        }
+    }
+
+    private InetSocketAddress address() {
+        var address = new InetSocketAddress(bindAddress, port);
+        if (address.isUnresolved()) {
+            throw new IllegalStateException("BindAddress '" + bindAddress + "' is no known host or address");
+        }
+        // A node gets an address other than loopback only if it is run as insecure.
+        boolean consented = insecure || bindAddress.equals(System.getProperty(NODE_ADDRESS));
+        if (!consented && !address.getAddress().isLoopbackAddress()) {
+            throw new IllegalStateException("AMQP on " + bindAddress
+                    + " would admit anyone who can reach it; bind to loopback, or set Insecure to accept that");
+        }
+        return address;
+    }
+
+    @Override
+    public synchronized void stop() {
+        Acceptor stopping = acceptor;
+        acceptor = null;
+        if (stopping != null) {
+            stopping.close();
+        }
+    }
+
+    private static int within(String attribute, int value, int least, int most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(attribute + " is " + value + ", and must be from " + least + " to " + most);
+        }
+        return value;
+    }
+
+    @Override
+    public String getBindAddress() {
+        return bindAddress;
+    }
+
+    @Override
+    public void setBindAddress(String address) {
+        bindAddress = address.strip();
+    }
+
+    @Override
+    public int getPort() {
+        return port;
+    }
+
+    @Override
+    public void setPort(int port) {
+        this.port = within("Port", port, 0, MOST_PORT);
+    }
+
+    @Override
+    public int getBoundPort() {
+        Acceptor running = acceptor;
+        return running == null ? 0 : running.port();
+    }
+
+    @Override
+    public boolean isInsecure() {
+        return insecure;
+    }
+
+    @Override
+    public void setInsecure(boolean insecure) {
+        this.insecure = insecure;
+    }
+
+    @Override
+    public int getMaxMessageBytes() {
+        return maxMessageBytes;
+    }
+
+    @Override
+    public void setMaxMessageBytes(int bytes) {
+        maxMessageBytes = within("MaxMessageBytes", bytes, 1, 1 << 30);
+    }
+
+    @Override
+    public int getMaxFrameBytes() {
+        return maxFrameBytes;
+    }
+
+    @Override
+    public void setMaxFrameBytes(int bytes) {
+        maxFrameBytes = within("MaxFrameBytes", bytes, Limits.LEAST_FRAME_BYTES, Limits.MOST_FRAME_BYTES);
+    }
+
+    @Override
+    public int getMaxConnections() {
+        return maxConnections;
+    }
+
+    @Override
+    public void setMaxConnections(int count) {
+        maxConnections = within("MaxConnections", count, 1, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int getMaxSessionsPerConnection() {
+        return maxSessionsPerConnection;
+    }
+
+    @Override
+    public void setMaxSessionsPerConnection(int count) {
+        maxSessionsPerConnection = within("MaxSessionsPerConnection", count, 1, 1 << 15);
+    }
+
+    @Override
+    public int getMaxLinksPerSession() {
+        return maxLinksPerSession;
+    }
+
+    @Override
+    public void setMaxLinksPerSession(int count) {
+        maxLinksPerSession = within("MaxLinksPerSession", count, 1, 1 << 16);
+    }
+
+    @Override
+    public int getMaxLinks() {
+        return maxLinks;
+    }
+
+    @Override
+    public void setMaxLinks(int count) {
+        maxLinks = within("MaxLinks", count, 1, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int getIdleTimeoutMillis() {
+        return idleTimeoutMillis;
+    }
+
+    @Override
+    public void setIdleTimeoutMillis(int millis) {
+        idleTimeoutMillis = within("IdleTimeoutMillis", millis, 0, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int getHandshakeTimeoutMillis() {
+        return handshakeTimeoutMillis;
+    }
+
+    @Override
+    public void setHandshakeTimeoutMillis(int millis) {
+        handshakeTimeoutMillis = within("HandshakeTimeoutMillis", millis, 1, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int getMemoryWaitMillis() {
+        return memoryWaitMillis;
+    }
+
+    @Override
+    public void setMemoryWaitMillis(int millis) {
+        memoryWaitMillis = within("MemoryWaitMillis", millis, 1, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int getConnectionCount() {
+        return figures.connections.get();
+    }
+
+    @Override
+    public int getSessionCount() {
+        return figures.sessions.get();
+    }
+
+    @Override
+    public int getLinkCount() {
+        return figures.links.get();
+    }
+
+    @Override
+    public long getIncomingBytes() {
+        return figures.incomingBytes.sum();
+    }
+
+    @Override
+    public long getMessagesReceived() {
+        return figures.received.sum();
+    }
+
+    @Override
+    public long getMessagesSent() {
+        return figures.sent.sum();
+    }
+
+    @Override
+    public long getMessagesRejected() {
+        return figures.rejected.sum();
+    }
+
+    @Override
+    public long getConnectionsFailed() {
+        return figures.failed.sum();
+    }
+
+    @Override
+    public String getLastFailure() {
+        return figures.lastFailure;
+    }
+}

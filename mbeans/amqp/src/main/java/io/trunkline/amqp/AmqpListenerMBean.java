@@ -1,0 +1,103 @@
+package io.trunkline.amqp;
+
+import io.trunkline.mux.internal.jmx.Description;
+
+/** A listener, as {@code trunkline:type=Listener,name=amqp}. */
+@Description("Accepts AMQP 1.0 connections; a changed setting applies at the next start")
+public interface AmqpListenerMBean {
+    @Description("Opens the port")
+    void start();
+
+    @Description("Closes the port and every connection")
+    void stop();
+
+    @Description("The address to listen on")
+    String getBindAddress();
+
+    void setBindAddress(String address);
+
+    @Description("The port to listen on, or 0 for any free one")
+    int getPort();
+
+    void setPort(int port);
+
+    @Description("The port that is open, or 0 while stopped")
+    int getBoundPort();
+
+    @Description("Whether BindAddress may be other than loopback or the node's own, although every client is admitted")
+    boolean isInsecure();
+
+    void setInsecure(boolean insecure);
+
+    @Description("The largest message that a client may send")
+    int getMaxMessageBytes();
+
+    void setMaxMessageBytes(int bytes);
+
+    @Description("The largest frame that a client may send")
+    int getMaxFrameBytes();
+
+    void setMaxFrameBytes(int bytes);
+
+    @Description("The most connections; the default follows the size of the heap")
+    int getMaxConnections();
+
+    void setMaxConnections(int count);
+
+    @Description("The most sessions of one connection")
+    int getMaxSessionsPerConnection();
+
+    void setMaxSessionsPerConnection(int count);
+
+    @Description("The most links of one session")
+    int getMaxLinksPerSession();
+
+    void setMaxLinksPerSession(int count);
+
+    @Description("The most links of all connections, and also the most sessions; the default follows the size of the heap")
+    int getMaxLinks();
+
+    void setMaxLinks(int count);
+
+    @Description("How long a client may be silent, or 0 for ever; it is asked for a heartbeat twice as often")
+    int getIdleTimeoutMillis();
+
+    void setIdleTimeoutMillis(int millis);
+
+    @Description("How long a client has from connecting to its open frame")
+    int getHandshakeTimeoutMillis();
+
+    void setHandshakeTimeoutMillis(int millis);
+
+    @Description("How long an incoming message waits for memory before it is rejected")
+    int getMemoryWaitMillis();
+
+    void setMemoryWaitMillis(int millis);
+
+    @Description("The connections now")
+    int getConnectionCount();
+
+    @Description("The sessions now")
+    int getSessionCount();
+
+    @Description("The links now")
+    int getLinkCount();
+
+    @Description("The heap taken by incoming messages that are partial, or that wait for their store's answer")
+    long getIncomingBytes();
+
+    @Description("The messages passed to stores since the start")
+    long getMessagesReceived();
+
+    @Description("The messages sent to clients since the start")
+    long getMessagesSent();
+
+    @Description("The messages that the listener itself has rejected since the start")
+    long getMessagesRejected();
+
+    @Description("The connections closed for a violation, a limit or a timeout since the start")
+    long getConnectionsFailed();
+
+    @Description("The client and the reason of the latest of those, or nothing")
+    String getLastFailure();
+}

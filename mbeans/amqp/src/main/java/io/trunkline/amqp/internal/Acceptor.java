@@ -1,0 +1,83 @@
+package io.trunkline.amqp.internal;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.ImmediateEventExecutor;
+import io.trunkline.messaging.internal.Lanes;
+import io.trunkline.messaging.internal.link.Switchboard;
+import java.net.InetSocketAddress;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/** An open port and its connections. */
+public final class Acceptor implements AutoCloseable {
+    /** Sockets past the limit on connections that are kept long enough to be told why they are refused. */
+    private static final int MOST_REFUSALS = 64;
+
+    private static final int CLOSE_SECONDS = 5;
+
+    private final ChannelGroup sockets = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
+    private final Shared shared;
+    private final Channel server;
+    private volatile boolean closing;
+
+    /** Opens the port, or throws {@link IllegalStateException}. */
+    public Acceptor(Switchboard switchboard, InetSocketAddress address, Limits limits, Figures figures) {
+        String containerId = "trunkline-" + UUID.randomUUID();
+        shared = new Shared(switchboard, switchboard.memory(), limits, figures, new Intake.Partials(), containerId);
+        Lanes lanes = switchboard.lanes();
+        ChannelFuture bound = new ServerBootstrap()
+                .group(lanes.group())
+                .channel(lanes.usesEpoll() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, Output.WATER_MARK)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel socket) {
+                        accept(socket);
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            String reason = String.valueOf(bound.cause().getMessage()).replaceFirst("^bind.*: ", "");
+            throw new IllegalStateException("cannot listen for AMQP on " + address.getHostString() + ":"
+                    + address.getPort() + " (" + reason + "); free the port, or change Port or the node's port offset");
+        }
+        server = bound.channel();
+    }
+
+    private void accept(SocketChannel socket) {
+        sockets.add(socket);
+        if (closing || sockets.size() - MOST_REFUSALS > shared.limits().connections()) {
+            Future<?> unused = socket.close();
+        } else {
+            socket.pipeline().addLast(new Wire(shared, socket));
+        }
+    }
+
+    public int port() {
+        return ((InetSocketAddress) server.localAddress()).getPort();
+    }
+
+    @Override
+    public void close() {
+        closing = true;
+        if (server.eventLoop().isShuttingDown()) {
+            return;
+        }
+        server.close().awaitUninterruptibly(CLOSE_SECONDS, TimeUnit.SECONDS);
+        sockets.forEach(socket -> socket.pipeline().fireUserEventTriggered(Wire.Event.STOP));
+        sockets.newCloseFuture().awaitUninterruptibly(CLOSE_SECONDS, TimeUnit.SECONDS);
+    }
+}

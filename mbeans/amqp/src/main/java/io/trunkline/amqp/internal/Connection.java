@@ -1,0 +1,248 @@
+package io.trunkline.amqp.internal;
+
+import io.trunkline.messaging.internal.link.LinkError;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongPredicate;
+import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.transport.AmqpError;
+import org.apache.qpid.protonj2.types.transport.Attach;
+import org.apache.qpid.protonj2.types.transport.Begin;
+import org.apache.qpid.protonj2.types.transport.Close;
+import org.apache.qpid.protonj2.types.transport.ConnectionError;
+import org.apache.qpid.protonj2.types.transport.Detach;
+import org.apache.qpid.protonj2.types.transport.Disposition;
+import org.apache.qpid.protonj2.types.transport.End;
+import org.apache.qpid.protonj2.types.transport.Flow;
+import org.apache.qpid.protonj2.types.transport.Open;
+import org.apache.qpid.protonj2.types.transport.Performative;
+import org.apache.qpid.protonj2.types.transport.Transfer;
+import org.jspecify.annotations.Nullable;
+
+/** An AMQP connection: its sessions, and the work that is put off until the end of a batch. */
+final class Connection implements FrameReader.Receiver {
+    private static final int LEAST_CLIENT_TIMEOUT_MILLIS = 100;
+    private static final int CONTAINER_ID_CHARS = 100;
+
+    /** After this many links' turns at writing, the lane's other connections have theirs. */
+    private static final int TURNS_PER_BATCH = 32;
+
+    /** A refused link is remembered until its client detaches it, also past the limit on links. */
+    private static final int MOST_UNCOUNTED_LINKS = 64;
+
+    final Shared shared;
+    final Wire wire;
+    final Output output;
+    final Intake intake;
+    final LongPredicate isTimestamp;
+
+    private final Map<Integer, Session> sessions = new HashMap<>();
+    private final BitSet channels = new BitSet();
+    private final ArrayDeque<Link> changed = new ArrayDeque<>();
+    private final ArrayDeque<SubscriberLink> writers = new ArrayDeque<>();
+    private final ArrayDeque<Session> windows = new ArrayDeque<>();
+
+    private String client = "";
+    private int clientChannelMax;
+    private int uncountedLinks;
+    private boolean openSent;
+    private boolean open;
+
+    Connection(Shared shared, Wire wire, Output output, LongPredicate isTimestamp) {
+        this.shared = shared;
+        this.wire = wire;
+        this.output = output;
+        this.isTimestamp = isTimestamp;
+        intake = new Intake(shared);
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean waitsForMemory() {
+        return intake.isWaiting();
+    }
+
+    /** Who this is, for an operator. */
+    String client() {
+        return client;
+    }
+
+    @Override
+    public boolean receive(int channel, Performative performative, byte[] payload) {
+        intake.nextFrame();
+        if (channel >= shared.limits().sessionsPerConnection()) {
+            throw new Violation(
+                    ConnectionError.FRAMING_ERROR,
+                    "channel " + channel + " is past the limit of " + shared.limits().sessionsPerConnection() + " sessions");
+        }
+        if (open == (performative instanceof Open)) {
+            throw new Violation(AmqpError.ILLEGAL_STATE, "a connection has one open frame, which comes first");
+        }
+        if (performative instanceof Transfer transfer) {
+            return session(channel).transfer(transfer, payload);
+        }
+        switch (performative.getPerformativeType()) {
+            case DISPOSITION -> session(channel).disposition((Disposition) performative);
+            case FLOW -> session(channel).flow((Flow) performative);
+            case ATTACH -> session(channel).attach((Attach) performative);
+            case DETACH -> session(channel).detach((Detach) performative);
+            case BEGIN -> begin(channel, (Begin) performative);
+            case END -> endSession(channel, (End) performative);
+            case OPEN -> open(channel, (Open) performative);
+            default -> wire.close(null, ((Close) performative).getError() != null);
+        }
+        return true;
+    }
+
+    private void open(int channel, Open request) {
+        if (channel != 0) {
+            throw new Violation(ConnectionError.FRAMING_ERROR, "the open frame must come on channel 0");
+        }
+        if (request.getMaxFrameSize() < Limits.LEAST_FRAME_BYTES) {
+            throw new Violation(AmqpError.INVALID_FIELD, "max-frame-size must be at least " + Limits.LEAST_FRAME_BYTES);
+        }
+        if (request.getIdleTimeout() > 0 && request.getIdleTimeout() < LEAST_CLIENT_TIMEOUT_MILLIS) {
+            throw new Violation(
+                    AmqpError.INVALID_FIELD, "idle-time-out must be at least " + LEAST_CLIENT_TIMEOUT_MILLIS + " ms");
+        }
+        if (!Figures.admit(shared.figures().connections, shared.limits().connections())) {
+            throw overLimit(shared.limits().connections() + " connections (MaxConnections)");
+        }
+        open = true;
+        String id = String.valueOf(request.getContainerId());
+        client = id.substring(0, Math.min(id.length(), CONTAINER_ID_CHARS)).replaceAll("\\p{Cntrl}", "?") + " at " + wire.peer();
+        clientChannelMax = request.getChannelMax();
+        output.limitFrames(request.getMaxFrameSize());
+        writeOpen(Map.of(Symbol.valueOf("product"), "Trunkline"));
+        wire.startTimers(request.getIdleTimeout());
+    }
+
+    private void writeOpen(Map<Symbol, Object> properties) {
+        openSent = true;
+        Limits limits = shared.limits();
+        output.write(0, new Open()
+                .setContainerId(shared.containerId())
+                .setMaxFrameSize(limits.frameBytes())
+                .setChannelMax(limits.sessionsPerConnection() - 1)
+                .setIdleTimeout((limits.idleTimeoutMillis() + 1L) / 2)
+                .setProperties(properties));
+    }
+
+    void writeClose(@Nullable LinkError error) {
+        if (!openSent) {
+            writeOpen(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
+        }
+        output.write(0, new Close().setError(error == null ? null : output.condition(error)));
+    }
+
+    private void begin(int channel, Begin request) {
+        if (sessions.containsKey(channel) || request.hasRemoteChannel()) {
+            throw new Violation(
+                    AmqpError.ILLEGAL_STATE, "the begin on channel " + channel + " is a second one, or answers none");
+        }
+        int ours = channels.nextClearBit(0);
+        if (ours > clientChannelMax) {
+            throw new Violation(ConnectionError.FRAMING_ERROR, "the client's own channel-max leaves no channel to answer on");
+        }
+        if (!Figures.admit(shared.figures().sessions, shared.limits().links())) {
+            throw overLimit(shared.limits().links() + " sessions (MaxLinks)");
+        }
+        channels.set(ours);
+        var session = new Session(this, ours, request);
+        sessions.put(channel, session);
+        session.writeBegin(channel);
+    }
+
+    private void endSession(int channel, End request) {
+        Session session = session(channel);
+        sessions.remove(channel);
+        channels.clear(session.channel);
+        session.end(request.getError() != null);
+        output.write(session.channel, new End());
+    }
+
+    private Session session(int channel) {
+        Session session = sessions.get(channel);
+        if (session == null) {
+            throw new Violation(AmqpError.ILLEGAL_STATE, "channel " + channel + " has no session");
+        }
+        return session;
+    }
+
+    /** Returns whether the link is within the limit, and so to be counted off in the listener's figures. */
+    boolean countLink() {
+        if (Figures.admit(shared.figures().links, shared.limits().links())) {
+            return true;
+        }
+        if (++uncountedLinks > MOST_UNCOUNTED_LINKS) {
+            throw overLimit(shared.limits().links() + " links (MaxLinks)");
+        }
+        return false;
+    }
+
+    void forgetLink(boolean counted) {
+        if (counted) {
+            shared.figures().links.decrementAndGet();
+        } else {
+            uncountedLinks--;
+        }
+    }
+
+    static Violation overLimit(String limit) {
+        return new Violation(AmqpError.RESOURCE_LIMIT_EXCEEDED, "the listener has its limit of " + limit);
+    }
+
+    void atBatchEnd(Link link) {
+        changed.add(link);
+    }
+
+    void atBatchEnd(Session session) {
+        windows.add(session);
+    }
+
+    void queueWriter(SubscriberLink link) {
+        writers.add(link);
+    }
+
+    void dropWriter(SubscriberLink link) {
+        writers.remove(link);
+    }
+
+    void endBatch() {
+        for (int turn = 0; turn < TURNS_PER_BATCH && !writers.isEmpty() && output.hasRoom(); turn++) {
+            writers.remove().takeTurn();
+        }
+        while (!changed.isEmpty()) {
+            changed.remove().endBatch();
+        }
+        while (!windows.isEmpty()) {
+            windows.remove().endBatch();
+        }
+        intake.endBatch();
+        if (!writers.isEmpty() && output.hasRoom()) {
+            wire.queueBatchEnd();
+        }
+    }
+
+    /** A client that stops in the middle of a large message must not keep other clients' messages waiting. */
+    void dropStalledMessages() {
+        if (intake.keepsOthersWaiting()) {
+            sessions.values().forEach(Session::dropPartialMessages);
+        }
+    }
+
+    void end(boolean lost) {
+        writers.clear();
+        sessions.values().forEach(session -> session.end(lost));
+        sessions.clear();
+        intake.nextFrame();
+        intake.endBatch();
+        if (open) {
+            shared.figures().connections.decrementAndGet();
+        }
+    }
+}

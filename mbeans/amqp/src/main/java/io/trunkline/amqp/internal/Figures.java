@@ -1,0 +1,22 @@
+package io.trunkline.amqp.internal;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What a listener's connections count together. */
+public final class Figures {
+    public final AtomicInteger connections = new AtomicInteger();
+    public final AtomicInteger sessions = new AtomicInteger();
+    public final AtomicInteger links = new AtomicInteger();
+    public final LongAdder incomingBytes = new LongAdder();
+    public final LongAdder received = new LongAdder();
+    public final LongAdder sent = new LongAdder();
+    public final LongAdder rejected = new LongAdder();
+    public final LongAdder failed = new LongAdder();
+    public volatile String lastFailure = "";
+
+    /** Counts one more, unless that would pass the limit. */
+    static boolean admit(AtomicInteger count, int limit) {
+        return count.getAndUpdate(now -> now < limit ? now + 1 : now) < limit;
+    }
+}

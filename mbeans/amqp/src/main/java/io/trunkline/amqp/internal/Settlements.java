@@ -1,0 +1,46 @@
+package io.trunkline.amqp.internal;
+
+import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.internal.link.Subscriber.Settlement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers a link's settlements, and joins neighbours that have the same outcome. */
+final class Settlements {
+    private List<Settlement> closed = new ArrayList<>();
+    private long first;
+    private int count;
+    private Outcome outcome = Outcome.ACCEPTED;
+    private @Nullable String reason;
+
+    void add(long nextFirst, int nextCount, Outcome nextOutcome, @Nullable String nextReason) {
+        if (nextFirst != first + count || nextOutcome != outcome || !Objects.equals(nextReason, reason)) {
+            closeRange();
+            first = nextFirst;
+            outcome = nextOutcome;
+            reason = nextReason;
+        }
+        count += nextCount;
+    }
+
+    private void closeRange() {
+        if (count > 0) {
+            closed.add(new Settlement(first, count, outcome, reason));
+            first += count;
+            count = 0;
+        }
+    }
+
+    boolean isEmpty() {
+        return count == 0;
+    }
+
+    List<Settlement> take() {
+        closeRange();
+        List<Settlement> all = closed;
+        closed = new ArrayList<>();
+        return all;
+    }
+}

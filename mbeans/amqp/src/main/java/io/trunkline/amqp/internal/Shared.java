@@ -1,0 +1,13 @@
+package io.trunkline.amqp.internal;
+
+import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.internal.link.Switchboard;
+
+/** What the connections of one listener have in common. */
+record Shared(
+        Switchboard switchboard,
+        MemoryBudget memory,
+        Limits limits,
+        Figures figures,
+        Intake.Partials partials,
+        String containerId) {}

@@ -1,0 +1,280 @@
+package io.trunkline.amqp.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.trunkline.messaging.internal.link.Client;
+import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.internal.message.Message;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.apache.qpid.protonj2.types.messaging.Source;
+import org.apache.qpid.protonj2.types.messaging.Target;
+import org.apache.qpid.protonj2.types.messaging.Terminus;
+import org.apache.qpid.protonj2.types.transport.Attach;
+import org.apache.qpid.protonj2.types.transport.Flow;
+import org.apache.qpid.protonj2.types.transport.SenderSettleMode;
+import org.jspecify.annotations.Nullable;
+
+/** A link on which the client receives. Deliveries are copied a frame at a time, as the socket takes them. */
+final class SubscriberLink extends Link implements Subscriber {
+    private static final int TURN_BYTES = 64 << 10;
+    private static final byte[] NO_HEAD = {};
+
+    private final boolean presettled;
+    private final long clientMessageBytes;
+
+    /** Nothing of these has been written. They wait here too if the client has taken their credit back. */
+    private final ArrayDeque<Delivery> waiting = new ArrayDeque<>(0);
+
+    private @Nullable Outlet outlet;
+    private Outcome defaultOutcome = Outcome.FAILED;
+    private final Settlements settlements = new Settlements();
+
+    /** The number of the first delivery that waits. */
+    private long nextNumber;
+
+    private int deliveryCount;
+    private long credit;
+    private boolean drain;
+    private boolean draining;
+    private boolean storeDrained;
+    private boolean flowChanged;
+    private boolean echo;
+    private boolean queued;
+    private long writtenBytes;
+    private int sent;
+
+    private @Nullable Message current;
+    private byte[] head = NO_HEAD;
+    private long currentId;
+    private int position;
+
+    SubscriberLink(Session session, int handle, Attach request) {
+        super(session, handle);
+        presettled = request.getSenderSettleMode() == SenderSettleMode.SETTLED;
+        long most = request.getMaxMessageSize() == null ? 0 : request.getMaxMessageSize().longValue();
+        clientMessageBytes = most <= 0 ? Long.MAX_VALUE : most;
+    }
+
+    @Override
+    io.trunkline.messaging.internal.link.Attach prepare(Attach request, Attach answer) throws Refusal {
+        Terminus theirs = request.getTarget();
+        if (theirs instanceof Target target) {
+            answer.setTarget(new Target().setAddress(Termini.repeat(target.getAddress())));
+        }
+        var source = new Source();
+        answer.setSource(source);
+        var wanted = Termini.subscribe(request.getSource(), source, connection);
+        defaultOutcome = requireNonNull(Termini.outcome(source.getDefaultOutcome()));
+        return wanted;
+    }
+
+    @Override
+    Client client() {
+        return this;
+    }
+
+    @Override
+    public void attached(Outlet given) {
+        connection.wire.execute(() -> {
+            if (resolved()) {
+                outlet = given;
+                writeAttach();
+                change();
+            } else {
+                given.detach(false);
+            }
+        });
+    }
+
+    @Override
+    void flow(Flow flow) {
+        if (flow.hasLinkCredit()) {
+            int inFlight = deliveryCount - (flow.hasDeliveryCount() ? (int) flow.getDeliveryCount() : 0);
+            credit = Math.max(0, flow.getLinkCredit() - inFlight);
+        }
+        drain = flow.getDrain();
+        draining = drain;
+        storeDrained = false;
+        flowChanged = true;
+        echo |= flow.getEcho();
+        change();
+        queue();
+    }
+
+    @Override
+    public void deliver(List<Delivery> deliveries) {
+        connection.wire.execute(() -> {
+            if (!isEnded()) {
+                waiting.addAll(deliveries);
+                queue();
+            }
+        });
+    }
+
+    @Override
+    public void drained(long limit) {
+        connection.wire.execute(() -> {
+            storeDrained |= draining && limit == nextNumber + credit;
+            change();
+        });
+    }
+
+    /** Asks for a turn at writing, if there is anything to write. */
+    void queue() {
+        if (!queued && hasWork()) {
+            queued = true;
+            connection.queueWriter(this);
+        }
+    }
+
+    private boolean hasWork() {
+        return current != null || (credit > 0 && !waiting.isEmpty());
+    }
+
+    void takeTurn() {
+        queued = false;
+        change();
+        int bytes = 0;
+        while (hasWork() && bytes < TURN_BYTES && connection.output.hasRoom()) {
+            if (!session.mayTransfer() || (current == null && !presettled && session.unsettled.isFull())) {
+                session.block(this);
+                return;
+            }
+            if (current == null && !begin()) {
+                return;
+            }
+            bytes += writeFrame(requireNonNull(current));
+        }
+        queue();
+    }
+
+    private boolean begin() {
+        Delivery delivery = waiting.element();
+        Message message = delivery.message();
+        head = message.head(delivery.eventId(), delivery.ttlMillis(), delivery.deliveryCount());
+        if (size(message) > clientMessageBytes) {
+            close(new LinkError(
+                    "amqp:link:message-size-exceeded",
+                    "event " + delivery.eventId() + " has " + size(message) + " bytes, and the link's max-message-size is "
+                            + clientMessageBytes));
+            return false;
+        }
+        waiting.remove();
+        current = message;
+        position = 0;
+        currentId = session.takeDeliveryId();
+        if (!presettled) {
+            session.unsettled.add(currentId, this, nextNumber);
+        }
+        nextNumber++;
+        deliveryCount++;
+        credit--;
+        return true;
+    }
+
+    private int size(Message message) {
+        return head.length + message.size() - message.bareOffset();
+    }
+
+    private int writeFrame(Message message) {
+        int left = size(message) - position;
+        int length = Math.min(left, connection.output.transferPayloadBytes());
+        ByteBuf frame =
+                connection.output.transfer(session.channel, handle, (int) currentId, presettled, length < left, length);
+        int ofHead = Math.max(0, Math.min(length, head.length - position));
+        if (ofHead > 0) {
+            frame.writeBytes(head, position, ofHead);
+        }
+        if (length > ofHead) {
+            frame.writeBytes(message.bytes(), message.bareOffset() + position + ofHead - head.length, length - ofHead);
+        }
+        position += length;
+        session.transferred();
+        if (length == left) {
+            current = null;
+            head = NO_HEAD;
+            writtenBytes += message.size();
+            sent++;
+            if (presettled) {
+                settled(nextNumber - 1, 1, Outcome.ACCEPTED, null);
+            }
+        }
+        return length;
+    }
+
+    /** Without an outcome, the source's default applies. */
+    void settled(long first, int count, @Nullable Outcome outcome, @Nullable String reason) {
+        settlements.add(first, count, outcome == null ? defaultOutcome : outcome, reason);
+        change();
+    }
+
+    @Override
+    void report() {
+        if (outlet == null) {
+            return;
+        }
+        handOver(outlet);
+        if (writtenBytes >= WINDOW_BYTES / 8) {
+            outlet.written(writtenBytes);
+            writtenBytes = 0;
+        }
+        if (flowChanged) {
+            flowChanged = false;
+            outlet.flow(nextNumber + credit, draining);
+        }
+        if (draining && current == null && (credit == 0 || (storeDrained && waiting.isEmpty()))) {
+            deliveryCount += (int) credit;
+            credit = 0;
+            draining = false;
+            echo = true;
+        }
+        // The count takes in a delivery from its first frame on, and some clients expect it only after the last.
+        if (echo && (current == null || !session.mayTransfer())) {
+            echo = false;
+            session.writeFlow(new Flow()
+                    .setHandle(handle)
+                    .setDeliveryCount(deliveryCount)
+                    .setLinkCredit(Math.min(credit, 0xFFFF_FFFFL))
+                    .setDrain(drain));
+        }
+    }
+
+    private void handOver(Outlet to) {
+        if (!settlements.isEmpty()) {
+            to.settle(settlements.take());
+        }
+        if (sent > 0) {
+            connection.shared.figures().sent.add(sent);
+            sent = 0;
+        }
+    }
+
+    @Override
+    void release(boolean lost) {
+        if (current != null && presettled) {
+            settled(nextNumber - 1, 1, Outcome.RELEASED, null);
+        } else if (current != null) {
+            session.unsettled.settle(currentId, currentId + 1, Outcome.RELEASED, null);
+        }
+        if (!waiting.isEmpty()) {
+            settled(nextNumber, waiting.size(), Outcome.RELEASED, null);
+        }
+        boolean consumes = defaultOutcome == Outcome.ACCEPTED || defaultOutcome == Outcome.REJECTED;
+        session.unsettled.remove(this, consumes ? defaultOutcome : null);
+        current = null;
+        head = NO_HEAD;
+        waiting.clear();
+        if (queued) {
+            connection.dropWriter(this);
+        }
+        session.forget(this);
+        session.change();
+        if (outlet != null) {
+            handOver(outlet);
+            outlet.detach(lost);
+        }
+    }
+}
