@@ -12,7 +12,7 @@
 
   <artifactId>trunkline-benchmarks</artifactId>
   <name>Trunkline benchmarks</name>
-  <description>Measures the multiplexer and its transport against JGroups, in real processes</description>
+  <description>Measures the multiplexer and its transport against JGroups, and the broker against Artemis, in real processes</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,22 @@
     <dependency>
       <groupId>io.trunkline</groupId>
       <artifactId>trunkline-transport</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-router</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-broker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-amqp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>protonj2</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -6,22 +6,22 @@ import java.util.List;
 import java.util.Locale;
 
 /** Prints figures as they come, and the verdicts again as a table at the end. */
-final class Report {
+public final class Report {
     private final PrintWriter out;
     private final List<String> table = new ArrayList<>();
     private String work = "";
     private boolean missed;
 
-    Report(PrintWriter out) {
+    public Report(PrintWriter out) {
         this.out = out;
     }
 
-    void begin(String title) {
+    public void begin(String title) {
         work = title;
         out.printf("%n%s%n", title).flush();
     }
 
-    void figure(String name, Series series, String unit, String remark) {
+    public void figure(String name, Series series, String unit, String remark) {
         int decimals = series.median() < 10 ? 2 : series.median() < 1_000 ? 1 : 0;
         out.printf(
                         "  %-44s %s %s (%s to %s) %s%n",
@@ -34,11 +34,11 @@ final class Report {
                 .flush();
     }
 
-    static String number(double value, int decimals) {
+    public static String number(double value, int decimals) {
         return String.format(Locale.ROOT, "%,." + decimals + "f", value);
     }
 
-    void verdict(String target, String measured, boolean met) {
+    public void verdict(String target, String measured, boolean met) {
         missed |= !met;
         conclude(target, measured, met ? "met" : "MISSED");
     }
@@ -47,7 +47,7 @@ final class Report {
         conclude("", reason, "skipped");
     }
 
-    void failed(String reason) {
+    public void failed(String reason) {
         missed = true;
         conclude("", reason, "FAILED");
     }
@@ -58,9 +58,9 @@ final class Report {
     }
 
     /** Returns whether every target that was judged was met. */
-    boolean finish() {
+    public boolean finish() {
         if (!table.isEmpty()) {
-            out.printf("%n| Work, 3 members | Target | Measured | Outcome |%n|---|---|---|---|%n");
+            out.printf("%n| Work | Target | Measured | Outcome |%n|---|---|---|---|%n");
             table.forEach(out::println);
         }
         out.flush();

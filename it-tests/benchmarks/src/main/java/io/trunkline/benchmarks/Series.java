@@ -5,15 +5,15 @@ import java.util.Collections;
 import java.util.List;
 
 /** One figure from each round. */
-final class Series {
+public final class Series {
     private final List<Double> sorted = new ArrayList<>();
 
-    void add(double value) {
+    public void add(double value) {
         sorted.add(value);
         Collections.sort(sorted);
     }
 
-    double median() {
+    public double median() {
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 

@@ -1,0 +1,178 @@
+package io.trunkline.benchmarks.broker;
+
+import static io.trunkline.benchmarks.Report.number;
+
+import io.trunkline.benchmarks.Report;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+/** The driver. The brokers stay up from row to row, and so stay warm. */
+@CommandLine.Command(
+        name = "it-tests/benchmarks/run-brokers [--no-build]",
+        description = "Measures Trunkline's broker against Artemis. Exits 1 if a target is missed or a row fails.")
+public final class BrokerBenchmarks implements Callable<Integer> {
+    @Parameters(paramLabel = "ROW", description = "Rows to run, by default all: ${COMPLETION-CANDIDATES}.")
+    List<Work> rows = new ArrayList<>();
+
+    @Option(names = "--only", paramLabel = "BROKER", description = "Runs one side: ${COMPLETION-CANDIDATES}.")
+    List<Side> only = new ArrayList<>();
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            description =
+                    "The most unmeasured load per broker and row, doubled in the first row; it ends sooner once the compilers are quiet (${DEFAULT-VALUE}).")
+    double warmUpSeconds = 36;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds per broker (${DEFAULT-VALUE}).")
+    int rounds = 5;
+
+    @Option(names = "--seconds", paramLabel = "SECONDS", description = "The length of a round (${DEFAULT-VALUE}).")
+    double roundSeconds = 1.5;
+
+    @Option(names = "--jvm", paramLabel = "OPTION", description = "An option for each broker's JVM; may be repeated.")
+    List<String> jvmOptions = new ArrayList<>();
+
+    @Option(names = "--profile", description = "Makes a flight recording of each broker's measured rounds.")
+    boolean profile;
+
+    @Option(
+            names = "--output",
+            paramLabel = "DIR",
+            description = "For journals, logs and recordings (${DEFAULT-VALUE}).")
+    Path output = Path.of("it-tests/benchmarks/target/runs");
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    boolean help;
+
+    private final CommandLine commandLine = new CommandLine(this).setCaseInsensitiveEnumValuesAllowed(true);
+    private final Report report = new Report(commandLine.getOut());
+    private final List<BrokerProcess> brokers = new ArrayList<>();
+
+    private BrokerBenchmarks() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new BrokerBenchmarks().commandLine.execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (rounds < 1
+                || !(roundSeconds >= 0.1 && roundSeconds <= 10)
+                || !(warmUpSeconds >= 0 && warmUpSeconds <= 300)) {
+            throw new ParameterException(
+                    commandLine, "--rounds must be at least 1, --seconds from 0.1 to 10, and --warm-up from 0 to 300");
+        }
+        commandLine
+                .getOut()
+                .printf(
+                        "Java %s, %s %s, %d processors; medians of %d rounds, with their range%n",
+                        Runtime.version(),
+                        System.getProperty("os.name"),
+                        System.getProperty("os.arch"),
+                        Runtime.getRuntime().availableProcessors(),
+                        rounds);
+        try {
+            for (Work work : rows.isEmpty() ? EnumSet.allOf(Work.class) : EnumSet.copyOf(rows)) {
+                report.begin(work.title);
+                try {
+                    run(work);
+                } catch (IOException e) {
+                    report.failed(String.valueOf(e.getMessage()));
+                    endBrokers();
+                }
+            }
+        } finally {
+            endBrokers();
+        }
+        return report.finish() ? 0 : 1;
+    }
+
+    private void run(Work work) throws IOException, InterruptedException {
+        boolean cold = brokers.isEmpty();
+        if (cold) {
+            for (Side side : only.isEmpty() ? EnumSet.allOf(Side.class) : EnumSet.copyOf(only)) {
+                brokers.add(new BrokerProcess(side, jvmOptions, output));
+            }
+        }
+        List<Entry> entries = new ArrayList<>();
+        try {
+            for (BrokerProcess broker : brokers) {
+                broker.compileMillis();
+                var entry = new Entry(broker, work);
+                entries.add(entry);
+                entry.load.connect();
+            }
+            for (int second = 0;
+                    second < warmUpSeconds * (cold ? 2 : 1) && !entries.stream().allMatch(Entry::isWarm);
+                    second++) {
+                for (Entry entry : entries) {
+                    entry.warmUp();
+                }
+            }
+            measure(work, entries);
+        } finally {
+            for (Entry entry : entries) {
+                entry.close();
+            }
+        }
+    }
+
+    private void measure(Work work, List<Entry> entries) throws IOException, InterruptedException {
+        for (BrokerProcess broker : profile ? brokers : List.<BrokerProcess>of()) {
+            broker.startRecording();
+        }
+        alternate(entries);
+        for (Entry entry : entries) {
+            if (profile) {
+                entry.broker.saveRecording(work);
+            }
+            entry.load.finish();
+            entry.report(report);
+        }
+        if (entries.size() == 2) {
+            judge(work, entries.get(0), entries.get(1));
+        }
+    }
+
+    /** The brokers take turns at going first. */
+    private void alternate(List<Entry> entries) throws IOException, InterruptedException {
+        long millis = Math.round(roundSeconds * 1_000);
+        List<Entry> order = new ArrayList<>(entries);
+        for (int round = 0; round < rounds; round++) {
+            for (Entry entry : order) {
+                entry.measure(millis);
+            }
+            Collections.reverse(order);
+        }
+    }
+
+    private void judge(Work work, Entry ours, Entry peer) {
+        double throughput = ours.perSecond.median() / peer.perSecond.median();
+        double cpu = ours.cpuMicros.median() / peer.cpuMicros.median();
+        report.verdict(
+                "Throughput at least " + work.leastThroughput + "x",
+                number(throughput, 2) + "x the throughput",
+                throughput >= work.leastThroughput);
+        report.verdict("CPU at most " + work.mostCpu + "x", number(cpu, 2) + "x the CPU", cpu <= work.mostCpu);
+    }
+
+    private void endBrokers() throws IOException {
+        for (BrokerProcess broker : brokers) {
+            broker.close();
+        }
+        brokers.clear();
+    }
+}

@@ -1,0 +1,74 @@
+package io.trunkline.benchmarks.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.text.ParseException;
+import java.util.Objects;
+import jdk.jfr.Configuration;
+import jdk.jfr.Recording;
+
+/** A broker's process. It answers each line with its compilers' time in milliseconds, and ends with its input. */
+public final class Host {
+    static final String RECORD = "record";
+    static final String DUMP = "dump ";
+
+    private static final String AIO_LIBRARY = "libartemis-native-64.so";
+
+    private Host() {}
+
+    @SuppressWarnings("CatchAndPrintStackTrace")
+    public static void main(String[] arguments) {
+        PrintStream answers = System.out;
+        System.setOut(System.err);
+        try {
+            if (Side.valueOf(arguments[0]) == Side.ARTEMIS) {
+                startArtemis();
+            } else {
+                var unused = new EmbeddedTrunkline(System.getProperty("bench.data"), Integer.getInteger("bench.port"));
+            }
+            serve(answers);
+        } catch (Exception e) {
+            e.printStackTrace();
+        } finally {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    /** By reflection, so that the build does not need Artemis. */
+    private static void startArtemis() throws ReflectiveOperationException, IOException {
+        // Its distribution turns the audit log off too, which would otherwise print every message.
+        System.setProperty("org.slf4j.simpleLogger.log.org.apache.activemq.audit", "off");
+        try (InputStream library = Host.class.getResourceAsStream("/lib/linux-x86_64/" + AIO_LIBRARY)) {
+            Files.copy(Objects.requireNonNull(library), Path.of(System.getProperty("bench.data"), AIO_LIBRARY));
+        }
+        Class<?> type = Class.forName("org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ");
+        Object server = type.getConstructor().newInstance();
+        type.getMethod("setConfigResourcePath", String.class)
+                .invoke(server, "io/trunkline/benchmarks/broker/artemis.xml");
+        type.getMethod("start").invoke(server);
+    }
+
+    private static void serve(PrintStream answers) throws IOException, ParseException {
+        var commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        Recording recording = null;
+        for (String line = commands.readLine(); line != null; line = commands.readLine()) {
+            if (line.equals(RECORD)) {
+                recording = new Recording(Configuration.getConfiguration("profile"));
+                recording.start();
+            } else if (line.startsWith(DUMP) && recording != null) {
+                recording.dump(Path.of(line.substring(DUMP.length())));
+                recording.close();
+            }
+            answers.println(BrokerProcess.ANSWER
+                    + ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The broker beside Artemis: a driver with a light AMQP client, and the broker processes that it starts. */
+@NullMarked
+package io.trunkline.benchmarks.broker;
+
+import org.jspecify.annotations.NullMarked;
