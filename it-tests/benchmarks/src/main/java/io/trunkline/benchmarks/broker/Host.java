@@ -32,7 +32,7 @@ public final class Host {
             if (Side.valueOf(arguments[0]) == Side.ARTEMIS) {
                 startArtemis();
             } else {
-                var unused = new EmbeddedTrunkline(System.getProperty("bench.data"), Integer.getInteger("bench.port"));
+                new EmbeddedTrunkline(System.getProperty("bench.data"), Integer.getInteger("bench.port"));
             }
             serve(answers);
         } catch (Exception e) {
