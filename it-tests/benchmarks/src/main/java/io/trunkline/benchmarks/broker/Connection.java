@@ -3,6 +3,7 @@ package io.trunkline.benchmarks.broker;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -47,7 +48,7 @@ final class Connection implements Closeable {
 
     Connection(int port, Link link, Selector selector) throws IOException {
         this.link = link;
-        socket = SocketChannel.open(new InetSocketAddress("127.0.0.1", port));
+        socket = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
         key = socket.register(selector, SelectionKey.OP_READ, this);
         Frames.protocolHeader(out, true);
