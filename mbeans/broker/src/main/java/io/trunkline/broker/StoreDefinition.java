@@ -1,0 +1,145 @@
+package io.trunkline.broker;
+
+import io.trunkline.broker.internal.Catalog;
+import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.mux.internal.jmx.DescribedMBean;
+import java.util.Objects;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+
+/** What {@link ChannelDefinition} and {@link QueueDefinition} share. Neither ever deletes its store. */
+public abstract sealed class StoreDefinition extends DescribedMBean implements StoreDefinitionMBean
+        permits ChannelDefinition, QueueDefinition {
+    private final Broker broker;
+    private final Kind kind;
+    private volatile String name = "";
+    private volatile String type = "";
+    private volatile String ttl = "";
+    private volatile long capacity;
+    private volatile String whenFull = "";
+    private volatile String deadStore = "";
+    private volatile int deliveryLimit = StoreSettings.DEFAULT_DELIVERY_LIMIT;
+
+    StoreDefinition(Broker broker, Kind kind) {
+        super(StoreDefinitionMBean.class);
+        this.broker = broker;
+        this.kind = kind;
+    }
+
+    @Override
+    public ObjectName preRegister(MBeanServer server, ObjectName own) throws Exception {
+        String key = Objects.requireNonNullElse(own.getKeyProperty("name"), "");
+        String ownType = Objects.requireNonNullElse(own.getKeyProperty("type"), "");
+        if (own.getDomain().equals("trunkline") && (ownType.equals("Queue") || ownType.equals("Channel"))) {
+            throw new IllegalArgumentException(
+                    "names like this are kept for the stores' own MBeans; name the definition" + " trunkline:type="
+                            + getClass().getSimpleName() + ",name=" + key);
+        }
+        if (name.isEmpty()) {
+            name = key.startsWith("\"") ? ObjectName.unquote(key) : key;
+        }
+        return super.preRegister(server, own);
+    }
+
+    /**
+     * A dead event store may be defined later in the same batch, all of whose creates come before any start. Until then
+     * a new store has no limits, so that nothing is dropped which should have gone there.
+     */
+    @Override
+    public void create() {
+        StoreSettings settings = settings();
+        Catalog catalog = broker.catalog();
+        if (settings.deadStore().isEmpty()) {
+            catalog.define(settings);
+        } else if (catalog.find(settings.deadStore()).isPresent()) {
+            catalog.findOrCreate(settings);
+        } else {
+            catalog.findOrCreate(SettingsText.parse(kind, name, type, "", 0, whenFull, "", 0));
+        }
+    }
+
+    @Override
+    public void start() {
+        broker.catalog().define(settings());
+    }
+
+    private StoreSettings settings() {
+        if (name.isEmpty()) {
+            throw new IllegalArgumentException("the " + StoreSettings.word(kind)
+                    + " has no name; set the attribute Name, or give the MBean's name a key 'name'");
+        }
+        return SettingsText.parse(kind, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit);
+    }
+
+    @Override
+    public String getName() {
+        return name;
+    }
+
+    @Override
+    public void setName(String name) {
+        this.name = name;
+    }
+
+    @Override
+    public String getType() {
+        return type;
+    }
+
+    @Override
+    public void setType(String type) {
+        this.type = type;
+    }
+
+    @Override
+    public String getTtl() {
+        return ttl;
+    }
+
+    @Override
+    public void setTtl(String ttl) {
+        this.ttl = ttl;
+    }
+
+    @Override
+    public long getCapacity() {
+        return capacity;
+    }
+
+    @Override
+    public void setCapacity(long capacity) {
+        this.capacity = capacity;
+    }
+
+    @Override
+    public String getWhenFull() {
+        return whenFull;
+    }
+
+    @Override
+    public void setWhenFull(String whenFull) {
+        this.whenFull = whenFull;
+    }
+
+    @Override
+    public String getDeadStore() {
+        return deadStore;
+    }
+
+    @Override
+    public void setDeadStore(String deadStore) {
+        this.deadStore = deadStore;
+    }
+
+    @Override
+    public int getDeliveryLimit() {
+        return deliveryLimit;
+    }
+
+    @Override
+    public void setDeliveryLimit(int deliveryLimit) {
+        this.deliveryLimit = deliveryLimit;
+    }
+}

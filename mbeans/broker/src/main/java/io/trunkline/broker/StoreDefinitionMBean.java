@@ -1,0 +1,48 @@
+package io.trunkline.broker;
+
+import io.trunkline.mux.internal.jmx.Description;
+
+/** A store's settings, as a descriptor gives them. */
+@Description("Gives a store its settings at each start; the store and its events outlive this MBean")
+public interface StoreDefinitionMBean {
+    @Description("Creates the store if there is none")
+    void create();
+
+    @Description("Gives the store these settings")
+    void start();
+
+    @Description("The store's name; by default the key 'name' of this MBean's own name")
+    String getName();
+
+    void setName(String name);
+
+    @Description("transient, simple, reliable, persistent or mixed (the default)")
+    String getType();
+
+    void setType(String type);
+
+    @Description("How long an event is kept, such as 10s; by default for ever")
+    String getTtl();
+
+    void setTtl(String ttl);
+
+    @Description("The most events kept; 0 for no limit")
+    long getCapacity();
+
+    void setCapacity(long events);
+
+    @Description("drop-oldest (a channel's default), block (a queue's) or reject")
+    String getWhenFull();
+
+    void setWhenFull(String policy);
+
+    @Description("The store that gets events which end unconsumed; empty for none")
+    String getDeadStore();
+
+    void setDeadStore(String name);
+
+    @Description("The failed deliveries after which an event is given up; 0 for no limit")
+    int getDeliveryLimit();
+
+    void setDeliveryLimit(int failures);
+}

@@ -1,0 +1,28 @@
+package io.trunkline.broker;
+
+import io.trunkline.broker.internal.local.LocalChannel;
+import io.trunkline.broker.internal.local.LocalQueue;
+import io.trunkline.broker.internal.local.Target;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.Kind;
+
+/**
+ * Opens handles where {@link StoreName} cannot, as for a name that is chosen at run time. The caller closes them. Their
+ * listeners and callbacks run with the context class loader of the thread that opened them.
+ */
+public final class Stores {
+    private Stores() {}
+
+    public static EventChannel channel(Broker broker, String name) {
+        return new LocalChannel(target(broker, Kind.CHANNEL, name));
+    }
+
+    public static EventQueue queue(Broker broker, String name) {
+        return new LocalQueue(target(broker, Kind.QUEUE, name));
+    }
+
+    private static Target target(Broker broker, Kind kind, String name) {
+        return new Target(
+                StoreSettings.defaults(name, kind, true), broker::catalog, broker::isAutoCreate, broker.switchboard());
+    }
+}

@@ -1,0 +1,28 @@
+package io.trunkline.broker.internal.local;
+
+import io.trunkline.broker.EventChannel;
+import io.trunkline.broker.EventListener;
+import io.trunkline.broker.Subscription;
+import io.trunkline.messaging.internal.link.Start;
+
+/** A handle on a channel. */
+public final class LocalChannel extends LocalStore implements EventChannel {
+    private static final int PREFETCH = 1_000;
+
+    public LocalChannel(Target target) {
+        super(target);
+    }
+
+    @Override
+    public Subscription subscribe(EventListener listener) {
+        return listen(Start.UNSTATED, PREFETCH, listener);
+    }
+
+    @Override
+    public Subscription subscribe(long afterId, EventListener listener) {
+        if (afterId < 0) {
+            throw new IllegalArgumentException("there is no event id " + afterId + "; use 0 for all events");
+        }
+        return listen(Start.afterId(afterId), PREFETCH, listener);
+    }
+}

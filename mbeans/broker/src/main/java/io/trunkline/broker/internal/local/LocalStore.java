@@ -1,0 +1,121 @@
+package io.trunkline.broker.internal.local;
+
+import io.trunkline.broker.Event;
+import io.trunkline.broker.EventListener;
+import io.trunkline.broker.EventStore;
+import io.trunkline.broker.PublishOptions;
+import io.trunkline.broker.Subscription;
+import io.trunkline.broker.internal.Answers;
+import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.internal.message.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A handle: one publishing link, which is attached when it is needed, and any number of subscriptions. */
+abstract class LocalStore implements EventStore {
+    private static final int MOST_PEEKED = 1_000;
+
+    private final Target target;
+    private final Workers workers;
+    private final Serial callbacks;
+    private final List<LocalSubscription> subscriptions = new ArrayList<>();
+    private @Nullable LocalPublisher publisher;
+    private boolean closing;
+    private boolean closed;
+
+    LocalStore(Target target) {
+        this.target = target;
+        workers = new Workers(target.firstUse().name());
+        callbacks = new Serial(workers);
+    }
+
+    @Override
+    public String name() {
+        return target.firstUse().name();
+    }
+
+    @Override
+    public CompletableFuture<Long> publish(@Nullable Object body, Map<String, ?> properties, PublishOptions options) {
+        Message message = Events.encode(body, properties, options);
+        return publisher().send(message, options.patience());
+    }
+
+    private synchronized LocalPublisher publisher() {
+        refuseIf(closed);
+        if (publisher == null || publisher.hasEnded()) {
+            var fresh = new LocalPublisher(target.label(), callbacks);
+            try {
+                target.attach(Start.UNSTATED, "an application", fresh);
+                Answers.await(fresh.ready);
+                // The first credit comes later in the attach's turn, and a caller with no patience must find it.
+                Answers.await(target.find().figures());
+            } catch (RuntimeException e) {
+                fresh.close();
+                throw e;
+            }
+            publisher = fresh;
+        }
+        return publisher;
+    }
+
+    final synchronized Subscription listen(Start start, int prefetch, EventListener listener) {
+        refuseIf(closing);
+        var subscription = new LocalSubscription(target.label(), prefetch, listener, workers);
+        String owner = listener.getClass().getName().replaceFirst("\\$\\$Lambda.*", "");
+        try {
+            target.attach(start, "application " + owner, subscription);
+            Answers.await(subscription.ready);
+        } catch (RuntimeException e) {
+            subscription.stop();
+            throw e;
+        }
+        subscriptions.removeIf(LocalSubscription::hasEnded);
+        subscriptions.add(subscription);
+        return subscription;
+    }
+
+    @Override
+    public List<Event> peek(long afterId, int count) {
+        if (count < 1 || count > MOST_PEEKED) {
+            throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED
+                    + ", and for more after the last id");
+        }
+        synchronized (this) {
+            refuseIf(closed);
+        }
+        return Answers.await(target.find().peek(afterId, count)).stream()
+                .map(Events::decode)
+                .toList();
+    }
+
+    private void refuseIf(boolean tooLate) {
+        if (tooLate) {
+            throw new IllegalStateException("the handle on " + target.label() + " is closed");
+        }
+    }
+
+    /** Subscriptions go first, since a listener that is finishing its event may still publish. */
+    @Override
+    public void close() {
+        List<LocalSubscription> open;
+        synchronized (this) {
+            closing = true;
+            open = List.copyOf(subscriptions);
+            subscriptions.clear();
+        }
+        open.forEach(LocalSubscription::stop);
+        open.forEach(LocalSubscription::close);
+        LocalPublisher last;
+        synchronized (this) {
+            closed = true;
+            last = publisher;
+        }
+        if (last != null) {
+            last.close();
+        }
+        workers.close();
+    }
+}
