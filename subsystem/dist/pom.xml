@@ -28,6 +28,16 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-router</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-amqp</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-sample-cache</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -20,6 +20,10 @@
       <artifactId>trunkline-mux</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-broker</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jboss.modules</groupId>
       <artifactId>jboss-modules</artifactId>
     </dependency>

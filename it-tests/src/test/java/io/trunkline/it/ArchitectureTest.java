@@ -1,5 +1,7 @@
 package io.trunkline.it;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -10,6 +12,8 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.ObjectInputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Dependencies point one way. */
 class ArchitectureTest {
@@ -50,6 +54,31 @@ class ArchitectureTest {
     @Test
     void multiplexerNeedsOnlyJGroupsAndTheInjectApi() {
         assertUsesOnly("io.trunkline.mux..", "io.trunkline.mux..");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"messaging,", "journal,", "router,messaging", "broker,messaging journal", "amqp,messaging"})
+    void messagingModulesUseOnlyThoseBelowThem(String module, String below) {
+        String[] allowed = modules((below == null ? module : module + " " + below).split(" "));
+        noClasses()
+                .that()
+                .resideInAnyPackage(modules(module))
+                .should()
+                .dependOnClassesThat(resideInAPackage("io.trunkline..")
+                        .and(resideOutsideOfPackages(allowed))
+                        .and(resideOutsideOfPackages("io.trunkline.mux.internal.jmx")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void routerAndBrokerOpenNoSockets() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(modules("router", "broker"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.net..", "java.nio.channels..", "io.netty.bootstrap..")
+                .check(PRODUCT);
     }
 
     @Test

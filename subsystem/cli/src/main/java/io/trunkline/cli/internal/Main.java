@@ -27,6 +27,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DeployCommand.class,
             UndeployCommand.class,
             ReloadCommand.class,
+            StoreCommand.Channel.class,
+            StoreCommand.Queue.class,
+            PublishCommand.class,
+            SubscribeCommand.class,
+            PeekCommand.class,
+            BackupCommand.class,
+            JournalCommand.class,
             CheckCommand.class,
             DemoCommand.class,
             HelpCommand.class

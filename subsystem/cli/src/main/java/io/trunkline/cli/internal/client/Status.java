@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import javax.management.ObjectName;
-import org.jolokia.json.JSONObject;
 import org.jspecify.annotations.Nullable;
 
 /** A node at a glance. Both forms are made from the same rows, whose keys are the MBeans' own, in camel case. */
@@ -61,6 +60,7 @@ public final class Status {
     public static Status of(NodeClient client) throws CommandException {
         var status = new Status();
         rows(client, NODE).forEach(status.node::putAll);
+        AmqpEndpoint.of(client).ifPresent(amqp -> status.node.put("amqpUrl", amqp.url()));
         for (Section section : TABLES) {
             status.tables.put(section.title(), rows(client, section));
         }
@@ -68,10 +68,10 @@ public final class Status {
     }
 
     public String json() {
-        var json = new JSONObject();
+        Map<String, Object> json = new LinkedHashMap<>();
         json.put("node", node);
         json.putAll(tables);
-        return json.toJSONString();
+        return Printed.json(json);
     }
 
     public String text() {
@@ -132,7 +132,7 @@ public final class Status {
         return key.equals(DOMAIN) ? cells.size() > 1 : !cells.equals(List.of(""));
     }
 
-    private static String words(String camelCase) {
+    static String words(String camelCase) {
         return camelCase.replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
     }
 
@@ -144,7 +144,7 @@ public final class Status {
         return text.replaceAll("\\p{Cc}+", " ");
     }
 
-    private static String align(List<List<String>> lines) {
+    static String align(List<List<String>> lines) {
         int[] widths = new int[lines.get(0).size()];
         for (List<String> line : lines) {
             for (int column = 0; column < widths.length; column++) {

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class BootChecks {
     private static final Logger LOG = Logger.getLogger(Node.class);
     private static final String FACTORY_DESCRIPTOR = "multiplexer-service.xml";
+    private static final String BROKER_DESCRIPTOR = "broker-service.xml";
     private static final String PORT_ADVICE = "; stop what holds the port, or move this node with --port-offset";
     private static final long STATE_WAIT_SECONDS = 10;
     private static final int MAX_CAUSES = 32;
@@ -48,7 +49,7 @@ final class BootChecks {
         }
     }
 
-    /** Fails for the node's own faults: no factory, or a stack without its port. An application's stay its own. */
+    /** Fails for the node's own faults: no factory or broker, or a stack without its port. An application's stay its own. */
     static void requireSound(List<DeploymentStatus> deployments) throws CommandException {
         for (DeploymentStatus deployment : deployments) {
             if (deployment.state() != DeploymentState.FAILED) {
@@ -58,6 +59,11 @@ final class BootChecks {
                 // The stack file's problems are one a line, each beginning with its place.
                 String problems = deployment.problem().replaceFirst("^\\S+: create\\(\\) failed: ", "");
                 throw new CommandException("the multiplexer cannot start:\n" + problems);
+            }
+            if (deployment.name().equals(BROKER_DESCRIPTOR)) {
+                String problem = deployment.problem().replaceFirst("^\\S+: \\w+\\(\\) failed: (\\w+Exception: )?", "");
+                throw new CommandException(
+                        "the broker cannot start: " + problem.replace("the node's port offset", "--port-offset"));
             }
             List<Throwable> causes = causes(deployment.cause());
             if (causes.stream().anyMatch(BindException.class::isInstance)) {

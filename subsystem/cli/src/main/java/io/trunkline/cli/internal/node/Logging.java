@@ -1,5 +1,7 @@
 package io.trunkline.cli.internal.node;
 
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.JdkLoggerFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,6 +37,8 @@ final class Logging {
 
     static Logging start(Path file) throws CommandException, IOException {
         setLevels();
+        // Netty would first try other logging libraries, and JBoss Modules warns of each one that is missing.
+        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
         Files.createDirectories(file.getParent());
         var rotating = new SizeRotatingFileHandler(file.toFile(), true, FILE_BYTES, OLD_FILES);
         rotating.setEncoding("UTF-8");

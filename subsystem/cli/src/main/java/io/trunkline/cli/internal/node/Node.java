@@ -28,7 +28,13 @@ public final class Node {
     private static final Logger LOG = Logger.getLogger(Node.class);
 
     /** The modules that every deployment sees. */
-    private static final List<String> SHARED_MODULES = List.of("io.trunkline.mux", "org.jgroups", "jakarta.inject.api");
+    private static final List<String> SHARED_MODULES = List.of(
+            "io.trunkline.mux",
+            "io.trunkline.router",
+            "io.trunkline.broker",
+            "io.trunkline.amqp",
+            "org.jgroups",
+            "jakarta.inject.api");
 
     /** What JGroups may deserialize from a message, unless the user says otherwise. */
     private static final String VALUE_CLASSES =

@@ -46,6 +46,7 @@ public record Settings(
     public static final String SEEDS = "trunkline.seeds";
     public static final String DISCOVERY_TIMEOUT = "trunkline.discovery.timeout";
 
+    public static final int AMQP_PORT = 5672;
     public static final int STACK_PORT = 7800;
     public static final int HTTP_PORT = 8778;
     public static final int JMX_PORT = 9999;

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.broker.StoreName;
 import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
 import io.trunkline.mux.Multiplexed;
 import jakarta.inject.Inject;
@@ -26,7 +27,7 @@ import java.util.stream.Collectors;
 
 /** The {@code @Inject} points of one class, each bound to a kind of resource. */
 final class Injections {
-    private static final List<ResourceKind> KINDS = List.of(new MuxChannelKind(), new NamedBeanKind());
+    private static final List<ResourceKind> KINDS = List.of(new MuxChannelKind(), new StoreKind(), new NamedBeanKind());
 
     private final Class<?> type;
     private final Consumer<String> problems;
@@ -125,8 +126,8 @@ final class Injections {
             } else if (kind.getName().equals(Inject.class.getName())) {
                 problems.accept(
                         label + " has the archive's own copy of @Inject; take jakarta.inject out of the archive");
-            } else if (kind == Multiplexed.class) {
-                problems.accept(label + " has @Multiplexed but no jakarta.inject.Inject; add it");
+            } else if (kind == Multiplexed.class || kind == StoreName.class) {
+                problems.accept(label + " has @" + kind.getSimpleName() + " but no jakarta.inject.Inject; add it");
             }
         }
         return false;

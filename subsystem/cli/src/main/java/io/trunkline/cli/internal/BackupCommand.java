@@ -1,0 +1,38 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.broker.Broker;
+import io.trunkline.cli.internal.client.NodeClient;
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.Home;
+import io.trunkline.cli.internal.node.HomeData;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "backup", description = "Copies a running node's home and stores, for 'run --home DIR' to start from.")
+final class BackupCommand implements Callable<Integer> {
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Parameters(paramLabel = "DIR", description = "A new or empty directory.")
+    private Path directory = Path.of("");
+
+    @Override
+    public Integer call() throws CommandException, IOException {
+        var copy = new Home(directory);
+        try (NodeClient node = NodeClient.connect(home.home())) {
+            Path data = Path.of(String.valueOf(node.get(Broker.NAME, "DataDirectory")));
+            HomeData.backup(home.home(), copy, into -> node.invoke(Broker.NAME, "backup", into.toString()));
+            Terminal.out("Backed up to " + copy.directory() + "; 'trunkline run --home' starts from it");
+            if (!Files.exists(data) || !Files.isSameFile(data, HomeData.directory(home.home()))) {
+                Terminal.err("trunkline: the broker's DataDirectory is " + data + "; before starting from the copy, set"
+                        + " it to ${trunkline.home}/data in the copy's broker-service.xml");
+            }
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,72 @@
+package io.trunkline.cli.internal;
+
+import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.cli.internal.client.RemoteStores;
+import io.trunkline.cli.internal.node.CommandException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "create", description = "Creates one, which outlasts restarts.", sortOptions = false)
+class CreateCommand extends StoreCommand.Action {
+    @Parameters(paramLabel = "NAME", description = "Its name and AMQP address, with / between folders.")
+    private String name = "";
+
+    @Option(
+            names = "--type",
+            paramLabel = "TYPE",
+            description = "transient, simple, reliable, persistent or mixed (default: mixed).")
+    private String type = "";
+
+    @Option(names = "--ttl", paramLabel = "TIME", description = "How long an event is kept, such as 10s or 7d.")
+    private String ttl = "";
+
+    @Option(names = "--capacity", paramLabel = "N", description = "The most events kept.")
+    private long capacity;
+
+    @Option(
+            names = "--when-full",
+            paramLabel = "POLICY",
+            description = "drop-oldest (a channel's default), block (a queue's) or reject.")
+    private String whenFull = "";
+
+    @Option(
+            names = "--dead-store",
+            paramLabel = "NAME",
+            description = "An existing store that gets the events which end unconsumed.")
+    private String deadStore = "";
+
+    @Command(name = "create")
+    static final class OfQueue extends CreateCommand {
+        @Option(
+                names = "--delivery-limit",
+                paramLabel = "N",
+                description = "The failed deliveries after which an event is given up, or 0 for none (default: 10).")
+        private int limit = StoreSettings.DEFAULT_DELIVERY_LIMIT;
+
+        @Override
+        int deliveryLimit() {
+            return limit;
+        }
+    }
+
+    int deliveryLimit() {
+        return StoreSettings.DEFAULT_DELIVERY_LIMIT;
+    }
+
+    private StoreSettings settings() {
+        return SettingsText.parse(kind(), name, type, ttl, capacity, whenFull, deadStore, deliveryLimit());
+    }
+
+    @Override
+    void checkUsage() {
+        settings();
+    }
+
+    @Override
+    void run(RemoteStores stores) throws CommandException {
+        stores.create(settings());
+        Terminal.out(label(name) + ": created");
+    }
+}

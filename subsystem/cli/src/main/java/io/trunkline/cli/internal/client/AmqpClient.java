@@ -1,0 +1,99 @@
+package io.trunkline.cli.internal.client;
+
+import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.Home;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.qpid.protonj2.client.Client;
+import org.apache.qpid.protonj2.client.Connection;
+import org.apache.qpid.protonj2.client.ConnectionOptions;
+import org.apache.qpid.protonj2.client.DeliveryState;
+import org.apache.qpid.protonj2.client.Receiver;
+import org.apache.qpid.protonj2.client.ReceiverOptions;
+import org.apache.qpid.protonj2.client.Sender;
+import org.apache.qpid.protonj2.client.SenderOptions;
+import org.apache.qpid.protonj2.client.exceptions.ClientException;
+
+/** An AMQP connection to the node that runs in a home. */
+public final class AmqpClient implements AutoCloseable {
+    private static final int ANSWER_SECONDS = 15;
+    private static final int CLOSE_SECONDS = 5;
+
+    private final Client client = Client.create();
+    private final Connection connection;
+
+    private AmqpClient(AmqpEndpoint endpoint) throws CommandException {
+        var options = new ConnectionOptions()
+                .openTimeout(ANSWER_SECONDS, TimeUnit.SECONDS)
+                .closeTimeout(CLOSE_SECONDS, TimeUnit.SECONDS);
+        options.transportOptions().allowNativeIO(false);
+        try {
+            connection = client.connect(endpoint.host(), endpoint.port(), options);
+            await(connection.openFuture());
+        } catch (ClientException | CommandException e) {
+            client.close();
+            throw new CommandException("cannot connect to " + endpoint.url() + ": " + describe(e), e);
+        }
+    }
+
+    public static AmqpClient connect(Home home) throws CommandException {
+        AmqpEndpoint endpoint;
+        try (NodeClient node = NodeClient.connect(home)) {
+            endpoint = AmqpEndpoint.of(node)
+                    .orElseThrow(() -> new CommandException("the node has no AMQP listener that is running;"
+                            + " see broker-service.xml in 'trunkline status'"));
+        }
+        return new AmqpClient(endpoint);
+    }
+
+    /** With {@code channel}, a queue is refused and an unknown address becomes a channel. */
+    public Sender sender(String address, boolean channel, Duration creditWait)
+            throws ClientException, CommandException {
+        var options =
+                new SenderOptions().sendTimeout(creditWait.toMillis()).closeTimeout(CLOSE_SECONDS, TimeUnit.SECONDS);
+        if (channel) {
+            options.targetOptions().capabilities("topic");
+        }
+        return await(connection.openSender(address, options).openFuture());
+    }
+
+    /** It has no credit yet, and accepts nothing by itself. What it has not settled when it closes is released. */
+    public Receiver receiver(String address, boolean channel) throws ClientException, CommandException {
+        var options =
+                new ReceiverOptions().creditWindow(0).autoAccept(false).closeTimeout(CLOSE_SECONDS, TimeUnit.SECONDS);
+        options.sourceOptions().defaultOutcome(DeliveryState.released());
+        if (channel) {
+            options.sourceOptions().capabilities("topic");
+        }
+        return await(connection.openReceiver(address, options).openFuture());
+    }
+
+    private static <T> T await(Future<T> opening) throws CommandException {
+        try {
+            return opening.get(ANSWER_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            throw new CommandException(describe(Objects.requireNonNullElse(e.getCause(), e)), e);
+        } catch (TimeoutException e) {
+            throw new CommandException("the node gave no answer in " + ANSWER_SECONDS + " s", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CommandException("interrupted", e);
+        }
+    }
+
+    /** The node's own words, without the condition that the client appends. */
+    public static String describe(Throwable failure) {
+        return Objects.requireNonNullElse(failure.getMessage(), failure.toString())
+                .replaceFirst(" \\[condition = [^]]*]$", "");
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+        client.close();
+    }
+}

@@ -1,0 +1,173 @@
+package io.trunkline.cli.internal.client;
+
+import io.trunkline.broker.Broker;
+import io.trunkline.broker.internal.jmx.StoreMBeans;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.cli.internal.node.CommandException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import javax.management.ObjectName;
+import javax.management.openmbean.CompositeData;
+import javax.management.openmbean.TabularData;
+import org.jspecify.annotations.Nullable;
+
+/** A running node's channels or queues, over JMX. Values come as lists and maps, with keys in camel case. */
+public record RemoteStores(NodeClient node, Kind kind) {
+    private static final List<String> SUMMARY =
+            List.of("Name", "Type", "Depth", "LastEventId", "Consumers", "Publishers");
+
+    private static final List<String> DETAILS = List.of(
+            "Name",
+            "Type",
+            "TtlMillis",
+            "Capacity",
+            "WhenFull",
+            "DeadStore",
+            "DeliveryLimit",
+            "AutoCreated",
+            "Depth",
+            "StoredBytes",
+            "FirstEventId",
+            "LastEventId",
+            "Published",
+            "Refused",
+            "Delivered",
+            "PublishRate",
+            "DeliveryRate",
+            "LostEvents",
+            "DeadEventsStored",
+            "DeadEventsDropped",
+            "Publishers",
+            "Consumers",
+            "ConsumerDetails");
+
+    /** The stores of whichever kind has this name. */
+    public static RemoteStores holding(NodeClient node, String name) throws CommandException {
+        for (Kind kind : Kind.values()) {
+            var stores = new RemoteStores(node, kind);
+            if (stores.names().contains(name)) {
+                return stores;
+            }
+        }
+        throw new CommandException(
+                "there is no channel or queue '" + name + "'; see 'trunkline channel list' and 'trunkline queue list'");
+    }
+
+    private String capitalized() {
+        return kind == Kind.QUEUE ? "Queue" : "Channel";
+    }
+
+    private List<String> names() throws CommandException {
+        return node.strings(Broker.NAME, capitalized() + "Names");
+    }
+
+    private ObjectName mbean(String name) {
+        return StoreMBeans.nameOf(StoreSettings.defaults(name, kind, false));
+    }
+
+    private ObjectName existing(String name) throws CommandException {
+        if (names().contains(name)) {
+            return mbean(name);
+        }
+        var others = new RemoteStores(node, kind == Kind.QUEUE ? Kind.CHANNEL : Kind.QUEUE);
+        String word = StoreSettings.word(kind);
+        throw new CommandException("there is no " + word + " '" + name + "'"
+                + (others.names().contains(name)
+                        ? ", but there is a " + StoreSettings.word(others.kind) + " of that name"
+                        : "; see 'trunkline " + word + " list'"));
+    }
+
+    public void create(StoreSettings settings) throws CommandException {
+        List<Object> arguments = new ArrayList<>(List.of(
+                settings.name(),
+                StoreSettings.word(settings.type()),
+                settings.ttlMillis() + "ms",
+                settings.capacity(),
+                StoreSettings.word(settings.whenFull()),
+                settings.deadStore()));
+        if (settings.isQueue()) {
+            arguments.add(settings.deliveryLimit());
+        }
+        node.invoke(Broker.NAME, "create" + capitalized(), arguments.toArray());
+    }
+
+    public void delete(String name) throws CommandException {
+        existing(name);
+        node.invoke(Broker.NAME, "delete" + capitalized(), name);
+    }
+
+    /** The stores that have this name or lie in this folder; all of them for the empty text. */
+    public List<Map<String, Object>> list(String folder) throws CommandException {
+        String prefix = folder.isEmpty() || folder.endsWith("/") ? folder : folder + "/";
+        List<Map<String, Object>> rows = new ArrayList<>();
+        for (String name : names()) {
+            if (name.equals(folder) || name.startsWith(prefix)) {
+                rows.add(read(mbean(name), SUMMARY));
+            }
+        }
+        // One that is deleted meanwhile has lost some attributes, or all.
+        rows.removeIf(row -> row.size() < SUMMARY.size());
+        return rows;
+    }
+
+    public Map<String, Object> show(String name) throws CommandException {
+        ObjectName mbean = existing(name);
+        Map<String, Object> values = read(mbean, DETAILS);
+        values.put("diagnosis", String.valueOf(node.invoke(mbean.toString(), "diagnose")));
+        return values;
+    }
+
+    /** Returns the number of events removed. */
+    public long purge(String name, long firstId, long lastId) throws CommandException {
+        return (Long) Objects.requireNonNull(node.invoke(existing(name).toString(), "purge", firstId, lastId));
+    }
+
+    /** One page, which may be shorter than asked for although more follow. */
+    public List<Map<String, Object>> peek(String name, long afterId, int count) throws CommandException {
+        return rows(plain(Objects.requireNonNull(node.invoke(mbean(name).toString(), "peek", afterId, count))));
+    }
+
+    /** The maps in a list of them, with their keys in the order given by the node. */
+    public static List<Map<String, Object>> rows(@Nullable Object list) {
+        List<Map<String, Object>> rows = new ArrayList<>();
+        for (Object element : list instanceof List<?> elements ? elements : List.of()) {
+            Map<String, Object> row = new LinkedHashMap<>();
+            ((Map<?, ?>) element).forEach((key, value) -> row.put(String.valueOf(key), value));
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    private Map<String, Object> read(ObjectName mbean, List<String> attributes) throws CommandException {
+        Map<String, Object> values = node.getAll(mbean, attributes.toArray(String[]::new));
+        Map<String, Object> row = new LinkedHashMap<>();
+        for (String attribute : attributes) {
+            Object value = values.get(attribute);
+            if (value != null) {
+                row.put(Character.toLowerCase(attribute.charAt(0)) + attribute.substring(1), plain(value));
+            }
+        }
+        return row;
+    }
+
+    private static Object plain(Object open) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        if (open instanceof CompositeData composite) {
+            composite.getCompositeType().keySet().forEach(key -> map.put(key, plain(composite.get(key))));
+            return map;
+        } else if (open instanceof TabularData table) {
+            for (Object row : table.values()) {
+                map.put(String.valueOf(((CompositeData) row).get("key")), ((CompositeData) row).get("value"));
+            }
+            return map;
+        }
+        return open instanceof Object[] array
+                ? Arrays.stream(array).map(RemoteStores::plain).toList()
+                : open;
+    }
+}
