@@ -7,6 +7,8 @@ import io.trunkline.broker.internal.store.Store;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import java.lang.System.Logger.Level;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.MalformedObjectNameException;
@@ -18,6 +20,7 @@ public final class StoreMBeans implements Catalog.Watcher {
     private static final System.Logger LOG = System.getLogger(StoreMBeans.class.getName());
 
     private final @Nullable MBeanServer server;
+    private final Set<Store> registered = ConcurrentHashMap.newKeySet();
 
     /** Without a server it does nothing. */
     public StoreMBeans(@Nullable MBeanServer server) {
@@ -39,6 +42,7 @@ public final class StoreMBeans implements Catalog.Watcher {
             if (server != null) {
                 server.registerMBean(
                         new DescribedMBean(new ManagedStore(store), StoreMXBean.class), nameOf(store.settings()));
+                registered.add(store);
             }
         } catch (JMException e) {
             LOG.log(Level.WARNING, () -> store.settings().label() + " runs without an MBean: " + e);
@@ -48,7 +52,7 @@ public final class StoreMBeans implements Catalog.Watcher {
     @Override
     public void removed(Store store) {
         try {
-            if (server != null && server.isInstanceOf(nameOf(store.settings()), StoreMXBean.class.getName())) {
+            if (server != null && registered.remove(store)) {
                 server.unregisterMBean(nameOf(store.settings()));
             }
         } catch (JMException e) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A store's events by id, and the bodies that are in memory. Ids and times only rise. */
 public final class EventLog {
     private static final int INDEX_BYTES = 18;
-    private static final int JOURNAL_INDEX_BYTES = 16;
+    private static final int JOURNAL_INDEX_BYTES = 20;
     private static final int EXPIRY_BYTES = 8;
     private static final int BODY_OVERHEAD_BYTES = 80;
 

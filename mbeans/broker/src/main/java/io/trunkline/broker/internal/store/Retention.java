@@ -80,7 +80,7 @@ final class Retention {
         }
         boolean consumed = store.state.wasConsumed(eventId);
         if (!consumed) {
-            store.tally.lost[loss.ordinal()]++;
+            store.tally.lost.merge(loss, 1L, Long::sum);
         }
         if (!consumed && !store.settings().deadStore().isEmpty()) {
             store.deadEvents.add(eventId, loss, detail);

@@ -1,11 +1,9 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.Slot;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -47,8 +45,7 @@ public record StoreFigures(
                 tally.delivered,
                 tally.publishedPerSecond,
                 tally.deliveredPerSecond,
-                Arrays.stream(Loss.values())
-                        .collect(Collectors.toMap(loss -> loss, loss -> tally.lost[loss.ordinal()])),
+                Map.copyOf(tally.lost),
                 tally.deadStored,
                 tally.deadDropped,
                 tally.overflows,

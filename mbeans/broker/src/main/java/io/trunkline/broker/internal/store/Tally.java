@@ -1,10 +1,13 @@
 package io.trunkline.broker.internal.store;
 
+import java.util.EnumMap;
+import java.util.Map;
+
 /** A store's counters, since the broker started. */
 final class Tally {
     private static final long RATE_INTERVAL_MILLIS = 2_000;
 
-    final long[] lost = new long[Loss.values().length];
+    final Map<Loss, Long> lost = new EnumMap<>(Loss.class);
     long published;
     long refused;
     long delivered;
@@ -19,6 +22,9 @@ final class Tally {
 
     Tally(long nowMillis) {
         sampledAtMillis = nowMillis;
+        for (Loss loss : Loss.values()) {
+            lost.put(loss, 0L);
+        }
     }
 
     void tick(long nowMillis) {
