@@ -59,7 +59,7 @@ public final class Benchmarks implements Callable<Integer> {
                     row.run(options, report, races);
                 } catch (IOException e) {
                     report.failed(String.valueOf(e.getMessage()));
-                    races.close();
+                    races.endClusters();
                 }
             }
         }

@@ -34,7 +34,9 @@ public final class Member {
 
     private static final int CALL_BYTES = 100;
     private static final int LOAD_BYTES = 1_000;
-    private static final int PACED_PER_MILLISECOND = 5;
+
+    /** Enough to use up a lost member's credit in about a tenth of a second. */
+    private static final int PACED_PER_MILLISECOND = 20;
 
     private final int index;
     private final Contender.Channels channels;

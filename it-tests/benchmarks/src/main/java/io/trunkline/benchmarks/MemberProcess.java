@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** The driver's end of a {@link Member}. */
+@SuppressWarnings("FutureReturnValueIgnored")
 final class MemberProcess {
     private static final long PATIENCE_SECONDS = 600;
 
@@ -31,7 +32,7 @@ final class MemberProcess {
             line.append(' ').append(number);
         }
         var answered = new CompletableFuture<Boolean>();
-        var unused = answered.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+        answered.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
                 .exceptionally(late -> process.destroyForcibly().isAlive());
         try {
             process.outputWriter(UTF_8).append(line).append('\n').flush();

@@ -69,8 +69,14 @@ final class Races implements AutoCloseable {
             entries.add(new Entry(runner, "", millis -> runner.cluster.member(0).ask(Command.CALL, millis) / 1e3));
         }
         race(entries, "us");
-        judge(entries, Comparator.reverseOrder(), "At most", mostRatio);
-        close();
+        // Without bundler and pool JGroups gives up batching and isolation for latency, so that is judged apart.
+        for (boolean direct : List.of(false, true)) {
+            List<Entry> field = entries.stream()
+                    .filter(it -> it.isOurs() || direct == (it.runner.cluster.contender == Contender.BARE_TCP_DIRECT))
+                    .toList();
+            judge(field, Comparator.reverseOrder(), "At most", mostRatio);
+        }
+        endClusters();
     }
 
     void neighbour(double leastShare, List<Contender> contenders) throws IOException, InterruptedException {
@@ -129,7 +135,7 @@ final class Races implements AutoCloseable {
         int quietRounds = 0;
         for (; quietRounds < QUIET_ROUNDS && millis < options.warmUpMillis(); millis += WARM_UP_ROUND_MILLIS) {
             long before = entry.runner.cluster.compileMillis();
-            var unused = entry.round.run(WARM_UP_ROUND_MILLIS);
+            entry.round.run(WARM_UP_ROUND_MILLIS);
             quietRounds = entry.runner.cluster.compileMillis() - before < QUIET_COMPILE_MILLIS ? quietRounds + 1 : 0;
         }
         entry.warmth = (quietRounds < QUIET_ROUNDS ? "still compiling after " : "warm after ") + millis / 1_000 + " s";
@@ -145,16 +151,20 @@ final class Races implements AutoCloseable {
         if (ours != null && best != null) {
             double ratio = ours.scores.median() / best.scores.median();
             report.verdict(
-                    bound + " " + target + "x the best peer",
+                    bound + " " + target + "x",
                     number(ratio, 2) + "x " + best.name,
                     better.compare(ratio, target) >= 0);
         }
     }
 
     /** Ends the clusters that are up; a later race starts its own. */
-    @Override
-    public void close() {
+    void endClusters() {
         running.values().forEach(runner -> runner.cluster.close());
         running.clear();
+    }
+
+    @Override
+    public void close() {
+        endClusters();
     }
 }

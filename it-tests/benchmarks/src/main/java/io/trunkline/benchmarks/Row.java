@@ -25,7 +25,7 @@ enum Row {
 
     void run(Options options, Report report, Races races) throws Exception {
         if (this != SMALL && this != LARGE && this != NEIGHBOUR) {
-            races.close();
+            races.endClusters();
         }
         switch (this) {
             case SMALL -> races.multicast(100, 1.5, options.contendersOr(TRUNKLINE, FORK_TCP, FORK_NIO));

@@ -76,6 +76,7 @@ public class SeedDiscovery extends TCPPING {
         return event.getType() == Event.FIND_INITIAL_MBRS ? findMaster() : super.down(event);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The timer logs a task that fails.
     private Responses findMaster() {
         long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
         Responses responses = findMembers(null, true, false, timeoutMillis);
@@ -84,9 +85,12 @@ public class SeedDiscovery extends TCPPING {
                 && !Thread.currentThread().isInterrupted()) {
             callFindMembersInAllDiscoveryProtocols(null, true, responses);
         }
+        if (responses.isDone()) {
+            // The master may have been named by another member, and cannot answer a join without our address.
+            callFindMembersInAllDiscoveryProtocols(null, true, responses);
+        }
         // A master's answer ends the search early, but the other seeds still have their time.
-        var unused =
-                timer.schedule(this::reportAbsentSeeds, Math.max(0, millisUntil(deadlineNanos)), TimeUnit.MILLISECONDS);
+        timer.schedule(this::reportAbsentSeeds, Math.max(0, millisUntil(deadlineNanos)), TimeUnit.MILLISECONDS);
         // GMS would otherwise wait on for its own join_timeout.
         return responses.done();
     }

@@ -139,7 +139,7 @@ public class VirtualMulticast extends TP {
 
     @Override
     public void init() throws Exception {
-        var unused = limits();
+        limits(); // Refuses bad settings before anything is started.
         super.init();
     }
 

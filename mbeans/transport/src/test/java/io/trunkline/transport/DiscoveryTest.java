@@ -85,6 +85,8 @@ class DiscoveryTest {
         int[] ports = cluster.ports(3);
         Member master = cluster.create(ports[0], "", ports[1]).connect();
         Member seed = cluster.create(ports[1], "", ports[0]).connect();
+        // The first attempt to join must be the one that succeeds.
+        cluster.edit = xml -> xml.replace("join_timeout=\"1000\"", "join_timeout=\"10m\"");
         Member joiner = cluster.create(ports[2], "", ports[1]).connect();
 
         assertThat(joiner.views.get(0).getMembers())

@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** The listening port and the connections that peers have made to it, all on the reader thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
 public final class Acceptor {
     private static final int MAX_READ_BYTES = 512 << 10;
 
@@ -90,7 +91,7 @@ public final class Acceptor {
             return;
         }
         connections.add(connection);
-        var unused = connection.closeFuture().addListener(closed -> connections.remove(connection));
+        connection.closeFuture().addListener(closed -> connections.remove(connection));
         connection
                 .pipeline()
                 .addLast(new FrameReader(
@@ -106,7 +107,7 @@ public final class Acceptor {
         problems.warn(
                 List.of(host, kind),
                 () -> "closed a connection from " + host + ": " + reason.replaceAll("\\p{Cntrl}", "?"));
-        var unused = connection.close();
+        connection.close();
     }
 
     public long rejected() {
@@ -121,7 +122,7 @@ public final class Acceptor {
     public void close() {
         loop.execute(() -> {
             for (Channel connection : List.copyOf(connections)) {
-                var unused = connection.writeAndFlush(Handshake.Reply.FAREWELL.encode());
+                connection.writeAndFlush(Handshake.Reply.FAREWELL.encode());
             }
             Loops.end(loop);
         });

@@ -69,6 +69,10 @@ final class Bundle {
 
     /** The finished frame, which the caller must release. */
     ByteBuf seal() {
+        if (frame.writerIndex() < frame.capacity() / 2) {
+            // Queues are bounded by what frames hold, so a frame must not pin much more than that.
+            frame.capacity(frame.writerIndex());
+        }
         return frame.setInt(0, bodyBytes()).setInt(countIndex, count);
     }
 }

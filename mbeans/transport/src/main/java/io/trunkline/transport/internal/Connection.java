@@ -17,6 +17,7 @@ import java.nio.channels.SocketChannel;
 import java.util.Objects;
 
 /** One outgoing socket, from dialling to its end. All but {@link #writeNow} belongs to the writer thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
 final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     private final Peer peer;
     private final Peers peers;
@@ -32,7 +33,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     void dial(SocketAddress target) {
-        var unused = new Bootstrap()
+        new Bootstrap()
                 .group(peers.loop)
                 .channelFactory(() -> channel)
                 .disableResolver()
@@ -77,12 +78,12 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     void close() {
-        var unused = channel.close();
+        channel.close();
     }
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
-        var unused = context.writeAndFlush(peers.handshake.greeting());
+        context.writeAndFlush(peers.handshake.greeting());
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Reads one incoming connection: the handshake, then frames. Frames are decoded where they were read, and only one
  * that straddles two reads is copied; Netty's decoders would copy the whole of the second read.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
 final class FrameReader extends ChannelInboundHandlerAdapter {
     private static final int RESERVE_BYTES = 64 << 10;
 
@@ -73,7 +74,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
         }
         cancelDeadline();
         dropPartial();
-        var unused = context.writeAndFlush(verdict.encode());
+        context.writeAndFlush(verdict.encode());
         if (verdict != Reply.WELCOME) {
             throw new ProtocolException(verdict.meaning);
         }
@@ -133,7 +134,7 @@ final class FrameReader extends ChannelInboundHandlerAdapter {
             reject.accept(String.valueOf(failure.getMessage()));
         } else if (failure instanceof IOException) {
             // If the peer has died, our own connection to it says so.
-            var unused = context.close();
+            context.close();
         } else {
             reject.accept("reading it failed: " + failure);
         }

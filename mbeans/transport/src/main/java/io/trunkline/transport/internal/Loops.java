@@ -8,6 +8,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /** Starts and ends the transport's threads. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
 final class Loops {
     private Loops() {}
 
@@ -24,6 +25,6 @@ final class Loops {
 
     /** Closes the loop's connections and ends its thread, without waiting for that. */
     static void end(EventLoopGroup loop) {
-        var unused = loop.shutdownGracefully(0, Limits.CLOSE_MILLIS, TimeUnit.MILLISECONDS);
+        loop.shutdownGracefully(0, Limits.CLOSE_MILLIS, TimeUnit.MILLISECONDS);
     }
 }

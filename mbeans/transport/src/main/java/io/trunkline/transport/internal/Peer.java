@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Everything on its way to one address. Any thread offers frames; the rest happens on the writer thread. The lock is
  * held across system calls that do not wait, and across nothing that depends on the peer.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
 final class Peer {
     private static final long REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -90,7 +91,7 @@ final class Peer {
             long waitNanos = nextDialNanos - System.nanoTime();
             if (waitNanos > 0) {
                 writerComing = true;
-                var unused = peers.loop.schedule(this::advance, waitNanos, TimeUnit.NANOSECONDS);
+                peers.loop.schedule(this::advance, waitNanos, TimeUnit.NANOSECONDS);
             } else {
                 dial();
             }
@@ -115,7 +116,7 @@ final class Peer {
         }
         for (ByteBuf next = queue.poll(); next != null; next = queue.poll()) {
             int bytes = next.readableBytes();
-            var unused = current.write(next).addListener(write -> written(bytes, write.isSuccess()));
+            current.write(next).addListener(write -> written(bytes, write.isSuccess()));
         }
         current.flush();
     }

@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import org.jgroups.PhysicalAddress;
 
 /** The outgoing connections, and the writer thread that dials them, drains their queues and watches them. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
 public final class Peers {
     final InetAddress localHost;
     final Handshake handshake;
@@ -45,8 +46,7 @@ public final class Peers {
         this.members = members;
         this.failureListener = failureListener;
         this.problems = problems;
-        var unused =
-                loop.scheduleWithFixedDelay(this::tick, Limits.TICK_MILLIS, Limits.TICK_MILLIS, TimeUnit.MILLISECONDS);
+        loop.scheduleWithFixedDelay(this::tick, Limits.TICK_MILLIS, Limits.TICK_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Offers the same bytes to every target. The caller keeps its reference to the frame. */
@@ -104,7 +104,7 @@ public final class Peers {
         long lingerMillis = statuses().stream().anyMatch(peer -> peer.connected() && peer.queuedBytes() > 0)
                 ? Limits.CLOSE_MILLIS
                 : 0;
-        var unused = loop.schedule(
+        loop.schedule(
                 () -> {
                     byAddress.values().forEach(Peer::disconnect);
                     Loops.end(loop);
