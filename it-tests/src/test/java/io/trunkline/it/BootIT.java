@@ -116,7 +116,7 @@ class BootIT {
     @Test
     @Tag("slow")
     void sigtermDuringDiscoveryEndsTheNodeQuietly() throws Exception {
-        node.launch("--discovery-timeout", "3s");
+        node.launch("--discovery-timeout", "5m");
         Trunkline.eventually().until(() -> "STARTED".equals(node.get(deployment("multiplexer-service.xml"), "State")));
         assertThat(node.terminate()).isZero();
         assertThat(node.output()).doesNotContain("Trunkline ready", "\tat ");

@@ -118,7 +118,7 @@ public class ManagementIT extends SampleDeployments {
 
     @Test
     void channelsCanBeOpenedThroughBothConnectors() throws Exception {
-        String operation = "createMultiplexerChannel(java.lang.String,java.lang.String)";
+        String operation = "createMultiplexerChannel";
         JSONObject answer = json(get("jolokia/exec/" + FACTORY + "/" + operation + "/tcp/by-http", password()));
         assertThat(answer).containsEntry("status", 200L);
         assertThat(answer.get("value")).asString().contains("by-http");

@@ -157,7 +157,6 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
     }
 
     /** The same, with a call of {@link MuxChannel#registerForState()} if {@code wantsState}. */
-    @Override
     public MuxChannel createMultiplexerChannel(String stack, String id, boolean wantsState) {
         MuxChannel channel = configured.open(stack, id);
         if (wantsState) {

@@ -115,12 +115,6 @@ public interface JChannelFactoryMBean {
             @Description("The stack's name") String stack,
             @Description("The service id, the same on every node") String id);
 
-    @Description("Opens an unconnected channel for a service, and may register it for state")
-    MuxChannel createMultiplexerChannel(
-            @Description("The stack's name") String stack,
-            @Description("The service id, the same on every node") String id,
-            @Description("Whether state is pushed to the service") boolean wantsState);
-
     @Description("The stacks as XML for the current JGroups, with secrets masked")
     String dumpConfiguration();
 

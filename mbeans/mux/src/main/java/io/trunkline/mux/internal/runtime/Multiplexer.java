@@ -12,9 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -46,8 +48,10 @@ public final class Multiplexer {
     private final List<Listening> listeners = new CopyOnWriteArrayList<>();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
 
-    /** Held while joining and leaving, which take seconds. */
+    /** Guards {@link #joining}, and is held while leaving, which takes seconds. */
     private final Object membershipLock = new Object();
+
+    private @Nullable CompletableFuture<Group> joining;
 
     private final Object restartLock = new Object();
     private volatile @Nullable Group group;
@@ -114,19 +118,49 @@ public final class Multiplexer {
 
     // The group
 
+    /** JGroups' discovery ignores interrupts, and its threads inherit from their creator, so the pool does the joining. */
     Group group() throws Exception {
+        CompletableFuture<Group> outcome;
         synchronized (membershipLock) {
             if (stopped) {
                 throw new IllegalStateException("the factory of stack '" + name + "' is stopped; start it first");
             }
             Group joined = group;
-            if (joined == null) {
-                joined = Workers.callApart(() -> Group.join(name, configuration, settings.get(), this::tell));
+            if (joined != null) {
+                return joined;
+            }
+            if (joining == null) {
+                var started = new CompletableFuture<Group>();
+                joining = started;
+                Workers.POOL.execute(() -> join(started));
+            }
+            outcome = joining;
+        }
+        try {
+            return outcome.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
+    }
+
+    private void join(CompletableFuture<Group> outcome) {
+        try {
+            Group joined = Group.join(name, configuration, settings.get(), this::tell);
+            synchronized (membershipLock) {
+                joining = null;
                 group = joined;
                 registrations.joined(joined);
                 watchers.forEach(Watcher::groupChanged);
+                if (services.isEmpty()) {
+                    leave();
+                }
             }
-            return joined;
+            outcome.complete(joined);
+        } catch (Exception | Error e) {
+            synchronized (membershipLock) {
+                joining = null;
+            }
+            outcome.completeExceptionally(e);
         }
     }
 

@@ -2,9 +2,6 @@ package io.trunkline.mux.internal.runtime;
 
 import java.security.AccessController;
 import java.security.PrivilegedAction;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
@@ -48,23 +45,6 @@ final class Workers {
     /** The lane whose callback is running on this thread, if any. */
     static @Nullable Lane currentCallbacks() {
         return Thread.currentThread() instanceof Worker worker ? worker.callbacks : null;
-    }
-
-    /** Runs a task that starts threads, so that they inherit nothing from the caller. */
-    static <T> T callApart(Callable<T> task) throws Exception {
-        var outcome = new CompletableFuture<T>();
-        POOL.execute(() -> {
-            try {
-                outcome.complete(task.call());
-            } catch (Exception | Error e) {
-                outcome.completeExceptionally(e);
-            }
-        });
-        try {
-            return outcome.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof Exception cause ? cause : e;
-        }
     }
 
     /** Waits a bounded time for a step of shutting down, which goes on whether or not it came. */

@@ -36,11 +36,14 @@ public final class ReportBoard {
 
     void publish(Collection<Deployment> deployments, Plan plan, boolean closing) {
         Map<String, Report> fresh = new TreeMap<>();
+        boolean swapping = deployments.stream().anyMatch(Deployment::awaitsSwap);
         for (Deployment deployment : deployments) {
             Report report = Report.of(deployment, plan);
             fresh.put(deployment.name, report);
             boolean failed = report.status().state() == DeploymentState.FAILED;
+            boolean waitsInPassing = swapping && report.status().state() == DeploymentState.WAITING;
             if (!deployment.awaitsSwap()
+                    && !waitsInPassing
                     && (failed || deployment.beans().stream().allMatch(plan::isSettled))) {
                 log(report, logged.put(deployment.name, report));
             }
