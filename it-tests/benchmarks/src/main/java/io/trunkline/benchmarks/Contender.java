@@ -20,8 +20,11 @@ enum Contender {
     BARE_VIRTUAL("JChannel on VirtualMulticast", "io.trunkline.transport.VirtualMulticast", false);
 
     private static final class Transports {
-        static final String TCP = "TCP tcp_nodelay=\"true\"";
-        static final String NIO = "TCP_NIO2 tcp_nodelay=\"true\" max_send_buffers=\"1024\"";
+        /** A member dials from its own address, or a black hole around that address would miss its connections. */
+        private static final String SOCKETS = " tcp_nodelay=\"true\" client_bind_addr=\"${trunkline.bind.address}\"";
+
+        static final String TCP = "TCP" + SOCKETS;
+        static final String NIO = "TCP_NIO2 max_send_buffers=\"1024\"" + SOCKETS;
 
         /** As in JGroups' tcp-low-latency.xml: senders write to the socket, and receivers run on its thread. */
         static final String TCP_DIRECT = TCP + " bundler_type=\"no-bundler\" message_processing_policy=\"all-direct\"";

@@ -22,7 +22,7 @@ final class Options {
     int rounds = 5;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "The length of a round (${DEFAULT-VALUE}).")
-    double roundSeconds = 2;
+    double roundSeconds = 1.5;
 
     @Option(
             names = "--contenders",

@@ -58,7 +58,7 @@ final class Races implements AutoCloseable {
             Runner runner = runner(contender, Command.OPEN);
             entries.add(new Entry(runner, "", millis -> runner.flood(bytes, millis)));
         }
-        race(entries, "messages/s");
+        race(entries, options.rounds, options.roundMillis(), "messages/s");
         judge(entries, Comparator.naturalOrder(), "At least", leastRatio);
     }
 
@@ -68,7 +68,7 @@ final class Races implements AutoCloseable {
             Runner runner = runner(contender, Command.OPEN_DISPATCHER);
             entries.add(new Entry(runner, "", millis -> runner.cluster.member(0).ask(Command.CALL, millis) / 1e3));
         }
-        race(entries, "us");
+        race(entries, options.rounds, options.roundMillis(), "us");
         // Without bundler and pool JGroups gives up batching and isolation for latency, so that is judged apart.
         for (boolean direct : List.of(false, true)) {
             List<Entry> field = entries.stream()
@@ -84,7 +84,9 @@ final class Races implements AutoCloseable {
             Runner runner = runner(contender, Command.OPEN);
             var disturbed = new Entry(runner, ", disturbed", millis -> runner.floodBesideSleeper(100, millis));
             var undisturbed = new Entry(runner, ", undisturbed", millis -> runner.flood(100, millis));
-            race(List.of(disturbed, undisturbed), "messages/s");
+            // A margin of 10% is within what single rounds differ by, so it takes many short ones.
+            int rounds = disturbed.isOurs() ? 5 * options.rounds : options.rounds;
+            race(List.of(disturbed, undisturbed), rounds, options.roundMillis() / 2, "messages/s");
             if (disturbed.isOurs()) {
                 double share = disturbed.scores.median() / undisturbed.scores.median();
                 report.verdict(
@@ -105,16 +107,16 @@ final class Races implements AutoCloseable {
         return runner;
     }
 
-    private void race(List<Entry> entries, String unit) throws IOException, InterruptedException {
+    private void race(List<Entry> entries, int rounds, long roundMillis, String unit) throws IOException, InterruptedException {
         for (Entry entry : entries) {
             warmUp(entry);
         }
         List<Entry> order = new ArrayList<>(entries);
-        for (int round = 0; round < options.rounds; round++) {
+        for (int round = 0; round < rounds; round++) {
             for (Entry entry : order) {
                 Duration cpuBefore = entry.runner.cluster.cpuTime();
                 long deliveredBefore = entry.runner.delivered();
-                entry.scores.add(entry.round.run(options.roundMillis()));
+                entry.scores.add(entry.round.run(roundMillis));
                 entry.cpuTime =
                         entry.cpuTime.plus(entry.runner.cluster.cpuTime().minus(cpuBefore));
                 entry.messages += entry.runner.delivered() - deliveredBefore;

@@ -30,7 +30,7 @@ enum Row {
         switch (this) {
             case SMALL -> races.multicast(100, 1.5, options.contendersOr(TRUNKLINE, FORK_TCP, FORK_NIO));
             case LARGE -> races.multicast(1_000, 1.0, options.contendersOr(TRUNKLINE, BARE_NIO));
-            case CALL -> races.call(1.2, options.contendersOr(TRUNKLINE, BARE_TCP, BARE_NIO, BARE_TCP_DIRECT));
+            case CALL -> races.call(1.2, options.contendersOr(TRUNKLINE, BARE_TCP, BARE_TCP_DIRECT));
             case NEIGHBOUR -> races.neighbour(0.9, options.contendersOr(TRUNKLINE, FORK_NIO));
             case FROZEN, BLACKHOLE ->
                 new Stalls(options, report, this == BLACKHOLE).run(0.5, options.contendersOr(TRUNKLINE, BARE_NIO));
