@@ -107,7 +107,8 @@ final class Races implements AutoCloseable {
         return runner;
     }
 
-    private void race(List<Entry> entries, int rounds, long roundMillis, String unit) throws IOException, InterruptedException {
+    private void race(List<Entry> entries, int rounds, long roundMillis, String unit)
+            throws IOException, InterruptedException {
         for (Entry entry : entries) {
             warmUp(entry);
         }
