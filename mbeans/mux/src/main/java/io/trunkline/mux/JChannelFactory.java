@@ -29,7 +29,7 @@ import javax.management.ObjectName;
 public final class JChannelFactory extends DescribedMBean implements JChannelFactoryMBean, AutoCloseable {
     private final SettingsEditor settings = new SettingsEditor();
     private final ManagedStacks stacks = new ManagedStacks();
-    private final List<Consumer<MuxChannel>> channelListeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<AutoCloseable>> resourceListeners = new CopyOnWriteArrayList<>();
     private final ConfiguredStacks configured = new ConfiguredStacks(
             stacks,
             settings,
@@ -162,18 +162,20 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
         if (wantsState) {
             channel.registerForState();
         }
-        channelListeners.forEach(listener -> listener.accept(channel));
+        resourceListeners.forEach(listener -> listener.accept(channel));
         return channel;
     }
 
-    /** Tells a container of every channel, on the thread that creates it, so that it can close what an application leaves open. */
-    public void addChannelListener(Consumer<MuxChannel> listener) {
-        channelListeners.add(listener);
+    /** Tells a container of every channel and membership listener, on the thread that adds it, so that it can close what an
+     * application leaves behind. */
+    public void addResourceListener(Consumer<AutoCloseable> listener) {
+        resourceListeners.add(listener);
     }
 
     /** Reports what happens to the members of a stack from now on, until the factory is destroyed. */
     public void addMembershipListener(String stack, MembershipListener listener) {
         configured.stack(stack).addListener(listener);
+        resourceListeners.forEach(container -> container.accept(() -> removeMembershipListener(stack, listener)));
     }
 
     /** Undoes {@link #addMembershipListener}. */

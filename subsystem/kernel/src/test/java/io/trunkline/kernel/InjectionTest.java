@@ -17,6 +17,7 @@ import io.trunkline.mux.MuxChannel;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -128,6 +129,19 @@ class InjectionTest {
                     new FutureTask<>(() -> factory.createMultiplexerChannel("tcp", "background"));
             new Thread(opening).start();
             CHANNELS.add(opening.get());
+        }
+    }
+
+    public static class Listening {
+        static WeakReference<Listening> latest;
+
+        @Inject
+        @Named(FACTORY)
+        JChannelFactory factory;
+
+        public void start() {
+            latest = new WeakReference<>(this);
+            factory.addMembershipListener("tcp", event -> factory.getNodeName());
         }
     }
 
@@ -278,6 +292,21 @@ class InjectionTest {
         node.kernel.undeploy("a-service.xml");
 
         assertThat(CHANNELS).allMatch(MuxChannel::isClosed);
+    }
+
+    @Test
+    void undeployingRemovesAMembershipListener() throws Exception {
+        Stacks.writeFactory(node);
+        node.write("a-service.xml", mbean(Listening.class.getName(), "t:n=a"));
+        node.boot();
+        assertThat(Listening.latest.get()).isNotNull();
+
+        node.kernel.undeploy("a-service.xml");
+
+        TestNode.eventually(() -> {
+            System.gc();
+            assertThat(Listening.latest.get()).isNull();
+        });
     }
 
     @Test

@@ -6,6 +6,8 @@ import io.trunkline.mux.MuxChannel;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jgroups.Message;
 import org.jgroups.blocks.MethodCall;
 import org.jgroups.blocks.RequestOptions;
 import org.jgroups.blocks.RpcDispatcher;
@@ -94,5 +96,22 @@ class GroupCallTest {
         });
         assertThat(callAll(serve(b, () -> "here")).get(a.address()).getException())
                 .hasMessageContaining("no such order");
+    }
+
+    @Test
+    void anOutOfBandCallFromACallbackReachesItsOwnMemberToo() throws Exception {
+        var caller = new CompletableFuture<RpcDispatcher>();
+        var outer = new AtomicBoolean(true);
+        var answer = new MethodCall(Answerer.class.getMethod("answer"));
+        RequestOptions outOfBand = RequestOptions.SYNC().timeout(0).flags(Message.Flag.OOB);
+        caller.complete(serve(
+                a,
+                () -> outer.getAndSet(false)
+                        ? caller.get()
+                                .callRemoteMethods(null, answer, outOfBand)
+                                .getResults()
+                                .toString()
+                        : "inner"));
+        assertThat(callAll(caller.get()).getResults()).containsExactly("[inner]");
     }
 }

@@ -200,4 +200,30 @@ class StateTest {
             assertThat((String) b.serviceAttribute("sum", "LastProblem")).contains("SpoolBytes");
         }
     }
+
+    @Test
+    void aServiceThatIsStuckAtEitherEndDelaysNoOtherServicesState() throws Exception {
+        try (var providing = new Gate();
+                var installing = new Gate()) {
+            new Tally() {
+                @Override
+                public void getState(OutputStream out) {
+                    providing.pass();
+                }
+            }.start(a, "slow-provider");
+            new Tally().start(a, "slow-joiner");
+            new Tally().start(a, "quick").add(5).await(5);
+            new Tally().open(b, "slow-provider").channel.connect();
+            providing.awaitReached();
+            new Tally() {
+                @Override
+                public void setState(InputStream in) {
+                    installing.pass();
+                }
+            }.open(b, "slow-joiner").channel.connect();
+            installing.awaitReached();
+            assertThat(new Tally().start(b, "quick").sum).hasValue(5);
+            assertThat(b.serviceAttribute("slow-provider", "LastProblem")).isEqualTo("");
+        }
+    }
 }

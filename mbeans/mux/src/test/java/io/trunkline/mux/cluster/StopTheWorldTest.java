@@ -82,4 +82,15 @@ class StopTheWorldTest {
             eventually().untilAsserted(() -> assertThat(atA.log()).containsExactly("A:first", "A:second"));
         }
     }
+
+    @Test
+    void closingTheInitiatorEndsItsFlush() throws Exception {
+        var atB = new Recorder();
+        a.connect("orders", new Recorder());
+        b.connect("orders", atB);
+        MuxChannel initiator = a.connect("admin", new Recorder());
+        assertThat(initiator.startFlush(PATIENCE.toMillis())).isTrue();
+        initiator.close();
+        eventually().untilAsserted(() -> assertThat(atB.log()).containsExactly("block", "unblock"));
+    }
 }

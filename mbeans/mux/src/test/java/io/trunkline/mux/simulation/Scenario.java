@@ -185,11 +185,14 @@ final class Scenario {
         }
     }
 
-    /** Survivors that heard from a sender stopped at the same message, and got none after the view without it. */
+    /**
+     * Survivors that heard from a sender stopped at the same message, and got none after the view without it. One that
+     * cannot get what a later joiner has must have said so.
+     */
     private void checkTails(List<SimulatedService> hosts) {
         Map<Integer, Integer> agreed = new HashMap<>();
         for (SimulatedService host : hosts) {
-            if (!host.stateful) {
+            if (!host.stateful && host.alarms.isEmpty()) {
                 host.lastBeforeLeaving.forEach((sender, last) -> assertThat(last)
                         .as("the tail of connection %d at %s", sender, host)
                         .isEqualTo(host.witness.last(sender))

@@ -148,9 +148,10 @@ final class SimulatedService implements Endpoint {
         progress++;
     }
 
+    /** State holds all of a sender's history, unless a lineage has had to begin empty in the middle of it. */
     private int latestStart(int sender) {
-        if (stateful && !cluster.ledger.orphaned.contains(id)) {
-            return 1;
+        if (stateful) {
+            return cluster.ledger.orphaned.contains(id) ? Integer.MAX_VALUE : 1;
         }
         return promised.getOrDefault(sender, Integer.MAX_VALUE);
     }

@@ -14,12 +14,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The joiner's side of state transfer. One round collects every member's marks for all services that wait; their states
- * then travel one at a time. A failed transfer is repeated with the same marks, since marks are only lower bounds.
+ * The joiner's side of state transfer. One round collects every member's marks for all services that wait. Their states
+ * travel one at a time, but none waits for another's application, at either end. A failed transfer is repeated with the same marks, since marks are only lower bounds.
  */
 final class Flush {
     private static final long FIRST_RETRY_MILLIS = 500;
@@ -45,6 +46,9 @@ final class Flush {
         @Nullable
         Demand demand;
 
+        @Nullable
+        Transfer transfer;
+
         boolean urgent;
         int failures;
         long notBeforeMillis;
@@ -54,7 +58,6 @@ final class Flush {
     private final Local local;
     private final Roster roster;
     private final Map<Service, Wait> waiting = new LinkedHashMap<>();
-    private @Nullable Transfer transfer;
     private boolean held;
     private long rounds;
 
@@ -77,9 +80,9 @@ final class Flush {
     }
 
     void remove(Service service) {
-        waiting.remove(service);
-        if (transfer != null && transfer.service == service) {
-            endTransfer();
+        Wait wait = waiting.remove(service);
+        if (wait != null) {
+            endTransfer(wait);
         }
     }
 
@@ -134,8 +137,8 @@ final class Flush {
             wait.round = null;
             service.replica.dropHeld();
             service.receivers.holdFromHere();
-            if (transfer != null && transfer.service == service && !transfer.isInstalling()) {
-                endTransfer();
+            if (wait.transfer != null && !wait.transfer.isInstalling()) {
+                endTransfer(wait);
             }
         }
     }
@@ -166,12 +169,11 @@ final class Flush {
         if (local.repeatDue()) {
             openRounds().forEach(round -> local.sendToAll(round.request));
         }
-        if (transfer != null) {
-            transfer.tick();
-            return;
-        }
         waiting.forEach((service, wait) -> {
-            if (wait.demand != null && ++wait.ticksWithoutTransfer > wait.demand.timeoutMillis() / Limits.TICK_MILLIS) {
+            if (wait.transfer != null) {
+                wait.transfer.tick();
+            } else if (wait.demand != null
+                    && ++wait.ticksWithoutTransfer > wait.demand.timeoutMillis() / Limits.TICK_MILLIS) {
                 fail(
                         service,
                         wait,
@@ -185,17 +187,24 @@ final class Flush {
         if (waiting.isEmpty()) {
             return;
         }
-        if (transfer != null) {
+        transfers().forEach(transfer -> {
             transfer.review();
             conclude(transfer);
-        }
+        });
         List.copyOf(waiting.keySet()).stream()
                 .filter(service -> service.replica.isReady())
                 .forEach(this::remove);
         if (roster.allCurrent()) {
             startRound();
-            startTransfer();
+            startTransfers();
         }
+        if (transfers().noneMatch(Transfer::isDownloading)) {
+            transfers().filter(Transfer::isOffered).findFirst().ifPresent(Transfer::download);
+        }
+    }
+
+    private Stream<Transfer> transfers() {
+        return waiting.values().stream().flatMap(wait -> Stream.ofNullable(wait.transfer));
     }
 
     private void startRound() {
@@ -213,14 +222,12 @@ final class Flush {
         }
     }
 
-    private void startTransfer() {
+    private void startTransfers() {
         for (Map.Entry<Service, Wait> it : waiting.entrySet()) {
             Service service = it.getKey();
             Wait wait = it.getValue();
-            if (transfer != null) {
-                return;
-            }
-            if (wait.round == null
+            if (wait.transfer != null
+                    || wait.round == null
                     || !complete(wait.round)
                     || local.nowMillis < wait.notBeforeMillis
                     || !service.receivers.isSteady()) {
@@ -230,7 +237,7 @@ final class Flush {
             if (provider != null) {
                 long timeoutMillis =
                         wait.demand != null ? wait.demand.timeoutMillis() : local.limits.transferTimeoutMillis();
-                transfer = new Transfer(service, provider, wait.round.marks, timeoutMillis, local, roster);
+                wait.transfer = new Transfer(service, provider, wait.round.marks, timeoutMillis, local, roster);
             }
         }
     }
@@ -252,21 +259,22 @@ final class Flush {
     }
 
     boolean hasSnapshotFor(Service service) {
-        return transfer != null && transfer.service == service && transfer.hasSnapshot();
+        Wait wait = waiting.get(service);
+        return wait != null && wait.transfer != null && wait.transfer.hasSnapshot();
     }
 
     /** The transfer in progress, if it has this id. */
     Optional<Transfer> transfer(long id) {
-        return Optional.ofNullable(transfer).filter(it -> it.id == id);
+        return transfers().filter(it -> it.id == id).findFirst();
     }
 
     private void conclude(Transfer current) {
         if (!current.isOver()) {
             return;
         }
-        endTransfer();
         Service service = current.service;
         Wait wait = requireNonNull(waiting.get(service));
+        endTransfer(wait);
         String problem = current.problem();
         if (problem == null) {
             wait.notBeforeMillis = local.nowMillis + 1;
@@ -285,8 +293,10 @@ final class Flush {
         wait.demand = null;
     }
 
-    private void endTransfer() {
-        requireNonNull(transfer).close();
-        transfer = null;
+    private static void endTransfer(Wait wait) {
+        if (wait.transfer != null) {
+            wait.transfer.close();
+            wait.transfer = null;
+        }
     }
 }

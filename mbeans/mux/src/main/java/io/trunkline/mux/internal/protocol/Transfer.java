@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Transfer {
     private enum Phase {
         ASKING,
+        OFFERED,
         DOWNLOADING,
         DOWNLOADED,
         INSTALLING,
@@ -58,7 +59,7 @@ final class Transfer {
     }
 
     private boolean needsProvider() {
-        return phase == Phase.ASKING || phase == Phase.DOWNLOADING;
+        return phase == Phase.ASKING || isOffered() || isDownloading();
     }
 
     void receive(Frame.Preparing preparing) {
@@ -71,9 +72,21 @@ final class Transfer {
     void receive(Frame.Offer offered) {
         if (phase == Phase.ASKING) {
             offer = offered;
-            phase = Phase.DOWNLOADING;
-            service.endpoint.download(id, provider.member(), offered.bytes(), timeoutMillis);
+            phase = Phase.OFFERED;
         }
+    }
+
+    boolean isOffered() {
+        return phase == Phase.OFFERED;
+    }
+
+    void download() {
+        phase = Phase.DOWNLOADING;
+        service.endpoint.download(id, provider.member(), requireNonNull(offer).bytes(), timeoutMillis);
+    }
+
+    boolean isDownloading() {
+        return phase == Phase.DOWNLOADING;
     }
 
     void receive(Frame.Refusal refusal) {

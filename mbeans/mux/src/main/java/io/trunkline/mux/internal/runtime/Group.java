@@ -57,6 +57,7 @@ final class Group implements UpHandler {
     private final long startMillis = System.currentTimeMillis();
     private final long startNanos = System.nanoTime();
     private volatile @Nullable MuxCore core;
+    private volatile @Nullable Session flushOwner;
 
     /** Hears of members. Called under the core's lock. */
     interface Events {
@@ -181,9 +182,15 @@ final class Group implements UpHandler {
         sessions.remove(session.id, session);
     }
 
-    boolean startFlush(long timeoutMillis) throws InterruptedException {
+    /** A service's flush ends with its connection at the latest. */
+    boolean startFlush(long timeoutMillis, @Nullable Session owner) throws InterruptedException {
         var outcome = new CompletableFuture<Boolean>();
-        run(it -> it.startQuiesce(outcome::complete));
+        run(it -> {
+            it.startQuiesce(outcome::complete);
+            if (outcome.getNow(true)) {
+                flushOwner = owner;
+            }
+        });
         try {
             return outcome.get(timeoutMillis, TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
@@ -196,7 +203,16 @@ final class Group implements UpHandler {
     }
 
     void stopFlush() {
-        run(MuxCore::stopQuiesce);
+        run(it -> {
+            flushOwner = null;
+            it.stopQuiesce();
+        });
+    }
+
+    void stopFlushOf(Session session) {
+        if (session.equals(flushOwner)) {
+            stopFlush();
+        }
     }
 
     @Override

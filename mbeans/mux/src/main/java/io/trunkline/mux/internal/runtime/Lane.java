@@ -75,12 +75,13 @@ final class Lane implements Executor {
         return equals(Workers.currentCallbacks());
     }
 
-    /** Waits, for a bounded time, until the tasks given so far have run. */
-    void awaitIdle(long timeoutMillis) {
-        if (!isRunningOnThisThread()) {
-            var idle = new CountDownLatch(1);
-            execute(idle::countDown);
-            Workers.awaitQuietly(idle, timeoutMillis);
+    /** Waits, for a bounded time, until the tasks given so far have run. Returns whether they have. */
+    boolean awaitIdle(long timeoutMillis) {
+        if (isRunningOnThisThread()) {
+            return false;
         }
+        var idle = new CountDownLatch(1);
+        execute(idle::countDown);
+        return Workers.awaitQuietly(idle, timeoutMillis);
     }
 }

@@ -17,6 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -53,7 +55,9 @@ public final class Multiplexer {
 
     private @Nullable CompletableFuture<Group> joining;
 
-    private final Object restartLock = new Object();
+    /** Connects share it, and a restart has it alone, so that nothing connects to a group that is being left. */
+    final ReadWriteLock restarts = new ReentrantReadWriteLock();
+
     private volatile @Nullable Group group;
     private volatile boolean stopped;
 
@@ -177,25 +181,24 @@ public final class Multiplexer {
     /** Takes the services out of the group and brings them back on a new channel, with one flush for all. If the
      * stack cannot connect, {@code recovery} runs while senders still wait, and gives the failure to throw. */
     public void restart(UnaryOperator<IOException> recovery) throws Exception {
-        synchronized (restartLock) {
-            var done = new CountDownLatch(1);
-            try {
-                List<ServiceChannel> connected = services().stream()
-                        .filter(service -> service.suspend(done))
-                        .toList();
-                synchronized (membershipLock) {
-                    leave();
-                }
-                for (ServiceChannel service : connected) {
-                    if (!service.isClosed()) {
-                        service.connect();
-                    }
-                }
-            } catch (IOException e) {
-                throw recovery.apply(e);
-            } finally {
-                done.countDown();
+        var done = new CountDownLatch(1);
+        restarts.writeLock().lockInterruptibly();
+        try {
+            List<ServiceChannel> connected =
+                    services().stream().filter(service -> service.suspend(done)).toList();
+            synchronized (membershipLock) {
+                leave();
             }
+            for (ServiceChannel service : connected) {
+                if (!service.isClosed()) {
+                    service.connect();
+                }
+            }
+        } catch (IOException e) {
+            throw recovery.apply(e);
+        } finally {
+            done.countDown();
+            restarts.writeLock().unlock();
         }
     }
 
@@ -218,7 +221,7 @@ public final class Multiplexer {
             throw new IllegalStateException(
                     "stack '" + name + "' is not connected; it joins its group with its first service");
         }
-        return joined.startFlush(timeoutMillis);
+        return joined.startFlush(timeoutMillis, null);
     }
 
     public void stopFlush() {

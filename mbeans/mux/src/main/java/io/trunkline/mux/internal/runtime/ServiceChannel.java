@@ -72,6 +72,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public MuxChannel connect() throws Exception {
+        multiplexer.restarts.readLock().lockInterruptibly();
         lock.lock();
         try {
             checkClosed();
@@ -82,6 +83,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         } finally {
             multiplexer.registrations.withdraw(id);
             lock.unlock();
+            multiplexer.restarts.readLock().unlock();
         }
     }
 
@@ -109,11 +111,15 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public JChannel disconnect() {
+        return disconnect(false);
+    }
+
+    private JChannel disconnect(boolean drain) {
         lock.lock();
         try {
             Session ending = session;
             if (ending != null) {
-                ending.close();
+                ending.close(drain);
                 session = null;
                 state = State.OPEN;
                 notifyChannelDisconnected(this);
@@ -146,7 +152,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     boolean suspend(CountDownLatch done) {
         restarted = done;
         boolean wasConnected = session != null;
-        disconnect();
+        disconnect(true);
         if (wasConnected && wantsState) {
             multiplexer.registrations.add(id);
         }
@@ -312,7 +318,8 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public boolean startFlush(long timeoutMillis) throws InterruptedException {
         refuseFromCallback("startFlush()");
-        return connectedSession().group.startFlush(timeoutMillis);
+        Session current = connectedSession();
+        return current.group.startFlush(timeoutMillis, current);
     }
 
     @Override

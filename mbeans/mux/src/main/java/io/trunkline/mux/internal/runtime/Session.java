@@ -44,6 +44,7 @@ final class Session implements Endpoint {
     private volatile @Nullable View view;
     private volatile @Nullable Download download;
     private volatile boolean closed;
+    private volatile boolean draining;
 
     // Guarded by the core's lock.
     private @Nullable HeldBatches held;
@@ -84,11 +85,21 @@ final class Session implements Endpoint {
         application.inbox.awaitIdle(CALLBACK_PATIENCE_MILLIS);
     }
 
-    /** Sends what is waiting, leaves the service, and lets the running callback finish. */
-    void close() {
+    /**
+     * Sends what is waiting, leaves the service, and lets the running callback finish. With {@code drain}, the application
+     * first gets the messages that have arrived, since it did not ask to leave.
+     */
+    void close(boolean drain) {
+        draining = drain;
+        group.stopFlushOf(this);
         outboxes.close();
         group.run(core -> core.close(id));
         Workers.awaitQuietly(left, CORE_PATIENCE_MILLIS);
+        long patienceMillis = group.settings.limits().transferTimeoutMillis();
+        if (drain && !application.inbox.awaitIdle(patienceMillis)) {
+            alarm("the restart waited " + patienceMillis
+                    + " ms for its receiver, and drops the messages still in its inbox");
+        }
         closed = true;
         group.forget(this);
         readiness.close();
@@ -162,7 +173,9 @@ final class Session implements Endpoint {
 
     @Override
     public void left() {
-        closed = true;
+        if (!draining) {
+            closed = true;
+        }
         snapshots.discardAll();
         if (held != null) {
             held.discard();
@@ -248,7 +261,12 @@ final class Session implements Endpoint {
 
     @Override
     public void install(long transfer) {
-        inOrder(requireNonNull(download)::install);
+        Download whole = requireNonNull(download);
+        inOrder(() -> {
+            if (!draining) {
+                whole.install();
+            }
+        });
     }
 
     @Override

@@ -60,6 +60,9 @@ final class Logging {
         if (System.getProperty(LEVEL) == null) {
             REPETITIVE.forEach(category -> context.getLogger(category).setLevel(Level.WARN));
         }
+        // A host with only loopback is no problem, and JGroups would say so once for each protocol.
+        context.getLogger("org.jgroups.stack.Configurator")
+                .setFilter(record -> !String.valueOf(record.getMessage()).startsWith("JGRP000026"));
         for (String key : System.getProperties().stringPropertyNames()) {
             if (key.equals(LEVEL) || key.startsWith(LEVEL + ".")) {
                 String category = key.equals(LEVEL) ? "" : key.substring(LEVEL.length() + 1);

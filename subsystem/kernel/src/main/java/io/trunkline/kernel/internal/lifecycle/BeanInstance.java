@@ -153,7 +153,7 @@ final class BeanInstance implements BeanContext {
         object = built;
         instances.add(this);
         if (built instanceof JChannelFactory factory) {
-            factory.addChannelListener(instances::adopt);
+            factory.addResourceListener(instances::adopt);
         }
         // An MBean is shown only when configured, unless it asks to hear of its registration: that comes first.
         boolean registersEarly = built instanceof MBeanRegistration;

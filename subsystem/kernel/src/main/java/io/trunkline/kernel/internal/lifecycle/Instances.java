@@ -1,7 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
 import io.trunkline.mux.JChannelFactory;
-import io.trunkline.mux.MuxChannel;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -65,14 +64,14 @@ final class Instances {
     }
 
     /**
-     * Charges a new channel to the MBean that asked for it. On an application's own thread that is unknown, so it goes
+     * Charges a new channel or listener to the MBean that asked for it. On an application's own thread that is unknown, so it goes
      * to the deployment's oldest MBean, which is the last to be destroyed.
      */
-    void adopt(MuxChannel channel) {
+    void adopt(AutoCloseable resource) {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         Stream.concat(Stream.ofNullable(CURRENT.get()), live.stream().filter(each -> each.loader() == loader))
                 .filter(each -> !(each.object() instanceof JChannelFactory))
                 .findFirst()
-                .ifPresent(owner -> owner.own(channel));
+                .ifPresent(owner -> owner.own(resource));
     }
 }
