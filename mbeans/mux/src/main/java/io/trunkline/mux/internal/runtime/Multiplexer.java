@@ -12,9 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -46,10 +50,14 @@ public final class Multiplexer {
     private final List<Listening> listeners = new CopyOnWriteArrayList<>();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
 
-    /** Held while joining and leaving, which take seconds. */
+    /** Guards {@link #joining}, and is held while leaving, which takes seconds. */
     private final Object membershipLock = new Object();
 
-    private final Object restartLock = new Object();
+    private @Nullable CompletableFuture<Group> joining;
+
+    /** Connects share it, and a restart has it alone, so that nothing connects to a group that is being left. */
+    final ReadWriteLock restarts = new ReentrantReadWriteLock();
+
     private volatile @Nullable Group group;
     private volatile boolean stopped;
 
@@ -114,19 +122,49 @@ public final class Multiplexer {
 
     // The group
 
+    /** JGroups' discovery ignores interrupts, and its threads inherit from their creator, so the pool does the joining. */
     Group group() throws Exception {
+        CompletableFuture<Group> outcome;
         synchronized (membershipLock) {
             if (stopped) {
                 throw new IllegalStateException("the factory of stack '" + name + "' is stopped; start it first");
             }
             Group joined = group;
-            if (joined == null) {
-                joined = Workers.callApart(() -> Group.join(name, configuration, settings.get(), this::tell));
+            if (joined != null) {
+                return joined;
+            }
+            if (joining == null) {
+                var started = new CompletableFuture<Group>();
+                joining = started;
+                Workers.POOL.execute(() -> join(started));
+            }
+            outcome = joining;
+        }
+        try {
+            return outcome.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
+    }
+
+    private void join(CompletableFuture<Group> outcome) {
+        try {
+            Group joined = Group.join(name, configuration, settings.get(), this::tell);
+            synchronized (membershipLock) {
+                joining = null;
                 group = joined;
                 registrations.joined(joined);
                 watchers.forEach(Watcher::groupChanged);
+                if (services.isEmpty()) {
+                    leave();
+                }
             }
-            return joined;
+            outcome.complete(joined);
+        } catch (Exception | Error e) {
+            synchronized (membershipLock) {
+                joining = null;
+            }
+            outcome.completeExceptionally(e);
         }
     }
 
@@ -143,25 +181,24 @@ public final class Multiplexer {
     /** Takes the services out of the group and brings them back on a new channel, with one flush for all. If the
      * stack cannot connect, {@code recovery} runs while senders still wait, and gives the failure to throw. */
     public void restart(UnaryOperator<IOException> recovery) throws Exception {
-        synchronized (restartLock) {
-            var done = new CountDownLatch(1);
-            try {
-                List<ServiceChannel> connected = services().stream()
-                        .filter(service -> service.suspend(done))
-                        .toList();
-                synchronized (membershipLock) {
-                    leave();
-                }
-                for (ServiceChannel service : connected) {
-                    if (!service.isClosed()) {
-                        service.connect();
-                    }
-                }
-            } catch (IOException e) {
-                throw recovery.apply(e);
-            } finally {
-                done.countDown();
+        var done = new CountDownLatch(1);
+        restarts.writeLock().lockInterruptibly();
+        try {
+            List<ServiceChannel> connected =
+                    services().stream().filter(service -> service.suspend(done)).toList();
+            synchronized (membershipLock) {
+                leave();
             }
+            for (ServiceChannel service : connected) {
+                if (!service.isClosed()) {
+                    service.connect();
+                }
+            }
+        } catch (IOException e) {
+            throw recovery.apply(e);
+        } finally {
+            done.countDown();
+            restarts.writeLock().unlock();
         }
     }
 
@@ -184,7 +221,7 @@ public final class Multiplexer {
             throw new IllegalStateException(
                     "stack '" + name + "' is not connected; it joins its group with its first service");
         }
-        return joined.startFlush(timeoutMillis);
+        return joined.startFlush(timeoutMillis, null);
     }
 
     public void stopFlush() {
