@@ -10,6 +10,7 @@ import io.trunkline.messaging.internal.link.Subscriber.Outcome;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -178,5 +179,31 @@ class LimitsTest {
         broker.restart();
         broker.publish("work", "again");
         assertThat(broker.stored("work")).containsExactly("stored", "again");
+    }
+
+    @Test
+    void deadEventsUseUpNeitherTheDiskNorTheMemory() {
+        broker.queue("on disk", "type=persistent");
+        broker.queue("in memory", "type=simple");
+        StoreMXBean small = broker.channel("small", "type=simple", "capacity=1", "dead=on disk");
+        StoreMXBean large = broker.channel("large", "type=simple", "capacity=1", "dead=in memory");
+        broker.journal.obstacle = "the disk is nearly full";
+        broker.publish("small", numbers(5));
+        eventually().until(() -> small.getDeadEventsDropped() == 4);
+        for (int i = 0; i < 200; i++) {
+            broker.publish("large", message(new byte[100_000], false, 0));
+        }
+        eventually().until(() -> large.getDeadEventsDropped() > 0);
+        assertThat(broker.router.getMemoryUsedBytes()).isLessThan(TestBroker.MEMORY_BYTES);
+    }
+
+    @Test
+    void clientsThatDoNotReadHoldABoundedShareOfMemory() {
+        StoreMXBean queue = broker.queue("work");
+        List<TestSubscriber> consumers = Stream.generate(() -> broker.subscriber("work", 5)).limit(5).toList();
+        consumers.forEach(consumer -> consumer.stalled = true);
+        broker.publish("work", Collections.nCopies(5, message(new byte[2 << 20], true, 0)).toArray());
+        assertThat(queue.getDelivered()).isEqualTo(2);
+        assertThat(queue.diagnose()).contains("waits for memory");
     }
 }

@@ -179,4 +179,23 @@ class QueueTest {
         assertThat(queue.getDepth()).isEqualTo(1);
         assertThat(broker.subscriber("work", 5).await(1).bodies()).containsExactly(3);
     }
+
+    @Test
+    void anEventThatNeverReachedItsConsumerIsNotBlamedForItsLoss() {
+        StoreMXBean queue = broker.queue("work", "limit=1");
+        broker.publish("work", "unsent");
+        broker.subscriber("work", 10).await(1).lose(0);
+        assertThat(queue.peek(1)).singleElement().returns(0, StoreMXBean.EventInfo::deliveryCount);
+    }
+
+    @Test
+    void aConsumerThatHasRefusedLaterEventsStillGetsAnEarlierOneBack() {
+        broker.queue("work");
+        broker.publish("work", numbers(3));
+        TestSubscriber other = broker.subscriber("work", 1).await(1);
+        TestSubscriber fussy = broker.subscriber("work", 10).await(2);
+        fussy.settle(0, 2, Outcome.RELEASED_FOR_OTHERS);
+        other.detach(false);
+        assertThat(fussy.await(3).bodies()).containsExactly(2, 3, 1);
+    }
 }

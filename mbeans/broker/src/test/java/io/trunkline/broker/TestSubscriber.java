@@ -81,6 +81,10 @@ final class TestSubscriber implements Subscriber {
         outlet.detach(lost);
     }
 
+    void lose(long firstUnsent) {
+        outlet.detach(true, firstUnsent);
+    }
+
     TestSubscriber await(int count) {
         TestBroker.eventually()
                 .untilAsserted(() -> assertThat(deliveries().size()).isEqualTo(count));

@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.EventLog;
 import io.trunkline.broker.internal.state.Slot;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -14,6 +15,20 @@ final class Backlog {
     private final NavigableSet<Long> returned = new TreeSet<>();
     private long handedOutThrough;
 
+    /** The events that one consumer does not want again. */
+    static final class Refusals {
+        final Set<Long> ids = new HashSet<>();
+
+        /** It has refused every returned event up to this one, so a search begins after it. */
+        private long through;
+
+        void returned(long eventId) {
+            if (eventId <= through && !ids.contains(eventId)) {
+                through = eventId - 1;
+            }
+        }
+    }
+
     Backlog(EventLog events) {
         this.events = events;
     }
@@ -24,13 +39,15 @@ final class Backlog {
 
     /** The oldest that is not {@code refused}, up to an id. It stays until it is {@link #taken}. */
     @Nullable
-    Slot peek(long throughId, Set<Long> refused) {
-        for (Iterator<Long> ids = returned.iterator(); ids.hasNext(); ) {
+    Slot peek(long throughId, Refusals refused) {
+        for (Iterator<Long> ids = returned.tailSet(refused.through, false).iterator(); ids.hasNext(); ) {
             Long id = ids.next();
             Slot event = events.find(id);
             if (event == null || event.isDeparting()) {
                 ids.remove();
-            } else if (!refused.contains(id)) {
+            } else if (refused.ids.contains(id)) {
+                refused.through = id;
+            } else {
                 return event;
             }
         }

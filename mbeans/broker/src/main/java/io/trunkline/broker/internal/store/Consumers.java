@@ -8,7 +8,6 @@ import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Subscriber;
 import io.trunkline.messaging.internal.link.Subscriber.Outcome;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,7 +36,7 @@ final class Consumers {
 
     private final class Taker implements Outflow.Feeder {
         final Outflow link;
-        final Set<Long> refused = new HashSet<>();
+        final Backlog.Refusals refused = new Backlog.Refusals();
 
         /** The losses of the suspect that it holds alone, or 0. */
         int isolating;
@@ -91,7 +90,7 @@ final class Consumers {
         public void settled(long eventId, Outcome outcome, @Nullable String reason) {
             activeAtMillis = store.nowMillis();
             if (outcome == Outcome.RELEASED_FOR_OTHERS || outcome == Outcome.FAILED_FOR_OTHERS) {
-                refused.add(eventId);
+                refused.ids.add(eventId);
             }
             switch (outcome) {
                 case ACCEPTED -> store.commits.apply(new StoreRecord.Remove(eventId));
@@ -119,7 +118,7 @@ final class Consumers {
                 return link.hindrance();
             }
             if (backlog.peek(store.commits.committedId(), refused) == null) {
-                return refused.isEmpty() ? "" : "has refused the events that are waiting";
+                return refused.ids.isEmpty() ? "" : "has refused the events that are waiting";
             }
             return dry ? "must settle what it holds first, since a lost consumer's events go out one at a time" : "";
         }
@@ -151,6 +150,7 @@ final class Consumers {
             store.retention.lose(eventId, Loss.CAPACITY, null);
         } else if (!store.retention.expireIfDue(event)) {
             backlog.giveBack(eventId);
+            takers.forEach(taker -> taker.refused.returned(eventId));
             if (!after.equals(before)) {
                 store.commits.apply(new StoreRecord.Count(eventId, after));
             }
@@ -178,7 +178,7 @@ final class Consumers {
 
     void tick() {
         for (Taker taker : takers) {
-            taker.refused.removeIf(id -> store.state.events.find(id) == null);
+            taker.refused.ids.removeIf(id -> store.state.events.find(id) == null);
             taker.wake();
         }
     }

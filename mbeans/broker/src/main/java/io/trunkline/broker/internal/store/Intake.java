@@ -150,7 +150,7 @@ final class Intake {
         for (; arrival.next < arrival.messages.size(); arrival.next++) {
             Message message = arrival.messages.get(arrival.next);
             LinkError rejection = rejection(message, diskProblem);
-            if (rejection == null && (store.state.room() == 0 || store.lacksMemoryFor(message.size()))) {
+            if (rejection == null && (store.state.room() == 0 || waitsForMemory(message))) {
                 break;
             }
             orphanedBytes -= arrival.from.gone ? message.size() : 0;
@@ -166,6 +166,11 @@ final class Intake {
             }
         }
         accept(arrival, accepted);
+    }
+
+    /** One for the disk never does, since writing it frees its memory. */
+    private boolean waitsForMemory(Message message) {
+        return !store.settings().writesToDisk(message.isDurable()) && store.lacksMemoryFor(message.size());
     }
 
     private void accept(Arrival arrival, int count) {

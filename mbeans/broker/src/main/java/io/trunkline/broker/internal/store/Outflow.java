@@ -10,6 +10,7 @@ import io.trunkline.messaging.internal.link.Subscriber.Settlement;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Outflow implements Subscriber.Outlet {
     static final int MOST_UNSETTLED = 1_000_000;
 
-    /** What a link may read from disk even while others have used up the node's share. */
-    private static final int ASSURED_READ_BYTES = Subscriber.WINDOW_BYTES / 8;
+    /** What a link may have on its way even while others have used up the node's share. */
+    private static final int ASSURED_BYTES = Subscriber.WINDOW_BYTES / 8;
 
     /** Whoever chooses this link's events. */
     interface Feeder {
@@ -42,7 +43,9 @@ final class Outflow implements Subscriber.Outlet {
     private long taken;
     private long delivered;
     private long unwrittenBytes;
-    private long readBytes;
+    private long pinnedBytes;
+    private long chargedBytes;
+    private boolean awaitsMemory;
     private boolean drain;
     private boolean closed;
 
@@ -66,7 +69,8 @@ final class Outflow implements Subscriber.Outlet {
     public void written(long bytes) {
         store.execute(() -> {
             unwrittenBytes -= bytes;
-            chargeReads(-Math.min(bytes, readBytes));
+            unpin(bytes);
+            awaitsMemory = false;
             feeder.wake();
         });
     }
@@ -91,34 +95,38 @@ final class Outflow implements Subscriber.Outlet {
     }
 
     @Override
-    public void detach(boolean lost) {
-        store.execute(() -> end(lost));
+    public void detach(boolean lost, long firstUnsent) {
+        store.execute(() -> end(lost, firstUnsent));
     }
 
     void close(LinkError error) {
         if (!closed) {
             subscriber.closed(error);
-            end(false);
+            end(false, delivered);
         }
     }
 
-    private void end(boolean lost) {
+    private void end(boolean lost, long firstUnsent) {
         if (closed) {
             return;
         }
         closed = true;
-        chargeReads(-readBytes);
-        long[] unsent = Stream.concat(loading.stream(), Stream.ofNullable(filling))
+        unpin(pinnedBytes);
+        LongStream stillHere = Stream.concat(loading.stream(), Stream.ofNullable(filling))
                 .flatMap(bodies -> bodies.deliveries().stream())
-                .mapToLong(Delivery::eventId)
-                .toArray();
+                .mapToLong(Delivery::eventId);
+        LongStream onTheirWay =
+                LongStream.range(firstUnsent, delivered).map(unsettled::settle).filter(id -> id != Unsettled.NONE);
+        long[] unsent = LongStream.concat(onTheirWay, stillHere).toArray();
         feeder.ended(unsettled.eventIds().toArray(), unsent, lost);
     }
 
-    private void chargeReads(long bytes) {
-        if (bytes != 0) {
-            readBytes += bytes;
-            store.surroundings.reads().charge(bytes);
+    /** Lets go of up to these bytes, and brings the node's count up to date. */
+    private void unpin(long bytes) {
+        pinnedBytes -= Math.min(bytes, pinnedBytes);
+        if (pinnedBytes != chargedBytes) {
+            store.surroundings.outgoing().charge(pinnedBytes - chargedBytes);
+            chargedBytes = pinnedBytes;
         }
     }
 
@@ -143,14 +151,18 @@ final class Outflow implements Subscriber.Outlet {
         return !closed && taken < limit && !awaitsClient() && unsettled.size() < MOST_UNSETTLED;
     }
 
-    /** Returns false if there is no memory to read it into now. */
+    /** Returns false if there is no memory for it now. A body that the store may let go of meanwhile is charged here. */
     boolean take(Slot event, int deliveryCount) {
-        if (event.body() == null) {
-            boolean assured = readBytes <= ASSURED_READ_BYTES && event.size() <= ASSURED_READ_BYTES;
-            if (!assured && store.surroundings.reads().isSpent()) {
+        if (event.isOnDisk() || !(store.settings().isQueue() || store.settings().keepsOnDemand())) {
+            boolean assured = pinnedBytes <= ASSURED_BYTES && event.size() <= ASSURED_BYTES;
+            awaitsMemory = !assured && store.surroundings.outgoing().isSpent();
+            if (awaitsMemory) {
                 return false;
             }
-            chargeReads(event.size());
+            pinnedBytes += event.size();
+            if (pinnedBytes - chargedBytes > ASSURED_BYTES) {
+                unpin(0);
+            }
         }
         filling = filling == null ? new Bodies() : filling;
         filling.add(event, deliveryCount, store.nowMillis());
@@ -182,7 +194,7 @@ final class Outflow implements Subscriber.Outlet {
         }
         taken -= gone;
         unwrittenBytes -= goneBytes;
-        chargeReads(-Math.min(goneBytes, readBytes));
+        unpin(goneBytes);
         while (!loading.isEmpty() && loading.peek().isWhole()) {
             List<Delivery> deliveries = loading.remove().deliveries();
             deliveries.forEach(it -> unsettled.add(it.eventId()));
@@ -214,7 +226,7 @@ final class Outflow implements Subscriber.Outlet {
             return "has left " + MOST_UNSETTLED + " deliveries unsettled, which is the limit";
         }
         if (credit() > 0) {
-            return "";
+            return awaitsMemory ? "waits for memory, which clients that do not read are holding" : "";
         }
         return holding() > 0 ? "has no credit, and holds " + holding() + " unsettled events" : "has given no credit";
     }

@@ -18,8 +18,10 @@ final class Retention {
 
     private static final long MOST_BACKLOG_BYTES = 256 << 20;
 
-    /** A few large events do not show that a subscriber is slow. */
+    /** A few large events do not show that a subscriber is slow, unless it stands still while memory is tight. */
     private static final int LEAST_BACKLOG_EVENTS = 16;
+
+    private static final long STALLED_MILLIS = 3_000;
 
     private static final long WARNING_INTERVAL_MILLIS = 60_000;
 
@@ -28,6 +30,8 @@ final class Retention {
     private long agedThrough;
     private long sweptThrough;
     private long quietUntilMillis;
+    private long lastNeeded;
+    private long neededSinceMillis;
 
     Retention(Store store) {
         this.store = store;
@@ -120,16 +124,26 @@ final class Retention {
             return;
         }
         purge(1, store.readers.oldestNeeded() - 1);
-        long mostBytes =
-                Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
-        while (!store.readers.isEmpty()
-                && store.commits.committedId() - store.readers.oldestNeeded() >= LEAST_BACKLOG_EVENTS
-                && (store.state.heapBytes() > mostBytes || store.lacksMemory())) {
+        while (slowestOverflows()) {
             store.tally.overflows++;
             store.readers.closeSlowest(LinkError.overLimit("this subscriber of " + store.label() + " has fallen "
                     + events.size() + " events behind, and the channel keeps no more for it; read and settle faster,"
                     + " or create a channel that stores its events"));
             purge(1, store.readers.oldestNeeded() - 1);
         }
+    }
+
+    private boolean slowestOverflows() {
+        long needed = store.readers.oldestNeeded();
+        long behind = store.commits.committedId() + 1 - needed;
+        if (needed != lastNeeded || behind == 0) {
+            lastNeeded = needed;
+            neededSinceMillis = store.nowMillis();
+        }
+        if (behind <= LEAST_BACKLOG_EVENTS) {
+            return store.nowMillis() - neededSinceMillis > STALLED_MILLIS && store.lacksMemory();
+        }
+        long mostBytes = Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
+        return store.state.heapBytes() > mostBytes || store.lacksMemory();
     }
 }

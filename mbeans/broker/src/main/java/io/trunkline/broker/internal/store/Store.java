@@ -263,8 +263,7 @@ public final class Store implements Destination, Executor {
             int stored = 0;
             for (DeadEvents.Dead event : events) {
                 boolean durable = event.wasOnDisk() || event.message().isDurable();
-                boolean needsMemory = event.wasOnDisk() && !settings.writesToDisk(durable);
-                if (state.room() > 0 && !(needsMemory && lacksMemory())) {
+                if (hasRoomFor(event, settings.writesToDisk(durable))) {
                     commits.apply(new StoreRecord.Publish(event.message(), nowMillis, 0, durable));
                     stored++;
                 }
@@ -273,6 +272,19 @@ public final class Store implements Destination, Executor {
             tally.published += stored;
             return stored;
         });
+    }
+
+    /** A dead event cannot wait, so one that would use up the node's disk or memory finds the store full. */
+    private boolean hasRoomFor(DeadEvents.Dead event, boolean toDisk) {
+        if (state.room() == 0) {
+            return false;
+        }
+        if (!toDisk) {
+            return !lacksMemory();
+        }
+        return event.wasOnDisk()
+                || (surroundings.journal().obstacle().isEmpty()
+                        && state.heapBytes() < surroundings.memory().limitBytes() / 2);
     }
 
     // Management

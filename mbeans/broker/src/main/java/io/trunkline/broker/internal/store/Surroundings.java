@@ -9,12 +9,12 @@ import java.util.function.LongSupplier;
 /**
  * What the stores of one broker share.
  *
- * @param reads counts the bodies that were read from disk and have not been written to a client yet
+ * @param outgoing counts the bodies on their way to clients that no store answers for
  * @param stores finds a store by its name, without blocking
  */
 public record Surroundings(
         Journal journal,
         MemoryBudget memory,
-        MemoryBudget reads,
+        MemoryBudget outgoing,
         LongSupplier clockMillis,
         Function<String, Optional<Store>> stores) {}

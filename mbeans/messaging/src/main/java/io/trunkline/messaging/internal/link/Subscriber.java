@@ -28,8 +28,14 @@ public non-sealed interface Subscriber extends Client {
          * Gives back what is unsettled, deliveries that are still on their way included.
          *
          * @param lost whether the client went without a word or with an error, so that an event may have killed it
+         * @param firstUnsent deliveries from this number on never reached the client, and so are not to blame
          */
-        void detach(boolean lost);
+        void detach(boolean lost, long firstUnsent);
+
+        /** For a client that may have seen every delivery. */
+        default void detach(boolean lost) {
+            detach(lost, Long.MAX_VALUE);
+        }
     }
 
     /** What became of deliveries. */
