@@ -44,7 +44,16 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
     @Override
     public synchronized void start() {
         if (acceptor == null) {
-            var limits = new Limits(maxMessageBytes, maxFrameBytes, maxConnections, maxSessionsPerConnection, maxLinksPerSession, maxLinks, idleTimeoutMillis, handshakeTimeoutMillis, memoryWaitMillis);
+            var limits = new Limits(
+                    maxMessageBytes,
+                    maxFrameBytes,
+                    maxConnections,
+                    maxSessionsPerConnection,
+                    maxLinksPerSession,
+                    maxLinks,
+                    idleTimeoutMillis,
+                    handshakeTimeoutMillis,
+                    memoryWaitMillis);
             InetSocketAddress address = address();
             figures = new Figures();
             acceptor = new Acceptor(switchboard, address, limits, figures);
@@ -76,7 +85,8 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
 
     private static int within(String attribute, int value, int least, int most) {
         if (value < least || value > most) {
-            throw new IllegalArgumentException(attribute + " is " + value + ", and must be from " + least + " to " + most);
+            throw new IllegalArgumentException(
+                    attribute + " is " + value + ", and must be from " + least + " to " + most);
         }
         return value;
     }

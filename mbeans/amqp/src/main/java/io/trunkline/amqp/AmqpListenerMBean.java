@@ -54,7 +54,8 @@ public interface AmqpListenerMBean {
 
     void setMaxLinksPerSession(int count);
 
-    @Description("The most links of all connections, and also the most sessions; the default follows the size of the heap")
+    @Description(
+            "The most links of all connections, and also the most sessions; the default follows the size of the heap")
     int getMaxLinks();
 
     void setMaxLinks(int count);

@@ -42,7 +42,8 @@ class AttachTest {
     }
 
     private static Attach filtered(Object descriptor, Object value) {
-        return from(source -> source.setFilter(Map.of(Symbol.valueOf("f"), new UnknownDescribedType(descriptor, value))));
+        return from(
+                source -> source.setFilter(Map.of(Symbol.valueOf("f"), new UnknownDescribedType(descriptor, value))));
     }
 
     static Stream<Arguments> refusals() {
@@ -59,7 +60,11 @@ class AttachTest {
                 arguments(Peer.sender(0, "a").setTarget(new Coordinator()), unsupported, "transactions"),
                 arguments(Peer.sender(0, "a").setTarget(new Target().setDynamic(true)), unsupported, "dynamic"),
                 arguments(Peer.receiver(0, "a").setSource(null), unsupported, "durable"),
-                arguments(from(source -> source.setDurable(TerminusDurability.UNSETTLED_STATE).setExpiryPolicy(TerminusExpiryPolicy.NEVER)), unsupported, "durable"),
+                arguments(
+                        from(source -> source.setDurable(TerminusDurability.UNSETTLED_STATE)
+                                .setExpiryPolicy(TerminusExpiryPolicy.NEVER)),
+                        unsupported,
+                        "durable"),
                 arguments(from(source -> source.setCapabilities(Symbol.valueOf("shared"))), unsupported, "shared"),
                 arguments(filtered(UnsignedLong.valueOf(0x468C_0000_0004L), "x = 1"), unsupported, "selectors"),
                 arguments(filtered(UnsignedLong.valueOf(0x468C_0000_0003L), List.of()), unsupported, "no-local"),
@@ -74,7 +79,8 @@ class AttachTest {
 
         Attach answer = peer.attach(request);
 
-        assertThat(request.getRole() == Role.SENDER ? answer.hasTargetOrCoordinator() : answer.hasSource()).isFalse();
+        assertThat(request.getRole() == Role.SENDER ? answer.hasTargetOrCoordinator() : answer.hasSource())
+                .isFalse();
         assertThat(peer.expectDetach(condition).getDescription()).contains(text);
         assertThat(probe.attaches).isEmpty();
         peer.send(new Detach().setHandle(0).setClosed(true));
@@ -108,8 +114,11 @@ class AttachTest {
         Probe probe = node.start().probe("a");
         Peer peer = node.session();
 
-        Source browsed = peer.attach(from(source -> source.setCapabilities(Symbol.valueOf("queue")).setDistributionMode(Symbol.valueOf("copy")))).getSource();
-        peer.attach(Peer.sender(1, "a").setTarget(new Target().setAddress("a").setCapabilities(Symbol.valueOf("topic"))));
+        Source browsed = peer.attach(from(source ->
+                        source.setCapabilities(Symbol.valueOf("queue")).setDistributionMode(Symbol.valueOf("copy"))))
+                .getSource();
+        peer.attach(
+                Peer.sender(1, "a").setTarget(new Target().setAddress("a").setCapabilities(Symbol.valueOf("topic"))));
         peer.attach(Peer.receiver(2, "a?after=4"));
 
         assertThat(browsed.getDistributionMode()).hasToString("copy");
@@ -139,7 +148,9 @@ class AttachTest {
     void linkDetachedBeforeItIsResolvedLetsGoOfItsDestination() throws IOException {
         Probe probe = node.start().probe("a");
         probe.answersAttaches = false;
-        Peer peer = node.session().send(Peer.receiver(0, "a")).send(new Detach().setHandle(0).setClosed(true));
+        Peer peer = node.session()
+                .send(Peer.receiver(0, "a"))
+                .send(new Detach().setHandle(0).setClosed(true));
         peer.expect(Attach.class);
         assertThat(peer.expect(Detach.class).getClosed()).isTrue();
         eventually(() -> assertThat(probe.attaches).hasSize(1));
@@ -174,7 +185,8 @@ class AttachTest {
         first.attach(Peer.receiver(1, "a"));
 
         second.attach(Peer.receiver(0, "a"));
-        assertThat(second.expectDetach("amqp:resource-limit-exceeded").getDescription()).contains("MaxLinks");
+        assertThat(second.expectDetach("amqp:resource-limit-exceeded").getDescription())
+                .contains("MaxLinks");
         node.connect().open(new Open()).send(Peer.beginning(1)).expectClose("amqp:resource-limit-exceeded");
 
         first.send(new Detach().setHandle(0)).expect(Detach.class);

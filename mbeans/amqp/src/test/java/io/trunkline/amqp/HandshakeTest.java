@@ -41,7 +41,9 @@ class HandshakeTest {
     private Peer greeted() throws IOException {
         Peer peer = node.start().connect().write(SASL);
         assertThat(peer.header()).isEqualTo(SASL);
-        assertThat(peer.expect(SaslMechanisms.class).getSaslServerMechanisms()).extracting(Symbol::toString).containsExactly("ANONYMOUS", "PLAIN");
+        assertThat(peer.expect(SaslMechanisms.class).getSaslServerMechanisms())
+                .extracting(Symbol::toString)
+                .containsExactly("ANONYMOUS", "PLAIN");
         return peer;
     }
 
@@ -55,7 +57,8 @@ class HandshakeTest {
         assertThat(open.getChannelMax()).isEqualTo(1023);
         assertThat(open.getIdleTimeout()).isEqualTo(30_000);
         assertThat(open.getOfferedCapabilities()).isNull();
-        assertThat(peer.send(Peer.beginning(1)).expect(Begin.class).getHandleMax()).isEqualTo(1023);
+        assertThat(peer.send(Peer.beginning(1)).expect(Begin.class).getHandleMax())
+                .isEqualTo(1023);
         assertThat(peer.send(new Close()).expect(Close.class).getError()).isNull();
         peer.expectHangUp();
     }
@@ -64,7 +67,12 @@ class HandshakeTest {
     @ValueSource(ints = {1, 1000})
     void wholeHandshakeMayComeAtOnceOrByteByByte(int bytesPerWrite) throws IOException {
         Peer peer = node.start().connect();
-        byte[] all = Peer.join(SASL, init("ANONYMOUS", null), AMQP, Peer.frame(new Open().setContainerId("c")), Peer.frame(Peer.beginning(1)));
+        byte[] all = Peer.join(
+                SASL,
+                init("ANONYMOUS", null),
+                AMQP,
+                Peer.frame(new Open().setContainerId("c")),
+                Peer.frame(Peer.beginning(1)));
         for (int from = 0; from < all.length; from += bytesPerWrite) {
             peer.write(Arrays.copyOfRange(all, from, Math.min(all.length, from + bytesPerWrite)));
         }
@@ -119,7 +127,8 @@ class HandshakeTest {
         silent.expectHangUp();
         halfWay.header();
         halfWay.expect(Open.class);
-        assertThat(halfWay.expectClose("amqp:resource-limit-exceeded").getDescription()).contains("300 ms");
+        assertThat(halfWay.expectClose("amqp:resource-limit-exceeded").getDescription())
+                .contains("300 ms");
     }
 
     @Test
@@ -131,7 +140,8 @@ class HandshakeTest {
             peer.write(Peer.frame(0, 0, new byte[0]));
         }
 
-        assertThat(peer.expectClose("amqp:resource-limit-exceeded").getDescription()).contains("idle timeout");
+        assertThat(peer.expectClose("amqp:resource-limit-exceeded").getDescription())
+                .contains("idle timeout");
     }
 
     @Test
@@ -140,7 +150,8 @@ class HandshakeTest {
         Peer first = node.start().session();
 
         Peer second = node.connect().open(new Open());
-        assertThat(second.expectClose("amqp:resource-limit-exceeded").getDescription()).contains("MaxConnections");
+        assertThat(second.expectClose("amqp:resource-limit-exceeded").getDescription())
+                .contains("MaxConnections");
 
         first.send(new Close()).expect(Close.class);
         node.session().roundTrip();

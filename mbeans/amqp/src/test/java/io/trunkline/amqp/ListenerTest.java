@@ -25,7 +25,8 @@ class ListenerTest {
         second.setPort(node.port());
 
         assertThatThrownBy(second::start)
-                .hasMessageStartingWith("cannot listen for AMQP on 127.0.0.1:" + node.port() + " (Address already in use)")
+                .hasMessageStartingWith(
+                        "cannot listen for AMQP on 127.0.0.1:" + node.port() + " (Address already in use)")
                 .hasNoCause();
         assertThat(second.getBoundPort()).isZero();
     }

@@ -13,20 +13,25 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.apache.qpid.protonj2.types.messaging.Rejected;
 import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.apache.qpid.protonj2.types.transport.Disposition;
 import org.apache.qpid.protonj2.types.transport.End;
+import org.apache.qpid.protonj2.types.transport.Open;
 import org.apache.qpid.protonj2.types.transport.Transfer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MemoryTest {
     private static final int MB = 1 << 20;
@@ -47,7 +52,9 @@ class MemoryTest {
     }
 
     private static long directBytes() {
-        return ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT).metric().usedDirectMemory();
+        return ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT)
+                .metric()
+                .usedDirectMemory();
     }
 
     /** Sends for as long as the window allows. */
@@ -102,6 +109,32 @@ class MemoryTest {
         sending.get();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void heldBackPublisherWaitsUnlessItsSettlementsCouldBeNeeded(boolean consumes) throws IOException {
+        node.listener.setMemoryWaitMillis(1);
+        Probe probe = node.start().probe("a");
+        probe.accepts = false;
+        Peer peer = node.connect().open(new Open().setIdleTimeout(100).setProperties(Map.of(Symbol.valueOf("product"), "QpidJMS"))).begin(1);
+        peer.attach(Peer.sender(0, "a"));
+        if (consumes) {
+            peer.attach(Peer.receiver(1, "a"));
+        }
+        peer.publish(peer.delivery(0), message(MB), true);
+        peer.transfer(peer.delivery(0), message(20));
+
+        if (consumes) {
+            assertThat(peer.expect(Disposition.class).getState()).isInstanceOf(Rejected.class);
+            return;
+        }
+        eventually(() -> assertThat(probe.messages).hasSize(1));
+        for (int i = 0; i < 5; i++) {
+            assertThat(peer.next()).as("a heartbeat").isNull();
+        }
+        probe.accept(1);
+        eventually(() -> assertThat(probe.messages).hasSize(2));
+    }
+
     @Test
     void messageThatCanNeverFitIsRejected() throws IOException {
         node.start().probe("a");
@@ -140,7 +173,10 @@ class MemoryTest {
 
         assertThat(publisher("a").publish(message(MB))).isInstanceOf(Accepted.class);
 
-        assertThat(((Rejected) stalled.expect(Disposition.class).getState()).getError().getDescription()).contains("half way");
+        assertThat(((Rejected) stalled.expect(Disposition.class).getState())
+                        .getError()
+                        .getDescription())
+                .contains("half way");
     }
 
     @Test
@@ -150,7 +186,8 @@ class MemoryTest {
         Peer peer = publisher("a");
         node.router.memory().charge(BUDGET);
 
-        assertThat(((Rejected) peer.publish(message(20))).getError().getDescription()).contains("no memory", "200 ms");
+        assertThat(((Rejected) peer.publish(message(20))).getError().getDescription())
+                .contains("no memory", "200 ms");
 
         node.router.memory().charge(-BUDGET);
         assertThat(peer.publish(message(20))).isInstanceOf(Accepted.class);
@@ -171,7 +208,8 @@ class MemoryTest {
         assertThat(directBytes() - before).isLessThan(16 * MB);
         assertThat(probe.writtenBytes).hasValue(0);
         byte[] whole = Peer.join(start, peer.receive());
-        assertThat(Arrays.mismatch(whole, whole.length - 48 * MB, whole.length, message(48 * MB), 0, 48 * MB)).isEqualTo(-1);
+        assertThat(Arrays.mismatch(whole, whole.length - 48 * MB, whole.length, message(48 * MB), 0, 48 * MB))
+                .isEqualTo(-1);
         eventually(() -> assertThat(probe.writtenBytes).hasValue(48 * MB));
     }
 
@@ -188,14 +226,16 @@ class MemoryTest {
             peer.receive();
         }
 
-        assertThat(peer.roundTrip().settle(0, 0, Accepted.getInstance()).receive()).endsWith(message(20));
+        assertThat(peer.roundTrip().settle(0, 0, Accepted.getInstance()).receive())
+                .endsWith(message(20));
     }
 
     @Test
     void clientThatNeverReadsIsNotReadEither() throws IOException {
         node.listener.setIdleTimeoutMillis(1000);
         Peer peer = node.start().session();
-        byte[] echoes = Peer.join(Collections.nCopies(1000, Peer.frame(peer.flow().setEcho(true))).toArray(byte[][]::new));
+        byte[] echoes = Peer.join(
+                Collections.nCopies(1000, Peer.frame(peer.flow().setEcho(true))).toArray(byte[][]::new));
 
         assertThatThrownBy(() -> {
                     for (long sent = 0; sent < 256 * MB; sent += echoes.length) {

@@ -67,7 +67,10 @@ final class Node implements AfterEachCallback {
     }
 
     static void eventually(ThrowingRunnable assertion) {
-        await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(5)).atMost(Duration.ofSeconds(20)).untilAsserted(assertion);
+        await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(5))
+                .atMost(Duration.ofSeconds(20))
+                .untilAsserted(assertion);
     }
 
     @Override
@@ -82,7 +85,9 @@ final class Node implements AfterEachCallback {
                 assertThat(listener.getSessionCount()).as("sessions").isZero();
                 assertThat(listener.getLinkCount()).as("links").isZero();
                 assertThat(listener.getIncomingBytes()).as("incoming bytes").isZero();
-                assertThat(broker == null ? router.getMemoryUsedBytes() : 0).as("memory").isZero();
+                assertThat(broker == null ? router.getMemoryUsedBytes() : 0)
+                        .as("memory")
+                        .isZero();
             });
         } finally {
             if (broker != null) {

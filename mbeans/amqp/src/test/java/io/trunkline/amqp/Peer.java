@@ -78,7 +78,13 @@ final class Peer implements AutoCloseable {
     }
 
     static byte[] frame(int type, int channel, byte[] body) {
-        return ByteBuffer.allocate(8 + body.length).putInt(8 + body.length).put((byte) 2).put((byte) type).putShort((short) channel).put(body).array();
+        return ByteBuffer.allocate(8 + body.length)
+                .putInt(8 + body.length)
+                .put((byte) 2)
+                .put((byte) type)
+                .putShort((short) channel)
+                .put(body)
+                .array();
     }
 
     static byte[] frame(Performative performative) {
@@ -99,11 +105,22 @@ final class Peer implements AutoCloseable {
     }
 
     static Attach sender(int handle, String address) {
-        return new Attach().setName("sender " + handle).setHandle(handle).setRole(Role.SENDER).setInitialDeliveryCount(0).setSource(new Source()).setTarget(new Target().setAddress(address));
+        return new Attach()
+                .setName("sender " + handle)
+                .setHandle(handle)
+                .setRole(Role.SENDER)
+                .setInitialDeliveryCount(0)
+                .setSource(new Source())
+                .setTarget(new Target().setAddress(address));
     }
 
     static Attach receiver(int handle, String address) {
-        return new Attach().setName("receiver " + handle).setHandle(handle).setRole(Role.RECEIVER).setSource(new Source().setAddress(address)).setTarget(new Target());
+        return new Attach()
+                .setName("receiver " + handle)
+                .setHandle(handle)
+                .setRole(Role.RECEIVER)
+                .setSource(new Source().setAddress(address))
+                .setTarget(new Target());
     }
 
     static Begin beginning(long window) {
@@ -147,7 +164,11 @@ final class Peer implements AutoCloseable {
 
     /** With this side's session state. */
     Flow flow() {
-        return new Flow().setNextIncomingId(nextIncomingId).setIncomingWindow(ownWindowEnd - nextIncomingId).setNextOutgoingId(nextOutgoingId).setOutgoingWindow(Integer.MAX_VALUE);
+        return new Flow()
+                .setNextIncomingId(nextIncomingId)
+                .setIncomingWindow(ownWindowEnd - nextIncomingId)
+                .setNextOutgoingId(nextOutgoingId)
+                .setOutgoingWindow(Integer.MAX_VALUE);
     }
 
     Flow credit(int handle, int deliveryCount, int credit) {
@@ -167,7 +188,11 @@ final class Peer implements AutoCloseable {
     /** The first transfer of the next delivery. */
     Transfer delivery(int handle) {
         int id = nextDeliveryId++;
-        return new Transfer().setHandle(handle).setDeliveryId(id).setDeliveryTag(ByteBuffer.allocate(4).putInt(id).array()).setMessageFormat(0);
+        return new Transfer()
+                .setHandle(handle)
+                .setDeliveryId(id)
+                .setDeliveryTag(ByteBuffer.allocate(4).putInt(id).array())
+                .setMessageFormat(0);
     }
 
     byte[] transferFrame(Transfer transfer, byte[] bytes) {
@@ -201,7 +226,12 @@ final class Peer implements AutoCloseable {
     }
 
     Peer settle(int first, int last, DeliveryState state) throws IOException {
-        return send(new Disposition().setRole(Role.RECEIVER).setFirst(first).setLast(last).setSettled(true).setState(state));
+        return send(new Disposition()
+                .setRole(Role.RECEIVER)
+                .setFirst(first)
+                .setLast(last)
+                .setSettled(true)
+                .setState(state));
     }
 
     /** Null for a heartbeat. */

@@ -8,6 +8,7 @@ import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Publisher;
 import io.trunkline.messaging.internal.message.Message;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -43,7 +44,8 @@ class PublishTest {
 
     private static String describe(Disposition disposition) {
         long last = disposition.hasLast() ? disposition.getLast() : disposition.getFirst();
-        return disposition.getFirst() + "-" + last + " " + disposition.getState().getType();
+        return disposition.getFirst() + "-" + last + " "
+                + disposition.getState().getType();
     }
 
     @Test
@@ -55,7 +57,9 @@ class PublishTest {
         }
         eventually(() -> assertThat(probe.messages).hasSize(10));
 
-        probe.publisher.update(List.of(new Publisher.Receipt(8, 1, null), new Publisher.Receipt(2, 0, LinkError.overLimit("full"))), 0);
+        probe.publisher.update(
+                List.of(new Publisher.Receipt(8, 1, null), new Publisher.Receipt(2, 0, LinkError.overLimit("full"))),
+                0);
 
         assertThat(describe(peer.expect(Disposition.class))).isEqualTo("0-4 Accepted");
         assertThat(describe(peer.expect(Disposition.class))).isEqualTo("6-7 Accepted");
@@ -79,7 +83,10 @@ class PublishTest {
     void inModeSecondTheClientSettles() throws IOException {
         Peer peer = publisher(Peer.sender(0, "a").setReceiverSettleMode(ReceiverSettleMode.SECOND));
 
-        assertThat(peer.transfer(peer.delivery(0), message(20)).expect(Disposition.class).getSettled()).isFalse();
+        assertThat(peer.transfer(peer.delivery(0), message(20))
+                        .expect(Disposition.class)
+                        .getSettled())
+                .isFalse();
         peer.send(new Disposition().setRole(Role.SENDER).setFirst(0).setSettled(true));
         peer.transfer(peer.delivery(0).setRcvSettleMode(ReceiverSettleMode.FIRST), message(20));
         assertThat(peer.expect(Disposition.class).getSettled()).isTrue();
@@ -105,7 +112,9 @@ class PublishTest {
 
         var cut = (Rejected) peer.publish(Arrays.copyOf(message(50), 40));
         var deep = (Rejected) peer.publish(HexFormat.of().parseHex("005377" + "005301".repeat(100) + "40"));
-        var foreign = (Rejected) peer.transfer(peer.delivery(0).setMessageFormat(7), message(20)).expect(Disposition.class).getState();
+        var foreign = (Rejected) peer.transfer(peer.delivery(0).setMessageFormat(7), message(20))
+                .expect(Disposition.class)
+                .getState();
 
         assertThat(cut.getError().getCondition()).isEqualTo(AmqpError.DECODE_ERROR);
         assertThat(cut.getError().getDescription()).contains("cut short");
@@ -114,6 +123,21 @@ class PublishTest {
         assertThat(peer.publish(message(20))).isInstanceOf(Accepted.class);
         assertThat(probe.skipped).hasValue(3);
         assertThat(node.listener.getMessagesRejected()).isEqualTo(3);
+    }
+
+    @Test
+    void annotationsAreLimited() throws IOException {
+        int bytes = 128 << 10;
+        var annotated = ByteBuffer.allocate(20 + bytes)
+                .putInt(0x0053_72D1)
+                .putInt(12 + bytes)
+                .putInt(2)
+                .putInt(0xA301_78B0)
+                .putInt(bytes);
+
+        var rejected = (Rejected) publisher().publish(Peer.join(annotated.array(), message(20)));
+
+        assertThat(rejected.getError().getDescription()).contains("annotations", "131072");
     }
 
     @Test
@@ -136,7 +160,8 @@ class PublishTest {
         probe.accept(1);
 
         assertThat(describe(peer.expect(Disposition.class))).isEqualTo("0-0 Accepted");
-        assertThat(peer.expectDetach("amqp:link:message-size-exceeded").getDescription()).contains("100000");
+        assertThat(peer.expectDetach("amqp:link:message-size-exceeded").getDescription())
+                .contains("100000");
     }
 
     @Test
@@ -145,7 +170,8 @@ class PublishTest {
         peer.publish(message(20));
         peer.roundTrip();
 
-        Flow link = peer.send(peer.flow().setHandle(0).setDeliveryCount(1).setEcho(true)).linkFlow();
+        Flow link = peer.send(peer.flow().setHandle(0).setDeliveryCount(1).setEcho(true))
+                .linkFlow();
         Flow session = peer.send(peer.flow().setEcho(true)).expect(Flow.class);
 
         assertThat(link.getDeliveryCount()).isOne();

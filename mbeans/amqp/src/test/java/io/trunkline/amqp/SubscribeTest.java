@@ -74,12 +74,25 @@ class SubscribeTest {
         Peer peer = subscriber();
         pass(9, probe, peer);
 
-        peer.settle(4, 4, new Modified(true, false)).settle(1, 1, new Rejected(new ErrorCondition("app:bad", "no price")));
+        peer.settle(4, 4, new Modified(true, false))
+                .settle(1, 1, new Rejected(new ErrorCondition("app:bad", "no price")));
         peer.settle(7, 7, null).settle(2, 2, Released.getInstance()).settle(3, 3, new Modified(false, false));
         peer.settle(5, 5, new Modified(false, true)).settle(6, 6, new Modified(true, true));
-        peer.settle(0, Integer.MAX_VALUE, Accepted.getInstance()).settle(0, 8, Released.getInstance()).roundTrip();
+        peer.settle(0, Integer.MAX_VALUE, Accepted.getInstance())
+                .settle(0, 8, Released.getInstance())
+                .roundTrip();
 
-        assertThat(probe.outcomes()).containsExactly(ACCEPTED, REJECTED, RELEASED, RELEASED, FAILED, RELEASED_FOR_OTHERS, FAILED_FOR_OTHERS, FAILED, ACCEPTED);
+        assertThat(probe.outcomes())
+                .containsExactly(
+                        ACCEPTED,
+                        REJECTED,
+                        RELEASED,
+                        RELEASED,
+                        FAILED,
+                        RELEASED_FOR_OTHERS,
+                        FAILED_FOR_OTHERS,
+                        FAILED,
+                        ACCEPTED);
         assertThat(probe.settlements).contains(new Settlement(1, 1, REJECTED, "app:bad: no price"));
     }
 
@@ -106,7 +119,9 @@ class SubscribeTest {
 
         peer.send(new Disposition().setRole(Role.RECEIVER).setFirst(0).setState(Accepted.getInstance()));
 
-        assertThat(peer.expect(Disposition.class)).returns(true, Disposition::getSettled).returns(Role.SENDER, Disposition::getRole);
+        assertThat(peer.expect(Disposition.class))
+                .returns(true, Disposition::getSettled)
+                .returns(Role.SENDER, Disposition::getRole);
         eventually(() -> assertThat(probe.outcomes()).containsExactly(ACCEPTED));
     }
 
@@ -129,7 +144,10 @@ class SubscribeTest {
 
         probe.subscriber.drained(10);
 
-        assertThat(peer.linkFlow()).returns(10L, Flow::getDeliveryCount).returns(0L, Flow::getLinkCredit).returns(true, Flow::getDrain);
+        assertThat(peer.linkFlow())
+                .returns(10L, Flow::getDeliveryCount)
+                .returns(0L, Flow::getLinkCredit)
+                .returns(true, Flow::getDrain);
         peer.send(peer.credit(0, 10, 2));
         eventually(() -> assertThat(probe.limit).isEqualTo(5));
     }
@@ -139,7 +157,8 @@ class SubscribeTest {
         Peer peer = subscriber();
         pass(2, probe, peer);
 
-        assertThat(peer.send(peer.credit(0, 0, 1).setEcho(true)).linkFlow().getLinkCredit()).isZero();
+        assertThat(peer.send(peer.credit(0, 0, 1).setEcho(true)).linkFlow().getLinkCredit())
+                .isZero();
         probe.deliver(1, message(20));
         peer.roundTrip();
 
@@ -149,7 +168,8 @@ class SubscribeTest {
     @Test
     void anotherLinksFlowReopensTheWindowInTheMiddleOfAMessage() throws IOException {
         node.probe("b");
-        Peer peer = subscribe(node.connect().open(new Open().setMaxFrameSize(512)).begin(1), Peer.receiver(0, "a"));
+        Peer peer =
+                subscribe(node.connect().open(new Open().setMaxFrameSize(512)).begin(1), Peer.receiver(0, "a"));
         peer.attach(Peer.receiver(1, "b"));
         probe.deliver(1, message(5000));
         assertThat(peer.expect(Transfer.class).getMore()).isTrue();
@@ -159,7 +179,8 @@ class SubscribeTest {
 
         peer.send(peer.window(100).credit(1, 0, 1));
 
-        assertThat(Peer.join(start, peer.receive())).isEqualTo(Peer.join(Message.parse(message(5000)).head(1, 0, 0), message(5000)));
+        assertThat(Peer.join(start, peer.receive()))
+                .isEqualTo(Peer.join(Message.parse(message(5000)).head(1, 0, 0), message(5000)));
     }
 
     @Test
@@ -168,7 +189,8 @@ class SubscribeTest {
         probe.deliver(3, message(20));
         peer.receive();
 
-        assertThat(peer.send(new Detach().setHandle(0)).expect(Detach.class).getClosed()).isFalse();
+        assertThat(peer.send(new Detach().setHandle(0)).expect(Detach.class).getClosed())
+                .isFalse();
 
         assertThat(probe.settlements).containsExactly(new Settlement(1, 2, RELEASED, null));
     }

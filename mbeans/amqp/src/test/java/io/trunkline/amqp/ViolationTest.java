@@ -48,7 +48,12 @@ class ViolationTest {
     }
 
     private static byte[] compound(int code, int count, byte[] elements) {
-        return ByteBuffer.allocate(9 + elements.length).put((byte) code).putInt(4 + elements.length).putInt(count).put(elements).array();
+        return ByteBuffer.allocate(9 + elements.length)
+                .put((byte) code)
+                .putInt(4 + elements.length)
+                .putInt(count)
+                .put(elements)
+                .array();
     }
 
     private static byte[] nestedLists(int depth) {
@@ -81,21 +86,41 @@ class ViolationTest {
                 arguments("deep lists", closeWithInfo(nestedLists(5000)), DECODE),
                 arguments("deep descriptions", closeWithInfo(hex("0053ff".repeat(20_000) + "40")), DECODE),
                 arguments("deep descriptors", closeWithInfo(new byte[60_000]), DECODE),
-                arguments("vast array of nulls", closeWithInfo(compound(0xF0, Integer.MAX_VALUE - 9, hex("40"))), DECODE),
-                arguments("vast array of longs", closeWithInfo(compound(0xF0, Integer.MAX_VALUE - 9, hex("81"))), DECODE),
+                arguments(
+                        "vast array of nulls", closeWithInfo(compound(0xF0, Integer.MAX_VALUE - 9, hex("40"))), DECODE),
+                arguments(
+                        "vast array of longs", closeWithInfo(compound(0xF0, Integer.MAX_VALUE - 9, hex("81"))), DECODE),
                 arguments("vast map", closeWithInfo(compound(0xD1, Integer.MAX_VALUE - 9, hex("4040"))), DECODE),
                 arguments("second open", frame(new Open().setContainerId("c")), STATE),
                 arguments("second begin", frame(Peer.beginning(1)), STATE),
                 arguments("channel without a session", frame(0, 7, Peer.encode(new End())), STATE),
                 arguments("handle in use", frame(Peer.sender(1, "a")), "amqp:session:handle-in-use"),
-                arguments("sender without a count", frame(new Attach().setName("n").setHandle(2).setRole(Role.SENDER)), FIELD),
+                arguments(
+                        "sender without a count",
+                        frame(new Attach().setName("n").setHandle(2).setRole(Role.SENDER)),
+                        FIELD),
                 arguments("transfer from a receiver", frame(transfer(1, 0)), "amqp:not-allowed"),
                 arguments("transfer without an id", frame(new Transfer().setHandle(0)), FIELD),
                 arguments("long tag", frame(transfer(0, 0).setDeliveryTag(new byte[33])), FIELD),
-                arguments("two deliveries at once", Peer.join(frame(transfer(0, 0).setMore(true)), frame(transfer(0, 1))), FIELD),
-                arguments("mode second on a link of mode first", frame(transfer(0, 0).setRcvSettleMode(ReceiverSettleMode.SECOND)), FIELD),
-                arguments("backward range", frame(new Disposition().setRole(Role.RECEIVER).setFirst(5).setLast(3)), FIELD),
-                arguments("transactional transfer", frame(transfer(0, 0).setState(transactional)), "amqp:not-implemented"));
+                arguments(
+                        "two deliveries at once",
+                        Peer.join(frame(transfer(0, 0).setMore(true)), frame(transfer(0, 1))),
+                        FIELD),
+                arguments(
+                        "mode second on a link of mode first",
+                        frame(transfer(0, 0).setRcvSettleMode(ReceiverSettleMode.SECOND)),
+                        FIELD),
+                arguments(
+                        "backward range",
+                        frame(new Disposition()
+                                .setRole(Role.RECEIVER)
+                                .setFirst(5)
+                                .setLast(3)),
+                        FIELD),
+                arguments(
+                        "transactional transfer",
+                        frame(transfer(0, 0).setState(transactional)),
+                        "amqp:not-implemented"));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -116,7 +141,12 @@ class ViolationTest {
 
     @Test
     void nestingWithinTheLimitIsRead() throws IOException {
-        assertThat(node.start().session().write(closeWithInfo(nestedLists(20))).expect(Close.class).getError()).isNull();
+        assertThat(node.start()
+                        .session()
+                        .write(closeWithInfo(nestedLists(20)))
+                        .expect(Close.class)
+                        .getError())
+                .isNull();
     }
 
     static Stream<Arguments> openings() {
@@ -132,7 +162,8 @@ class ViolationTest {
         Peer peer = node.start().connect().write(Peer.AMQP).send(first);
 
         peer.header();
-        assertThat(peer.expect(Open.class).getProperties()).containsKey(Symbol.valueOf("amqp:connection-establishment-failed"));
+        assertThat(peer.expect(Open.class).getProperties())
+                .containsKey(Symbol.valueOf("amqp:connection-establishment-failed"));
         peer.expectClose(condition);
     }
 

@@ -28,7 +28,8 @@ final class Arrival {
 
     Arrival(Transfer first, boolean settlesSecond) {
         if (!first.hasDeliveryId() || (!first.hasDeliveryTag() && !first.getSettled() && !first.getAborted())) {
-            throw new Violation(AmqpError.INVALID_FIELD, "a message's first transfer needs a delivery-id and a delivery-tag");
+            throw new Violation(
+                    AmqpError.INVALID_FIELD, "a message's first transfer needs a delivery-id and a delivery-tag");
         }
         if (first.hasDeliveryTag() && first.getDeliveryTag().tagLength() > MOST_TAG_BYTES) {
             throw new Violation(AmqpError.INVALID_FIELD, "a delivery-tag may have " + MOST_TAG_BYTES + " bytes");
@@ -43,7 +44,8 @@ final class Arrival {
 
     /** Returns false if there is no memory for it now. Joining will need it twice, so it is charged twice. */
     boolean add(byte[] payload, Intake intake) {
-        long bytes = 2L * payload.length + (frames.isEmpty() ? PublisherLink.MESSAGE_OVERHEAD_BYTES : FRAME_OVERHEAD_BYTES);
+        long bytes =
+                2L * payload.length + (frames.isEmpty() ? PublisherLink.MESSAGE_OVERHEAD_BYTES : FRAME_OVERHEAD_BYTES);
         if (!intake.takePartial(bytes)) {
             return false;
         }

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Connection implements FrameReader.Receiver {
     private static final int LEAST_CLIENT_TIMEOUT_MILLIS = 100;
     private static final int CONTAINER_ID_CHARS = 100;
+    private static final Symbol PRODUCT = Symbol.valueOf("product");
 
     /** After this many links' turns at writing, the lane's other connections have theirs. */
     private static final int TURNS_PER_BATCH = 32;
@@ -47,6 +48,7 @@ final class Connection implements FrameReader.Receiver {
     private String client = "";
     private int clientChannelMax;
     private int uncountedLinks;
+    private boolean stallsOnWindows;
     private boolean openSent;
     private boolean open;
 
@@ -66,6 +68,19 @@ final class Connection implements FrameReader.Receiver {
         return intake.isWaiting();
     }
 
+    /**
+     * When a window reopens and lets out 128 KB or more, Qpid JMS 2.10 leaves the end of it unflushed until it next has
+     * something to say, and a send then hangs.
+     */
+    boolean stallsOnWindows() {
+        return stallsOnWindows;
+    }
+
+    /** Whether the client may have settlements to send, which could be what a store is waiting for. */
+    boolean consumes() {
+        return sessions.values().stream().anyMatch(Session::consumes);
+    }
+
     /** Who this is, for an operator. */
     String client() {
         return client;
@@ -77,7 +92,8 @@ final class Connection implements FrameReader.Receiver {
         if (channel >= shared.limits().sessionsPerConnection()) {
             throw new Violation(
                     ConnectionError.FRAMING_ERROR,
-                    "channel " + channel + " is past the limit of " + shared.limits().sessionsPerConnection() + " sessions");
+                    "channel " + channel + " is past the limit of "
+                            + shared.limits().sessionsPerConnection() + " sessions");
         }
         if (open == (performative instanceof Open)) {
             throw new Violation(AmqpError.ILLEGAL_STATE, "a connection has one open frame, which comes first");
@@ -114,22 +130,26 @@ final class Connection implements FrameReader.Receiver {
         }
         open = true;
         String id = String.valueOf(request.getContainerId());
-        client = id.substring(0, Math.min(id.length(), CONTAINER_ID_CHARS)).replaceAll("\\p{Cntrl}", "?") + " at " + wire.peer();
+        client = id.substring(0, Math.min(id.length(), CONTAINER_ID_CHARS)).replaceAll("\\p{Cntrl}", "?") + " at "
+                + wire.peer();
+        stallsOnWindows = request.hasProperties() && "QpidJMS".equals(request.getProperties().get(PRODUCT));
         clientChannelMax = request.getChannelMax();
         output.limitFrames(request.getMaxFrameSize());
-        writeOpen(Map.of(Symbol.valueOf("product"), "Trunkline"));
+        writeOpen(Map.of(PRODUCT, "Trunkline"));
         wire.startTimers(request.getIdleTimeout());
     }
 
     private void writeOpen(Map<Symbol, Object> properties) {
         openSent = true;
         Limits limits = shared.limits();
-        output.write(0, new Open()
-                .setContainerId(shared.containerId())
-                .setMaxFrameSize(limits.frameBytes())
-                .setChannelMax(limits.sessionsPerConnection() - 1)
-                .setIdleTimeout((limits.idleTimeoutMillis() + 1L) / 2)
-                .setProperties(properties));
+        output.write(
+                0,
+                new Open()
+                        .setContainerId(shared.containerId())
+                        .setMaxFrameSize(limits.frameBytes())
+                        .setChannelMax(limits.sessionsPerConnection() - 1)
+                        .setIdleTimeout((limits.idleTimeoutMillis() + 1L) / 2)
+                        .setProperties(properties));
     }
 
     void writeClose(@Nullable LinkError error) {
@@ -146,7 +166,8 @@ final class Connection implements FrameReader.Receiver {
         }
         int ours = channels.nextClearBit(0);
         if (ours > clientChannelMax) {
-            throw new Violation(ConnectionError.FRAMING_ERROR, "the client's own channel-max leaves no channel to answer on");
+            throw new Violation(
+                    ConnectionError.FRAMING_ERROR, "the client's own channel-max leaves no channel to answer on");
         }
         if (!Figures.admit(shared.figures().sessions, shared.limits().links())) {
             throw overLimit(shared.limits().links() + " sessions (MaxLinks)");
@@ -228,8 +249,9 @@ final class Connection implements FrameReader.Receiver {
         }
     }
 
-    /** A client that stops in the middle of a large message must not keep other clients' messages waiting. */
-    void dropStalledMessages() {
+    /** Nobody says when memory comes free elsewhere, or when a client stops in the middle of a large message. */
+    void reviewMemory() {
+        sessions.values().forEach(Session::unblock);
         if (intake.keepsOthersWaiting()) {
             sessions.values().forEach(Session::dropPartialMessages);
         }

@@ -40,7 +40,8 @@ final class Extent {
                 case EncodingCodes.SMALLULONG -> 1;
                 case EncodingCodes.ULONG -> Long.BYTES;
                 case EncodingCodes.LIST8, EncodingCodes.SYM8 -> 1 + (end < limit ? in.getUnsignedByte(start + 1) : 0L);
-                case EncodingCodes.LIST32, EncodingCodes.SYM32 -> 4 + (end + 4 <= limit ? in.getUnsignedInt(start + 1) : 0);
+                case EncodingCodes.LIST32, EncodingCodes.SYM32 ->
+                    4 + (end + 4 <= limit ? in.getUnsignedInt(start + 1) : 0);
                 default -> throw undecodable("it holds no performative");
             };
         }

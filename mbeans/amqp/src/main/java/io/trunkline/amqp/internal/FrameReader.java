@@ -117,7 +117,9 @@ final class FrameReader {
         boolean sasl = first && header == SASL_HEADER;
         if (!sasl && header != AMQP_HEADER) {
             boolean offerSasl = first && in.getByte(in.readerIndex() + 4) != 0;
-            output.write(ByteBuffer.allocate(HEADER_BYTES).putLong(offerSasl ? SASL_HEADER : AMQP_HEADER).array());
+            output.write(ByteBuffer.allocate(HEADER_BYTES)
+                    .putLong(offerSasl ? SASL_HEADER : AMQP_HEADER)
+                    .array());
             throw framing("the protocol header %016x is not that of AMQP 1.0".formatted(header));
         }
         if (first) {
@@ -136,7 +138,9 @@ final class FrameReader {
             made.pipeline().addLast("sasl", new ProtonSaslHandler()).addLast("challenge", exchange);
             made.saslDriver().server().setListener(exchange);
         }
-        made.pipeline().addLast("frame-decoder", new ProtonFrameDecodingHandler()).addLast("frame-encoder", new ProtonFrameEncodingHandler());
+        made.pipeline()
+                .addLast("frame-decoder", new ProtonFrameDecodingHandler())
+                .addLast("frame-encoder", new ProtonFrameEncodingHandler());
         made.outputConsumer(frame -> output.write(copy(frame)));
         // A failure also comes out of ingest, and is dealt with there.
         made.errorHandler(failed -> {});
@@ -149,7 +153,8 @@ final class FrameReader {
         if (state == SaslState.AUTHENTICATED) {
             stage = Stage.SECOND_HEADER;
         } else if (state == SaslState.AUTHENTICATION_FAILED) {
-            throw new Violation(AmqpError.UNAUTHORIZED_ACCESS, "SASL takes ANONYMOUS, or PLAIN with a name and password");
+            throw new Violation(
+                    AmqpError.UNAUTHORIZED_ACCESS, "SASL takes ANONYMOUS, or PLAIN with a name and password");
         }
     }
 

@@ -8,12 +8,15 @@ final class IncomingWindow {
     private static final int MOST_FRAMES = 8192;
 
     private final long windowBytes;
+    private final boolean endless;
     private int nextId;
     private int announced;
     private int frameBytes;
     private long heldBytes;
 
-    IncomingWindow(int firstId, long windowBytes, int frameBytes) {
+    /** An endless window leaves it to the {@link Intake} to stop reading. */
+    IncomingWindow(int firstId, long windowBytes, int frameBytes, boolean endless) {
+        this.endless = endless;
         nextId = firstId;
         this.windowBytes = windowBytes;
         this.frameBytes = frameBytes;
@@ -48,6 +51,9 @@ final class IncomingWindow {
     }
 
     private int room() {
+        if (endless) {
+            return Integer.MAX_VALUE;
+        }
         return (int) Math.max(heldBytes == 0 ? 1 : 0, Math.min(MOST_FRAMES, (windowBytes - heldBytes) / frameBytes));
     }
 }

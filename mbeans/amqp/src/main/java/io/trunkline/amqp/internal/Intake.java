@@ -67,15 +67,19 @@ final class Intake {
 
     /** Windows count frames, so a client whose frames suddenly grow can send more than they were meant to allow. */
     boolean takeWhole(long bytes) {
-        if (wholeBytes > 2 * windowBytes || !reserve(bytes)) {
+        if (awaitsReceipts() || !reserve(bytes)) {
             return false;
         }
         wholeBytes += bytes;
         return true;
     }
 
+    private boolean awaitsReceipts() {
+        return wholeBytes > 2 * windowBytes;
+    }
+
     boolean takePartial(long bytes) {
-        if (wholeBytes > 2 * windowBytes || !hasTurn(bytes) || !reserve(bytes)) {
+        if (awaitsReceipts() || !hasTurn(bytes) || !reserve(bytes)) {
             return false;
         }
         partialBytes += bytes;
@@ -120,7 +124,13 @@ final class Intake {
     }
 
     /** After a refusal: whether to offer the frame again later. Once patience has run out, nothing waits until some fit. */
-    boolean await() {
+    boolean await(boolean consumes) {
+        if (awaitsReceipts() && !consumes) {
+            // A store is holding this publisher back, which it may do for as long as it likes.
+            isShort = false;
+            waiting = true;
+            return true;
+        }
         long now = System.nanoTime();
         if (!isShort) {
             isShort = true;

@@ -19,6 +19,9 @@ public record Limits(
     /** Of a link's name or address. */
     static final int NAME_CHARS = 512;
 
+    /** Of a message's header and annotations, which are copied for each delivery. */
+    static final int HEAD_BYTES = 128 << 10;
+
     /** The direct memory of a connection whose buffers are all full. The JVM allows as much of it as of heap. */
     private static final int CONNECTION_BYTES = 384 << 10;
 

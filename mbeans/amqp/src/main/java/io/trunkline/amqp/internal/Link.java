@@ -60,7 +60,9 @@ abstract sealed class Link permits PublisherLink, SubscriberLink {
         answer = receives ? ours : ours.setInitialDeliveryCount(0);
         try {
             if (!counted) {
-                throw new Refusal(Connection.overLimit(connection.shared.limits().links() + " links (MaxLinks)").error());
+                throw new Refusal(
+                        Connection.overLimit(connection.shared.limits().links() + " links (MaxLinks)")
+                                .error());
             }
             Termini.checkLength("name", request.getName());
             var wanted = prepare(request, ours);

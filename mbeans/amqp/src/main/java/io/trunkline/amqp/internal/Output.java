@@ -150,7 +150,8 @@ final class Output {
             memory.charge(excess - chargedBytes);
         } else if (excess > chargedBytes && !memory.tryCharge(excess - chargedBytes)) {
             throw new Violation(
-                    AmqpError.RESOURCE_LIMIT_EXCEEDED, "the client does not read, and there is no memory to wait for it");
+                    AmqpError.RESOURCE_LIMIT_EXCEEDED,
+                    "the client does not read, and there is no memory to wait for it");
         }
         chargedBytes = excess;
     }

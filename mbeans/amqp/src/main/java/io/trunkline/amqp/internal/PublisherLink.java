@@ -52,15 +52,18 @@ final class PublisherLink extends Link implements Publisher {
         intake = connection.intake;
         deliveryCount = (int) request.getInitialDeliveryCount();
         settlesSecond = request.getReceiverSettleMode() == ReceiverSettleMode.SECOND;
-        Symbol[] outcomes = request.getSource() == null ? null : request.getSource().getOutcomes();
-        understandsRejected =
-                outcomes == null || outcomes.length == 0 || Arrays.asList(outcomes).contains(Rejected.DESCRIPTOR_SYMBOL);
+        Symbol[] outcomes =
+                request.getSource() == null ? null : request.getSource().getOutcomes();
+        understandsRejected = outcomes == null
+                || outcomes.length == 0
+                || Arrays.asList(outcomes).contains(Rejected.DESCRIPTOR_SYMBOL);
     }
 
     @Override
     io.trunkline.messaging.internal.link.Attach prepare(Attach request, Attach answer) throws Refusal {
         if (request.getSource() != null) {
-            answer.setSource(new Source().setAddress(Termini.repeat(request.getSource().getAddress())));
+            answer.setSource(
+                    new Source().setAddress(Termini.repeat(request.getSource().getAddress())));
         }
         var target = new Target();
         answer.setTarget(target).setMaxMessageSize(connection.shared.limits().messageBytes());
@@ -141,7 +144,8 @@ final class PublisherLink extends Link implements Publisher {
         if (transfer.getRcvSettleMode() != null && !message.settled) {
             message.settlesSecond = transfer.getRcvSettleMode() == ReceiverSettleMode.SECOND;
             if (message.settlesSecond && !settlesSecond) {
-                throw new Violation(AmqpError.INVALID_FIELD, "a transfer has rcv-settle-mode second, and its link first");
+                throw new Violation(
+                        AmqpError.INVALID_FIELD, "a transfer has rcv-settle-mode second, and its link first");
             }
         }
     }
@@ -155,11 +159,13 @@ final class PublisherLink extends Link implements Publisher {
         boolean single = arriving == null && !transfer.getMore();
         long singleBytes = (long) payload.length + MESSAGE_OVERHEAD_BYTES;
         if (!(single ? intake.takeWhole(singleBytes) : message.add(payload, intake))) {
-            if (intake.await()) {
+            if (intake.await(connection.consumes())) {
                 return false;
             }
-            reject(message, LinkError.overLimit("the node has had no memory for this message for "
-                    + connection.shared.limits().memoryWaitMillis() + " ms; send it again later"));
+            reject(
+                    message,
+                    LinkError.overLimit("the node has had no memory for this message for "
+                            + connection.shared.limits().memoryWaitMillis() + " ms; send it again later"));
         } else if (single) {
             message.chargedBytes = singleBytes;
             complete(message, payload);
@@ -182,18 +188,28 @@ final class PublisherLink extends Link implements Publisher {
                     + " bytes that fit this node's memory; give it a larger heap");
         }
         if (transfer.getMessageFormat() != 0) {
-            return new LinkError("amqp:not-implemented", "message format " + transfer.getMessageFormat() + " is not supported");
+            return new LinkError(
+                    "amqp:not-implemented", "message format " + transfer.getMessageFormat() + " is not supported");
         }
         return null;
     }
 
     private void complete(Arrival message, byte[] bytes) {
+        Message parsed;
         try {
-            batch.add(Message.parse(bytes));
+            parsed = Message.parse(bytes);
         } catch (MalformedMessageException e) {
             reject(message, new LinkError("amqp:decode-error", String.valueOf(e.getMessage())));
             return;
         }
+        if (parsed.bareOffset() > Limits.HEAD_BYTES) {
+            reject(
+                    message,
+                    LinkError.overLimit("the message's header and annotations have " + parsed.bareOffset()
+                            + " bytes, and may have " + Limits.HEAD_BYTES));
+            return;
+        }
+        batch.add(parsed);
         awaitingReceipt.add(message);
         session.incoming.hold(message.chargedBytes);
     }
@@ -275,7 +291,8 @@ final class PublisherLink extends Link implements Publisher {
             credit += unannouncedCredit;
             unannouncedCredit = 0;
             echo = false;
-            session.writeFlow(new Flow().setHandle(handle).setDeliveryCount(deliveryCount).setLinkCredit(credit));
+            session.writeFlow(
+                    new Flow().setHandle(handle).setDeliveryCount(deliveryCount).setLinkCredit(credit));
         }
     }
 

@@ -30,8 +30,12 @@ final class Sasl implements SaslServerListener, EngineHandler {
     @Override
     public void handleRead(EngineHandlerContext context, SASLEnvelope envelope) {
         if (challenged && envelope.getBody() instanceof SaslResponse answer) {
-            context.fireRead(new SASLEnvelope(new SaslInit().setMechanism(PLAIN).setInitialResponse(answer.getResponse())));
-        } else if (!challenged && envelope.getBody() instanceof SaslInit init && PLAIN.equals(init.getMechanism()) && init.getInitialResponse() == null) {
+            context.fireRead(
+                    new SASLEnvelope(new SaslInit().setMechanism(PLAIN).setInitialResponse(answer.getResponse())));
+        } else if (!challenged
+                && envelope.getBody() instanceof SaslInit init
+                && PLAIN.equals(init.getMechanism())
+                && init.getInitialResponse() == null) {
             challenged = true;
             context.fireWrite(new SASLEnvelope(new SaslChallenge().setChallenge(new ProtonByteArrayBuffer(0))));
         } else {
@@ -47,7 +51,10 @@ final class Sasl implements SaslServerListener, EngineHandler {
     @Override
     public void handleSaslInit(SaslServerContext context, Symbol mechanism, @Nullable ProtonBuffer response) {
         // PLAIN's response is three fields with a zero byte between them.
-        boolean admitted = ANONYMOUS.equals(mechanism) || (PLAIN.equals(mechanism) && response != null && response.toString(UTF_8).chars().filter(c -> c == 0).count() == 2);
+        boolean admitted = ANONYMOUS.equals(mechanism)
+                || (PLAIN.equals(mechanism)
+                        && response != null
+                        && response.toString(UTF_8).chars().filter(c -> c == 0).count() == 2);
         context.sendOutcome(admitted ? SaslOutcome.SASL_OK : SaslOutcome.SASL_AUTH, null);
     }
 

@@ -52,7 +52,9 @@ final class Session {
         clientHandleMax = request.getHandleMax();
         clientWindow = request.getIncomingWindow();
         incoming = new IncomingWindow(
-                (int) request.getNextOutgoingId(), connection.intake.windowBytes(), connection.shared.limits().frameBytes());
+                (int) request.getNextOutgoingId(),
+                connection.intake.windowBytes(),
+                connection.shared.limits().frameBytes(), connection.stallsOnWindows());
         unsettled = new Unsettled(connection.shared.memory());
     }
 
@@ -80,7 +82,8 @@ final class Session {
         }
         int ours = handles.nextClearBit(0);
         if (ours > clientHandleMax) {
-            throw new Violation(ConnectionError.FRAMING_ERROR, "the client's own handle-max leaves no handle to answer with");
+            throw new Violation(
+                    ConnectionError.FRAMING_ERROR, "the client's own handle-max leaves no handle to answer with");
         }
         Link link = request.getRole() == Role.SENDER
                 ? new PublisherLink(this, ours, request)
@@ -152,7 +155,8 @@ final class Session {
         long first = nextDeliveryId + (int) (disposition.getFirst() - nextDeliveryId);
         unsettled.settle(first, first + span + 1, outcome, Termini.reason(state));
         if (!disposition.getSettled()) {
-            writeDisposition(Role.SENDER, (int) first, (int) first + span, true, Termini.state(requireNonNull(outcome)));
+            writeDisposition(
+                    Role.SENDER, (int) first, (int) first + span, true, Termini.state(requireNonNull(outcome)));
         }
         change();
         unblock();
@@ -177,7 +181,7 @@ final class Session {
         return clientWindow > 0;
     }
 
-    /** Until the client opens its window or settles something. */
+    /** Until the client opens its window or settles something, or memory has come free. */
     void block(SubscriberLink link) {
         blocked.add(link);
     }
@@ -187,7 +191,7 @@ final class Session {
         unblock();
     }
 
-    private void unblock() {
+    void unblock() {
         if (!blocked.isEmpty() && mayTransfer()) {
             blocked.forEach(SubscriberLink::queue);
             blocked.clear();
@@ -217,7 +221,11 @@ final class Session {
     }
 
     void writeDisposition(Role role, int first, int last, boolean settled, DeliveryState state) {
-        var disposition = new Disposition().setRole(role).setFirst(first).setSettled(settled).setState(state);
+        var disposition = new Disposition()
+                .setRole(role)
+                .setFirst(first)
+                .setSettled(settled)
+                .setState(state);
         write(first == last ? disposition : disposition.setLast(last));
     }
 
@@ -234,6 +242,10 @@ final class Session {
         if (!ended && incoming.isWorthAnnouncing()) {
             writeFlow(new Flow());
         }
+    }
+
+    boolean consumes() {
+        return links.values().stream().anyMatch(SubscriberLink.class::isInstance);
     }
 
     void dropPartialMessages() {

@@ -46,15 +46,17 @@ final class SubscriberLink extends Link implements Subscriber {
     private long writtenBytes;
     private int sent;
 
-    private @Nullable Message current;
-    private byte[] head = NO_HEAD;
+    private @Nullable Delivery current;
+    private int headBytes;
     private long currentId;
     private int position;
 
     SubscriberLink(Session session, int handle, Attach request) {
         super(session, handle);
         presettled = request.getSenderSettleMode() == SenderSettleMode.SETTLED;
-        long most = request.getMaxMessageSize() == null ? 0 : request.getMaxMessageSize().longValue();
+        long most = request.getMaxMessageSize() == null
+                ? 0
+                : request.getMaxMessageSize().longValue();
         clientMessageBytes = most <= 0 ? Long.MAX_VALUE : most;
     }
 
@@ -143,27 +145,31 @@ final class SubscriberLink extends Link implements Subscriber {
                 session.block(this);
                 return;
             }
-            if (current == null && !begin()) {
+            Delivery delivery = current == null ? waiting.element() : current;
+            // Made again for each frame that has some of it, so that a link which has to wait holds no copy.
+            byte[] head = current == null || position < headBytes
+                    ? delivery.message().head(delivery.eventId(), delivery.ttlMillis(), delivery.deliveryCount())
+                    : NO_HEAD;
+            if (current == null && !begin(delivery, head)) {
                 return;
             }
-            bytes += writeFrame(requireNonNull(current));
+            bytes += writeFrame(delivery.message(), head);
         }
         queue();
     }
 
-    private boolean begin() {
-        Delivery delivery = waiting.element();
+    private boolean begin(Delivery delivery, byte[] head) {
         Message message = delivery.message();
-        head = message.head(delivery.eventId(), delivery.ttlMillis(), delivery.deliveryCount());
+        headBytes = head.length;
         if (size(message) > clientMessageBytes) {
             close(new LinkError(
                     "amqp:link:message-size-exceeded",
-                    "event " + delivery.eventId() + " has " + size(message) + " bytes, and the link's max-message-size is "
-                            + clientMessageBytes));
+                    "event " + delivery.eventId() + " has " + size(message)
+                            + " bytes, and the link's max-message-size is " + clientMessageBytes));
             return false;
         }
         waiting.remove();
-        current = message;
+        current = delivery;
         position = 0;
         currentId = session.takeDeliveryId();
         if (!presettled) {
@@ -176,26 +182,25 @@ final class SubscriberLink extends Link implements Subscriber {
     }
 
     private int size(Message message) {
-        return head.length + message.size() - message.bareOffset();
+        return headBytes + message.size() - message.bareOffset();
     }
 
-    private int writeFrame(Message message) {
+    private int writeFrame(Message message, byte[] head) {
         int left = size(message) - position;
         int length = Math.min(left, connection.output.transferPayloadBytes());
         ByteBuf frame =
                 connection.output.transfer(session.channel, handle, (int) currentId, presettled, length < left, length);
-        int ofHead = Math.max(0, Math.min(length, head.length - position));
+        int ofHead = Math.max(0, Math.min(length, headBytes - position));
         if (ofHead > 0) {
             frame.writeBytes(head, position, ofHead);
         }
         if (length > ofHead) {
-            frame.writeBytes(message.bytes(), message.bareOffset() + position + ofHead - head.length, length - ofHead);
+            frame.writeBytes(message.bytes(), message.bareOffset() + position + ofHead - headBytes, length - ofHead);
         }
         position += length;
         session.transferred();
         if (length == left) {
             current = null;
-            head = NO_HEAD;
             writtenBytes += message.size();
             sent++;
             if (presettled) {
@@ -265,7 +270,6 @@ final class SubscriberLink extends Link implements Subscriber {
         boolean consumes = defaultOutcome == Outcome.ACCEPTED || defaultOutcome == Outcome.REJECTED;
         session.unsettled.remove(this, consumes ? defaultOutcome : null);
         current = null;
-        head = NO_HEAD;
         waiting.clear();
         if (queued) {
             connection.dropWriter(this);

@@ -93,7 +93,9 @@ final class Termini {
     }
 
     private static Wants wants(boolean dynamic, Symbol @Nullable [] capabilities) throws Refusal {
-        List<String> names = capabilities == null ? List.of() : Stream.of(capabilities).map(String::valueOf).toList();
+        List<String> names = capabilities == null
+                ? List.of()
+                : Stream.of(capabilities).map(String::valueOf).toList();
         if (dynamic || names.contains("temporary-queue") || names.contains("temporary-topic")) {
             throw Refusal.unsupported("dynamic nodes (temporary queues and topics)");
         }
@@ -153,8 +155,9 @@ final class Termini {
             case "first" -> Start.afterId(0);
             case "last" -> Start.LAST;
             case "next" -> Start.NEXT;
-            default -> throw new Refusal(LinkError.invalid(
-                    OFFSET + " takes first, last, next, an event id or a timestamp, and not '" + offset + "'"));
+            default ->
+                throw new Refusal(LinkError.invalid(
+                        OFFSET + " takes first, last, next, an event id or a timestamp, and not '" + offset + "'"));
         };
     }
 

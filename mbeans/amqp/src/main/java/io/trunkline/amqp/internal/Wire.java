@@ -82,7 +82,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
         if (shared.limits().idleTimeoutMillis() > 0) {
             every(shared.limits().idleTimeoutMillis() / 4, this::checkSilence);
         }
-        every(shared.limits().memoryWaitMillis() / 4, connection::dropStalledMessages);
+        every(shared.limits().memoryWaitMillis() / 4, connection::reviewMemory);
     }
 
     private void every(long millis, Runnable check) {
@@ -257,7 +257,8 @@ final class Wire extends ChannelInboundHandlerAdapter {
 
     private void fail(LinkError error) {
         if (!closed) {
-            String failure = peer + ": " + output.condition(error).getDescription().replaceAll("\\p{Cntrl}", "?");
+            String failure =
+                    peer + ": " + output.condition(error).getDescription().replaceAll("\\p{Cntrl}", "?");
             shared.figures().lastFailure = failure;
             shared.figures().failed.increment();
             LOG.log(Level.DEBUG, "Closing the AMQP connection from {0}", failure);
