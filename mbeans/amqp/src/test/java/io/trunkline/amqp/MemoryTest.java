@@ -115,7 +115,9 @@ class MemoryTest {
         node.listener.setMemoryWaitMillis(1);
         Probe probe = node.start().probe("a");
         probe.accepts = false;
-        Peer peer = node.connect().open(new Open().setIdleTimeout(100).setProperties(Map.of(Symbol.valueOf("product"), "QpidJMS"))).begin(1);
+        Peer peer = node.connect()
+                .open(new Open().setIdleTimeout(100).setProperties(Map.of(Symbol.valueOf("product"), "QpidJMS")))
+                .begin(1);
         peer.attach(Peer.sender(0, "a"));
         if (consumes) {
             peer.attach(Peer.receiver(1, "a"));

@@ -132,7 +132,8 @@ final class Connection implements FrameReader.Receiver {
         String id = String.valueOf(request.getContainerId());
         client = id.substring(0, Math.min(id.length(), CONTAINER_ID_CHARS)).replaceAll("\\p{Cntrl}", "?") + " at "
                 + wire.peer();
-        stallsOnWindows = request.hasProperties() && "QpidJMS".equals(request.getProperties().get(PRODUCT));
+        stallsOnWindows = request.hasProperties()
+                && "QpidJMS".equals(request.getProperties().get(PRODUCT));
         clientChannelMax = request.getChannelMax();
         output.limitFrames(request.getMaxFrameSize());
         writeOpen(Map.of(PRODUCT, "Trunkline"));

@@ -54,7 +54,8 @@ final class Session {
         incoming = new IncomingWindow(
                 (int) request.getNextOutgoingId(),
                 connection.intake.windowBytes(),
-                connection.shared.limits().frameBytes(), connection.stallsOnWindows());
+                connection.shared.limits().frameBytes(),
+                connection.stallsOnWindows());
         unsettled = new Unsettled(connection.shared.memory());
     }
 
