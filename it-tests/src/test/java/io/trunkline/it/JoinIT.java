@@ -80,6 +80,7 @@ class JoinIT {
 
     /** The writers stop only after the joiner is ready, so that there is a total to compare with. */
     @Test
+    @Tag("slow")
     void thirdNodeJoinsTwentyTimesUnderLoadWithTheExactTotal() throws Exception {
         TestNode c = cluster.node("C");
         for (int join = 1; join <= 20; join++) {

@@ -20,9 +20,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.management.ObjectName;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A node whose factory and samples are replaced again and again holds no more at the end than at the beginning. */
+@Tag("slow")
 class LeakIT {
     private static final int ROUNDS = 12;
 

@@ -142,8 +142,12 @@ class ChannelTest {
         TestSubscriber stalled = from(Start.NEXT);
         stalled.stalled = true;
         TestSubscriber live = from(Start.NEXT).accepting();
-        broker.publisher("news").send(Collections.nCopies(12, TestPublisher.message(new byte[2 << 20], false, 0)).toArray());
-        eventually().until(() -> broker.store("news").diagnose().contains("Publishers get no credit") && !live.ids().isEmpty());
+        broker.publisher("news")
+                .send(Collections.nCopies(12, TestPublisher.message(new byte[2 << 20], false, 0))
+                        .toArray());
+        eventually()
+                .until(() -> broker.store("news").diagnose().contains("Publishers get no credit")
+                        && !live.ids().isEmpty());
         broker.pass(3_001);
         assertThat(stalled.error.description()).contains("behind");
         live.await(12);

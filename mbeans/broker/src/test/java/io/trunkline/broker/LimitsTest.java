@@ -200,9 +200,12 @@ class LimitsTest {
     @Test
     void clientsThatDoNotReadHoldABoundedShareOfMemory() {
         StoreMXBean queue = broker.queue("work");
-        List<TestSubscriber> consumers = Stream.generate(() -> broker.subscriber("work", 5)).limit(5).toList();
+        List<TestSubscriber> consumers =
+                Stream.generate(() -> broker.subscriber("work", 5)).limit(5).toList();
         consumers.forEach(consumer -> consumer.stalled = true);
-        broker.publish("work", Collections.nCopies(5, message(new byte[2 << 20], true, 0)).toArray());
+        broker.publish(
+                "work",
+                Collections.nCopies(5, message(new byte[2 << 20], true, 0)).toArray());
         assertThat(queue.getDelivered()).isEqualTo(2);
         assertThat(queue.diagnose()).contains("waits for memory");
     }

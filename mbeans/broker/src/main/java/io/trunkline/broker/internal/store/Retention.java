@@ -143,7 +143,8 @@ final class Retention {
         if (behind <= LEAST_BACKLOG_EVENTS) {
             return store.nowMillis() - neededSinceMillis > STALLED_MILLIS && store.lacksMemory();
         }
-        long mostBytes = Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
+        long mostBytes =
+                Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
         return store.state.heapBytes() > mostBytes || store.lacksMemory();
     }
 }
