@@ -87,11 +87,11 @@ class ChannelTest {
                 Collections.nCopies(400, TestPublisher.message(new byte[50_000], true, 0))
                         .toArray());
         live.forEach(subscriber -> subscriber.await(400));
+        eventually().until(() -> channel.diagnose().contains("is not reading"));
         assertThat(stalled.ids()).hasSizeLessThan(25);
         assertThat(channel.getMemoryBytes()).isLessThan(9 << 20);
         assertThat(channel.getConsumerDetails().get(0).backlog())
                 .isEqualTo(400 - stalled.ids().size());
-        assertThat(channel.diagnose()).contains("is not reading");
     }
 
     @Test

@@ -118,9 +118,10 @@ class LimitsTest {
         TestPublisher publisher = broker.publisher("hog")
                 .send(Collections.nCopies(400, message(new byte[100_000], false, 0))
                         .toArray());
-        TestPublisher second = broker.publisher("hog");
         eventually().until(() -> hog.diagnose().contains("Publishers get no credit"));
         assertThat(broker.router.getMemoryUsedBytes()).isLessThan(TestBroker.MEMORY_BYTES);
+        TestPublisher second = broker.publisher("hog");
+        eventually().until(() -> hog.getPublishers() == 2);
         assertThat(second.credit()).isZero();
 
         broker.queue("disk", "type=persistent");

@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.StoreSettings.Type;
+import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import java.util.Arrays;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class SettingsText {
         return new StoreSettings(
                 name,
                 kind,
-                choice("the type of " + usual.label(), type, usual.type(), Type.values()),
+                choice("the type of " + usual.label(), type, usual.type(), StoreType.values()),
                 millis("the TTL of " + usual.label(), ttl),
                 capacity,
                 choice("when-full of " + usual.label(), whenFull, usual.whenFull(), WhenFull.values()),

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.state;
 
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.StoreSettings.Type;
+import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import io.trunkline.journal.internal.Changes;
 import io.trunkline.journal.internal.Journal;
@@ -73,7 +73,7 @@ public record StoreFormat(long key) {
         return new StoreSettings(
                 in.readUTF(),
                 Kind.valueOf(in.readUTF()),
-                Type.valueOf(in.readUTF()),
+                StoreType.valueOf(in.readUTF()),
                 in.readLong(),
                 in.readLong(),
                 WhenFull.valueOf(in.readUTF()),

@@ -16,7 +16,7 @@ import java.util.Locale;
 public record StoreSettings(
         String name,
         Kind kind,
-        Type type,
+        StoreType type,
         long ttlMillis,
         long capacity,
         WhenFull whenFull,
@@ -34,7 +34,7 @@ public record StoreSettings(
     }
 
     /** Where events are kept. */
-    public enum Type {
+    public enum StoreType {
         TRANSIENT,
         SIMPLE,
         RELIABLE,
@@ -64,7 +64,7 @@ public record StoreSettings(
 
     public static StoreSettings defaults(String name, Kind kind, boolean autoCreated) {
         WhenFull whenFull = kind == Kind.CHANNEL ? WhenFull.DROP_OLDEST : WhenFull.BLOCK;
-        return new StoreSettings(name, kind, Type.MIXED, 0, 0, whenFull, "", DEFAULT_DELIVERY_LIMIT, autoCreated);
+        return new StoreSettings(name, kind, StoreType.MIXED, 0, 0, whenFull, "", DEFAULT_DELIVERY_LIMIT, autoCreated);
     }
 
     private static void checkName(String name) {
@@ -101,16 +101,16 @@ public record StoreSettings(
 
     /** Whether an event stays only while a subscriber that is attached needs it. */
     public boolean keepsOnDemand() {
-        return type == Type.TRANSIENT || (autoCreated && kind == Kind.CHANNEL);
+        return type == StoreType.TRANSIENT || (autoCreated && kind == Kind.CHANNEL);
     }
 
     public boolean writesToDisk(boolean durable) {
-        return !keepsOnDemand() && (type == Type.PERSISTENT || (type == Type.MIXED && durable));
+        return !keepsOnDemand() && (type == StoreType.PERSISTENT || (type == StoreType.MIXED && durable));
     }
 
     /** Whether no id is used again after a restart. */
     public boolean leasesIds() {
-        return type != Type.TRANSIENT && type != Type.SIMPLE;
+        return type != StoreType.TRANSIENT && type != StoreType.SIMPLE;
     }
 
     public StoreSettings withTtlMillis(long millis) {

@@ -144,7 +144,7 @@ final class Readers {
 
     private long startOf(Start start) {
         long live = store.commits.committedId();
-        if (store.settings().type() == StoreSettings.Type.TRANSIENT
+        if (store.settings().type() == StoreSettings.StoreType.TRANSIENT
                 && !store.settings().isQueue()) {
             return live;
         }
