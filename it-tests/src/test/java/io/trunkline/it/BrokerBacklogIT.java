@@ -96,7 +96,7 @@ class BrokerBacklogIT {
                         }
                     })
                     .isInstanceOf(ClientSendTimedOutException.class);
-            assertThat(node.invoke(Amqp.queue("flood"), "diagnose")).asString().containsIgnoringCase("memory");
+            assertThat(node.invoke(Amqp.queue("flood"), "diagnose")).asString().contains("no credit", "heap");
             assertThat((long) sent.get() * bytes).isGreaterThan(HEAP_BYTES / 8);
             try (var other = new Amqp(node)) {
                 other.publish("small", "still served");

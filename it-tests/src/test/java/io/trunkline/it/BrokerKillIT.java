@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -123,9 +124,19 @@ class BrokerKillIT {
         try (var cluster = new TestCluster(BrokerKillIT.class, 1)) {
             TestNode node = cluster.node("A").start("--no-samples");
             node.invoke(Broker.NAME, "createQueue", "memory", "reliable", "", 0L, "", "", 10);
+            // The capacity keeps the consumer close behind, so that segments die.
+            node.invoke(Broker.NAME, "createQueue", "bulk", "persistent", "", 100L, "block", "", 10);
             for (int round = 0; round < ROUNDS; round++) {
                 Set<Path> segments = segments(node);
-                long goal = bulk.accepted.size() + 100 + random.nextInt(400);
+                long least = bulk.accepted.size() + 20L;
+                long goal = least + random.nextInt(400);
+                // The kill comes at any moment, or as a copy begins, or as reclaimed segments are being deleted.
+                Callable<Boolean> due =
+                        switch (round % 3) {
+                            case 0 -> () -> bulk.accepted.size() >= goal;
+                            case 1 -> () -> hasCopied(node, segments);
+                            default -> () -> !segments(node).containsAll(segments);
+                        };
                 try (var amqp = new Amqp(node)) {
                     List<Future<?>> loads = List.of(
                             untilKilled(() -> bulk.publish(amqp)),
@@ -134,8 +145,8 @@ class BrokerKillIT {
                             untilKilled(() -> memory.publish(amqp)),
                             untilKilled(() -> memory.consume(amqp, Long.MAX_VALUE)));
                     eventually()
-                            .pollInterval(Duration.ofMillis(5))
-                            .until(() -> bulk.accepted.size() >= goal
+                            .pollInterval(Duration.ofMillis(2))
+                            .until(() -> (bulk.accepted.size() >= least && due.call())
                                     || loads.stream().anyMatch(Future::isDone));
                     boolean loaded = loads.stream().noneMatch(Future::isDone);
                     node.kill();
@@ -146,7 +157,7 @@ class BrokerKillIT {
                             .as("every client ran until kill %d: %s", round, node.output())
                             .isTrue();
                 }
-                roundsThatReclaimed += segments(node).containsAll(segments) ? 0 : 1;
+                roundsThatReclaimed += segments(node).containsAll(segments) && !hasCopied(node, segments) ? 0 : 1;
                 node.start();
             }
             for (Ledger ledger : List.of(bulk, kept)) {
@@ -165,7 +176,7 @@ class BrokerKillIT {
                 ROUNDS, roundsThatReclaimed, bulk.accepted.size(), kept.accepted.size(), memory.accepted.size());
         assertThat(kept.accepted).hasSizeGreaterThan(ROUNDS);
         assertThat(memory.received).hasSizeGreaterThan(ROUNDS);
-        assertThat(roundsThatReclaimed).isGreaterThan(ROUNDS / 10);
+        assertThat(roundsThatReclaimed).isGreaterThan(ROUNDS / 2);
     }
 
     private Future<?> untilKilled(Load load) {
@@ -178,9 +189,14 @@ class BrokerKillIT {
         });
     }
 
+    private static boolean hasCopied(TestNode node, Set<Path> before) throws IOException {
+        return segments(node).stream().anyMatch(file -> file.toString().endsWith(".kept") && !before.contains(file));
+    }
+
     private static Set<Path> segments(TestNode node) throws IOException {
         try (Stream<Path> files = Files.list(node.home().directory().resolve("data/journal"))) {
-            return files.filter(file -> file.toString().endsWith(".log")).collect(Collectors.toSet());
+            return files.filter(file -> file.toString().matches(".*\\.(log|kept)"))
+                    .collect(Collectors.toSet());
         }
     }
 }

@@ -81,9 +81,7 @@ final class PublishCommand implements Callable<Integer> {
     }
 
     private void sendInput(Publishing publishing) throws ClientException {
-        if (System.console() != null) {
-            Terminal.err("Each line is a message; end with Ctrl-D.");
-        }
+        Terminal.hint("Each line is a message; end with Ctrl-D.");
         var lines = new InputLines(System.in);
         try {
             while (publishing.isSound()) {

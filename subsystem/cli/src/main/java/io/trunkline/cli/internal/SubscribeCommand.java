@@ -67,9 +67,7 @@ final class SubscribeCommand implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(done), "trunkline-shutdown"));
         try (AmqpClient amqp = AmqpClient.connect(home.home());
                 Receiver receiver = amqp.receiver(source, channel)) {
-            if (System.console() != null) {
-                Terminal.err("Subscribed to " + address + "; end with Ctrl-C.");
-            }
+            Terminal.hint("Subscribed to " + address + "; end with Ctrl-C.");
             print(receiver);
         } catch (ClientException e) {
             throw new CommandException(AmqpClient.describe(e), e);

@@ -16,6 +16,14 @@ final class Terminal {
         System.err.println(plain(text));
     }
 
+    /** Tells a person, but not a script, what the command is waiting for. */
+    @SuppressWarnings("SystemConsoleNull") // on a JDK that always has a console, a script gets a line that does no harm
+    static void hint(String text) {
+        if (System.console() != null) {
+            err(text);
+        }
+    }
+
     private static String plain(String text) {
         return CONTROL.matcher(text).replaceAll("?");
     }
