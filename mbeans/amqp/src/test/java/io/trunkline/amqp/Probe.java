@@ -33,6 +33,7 @@ final class Probe implements Destination, Publisher.Inlet, Subscriber.Outlet {
     volatile Publisher publisher;
     volatile Subscriber subscriber;
     volatile long limit;
+    volatile long firstUnsent = -1;
     volatile boolean drain;
 
     @Override
@@ -100,7 +101,8 @@ final class Probe implements Destination, Publisher.Inlet, Subscriber.Outlet {
     }
 
     @Override
-    public void detach(boolean lost) {
+    public void detach(boolean lost, long number) {
+        firstUnsent = number;
         detaches.add(lost);
     }
 }

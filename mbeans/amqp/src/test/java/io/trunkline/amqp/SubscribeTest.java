@@ -184,7 +184,7 @@ class SubscribeTest {
     }
 
     @Test
-    void whatNeverWentOnTheWireIsReleased() throws IOException {
+    void detachSaysWhatNeverWentOnTheWire() throws IOException {
         Peer peer = subscribe(node.connect().open(new Open()).begin(1), Peer.receiver(0, "a"));
         probe.deliver(3, message(20));
         peer.receive();
@@ -192,18 +192,23 @@ class SubscribeTest {
         assertThat(peer.send(new Detach().setHandle(0)).expect(Detach.class).getClosed())
                 .isFalse();
 
-        assertThat(probe.settlements).containsExactly(new Settlement(1, 2, RELEASED, null));
+        assertThat(probe.firstUnsent).isOne();
+        assertThat(probe.settlements).isEmpty();
     }
 
     @Test
-    void defaultOutcomeAcceptedConsumesAtDetach() throws IOException {
+    void defaultOutcomeAcceptedConsumesAtDetachWhatWasSentWhole() throws IOException {
         var source = new Source().setAddress("a").setDefaultOutcome(Accepted.getInstance());
-        Peer peer = subscribe(node.session(), Peer.receiver(0, "a").setSource(source));
+        Peer peer = subscribe(
+                node.connect().open(new Open()).begin(3), Peer.receiver(0, "a").setSource(source));
         pass(2, probe, peer);
+        probe.deliver(1, message(100_000));
+        peer.expect(Transfer.class);
 
         peer.send(new Detach().setHandle(0)).expect(Detach.class);
 
         assertThat(probe.outcomes()).containsExactly(ACCEPTED, ACCEPTED);
+        assertThat(probe.firstUnsent).isEqualTo(2);
     }
 
     @Test
@@ -213,7 +218,7 @@ class SubscribeTest {
         probe.deliver(1, message(200));
 
         peer.expectDetach("amqp:link:message-size-exceeded");
-        assertThat(probe.outcomes()).containsExactly(RELEASED);
+        assertThat(probe.firstUnsent).isZero();
     }
 
     static Stream<Arguments> farewells() {

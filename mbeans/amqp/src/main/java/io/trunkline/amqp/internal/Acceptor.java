@@ -15,10 +15,10 @@ import io.trunkline.messaging.internal.Lanes;
 import io.trunkline.messaging.internal.link.Switchboard;
 import java.net.InetSocketAddress;
 import java.util.UUID;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** An open port and its connections. */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket that fails ends up closed, and Wire hears of that.
 public final class Acceptor implements AutoCloseable {
     /** Sockets past the limit on connections that are kept long enough to be told why they are refused. */
     private static final int MOST_REFUSALS = 64;
@@ -60,7 +60,7 @@ public final class Acceptor implements AutoCloseable {
     private void accept(SocketChannel socket) {
         sockets.add(socket);
         if (closing || sockets.size() - MOST_REFUSALS > shared.limits().connections()) {
-            Future<?> unused = socket.close();
+            socket.close();
         } else {
             socket.pipeline().addLast(new Wire(shared, socket));
         }

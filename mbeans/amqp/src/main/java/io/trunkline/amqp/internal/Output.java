@@ -7,7 +7,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.link.LinkError;
-import java.util.concurrent.Future;
 import org.apache.qpid.protonj2.buffer.impl.ProtonByteArrayBuffer;
 import org.apache.qpid.protonj2.codec.CodecFactory;
 import org.apache.qpid.protonj2.codec.Encoder;
@@ -19,6 +18,7 @@ import org.apache.qpid.protonj2.types.transport.Performative;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers a connection's outgoing frames, so that a batch of them takes one buffer and one system call. */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket that fails ends up closed, and Wire hears of that.
 final class Output {
     static final WriteBufferWaterMark WATER_MARK = new WriteBufferWaterMark(16 << 10, 32 << 10);
     static final int FRAME_HEADER_BYTES = 8;
@@ -125,7 +125,7 @@ final class Output {
         if (full != null) {
             lastBufferBytes = full.readableBytes();
             flushes++;
-            Future<?> unused = socket.writeAndFlush(full, socket.voidPromise());
+            socket.writeAndFlush(full, socket.voidPromise());
         }
     }
 

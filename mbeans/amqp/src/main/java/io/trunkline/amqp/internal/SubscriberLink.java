@@ -86,7 +86,7 @@ final class SubscriberLink extends Link implements Subscriber {
                 writeAttach();
                 change();
             } else {
-                given.detach(false);
+                given.detach(false, 0);
             }
         });
     }
@@ -259,16 +259,9 @@ final class SubscriberLink extends Link implements Subscriber {
 
     @Override
     void release(boolean lost) {
-        if (current != null && presettled) {
-            settled(nextNumber - 1, 1, Outcome.RELEASED, null);
-        } else if (current != null) {
-            session.unsettled.settle(currentId, currentId + 1, Outcome.RELEASED, null);
-        }
-        if (!waiting.isEmpty()) {
-            settled(nextNumber, waiting.size(), Outcome.RELEASED, null);
-        }
+        long firstUnsent = current == null ? nextNumber : nextNumber - 1;
         boolean consumes = defaultOutcome == Outcome.ACCEPTED || defaultOutcome == Outcome.REJECTED;
-        session.unsettled.remove(this, consumes ? defaultOutcome : null);
+        session.unsettled.remove(this, consumes ? defaultOutcome : null, firstUnsent);
         current = null;
         waiting.clear();
         if (queued) {
@@ -278,7 +271,7 @@ final class SubscriberLink extends Link implements Subscriber {
         session.change();
         if (outlet != null) {
             handOver(outlet);
-            outlet.detach(lost);
+            outlet.detach(lost, firstUnsent);
         }
     }
 }

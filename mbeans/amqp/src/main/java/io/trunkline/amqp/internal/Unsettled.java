@@ -91,16 +91,17 @@ final class Unsettled {
         }
     }
 
-    /** Forgets a link's deliveries. It is told of them if there is an outcome. */
-    void remove(SubscriberLink link, @Nullable Outcome outcome) {
+    /** Forgets a link's deliveries. If there is an outcome, it is told of those that were sent whole. */
+    void remove(SubscriberLink link, @Nullable Outcome outcome, long firstUnsent) {
         newest = null;
         for (Iterator<Run> all = runs.values().iterator(); all.hasNext(); ) {
             Run run = all.next();
             if (run.link == link) {
                 all.remove();
                 count -= run.end - run.first;
-                if (outcome != null) {
-                    link.settled(run.first + run.offset, (int) (run.end - run.first), outcome, null);
+                long whole = Math.min(run.end, firstUnsent - run.offset) - run.first;
+                if (outcome != null && whole > 0) {
+                    link.settled(run.first + run.offset, (int) whole, outcome, null);
                 }
             }
         }

@@ -20,6 +20,7 @@ import org.apache.qpid.protonj2.types.transport.ConnectionError;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's socket: when it is read, written, timed out and closed. */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket that fails ends up closed, and Wire hears of that.
 final class Wire extends ChannelInboundHandlerAdapter {
     private static final System.Logger LOG = System.getLogger(Wire.class.getName());
     private static final int MEMORY_POLL_MILLIS = 10;
@@ -166,7 +167,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
         }
         if (pause && connection.waitsForMemory() && !pollQueued) {
             pollQueued = true;
-            Future<?> unused = socket.eventLoop().schedule(this::poll, MEMORY_POLL_MILLIS, MILLISECONDS);
+            socket.eventLoop().schedule(this::poll, MEMORY_POLL_MILLIS, MILLISECONDS);
         }
     }
 
@@ -280,11 +281,11 @@ final class Wire extends ChannelInboundHandlerAdapter {
         }
         output.flush();
         socket.config().setAutoRead(true);
-        Future<?> unused = socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> socket.shutdownOutput());
+        socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> socket.shutdownOutput());
     }
 
     private void hangUp() {
-        Future<?> unused = socket.close();
+        socket.close();
     }
 
     @Override
