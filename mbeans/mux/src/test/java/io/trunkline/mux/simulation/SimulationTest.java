@@ -1,6 +1,7 @@
 package io.trunkline.mux.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
@@ -42,6 +43,12 @@ class SimulationTest {
         assertThat(failures.entrySet().stream().map(it -> "\nseed " + it)).isEmpty();
         assertThat(delivered).isGreaterThan(100L * SEEDS);
         assertThat(installed).isGreaterThan(SEEDS);
+    }
+
+    /** In this run a member installs two merges before it hears from the sender that both bring back. */
+    @Test
+    void twoMergesInARowRepeatNothing() {
+        assertThatCode(new Scenario(443, true)::run).doesNotThrowAnyException();
     }
 
     @Test

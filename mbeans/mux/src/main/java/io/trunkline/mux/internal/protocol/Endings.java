@@ -1,7 +1,6 @@
 package io.trunkline.mux.internal.protocol;
 
 import io.trunkline.mux.internal.wire.StreamId;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +15,7 @@ final class Endings {
 
     private final Map<StreamId, Ending> recent = new LinkedHashMap<>();
     private final Map<StreamId, Ending> whileHolding = new LinkedHashMap<>();
-    private final Map<StreamId, Long> floors = new HashMap<>();
+    private final Map<StreamId, Long> floors = new LinkedHashMap<>();
 
     void add(StreamId stream, Ending ending, boolean holding) {
         recent.put(stream, ending);
@@ -42,9 +41,8 @@ final class Endings {
         return whileHolding;
     }
 
-    /** The streams of senders that a merge brought back are over no longer. */
+    /** The streams of senders that a merge brought back are over no longer. Floors outlast the next merge. */
     void revive(Predicate<Address> returned) {
-        floors.clear();
         recent.entrySet().removeIf(it -> {
             boolean back = returned.test(it.getKey().sender());
             if (back && it.getValue().admitted()) {
@@ -52,6 +50,9 @@ final class Endings {
             }
             return back;
         });
+        while (floors.size() > REMEMBERED) {
+            floors.remove(floors.keySet().iterator().next());
+        }
     }
 
     /** The last batch received before the partition, or 0. */
