@@ -11,7 +11,6 @@ import java.util.TreeMap;
 
 /** A store as its MBean. Every figure is asked of the store's lane. */
 final class ManagedStore implements StoreMXBean {
-    private static final int MOST_PEEKED = 1_000;
 
     private final Store store;
 
@@ -178,10 +177,7 @@ final class ManagedStore implements StoreMXBean {
 
     @Override
     public List<EventInfo> peek(long afterId, int count) {
-        if (count < 1 || count > MOST_PEEKED) {
-            throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED
-                    + ", and for more after the last id");
-        }
+        Store.checkPeekCount(count);
         return Answers.await(store.peek(afterId, count)).stream()
                 .map(EventText::describe)
                 .toList();

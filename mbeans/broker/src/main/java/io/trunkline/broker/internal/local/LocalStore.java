@@ -6,6 +6,7 @@ import io.trunkline.broker.EventStore;
 import io.trunkline.broker.PublishOptions;
 import io.trunkline.broker.Subscription;
 import io.trunkline.broker.internal.Answers;
+import io.trunkline.broker.internal.store.Store;
 import io.trunkline.messaging.internal.link.Start;
 import io.trunkline.messaging.internal.message.Message;
 import java.util.ArrayList;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A handle: one publishing link, which is attached when it is needed, and any number of subscriptions. */
 abstract class LocalStore implements EventStore {
-    private static final int MOST_PEEKED = 1_000;
 
     private final Target target;
     private final Workers workers;
@@ -79,10 +79,7 @@ abstract class LocalStore implements EventStore {
 
     @Override
     public List<Event> peek(long afterId, int count) {
-        if (count < 1 || count > MOST_PEEKED) {
-            throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED
-                    + ", and for more after the last id");
-        }
+        Store.checkPeekCount(count);
         synchronized (this) {
             refuseIf(closed);
         }

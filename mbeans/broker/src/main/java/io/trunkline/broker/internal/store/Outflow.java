@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The store's end of a subscriber's link: its credit, its window of bytes, and what it has yet to settle. */
 final class Outflow implements Subscriber.Outlet {
-    static final int MOST_UNSETTLED = 1_000_000;
+    private static final int MOST_UNSETTLED = 1_000_000;
 
     /** What a link may have on its way even while others have used up the node's share. */
     private static final int ASSURED_BYTES = Subscriber.WINDOW_BYTES / 8;
@@ -32,9 +32,9 @@ final class Outflow implements Subscriber.Outlet {
         void ended(long[] delivered, long[] unsent, boolean lost);
     }
 
-    final Attach request;
     final Unsettled unsettled = new Unsettled();
     private final Store store;
+    private final Attach request;
     private final Subscriber subscriber;
     private final Feeder feeder;
     private final Deque<Bodies> loading = new ArrayDeque<>();
@@ -130,12 +130,8 @@ final class Outflow implements Subscriber.Outlet {
         }
     }
 
-    long credit() {
+    private long credit() {
         return Math.max(0, limit - taken);
-    }
-
-    long delivered() {
-        return delivered;
     }
 
     /** Unsettled, or still being read. */
@@ -143,7 +139,7 @@ final class Outflow implements Subscriber.Outlet {
         return unsettled.size() + taken - delivered;
     }
 
-    boolean awaitsClient() {
+    private boolean awaitsClient() {
         return unwrittenBytes >= Subscriber.WINDOW_BYTES;
     }
 

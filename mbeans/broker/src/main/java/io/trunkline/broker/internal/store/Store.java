@@ -39,6 +39,7 @@ public final class Store implements Destination, Executor {
     /** A store with less than this share of the budget goes on when others have made memory tight. */
     private static final int SMALL_SHARE = 32;
 
+    private static final int MOST_PEEKED = 1_000;
     private static final int PEEK_BYTES = 16 << 20;
 
     final StoreState state;
@@ -307,6 +308,13 @@ public final class Store implements Destination, Executor {
     /** Completes with the number of events removed. */
     public CompletableFuture<Long> purge(long firstId, long lastId) {
         return change(() -> retention.purge(firstId, lastId));
+    }
+
+    public static void checkPeekCount(int count) {
+        if (count < 1 || count > MOST_PEEKED) {
+            throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED
+                    + ", and for more after the last id");
+        }
     }
 
     /** The first events after an id, those that consumers hold included. It stops early after 16 MB. */
