@@ -322,6 +322,10 @@
       <properties>
         <excludedGroups/>
       </properties>
+      <modules>
+        <module>it-tests/infinispan-15</module>
+        <module>it-tests/infinispan-16</module>
+      </modules>
     </profile>
     <!-- The WildFly extension and its tests, which download the server. -->
     <profile>

@@ -109,6 +109,7 @@
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <trunkline.checkout>${project.basedir}/..</trunkline.checkout>
+            <full.rounds>${full.rounds}</full.rounds>
             <trunkline.version>${project.version}</trunkline.version>
             <trunkline.maven.repository>${settings.localRepository}</trunkline.maven.repository>
             <junit.jupiter.execution.timeout.default>300s</junit.jupiter.execution.timeout.default>
@@ -133,11 +134,13 @@
   </build>
 
   <profiles>
-    <!-- 100 faults of clustered stores and half an hour of mixed load, in place of the other integration tests. -->
+    <!-- 100 faults, half an hour of mixed load and all rounds of repeated scenarios, in place of the other tests. -->
     <profile>
       <id>soak</id>
       <properties>
-        <it.test>FaultSoak,MixedSoak</it.test>
+        <it.test>FaultSoak,MixedSoak,StateSoak,BrokerKillIT,JmsKillIT,JoinIT,ChurnIT</it.test>
+        <excludedGroups/>
+        <full.rounds>true</full.rounds>
       </properties>
     </profile>
     <profile>

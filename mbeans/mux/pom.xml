@@ -16,6 +16,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-base</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jgroups</groupId>
       <artifactId>jgroups</artifactId>
     </dependency>

@@ -72,8 +72,8 @@ class ArchitectureTest {
     }
 
     @Test
-    void multiplexerNeedsOnlyJGroupsAndTheInjectApi() {
-        assertUsesOnly("io.trunkline.mux..", "io.trunkline.mux..");
+    void multiplexerNeedsOnlyTheBaseJGroupsAndTheInjectApi() {
+        assertUsesOnly("io.trunkline.mux..", "io.trunkline.base..");
     }
 
     @ParameterizedTest
@@ -143,9 +143,12 @@ class ArchitectureTest {
         slices().matching("io.trunkline.(*)..").should().beFreeOfCycles().check(PRODUCT);
     }
 
+    /** That one stream reads the objects of applications, and always has a filter. */
     @Test
-    void nothingUsesJavaDeserialization() {
+    void onlyTheMultiplexersFilteredStreamUsesJavaDeserialization() {
         noClasses()
+                .that()
+                .haveNameNotMatching("io\\.trunkline\\.mux\\.internal\\.runtime\\.ObjectReader(\\$FilteredStream)?")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(ObjectInputStream.class)

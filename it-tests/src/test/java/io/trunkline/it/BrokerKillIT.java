@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.it.harness.Amqp;
+import io.trunkline.it.harness.Rounds;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import java.io.IOException;
@@ -41,7 +42,7 @@ import org.junit.jupiter.api.Timeout;
 /** A node is killed again and again while it stores, delivers and reclaims. */
 @Tag("slow")
 class BrokerKillIT {
-    private static final int ROUNDS = 52;
+    private static final int ROUNDS = Rounds.of(9, 52);
     private static final int BULK_BYTES = 60_000;
 
     private final ExecutorService clients = Executors.newCachedThreadPool();

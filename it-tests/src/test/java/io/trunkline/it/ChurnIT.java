@@ -10,6 +10,7 @@ import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.it.harness.CounterLoad;
+import io.trunkline.it.harness.Rounds;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class ChurnIT {
     private static final long SEED = Long.getLong("churn.seed", 1);
-    private static final int TIMES_EACH = 3;
+    private static final int TIMES_EACH = Rounds.of(1, 3);
 
     private enum Mishap {
         KILL,

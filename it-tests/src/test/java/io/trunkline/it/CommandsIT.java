@@ -55,14 +55,15 @@ class CommandsIT {
         assertThat(node.get(app("mine"), "Text")).isEqualTo("packed");
 
         Files.delete(archive);
-        Sars.of("mine", Holder.class, Map.of("Text", "exploded"))
+        Sars.of("yours", Holder.class, Map.of("Text", "exploded"))
                 .as(ExplodedExporter.class)
                 .exportExploded(temp.toFile(), "my app, v1.sar");
         node.command("deploy", archive + "/").assertSucceeded();
-        assertThat(node.get(app("mine"), "Text")).isEqualTo("exploded");
+        assertThat(node.get(app("yours"), "Text")).isEqualTo("exploded");
+        assertThat(node.jmx().query(app("mine"))).isEmpty();
 
         node.command("undeploy", "my app, v1.sar").assertSucceeded();
-        assertThat(node.jmx().query(app("mine"))).isEmpty();
+        assertThat(node.jmx().query(app("yours"))).isEmpty();
         assertThat(node.home().deployments().resolve("my app, v1.sar")).doesNotExist();
     }
 

@@ -1,5 +1,6 @@
 package io.trunkline.it;
 
+import static io.trunkline.it.harness.Sars.app;
 import static io.trunkline.it.harness.TestCluster.awaitClusterView;
 import static io.trunkline.it.harness.TestCluster.awaitServiceView;
 import static io.trunkline.it.harness.TestNode.CACHE;
@@ -11,12 +12,17 @@ import static io.trunkline.it.harness.TestNode.service;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.it.apps.CallbackLog;
 import io.trunkline.it.harness.CounterLoad;
 import io.trunkline.it.harness.MemberEvents;
+import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
+import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -45,15 +51,40 @@ class FreezeIT extends ThreeNodes {
     }
 
     @Test
-    void excludedMemberRejoinsAndFetchesStateByItself() throws Exception {
+    void excludedMemberIsToldAtOnceThenRejoinsAndFetchesStateByItself() throws Throwable {
         startAll(TestCluster.quickDetection());
-        excludeAndWake(c, a, b);
+        String log = app("log");
+        a.deploy(Sars.of("log", CallbackLog.class));
+        c.deploy(Sars.of("log", CallbackLog.class));
+        eventually().until(() -> a.strings(log, "Callbacks").contains("view of 2"));
+        a.invoke(log, "say", "before");
+        eventually().until(() -> c.strings(log, "Callbacks").contains("before"));
+        int callbacksBefore = c.strings(log, "Callbacks").size();
+        var own = new MemberEvents(c);
+        var firstRead = new FutureTask<>(() -> c.get(service("counter"), "Ready"));
+
+        excludeAndWake(c, a, b, () -> {
+            // Both wait in C's sockets, and are the first things that it sees when it wakes.
+            a.invoke(log, "say", "meanwhile");
+            new Thread(firstRead).start();
+        });
+
+        assertThat(firstRead.get()).isEqualTo(false);
+        own.await("C suspended", "C excluded", "C merged");
+        eventually().untilAsserted(() -> {
+            List<String> callbacks = c.strings(log, "Callbacks");
+            assertThat(callbacks.subList(callbacksBefore, callbacks.size()))
+                    .startsWith("suspended")
+                    .contains("resumed");
+        });
+        assertThat(c.output()).containsPattern("WARN.*stood still").containsPattern("WARN.*excluded");
+        assertThat(c.number(STACK, "Exclusions")).isPositive();
     }
 
     @Test
-    void excludedMasterDoesNotBringBackItsOldState() throws Exception {
+    void excludedMasterDoesNotBringBackItsOldState() throws Throwable {
         startAll(TestCluster.quickDetection());
-        excludeAndWake(a, b, c);
+        excludeAndWake(a, b, c, () -> {});
     }
 
     /** With one host on each side, numbers cannot tell whose state is current. */
@@ -75,12 +106,14 @@ class FreezeIT extends ThreeNodes {
         load.finish(other, frozen);
     }
 
-    private static void excludeAndWake(TestNode frozen, TestNode one, TestNode other) throws Exception {
+    private static void excludeAndWake(TestNode frozen, TestNode one, TestNode other, Executable onceFrozen)
+            throws Throwable {
         var events = new MemberEvents(other);
         long statesBefore = frozen.number(service("counter"), "StatesReceived");
         var load = new CounterLoad(one, other);
 
         frozen.freeze();
+        onceFrozen.execute();
         awaitClusterView(one, other);
         one.invoke(CACHE, "put", "written", "meanwhile");
         load.awaitProgress();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.it.harness.Amqp;
+import io.trunkline.it.harness.Rounds;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import jakarta.jms.Connection;
@@ -37,7 +38,7 @@ import org.junit.jupiter.api.Test;
 /** Transactions move messages to and fro between two queues, and log each move on a topic, while the node is killed. */
 @Tag("slow")
 class JmsKillIT {
-    private static final int ROUNDS = 15;
+    private static final int ROUNDS = Rounds.of(5, 15);
     private static final int MESSAGES = 200;
     private static final int MOVERS = 4;
     private static final List<String> QUEUES = List.of("even", "odd");

@@ -11,6 +11,7 @@ import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.it.harness.CounterLoad;
+import io.trunkline.it.harness.Rounds;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import java.util.List;
@@ -78,15 +79,16 @@ class JoinIT {
     /** The writers stop only after the joiner is ready, so that there is a total to compare with. */
     @Test
     @Tag("slow")
-    void thirdNodeJoinsTwentyTimesUnderLoadWithTheExactTotal() throws Exception {
+    void thirdNodeJoinsAgainAndAgainUnderLoadWithTheExactTotal() throws Exception {
         TestNode c = cluster.node("C");
-        for (int join = 1; join <= 20; join++) {
+        int joins = Rounds.of(4, 20);
+        for (int join = 1; join <= joins; join++) {
             var load = new CounterLoad(a, b);
             c.start().awaitReady("counter");
             load.finish(a, b, c);
             assertThat(c.number(STACK, "FlushRounds")).as("join %d", join).isOne();
 
-            if (join % 10 == 0) {
+            if (join % (joins / 2) == 0) {
                 c.kill();
             } else {
                 assertThat(c.terminate()).isZero();
@@ -100,7 +102,7 @@ class JoinIT {
     @Tag("slow")
     void thirdNodeJoinsDuringAFloodWithTheExactTotal() throws Exception {
         TestNode c = cluster.node("C");
-        for (int join = 1; join <= 5; join++) {
+        for (int join = 1; join <= Rounds.of(2, 5); join++) {
             CounterLoad load = CounterLoad.flood(a, b);
             c.start().awaitReady("counter");
             load.finish(a, b, c);

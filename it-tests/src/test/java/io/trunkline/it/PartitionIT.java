@@ -4,6 +4,7 @@ import static io.trunkline.it.harness.Sars.app;
 import static io.trunkline.it.harness.TestCluster.awaitClusterView;
 import static io.trunkline.it.harness.TestCluster.awaitServiceView;
 import static io.trunkline.it.harness.TestNode.COUNTER;
+import static io.trunkline.it.harness.TestNode.STACK;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,9 +38,12 @@ class PartitionIT {
             c.deploy(Sars.of("both", Caller.class));
             b.undeploy("sample-chat.sar");
             c.undeploy("sample-rollcall.sar");
-            a.invoke(COUNTER, "add", 10L);
-            c.invoke(COUNTER, "add", 3L);
-            eventually().until(() -> b.number(COUNTER, "Value") == 10 && c.number(COUNTER, "Value") == 3);
+            a.invoke(COUNTER, "add", 5L);
+            c.invoke(COUNTER, "add", 700L);
+            eventually().until(() -> b.number(COUNTER, "Value") == 5 && c.number(COUNTER, "Value") == 700);
+            c.command("state", "forget", "cache", "--host", "A").assertSucceeded();
+            assertThat(c.strings(TestNode.service("cache"), "MissingHosts")).containsExactly("B");
+
             c.isolate(false);
 
             awaitClusterView(a, b, c);
@@ -50,10 +54,16 @@ class PartitionIT {
             awaitServiceView("rollcall", a, b);
             awaitServiceView("counter", a, b, c);
             assertThat((String[]) c.invoke(app("both"), "callAll")).containsExactlyInAnyOrder("B", "C");
-            eventually()
-                    .alias("the smaller side takes the larger side's state")
-                    .until(() -> c.number(COUNTER, "Value") == 10);
-            assertThat(a.number(COUNTER, "Value")).isEqualTo(10);
+            for (TestNode node : cluster.nodes()) {
+                eventually().untilAsserted(() -> {
+                    assertThat(node.number(COUNTER, "Value"))
+                            .as("the counter on %s", node)
+                            .isEqualTo(705);
+                    assertThat(node.number(STACK, "Merges")).isPositive();
+                    assertThat(node.number(STACK, "Replays")).isPositive();
+                    assertThat(node.output()).contains("merged", "replayed");
+                });
+            }
         }
     }
 }

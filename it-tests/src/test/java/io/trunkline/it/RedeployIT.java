@@ -1,5 +1,6 @@
 package io.trunkline.it;
 
+import static io.trunkline.it.harness.Sars.app;
 import static io.trunkline.it.harness.TestCluster.awaitClusterView;
 import static io.trunkline.it.harness.TestCluster.awaitServiceView;
 import static io.trunkline.it.harness.TestNode.CACHE;
@@ -11,8 +12,10 @@ import static io.trunkline.it.harness.TestNode.deployment;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.it.apps.CallbackLog;
 import io.trunkline.it.harness.CounterLoad;
 import io.trunkline.it.harness.MemberEvents;
+import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
@@ -86,6 +89,25 @@ class RedeployIT {
         changeUnderLoad(() -> c.invoke(FACTORY, "restartStack", "tcp"));
 
         assertThat(c.strings(FACTORY, "PendingRestart")).isEmpty();
+    }
+
+    @Test
+    void restartOfTheStackTellsAServiceBeforeTheOthersGoOnWithoutIt() throws Throwable {
+        String log = app("log");
+        c.deploy(Sars.of("log", CallbackLog.class));
+        a.deploy(Sars.of("log", CallbackLog.class));
+        awaitServiceView("log", c, a);
+
+        changeUnderLoad(() -> c.invoke(FACTORY, "restartStack", "tcp"));
+
+        eventually().untilAsserted(() -> {
+            assertThat(c.strings(log, "Callbacks")).containsSubsequence("view of 2", "suspended", "resumed");
+            assertThat(a.strings(log, "Callbacks")).containsSubsequence("view of 2", "view of 1", "view of 2");
+        });
+        assertThat((Long) c.invoke(log, "millisOf", "suspended"))
+                .isLessThanOrEqualTo((Long) a.invoke(log, "millisOf", "view of 1"));
+        a.undeploy("log.sar");
+        c.undeploy("log.sar");
     }
 
     @Test

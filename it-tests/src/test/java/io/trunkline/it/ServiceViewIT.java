@@ -6,6 +6,7 @@ import static io.trunkline.it.harness.TestCluster.awaitServiceView;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.it.apps.Caller;
 import io.trunkline.it.apps.Courier;
@@ -135,11 +136,12 @@ class ServiceViewIT {
         b.deploy(Sars.of("courier", Courier.class));
         awaitServiceView("courier", a, b);
 
+        assertThatThrownBy(() -> a.invoke(app("courier"), "sendUrl")).hasStackTraceContaining("java.net.URL");
         a.invoke(app("courier"), "sendFileThenList");
 
-        eventually().until(() -> !b.strings(app("courier"), "Received").isEmpty());
-        assertThat(b.strings(app("courier"), "Received")).containsExactly("java.util.ArrayList");
-        assertThat(b.number(TestNode.service("courier"), "CallbackFailures")).isOne();
+        eventually().until(() -> b.strings(app("courier"), "Received").size() == 2);
+        assertThat(b.strings(app("courier"), "Received")).containsExactly("java.io.File", "java.util.ArrayList");
+        assertThat(b.number(TestNode.service("courier"), "CallbackFailures")).isZero();
     }
 
     private static long sum(List<TestNode> nodes, String attribute) throws Exception {

@@ -50,8 +50,9 @@ enum Contender {
             var factory = new JChannelFactory();
             factory.setMultiplexerConfig(System.getProperty("benchmark.stacks", "conf/stacks.xml"));
             factory.setPortOffset(Integer.getInteger("benchmark.port") - 7800);
+            factory.setSpoolBytes(Long.getLong("benchmark.spool", factory.getSpoolBytes()));
             factory.start();
-            return service -> factory.createMultiplexerChannel("tcp", service);
+            return service -> factory.createMultiplexerChannel("tcp", service, Boolean.getBoolean("benchmark.state"));
         }
         JChannel main;
         try (InputStream template = Objects.requireNonNull(Contender.class.getResourceAsStream("peer-stack.xml"))) {

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The rows that compare speeds. All contenders are up at once, and take turns in an order that keeps reversing. */
 final class Races implements AutoCloseable {
@@ -97,6 +98,29 @@ final class Races implements AutoCloseable {
         }
     }
 
+    /** The spool is made large enough that no round sees it dropped, and the rounds are short so that it stays small. */
+    void partition() throws IOException, InterruptedException {
+        var runner = new Runner(new Cluster(
+                Contender.TRUNKLINE,
+                options,
+                Network.LOOPBACK,
+                "-Dbenchmark.state=true",
+                "-Dbenchmark.spool=" + (64L << 30)));
+        running.put(Contender.TRUNKLINE, runner);
+        runner.cluster.open(Command.OPEN);
+        race(bySize(runner, "no fault"), options.rounds, options.roundMillis(), "messages/s");
+        runner.loseYoungest();
+        measure(bySize(runner, "two of three, spooling"), options.rounds, options.roundMillis() / 3, "messages/s");
+        endClusters();
+    }
+
+    private static List<Entry> bySize(Runner runner, String condition) {
+        return Stream.of(100, 1_000)
+                .map(bytes ->
+                        new Entry(runner, ", " + bytes + " B, " + condition, millis -> runner.flood(bytes, millis)))
+                .toList();
+    }
+
     private Runner runner(Contender contender, Command opening) throws IOException, InterruptedException {
         Runner runner = running.get(contender);
         if (runner == null) {
@@ -112,6 +136,11 @@ final class Races implements AutoCloseable {
         for (Entry entry : entries) {
             warmUp(entry);
         }
+        measure(entries, rounds, roundMillis, unit);
+    }
+
+    private void measure(List<Entry> entries, int rounds, long roundMillis, String unit)
+            throws IOException, InterruptedException {
         List<Entry> order = new ArrayList<>(entries);
         for (int round = 0; round < rounds; round++) {
             for (Entry entry : order) {

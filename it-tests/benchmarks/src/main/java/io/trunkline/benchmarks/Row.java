@@ -15,6 +15,7 @@ enum Row {
     CALL("Group call, median round trip"),
     FROZEN("One member frozen"),
     BLACKHOLE("One member black-holed"),
+    PARTITION("Multicast of a service with state, 100 B and 1 KB"),
     THREADS("100 idle services on a stack");
 
     final String title;
@@ -34,6 +35,7 @@ enum Row {
             case NEIGHBOUR -> races.neighbour(0.9, options.contendersOr(TRUNKLINE, FORK_NIO));
             case FROZEN, BLACKHOLE ->
                 new Stalls(options, report, this == BLACKHOLE).run(0.5, options.contendersOr(TRUNKLINE, BARE_NIO));
+            case PARTITION -> races.partition();
             case THREADS -> IdleThreads.run(options, report);
         }
     }

@@ -9,6 +9,7 @@ final class Runner {
     final Cluster cluster;
     private long delivered;
     private boolean hasNeighbour;
+    private int reachable = Cluster.SIZE;
 
     Runner(Cluster cluster) {
         this.cluster = cluster;
@@ -18,14 +19,22 @@ final class Runner {
         return delivered;
     }
 
-    /** Messages a second, from the first send until all three members have delivered the last. */
+    /** Messages a second, from the first send until every member in reach has delivered the last. */
     double flood(int bytes, long millis) throws IOException {
         long startNanos = System.nanoTime();
         long total = cluster.member(0).ask(Command.FLOOD, bytes, millis);
-        cluster.askAll(Command.AWAIT, 0, total);
+        for (int i = 0; i < reachable; i++) {
+            cluster.member(i).ask(Command.AWAIT, 0, total);
+        }
         double rate = (total - delivered) * 1e9 / (System.nanoTime() - startNanos);
         delivered = total;
         return rate;
+    }
+
+    /** Freezes the youngest member, and waits until the others have excluded it. */
+    void loseYoungest() throws IOException, InterruptedException {
+        cluster.member(--reachable).freeze();
+        cluster.awaitView(0, reachable);
     }
 
     double floodBesideSleeper(int bytes, long millis) throws IOException, InterruptedException {

@@ -1,5 +1,7 @@
 package io.trunkline.benchmarks;
 
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -42,6 +44,13 @@ final class Tally implements Receiver {
             stream.lastNanos = nowNanos;
         }
     }
+
+    /** Every member joins before the first message, so there is nothing to pass on. */
+    @Override
+    public void getState(OutputStream out) {}
+
+    @Override
+    public void setState(InputStream in) {}
 
     void await(int sender, long count) {
         long startNanos = System.nanoTime();

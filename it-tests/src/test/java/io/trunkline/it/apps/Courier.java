@@ -1,6 +1,7 @@
 package io.trunkline.it.apps;
 
 import java.io.File;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,6 +22,12 @@ public class Courier extends ServiceApp implements CourierMBean, Receiver {
     public void sendFileThenList() throws Exception {
         channel.send(new ObjectMessage(null, new File("parcel")));
         channel.send(new ObjectMessage(null, new ArrayList<>(List.of("parcel"))));
+    }
+
+    @Override
+    public void sendUrl() throws Exception {
+        channel.send(
+                new ObjectMessage(null, URI.create("http://localhost/parcel").toURL()));
     }
 
     @Override

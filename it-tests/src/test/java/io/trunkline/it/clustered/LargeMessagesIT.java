@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.cli.internal.client.RemoteGroup;
 import io.trunkline.it.harness.Amqp;
+import io.trunkline.it.harness.ClassArchive;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import jakarta.jms.BytesMessage;
@@ -61,9 +62,10 @@ class LargeMessagesIT {
     @BeforeAll
     static void start() throws Exception {
         cluster = new TestCluster(LargeMessagesIT.class, 3);
+        String options = JAVA_OPTS + " " + ClassArchive.options();
         for (TestNode node : cluster.nodes()) {
             node.editCommand(command ->
-                    Stream.concat(Stream.of("env", JAVA_OPTS), command.stream()).toList());
+                    Stream.concat(Stream.of("env", options), command.stream()).toList());
             node.launch(Site.OPTIONS);
         }
         for (TestNode node : cluster.nodes()) {

@@ -41,7 +41,7 @@ class FaultsIT {
 
     @Test
     void nothingIsLostInPartitions() throws Exception {
-        Sandbox.obstacle().ifPresent(reason -> Assumptions.abort("No network namespace can be made: " + reason));
+        Sandbox.assumeAvailable();
         Sandbox.run(seed, faults(Fault::isPartition));
     }
 

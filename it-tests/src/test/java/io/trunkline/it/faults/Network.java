@@ -78,6 +78,17 @@ final class Network implements AutoCloseable {
         add(Stream.concat(rules(one, other, ""), rules(other, one, "")).toList());
     }
 
+    /** Makes these sides the only cut. What was cut before and is cut now never works in between. */
+    void divide(List<List<Node>> sides) throws Exception {
+        List<String> wanted = sides.stream()
+                .flatMap(one ->
+                        sides.stream().filter(other -> !other.equals(one)).flatMap(other -> rules(one, other, "")))
+                .toList();
+        add(wanted.stream().filter(rule -> !rules.contains(rule)).toList());
+        apply("delete", rules.stream().filter(rule -> !wanted.contains(rule)).toList());
+        rules.retainAll(wanted);
+    }
+
     /** Loses the packets of one direction. What the other side sends still arrives, until TCP misses its answers. */
     void dropPackets(List<Node> from, List<Node> to) throws Exception {
         add(rules(from, to, "").toList());

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.it.harness.Trunkline;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 
-/** Runs a {@link Trial} in another JVM, inside a new network namespace. That needs no privilege. */
+/** Runs a test in another JVM, inside a new network namespace. That needs no privilege. */
 final class Sandbox {
     private static final List<String> UNSHARE = List.of("unshare", "--map-root-user", "--net");
 
@@ -21,7 +23,26 @@ final class Sandbox {
             ip rule add from 10.79.0.1 %s blackhole
             """.formatted(Network.LISTENING_PORTS);
 
+    /** What runs inside. Its class needs a constructor without parameters. */
+    interface Script {
+        void play(Network network, List<String> arguments) throws Exception;
+    }
+
+    static final class TrialScript implements Script {
+        @Override
+        public void play(Network network, List<String> arguments) throws Exception {
+            List<Fault> faults =
+                    Stream.of(arguments.get(1).split(",")).map(Fault::valueOf).toList();
+            Trial.run(Sandbox.class, Long.parseLong(arguments.get(0)), faults, Optional.of(network));
+        }
+    }
+
     private Sandbox() {}
+
+    /** Skips the test, with the reason, if this machine cannot make the namespaces. */
+    static void assumeAvailable() throws Exception {
+        obstacle().ifPresent(reason -> Assumptions.abort("No network namespace can be made: " + reason));
+    }
 
     /** Returns why this machine cannot make the namespaces, if it cannot. */
     static Optional<String> obstacle() throws Exception {
@@ -36,6 +57,10 @@ final class Sandbox {
     }
 
     static void run(long seed, List<Fault> faults) throws Exception {
+        run(TrialScript.class, seed, faults.stream().map(Fault::name).collect(Collectors.joining(",")));
+    }
+
+    static void run(Class<? extends Script> script, Object... arguments) throws Exception {
         ProcessBuilder builder = inside(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-ea",
@@ -44,8 +69,8 @@ final class Sandbox {
                 "-Djava.net.preferIPv4Stack=true",
                 "-Dtrunkline.checkout=" + Trunkline.CHECKOUT,
                 Sandbox.class.getName(),
-                Long.toString(seed),
-                faults.stream().map(Fault::name).collect(Collectors.joining(",")));
+                script.getName());
+        Stream.of(arguments).map(String::valueOf).forEach(builder.command()::add);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         Process trial = builder.redirectErrorStream(true).start();
         var output = new StringBuffer();
@@ -68,15 +93,17 @@ final class Sandbox {
 
     private static ProcessBuilder inside(String... command) {
         return new ProcessBuilder(
-                Stream.concat(UNSHARE.stream(), Stream.of(command)).toList());
+                Stream.concat(UNSHARE.stream(), Stream.of(command)).collect(Collectors.toCollection(ArrayList::new)));
     }
 
     public static void main(String[] arguments) {
         int status = 1;
         try (var network = new Network()) {
-            List<Fault> faults =
-                    Stream.of(arguments[1].split(",")).map(Fault::valueOf).toList();
-            Trial.run(Sandbox.class, Long.parseLong(arguments[0]), faults, Optional.of(network));
+            Script script = Class.forName(arguments[0])
+                    .asSubclass(Script.class)
+                    .getDeclaredConstructor()
+                    .newInstance();
+            script.play(network, List.of(arguments).subList(1, arguments.length));
             status = 0;
         } catch (Exception | AssertionError e) {
             e.printStackTrace();

@@ -25,10 +25,17 @@ public final class TestCluster implements AutoCloseable {
 
     public TestCluster(Class<?> test, int size) throws IOException {
         this.label = test.getSimpleName();
+        String jvmOptions = quickStart(size);
         this.cluster = new LocalCluster(Trunkline.INSTALLATION, size);
         for (int i = 0; i < size; i++) {
+            cluster.node(i).addJvmOptions(jvmOptions);
             nodes.add(new TestNode(cluster.node(i)));
         }
+    }
+
+    /** Returns the JVM options that shorten a start. A node that has no peer need not look for one for a second. */
+    public static String quickStart(int clusterSize) throws IOException {
+        return ClassArchive.options() + (clusterSize == 1 ? " -Dtrunkline.discovery.timeout=20ms" : "");
     }
 
     public TestNode node(String name) {

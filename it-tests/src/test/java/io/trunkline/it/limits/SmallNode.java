@@ -27,8 +27,9 @@ final class SmallNode implements AutoCloseable {
     SmallNode(Class<?> test) throws IOException {
         cluster = new TestCluster(test, 1);
         node = cluster.node("A");
-        node.editCommand(command -> Stream.concat(Stream.of("env", "JAVA_OPTS=" + JAVA_OPTS), command.stream())
-                .toList());
+        String options = "JAVA_OPTS=" + JAVA_OPTS + " " + TestCluster.quickStart(1);
+        node.editCommand(command ->
+                Stream.concat(Stream.of("env", options), command.stream()).toList());
     }
 
     void start() throws Exception {

@@ -80,7 +80,7 @@ class FreshCloneIT {
         Path project = build("talk", documented("xml"));
         assertThat(jars(project))
                 .map(jar -> jar.replaceFirst("-\\d.*", ""))
-                .containsExactlyInAnyOrder("trunkline-mux", "jgroups", "jakarta.inject-api");
+                .containsExactlyInAnyOrder("trunkline-mux", "trunkline-base", "jgroups", "jakarta.inject-api");
 
         String classes = "target/classes" + File.pathSeparator + "target/dependency";
         try (var ports = new TestCluster(FreshCloneIT.class, 2);

@@ -15,6 +15,7 @@ import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -22,6 +23,7 @@ import java.util.List;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** WildFly beside a stand-alone node, both with the distribution's sample files. */
@@ -34,6 +36,17 @@ class MixedClusterIT {
 
     private final WildFly server = WildFly.shared();
     private final TestNode peer = server.peer();
+
+    /** The server is shared, and would merge what the samples have saved in other tests into the peer's state. */
+    @BeforeEach
+    void forgetSavedStates() throws Exception {
+        Path states = server.file("trunkline/data/state");
+        for (String id : List.of("cache", "chat", "counter")) {
+            Trunkline.command("state", "forget", id, "--dir", states);
+            assertThat(Trunkline.command("state", "list", "--dir", states).out())
+                    .doesNotContain(id + " ");
+        }
+    }
 
     @AfterEach
     void clear() throws Exception {

@@ -28,8 +28,8 @@ import javax.management.ObjectName;
  * }</pre>
  */
 public final class JChannelFactory extends DescribedMBean implements JChannelFactoryMBean, AutoCloseable {
-    private final SettingsEditor settings = new SettingsEditor();
     private final ManagedStacks stacks = new ManagedStacks();
+    private final SettingsEditor settings = new SettingsEditor(stacks::domain);
     private final List<Consumer<AutoCloseable>> resourceListeners = new CopyOnWriteArrayList<>();
     private final ConfiguredStacks configured = new ConfiguredStacks(
             stacks,
@@ -269,6 +269,16 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
     @Override
     public void setSpoolDirectory(String directory) {
         settings.spoolDirectory = Path.of(directory);
+    }
+
+    @Override
+    public String getStateDirectory() {
+        return settings.stateDirectory;
+    }
+
+    @Override
+    public void setStateDirectory(String directory) {
+        settings.stateDirectory = Path.of(directory.strip()).toString();
     }
 
     @Override

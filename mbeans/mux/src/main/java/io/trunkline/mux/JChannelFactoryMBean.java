@@ -11,7 +11,7 @@ public interface JChannelFactoryMBean {
 
     void setMultiplexerConfig(String location);
 
-    @Description("Why the stack file was refused when it was last read; empty if it was accepted")
+    @Description("Why the stack file was last refused, or which of its stacks are unusable; empty if all is well")
     String getConfigurationProblem();
 
     @Description("The JMX domain of this factory's stacks and services")
@@ -60,6 +60,11 @@ public interface JChannelFactoryMBean {
 
     void setSpoolDirectory(String directory);
 
+    @Description("Where the last host of a service saves its state; empty to save none. Read when a stack connects")
+    String getStateDirectory();
+
+    void setStateDirectory(String directory);
+
     @Description(
             "Services that the first flush waits for although they have not registered yet: ID or STACK/ID, comma-separated")
     String getExpectedServices();
@@ -87,7 +92,7 @@ public interface JChannelFactoryMBean {
     void setRetentionBytes(long bytes);
 
     @Description(
-            "The bytes of messages a joining service may spool before its flush is retried. Read when a stack connects")
+            "The bytes of messages a service may spool for missing hosts, or while it waits for state. Read when a stack connects")
     long getSpoolBytes();
 
     void setSpoolBytes(long bytes);

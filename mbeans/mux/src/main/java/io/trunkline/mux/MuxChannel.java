@@ -45,17 +45,18 @@ public abstract class MuxChannel extends JChannel {
      */
     public abstract MuxChannel connect() throws Exception;
 
-    /** The same as {@link #connect()}: the group is always the stack's. */
+    /**
+     * The same as {@link #connect()}, and {@link #getClusterName()} then returns the given name. The stack and the service
+     * id decide which channels meet, and the name does not.
+     */
     @Override
-    public MuxChannel connect(String ignoredGroup) throws Exception {
-        return connect();
-    }
+    public abstract MuxChannel connect(@Nullable String group) throws Exception;
 
     /** Connects with a registration for state, and waits for that state. */
     @Override
-    public MuxChannel connect(String ignoredGroup, @Nullable Address provider, long timeoutMillis) throws Exception {
+    public MuxChannel connect(@Nullable String group, @Nullable Address provider, long timeoutMillis) throws Exception {
         if (!isConnected()) {
-            registerForState().connect();
+            registerForState().connect(group);
         }
         return isReady() ? this : getState(provider, timeoutMillis);
     }
@@ -77,6 +78,13 @@ public abstract class MuxChannel extends JChannel {
      */
     @Override
     public abstract MuxChannel getState(@Nullable Address provider, long timeoutMillis) throws Exception;
+
+    /**
+     * Makes sure of the state now, by handing it over or taking a snapshot, so that the application may take it apart
+     * before it disconnects. Messages still flow, and are saved with the snapshot. A disconnect must follow. A node
+     * calls this before an MBean's {@code stop()}.
+     */
+    public abstract void prepareToClose();
 
     /** Whether the service is connected and has its state, if it wants any. Until then it receives no messages. */
     public abstract boolean isReady();

@@ -56,9 +56,21 @@ public interface ServiceMXBean {
     @Description("Snapshots taken for other members")
     long getStatesProvided();
 
+    @Description("Messages that the state lacked, after a partition or the like, and that were delivered from a spool")
+    long getMessagesReplayed();
+
+    @Description("The size of the multicasts that are kept so that they can be replayed")
+    long getSpooledBytes();
+
+    @Description("The node names of the hosts that may be alive and may lack updates")
+    String[] getMissingHosts();
+
     @Description("The last failed transfer, lost state or missed messages; empty if there was none")
     String getLastProblem();
 
     @Description("Closes the service's channel and frees its id")
     void close();
+
+    @Description("Declares a missing host gone for good, so that no updates are kept for it any more")
+    void forgetHost(@Description("Its node name, as in MissingHosts") String node);
 }

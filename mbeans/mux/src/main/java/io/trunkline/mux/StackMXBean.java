@@ -16,11 +16,12 @@ public interface StackMXBean {
     record MemberInfo(String name, boolean spectator, boolean ready, Map<String, Boolean> services) {}
 
     /**
-     * Something that happened to a member.
+     * Something that happened to a member, or to a service's state on this one.
      *
      * @param type as in the notification's type, such as {@code planned-shutdown}
+     * @param detail empty if the type says it all
      */
-    record MembershipInfo(long atMillis, String type, String member) {}
+    record MembershipInfo(long atMillis, String type, String member, String detail) {}
 
     /**
      * One service's part of a flush. Only its joiner and its provider know its figures.
@@ -48,6 +49,12 @@ public interface StackMXBean {
     @Description("The node name of the member that leads the group; empty while not connected")
     String getMaster();
 
+    @Description("The members of the view with which this one cannot exchange messages now")
+    String[] getUnreachableMembers();
+
+    @Description("The members of other views that this one cannot merge with, since some link between them is broken")
+    String[] getSeparatedMembers();
+
     @Description("The members that only watch")
     String[] getSpectators();
 
@@ -63,8 +70,21 @@ public interface StackMXBean {
     @Description("Each member, oldest first, with the services that it runs and their readiness")
     List<MemberInfo> getMembers();
 
-    @Description("The last 200 things that happened to members, the newest first")
+    @Description("The last 200 things that happened to members and to the services' states, the newest first")
     List<MembershipInfo> getMembershipHistory();
+
+    @Description("How many merges this member has been through")
+    long getMerges();
+
+    @Description(
+            "How often a member was dropped without notice: another from this member's view, or this one from theirs")
+    long getExclusions();
+
+    @Description("How often a service here got spooled updates that its state lacked, or gave them to another host")
+    long getReplays();
+
+    @Description("How often a service here saved its state, because no other host stayed")
+    long getSaves();
 
     @Description("The last 50 flush rounds of any member, the newest first, with each service's bytes and duration")
     List<FlushInfo> getFlushHistory();

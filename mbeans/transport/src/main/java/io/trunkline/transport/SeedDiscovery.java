@@ -53,6 +53,7 @@ public class SeedDiscovery extends TCPPING {
     @Property(name = "ip_ttl", writable = false, description = "How many routers an announcement may cross")
     private int multicastTtl = 8;
 
+    private volatile @Nullable Responses firstSearch;
     private @Nullable Beacon beacon;
     private Set<PhysicalAddress> announced = Set.of();
     private final Set<PhysicalAddress> heard = ConcurrentHashMap.newKeySet();
@@ -96,7 +97,25 @@ public class SeedDiscovery extends TCPPING {
 
     @Override
     public @Nullable Object down(Event event) {
-        return event.getType() == Event.FIND_INITIAL_MBRS ? findMaster() : super.down(event);
+        if (event.getType() == Event.VIEW_CHANGE) {
+            firstSearch = null;
+        }
+        return event.getType() == Event.FIND_INITIAL_MBRS ? findMasterAfresh() : super.down(event);
+    }
+
+    /**
+     * GMS adds the answers of each later search to those of its first. It would go on asking a master that has left
+     * since then, for ten attempts, while the other joiners wait for this one.
+     */
+    private Responses findMasterAfresh() {
+        Responses found = findMaster();
+        Responses earlier = firstSearch;
+        if (earlier == null) {
+            firstSearch = found;
+        } else {
+            earlier.clear();
+        }
+        return found;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The timer logs a task that fails.

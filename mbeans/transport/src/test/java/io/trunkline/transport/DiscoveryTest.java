@@ -10,9 +10,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.jgroups.Address;
 import org.jgroups.MergeView;
 import org.jgroups.View;
+import org.jgroups.protocols.pbcast.GMS;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -48,6 +50,22 @@ class DiscoveryTest {
         }
         assertThat(group).allSatisfy(member -> assertThat(discovery(member).getAbsentSeeds())
                 .hasSize(2));
+    }
+
+    @Test
+    void aJoinerForgetsAMasterThatLeftBeforeItWasAdmitted() throws Exception {
+        int[] seeds = cluster.ports(2);
+        Member master = cluster.create(seeds[0], "", seeds).connect();
+        GMS membership = master.channel.getProtocolStack().findProtocol(GMS.class);
+        membership.suspendViewHandler();
+        var joining = new FutureTask<>(cluster.create(seeds[1], "", seeds)::connect);
+        new Thread(joining).start();
+        await().atMost(Member.PATIENCE).until(() -> !cluster.logged("timed out").isEmpty());
+
+        master.close();
+
+        assertThat(joining.get().channel.getView().size()).isOne();
+        assertThat(cluster.logged("too many JOIN attempts")).isEmpty();
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.w3c.dom.Element;
@@ -56,6 +58,16 @@ class DescriptorFormsTest {
 
         public String greet(String name, int times) {
             return name.repeat(times);
+        }
+
+        public String upper(String text) {
+            return text.isEmpty() ? null : text.toUpperCase(Locale.ROOT);
+        }
+
+        public void setAny(Object value) {
+            received = value instanceof Sink sink
+                    ? "sink " + sink.received
+                    : value.getClass().getSimpleName();
         }
 
         public void setText(String value) {
@@ -128,6 +140,25 @@ class DescriptorFormsTest {
     static Stream<Arguments> forms() {
         return Stream.of(
                 Arguments.of(attribute("Text", "\n  a &amp; b \n"), "[a & b]"),
+                Arguments.of("<display-name>Sink</display-name>" + attribute("Count", 1), "1"),
+                Arguments.of(
+                        attribute(
+                                "Text",
+                                "<value-factory bean='t:n=other' method='upper' parameter='${no.a:p}' default='d'/>"),
+                        "[P]"),
+                Arguments.of(
+                        attribute("Count", "<value-factory bean='t:n=other' method='upper' parameter='' default='7'/>"),
+                        "7"),
+                Arguments.of(
+                        attribute(
+                                "Text",
+                                "<value-factory bean='t:n=other' method='upper'><parameter replace='false' trim='false'><value> ${x}</value></parameter></value-factory>"),
+                        "[ ${X}]"),
+                Arguments.of("<attribute name='Any' attributeClass='java.lang.Long'>3</attribute>", "Long"),
+                Arguments.of(
+                        "<attribute name='Any' attributeClass='" + SINK
+                                + "' serialDataType='javaBean'><property name='count'>3</property></attribute>",
+                        "sink 3"),
                 Arguments.of(attribute("text", "<![CDATA[<a>]]>"), "[<a>]"),
                 Arguments.of("<attribute name='Text' trim='false' replace='false'> ${x} </attribute>", "[ ${x} ]"),
                 Arguments.of(attribute("Text", "x${no.a,no.b:h:1,2}${no.c:}${/}"), "[xh:1,2" + File.separator + "]"),
@@ -197,6 +228,16 @@ class DescriptorFormsTest {
                         "did you mean 'optional-attribute-name'?"),
                 Arguments.of("<depends>nonsense</depends>", "'nonsense' is not an MBean name"),
                 Arguments.of("<depends>t:*</depends>", "no wildcard"),
+                Arguments.of("<attribute name='Count' attributeClass='java.io.File'>3</attribute>", "is no int"),
+                Arguments.of("<attribute name='Any' serialDataType='jbxb'><a/></attribute>", "write text or javaBean"),
+                Arguments.of(
+                        attribute(
+                                "Text",
+                                "<value-factory bean='t:n=other' method='upper' parameter='a'><parameter>b</parameter></value-factory>"),
+                        "remove one"),
+                Arguments.of(
+                        attribute("Count", "<value-factory bean='ServiceBindingManager' method='getIntBinding'/>"),
+                        "give the value as text"),
                 Arguments.of("<depends/>", "must hold one MBean name"),
                 Arguments.of(
                         "<constructor><arg type='double' value='1'/></constructor>",
@@ -220,6 +261,7 @@ class DescriptorFormsTest {
             strings = {
                 "server",
                 "service",
+                "server mode='active'",
                 "server xmlns='urn:jboss:service:7.0'",
                 "service xmlns='urn:jboss:service:7.0'"
             })
@@ -231,6 +273,38 @@ class DescriptorFormsTest {
         node.boot();
         node.kernel.deploy("a-service.xml", Files.readAllBytes(file));
         assertThat(Probe.events()).containsExactly("create a", "start a");
+    }
+
+    @Test
+    void aDisplayNameIsAcceptedAndReported() throws Exception {
+        node.write("a-service.xml", probe("a").replace("<mbean ", "<mbean display-name='The probe' "));
+        node.boot();
+
+        node.assertState("a-service.xml", STARTED);
+        assertThat(DescriptorCheck.check(node.directory.resolve("a-service.xml"))
+                        .notes())
+                .singleElement()
+                .asString()
+                .contains("'display-name' is ignored");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        <server xmlns="urn:jboss:domain:20.0"><extensions/><profile/></server> | a WildFly or JBoss EAP server configuration
+        <infinispan/>                         | an Infinispan configuration
+        <configuration xmlns="urn:activemq"/> | an ActiveMQ Artemis broker configuration
+        <protocol_stacks/>                    | This is a stack file
+        <server mode="never"/>                | remove the mode
+        """)
+    void aFileThatCannotBeDeployedGetsOneMessageThatSaysWhy(String text, String message) throws Exception {
+        Path file = Files.writeString(node.directory.resolve("a-service.xml"), text);
+        node.boot();
+
+        node.assertState("a-service.xml", FAILED, message);
+        assertThat(DescriptorCheck.check(file).problems())
+                .singleElement()
+                .asString()
+                .contains(message);
     }
 
     @Test

@@ -60,11 +60,14 @@ class StoresTest extends JmsCase {
             assertNext(all, "a");
             assertBacklogs(Map.of("all", 2L, "some", 1L, "passing", 3L));
         }
+        // A subscription that is ending still has its MBean for a moment, but no backlog to read.
+        eventually(() -> assertThat(subscriptions()).hasSize(2));
         assertBacklogs(Map.of("all", 2L, "some", 1L));
         restart();
         assertBacklogs(Map.of("all", 2L, "some", 1L));
         Session own = connect(clientId()).createSession();
         own.unsubscribe("some");
+        eventually(() -> assertThat(subscriptions()).hasSize(1));
         assertNext(own.createDurableConsumer(topic, "all"), "b", "c");
         assertBacklogs(Map.of("all", 0L));
     }

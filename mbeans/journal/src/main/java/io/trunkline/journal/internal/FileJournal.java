@@ -69,6 +69,7 @@ public final class FileJournal implements Journal {
         catalog = replay.catalog;
         health = new Health(disk, directory, options.reserveBytes, reserveFile);
         health.look();
+        health.keepReserve();
         damageLog = new DamageLog(disk, directory);
         replay.damagedPuts.forEach(damageLog::report);
         reader = new Reader(catalog, damageLog);

@@ -69,6 +69,8 @@ class DiskTroubleTest {
         try (FileJournal journal = FileJournal.open(directory, TestDisk.MANUAL, disk)) {
             journal.commit(model.apply(event(1, 1).put(1, 5, new byte[0], new byte[] {5})))
                     .join();
+            // The writer marks that sync unasked, and a read waits for it. The next write is then the commit's.
+            journal.read(1, new long[] {1}).join();
             if (failing.equals("full")) {
                 disk.capacityBytes = 1500;
             }
@@ -157,7 +159,6 @@ class DiskTroubleTest {
     void smallCommitsGoOnInTheReserveWhenAnotherProgramHasFilledTheDisk() throws IOException {
         Path reserve = directory.resolve(ReserveFile.NAME);
         try (FileJournal journal = FileJournal.open(directory, OPTIONS.withReclaimInterval(Duration.ofDays(1)), disk)) {
-            journal.reclaim();
             disk.capacityBytes = TestDisk.size(directory);
             assertThatThrownBy(journal.commit(event(1, 1))::join).hasMessageContaining("No space left");
 

@@ -30,6 +30,9 @@ final class Cluster implements AfterEachCallback {
     static final Duration PATIENCE = Duration.ofSeconds(40);
     private static final int MOST_MEMBERS = 5;
 
+    /** Elements for the top of the stack, for members that start from here on. */
+    String topProtocols = "";
+
     private final List<Member> members = new ArrayList<>();
     private final ExecutorService background = Executors.newCachedThreadPool();
     private final int firstPort = freePorts();
@@ -84,10 +87,10 @@ final class Cluster implements AfterEachCallback {
                       <pbcast.STABLE max_bytes="4M"/>
                       <pbcast.GMS join_timeout="%s" view_ack_collection_timeout="500" leave_timeout="500"
                                   merge_timeout="2s" print_local_addr="false"/>
-                      <FRAG2 frag_size="62K"/>
+                      <FRAG2 frag_size="62K"/>%s
                     </config></stack></protocol_stacks>
                     """.formatted(
-                            STACK, firstPort, seeds, connected().isEmpty() ? "10" : "20s"));
+                            STACK, firstPort, seeds, connected().isEmpty() ? "10" : "20s", topProtocols));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

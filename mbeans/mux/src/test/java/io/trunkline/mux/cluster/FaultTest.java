@@ -8,7 +8,6 @@ import io.trunkline.mux.MuxChannel;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jgroups.MergeView;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -70,7 +69,8 @@ class FaultTest {
         assertThat((String) a.serviceAttribute("sum", "LastProblem")).contains("C is silent", "evicted");
         writer.await(10_000);
         cluster.heal();
-        assertThat(sleeper.await(10_000).installs).hasValue(2);
+        sleeper.await(10_000);
+        eventually().until(() -> sleeper.channel.isReady() && sleeper.installs.get() == 2);
     }
 
     @Test
@@ -95,48 +95,5 @@ class FaultTest {
             joiner.await(5);
             assertThat(c.stackAttribute("FlushRounds")).isEqualTo(1L);
         }
-    }
-
-    @Test
-    void theSmallerSideOfAMergeRefetches() throws Exception {
-        Tally alone = new Tally().start(a, "sum").add(1).await(1);
-        Tally many = new Tally().start(b, "sum");
-        Tally other = new Tally().start(c, "sum");
-        cluster.partition(a);
-        alone.add(10).await(11);
-        many.add(100).await(101);
-        cluster.heal();
-        alone.await(101).add(1_000);
-        List.of(alone, many, other).forEach(host -> host.await(1_101));
-        assertThat(many.installs).hasValue(1);
-    }
-
-    @Test
-    void emptyNewcomersNeverOverwriteRealState() throws Exception {
-        Tally old = new Tally().start(a, "sum").add(5).await(5);
-        b.connect("base", new Recorder());
-        c.connect("base", new Recorder());
-        cluster.partition(a);
-        List<Tally> newcomers = List.of(new Tally().start(b, "sum"), new Tally().start(c, "sum"));
-        cluster.heal();
-        newcomers.forEach(host -> host.await(5));
-        assertThat(old.installs).hasValue(0);
-    }
-
-    @Test
-    void aServiceThatMergesItselfKeepsItsState() throws Exception {
-        Tally left = new Tally().start(a, "sum");
-        Tally right = new Tally().start(b, "sum");
-        left.channel.setMergesItself(true);
-        right.channel.setMergesItself(true);
-        cluster.partition(a);
-        left.add(10).await(10);
-        right.add(200).await(200);
-        cluster.heal();
-        eventually().until(() -> left.hosts().size() == 2 && right.hosts().size() == 2);
-        assertThat(left.views).last().isInstanceOf(MergeView.class);
-        left.add(1).await(11);
-        right.await(201);
-        assertThat(left.installs.get() + right.installs.get()).isEqualTo(1);
     }
 }

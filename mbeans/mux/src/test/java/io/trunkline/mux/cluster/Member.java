@@ -3,11 +3,14 @@ package io.trunkline.mux.cluster;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.MembershipEvent;
 import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.ServiceMXBean;
+import io.trunkline.mux.StackMXBean;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import javax.management.JMException;
+import javax.management.JMX;
 import javax.management.MBeanServer;
 import javax.management.MBeanServerFactory;
 import javax.management.ObjectName;
@@ -64,8 +67,22 @@ final class Member {
     }
 
     Object serviceAttribute(String id, String name) throws JMException {
-        return server.getAttribute(
-                new ObjectName("jgroups.mux:type=Service,stack=" + Cluster.STACK + ",name=" + id), name);
+        return server.getAttribute(serviceName(id), name);
+    }
+
+    private static ObjectName serviceName(String id) throws JMException {
+        return new ObjectName("jgroups.mux:type=Service,stack=" + Cluster.STACK + ",name=" + id);
+    }
+
+    void forgetHost(String id, String node) throws JMException {
+        JMX.newMXBeanProxy(server, serviceName(id), ServiceMXBean.class).forgetHost(node);
+    }
+
+    /** The types of the events in the stack's history. */
+    List<String> history() throws JMException {
+        return JMX.newMXBeanProxy(server, stackName(), StackMXBean.class).getMembershipHistory().stream()
+                .map(StackMXBean.MembershipInfo::type)
+                .toList();
     }
 
     /** Such as "JOINED B". */
@@ -74,7 +91,7 @@ final class Member {
     }
 
     private JChannel shared() {
-        return channels.get(0).getProtocolStack().getChannel();
+        return channels.get(channels.size() - 1).getProtocolStack().getChannel();
     }
 
     boolean isConnected() {

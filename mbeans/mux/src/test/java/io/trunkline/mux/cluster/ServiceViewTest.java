@@ -46,6 +46,40 @@ class ServiceViewTest {
     }
 
     @Test
+    void aViewHasOneIdOnAllItsMembersAndIdsOnlyRise() throws Exception {
+        joinAll();
+        List<Recorder> hosts = List.of(new Recorder(), new Recorder(), new Recorder());
+        MuxChannel onA = a.connect("orders", hosts.get(0));
+        for (int i = 0; i < 3; i++) {
+            onA.disconnect();
+            onA.connect();
+        }
+        MuxChannel onB = b.connect("orders", hosts.get(1));
+        MuxChannel onC = c.connect("orders", hosts.get(2));
+        awaitOneView(onA, onB, onC);
+        onA.disconnect();
+        onA.connect();
+        awaitOneView(onA, onB, onC);
+        cluster.partition(c);
+        awaitOneView(onA, onB);
+        cluster.heal();
+        awaitOneView(onA, onB, onC);
+
+        for (Recorder host : hosts) {
+            assertThat(host.views.stream().map(it -> it.getViewId().getId()))
+                    .isSorted()
+                    .doesNotHaveDuplicates();
+        }
+    }
+
+    private static void awaitOneView(MuxChannel... hosts) {
+        eventually().untilAsserted(() -> assertThat(hosts).allSatisfy(host -> {
+            assertThat(host.getView().getMembers()).hasSameSizeAs(hosts);
+            assertThat(host.getView().getViewId()).isEqualTo(hosts[0].getView().getViewId());
+        }));
+    }
+
+    @Test
     void theCoordinatorsDeathLeavesTheViewsAndIsReportedToEveryService() throws Exception {
         joinAll();
         var shared = new Recorder();

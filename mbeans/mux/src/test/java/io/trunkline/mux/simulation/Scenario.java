@@ -5,33 +5,44 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.mux.internal.protocol.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jgroups.Address;
 
 /** One seeded run: traffic and faults, then calm, then the checks that need calm. */
 final class Scenario {
+    /** What can go wrong in a run. Each kind includes those before it. */
+    enum Faults {
+        /** Joins, crashes, pauses, redeployments and restarts. No member is ever partitioned, excluded or evicted. */
+        IN_ONE_GROUP,
+        SPLITS,
+        /** Spools hold so little that they fill, so two states may meet that cannot be joined. */
+        FULL_SPOOLS
+    }
+
     private static final int MOST_MEMBERS = 5;
+    private static final int MOST_NODES = 6;
     private static final int STORM_MILLIS = 8_000;
     private static final int CALM_MILLIS = 20_000;
 
     final SimulatedCluster cluster;
     private final Timeline time;
     private final boolean splits;
-    private final Set<String> everReady = new HashSet<>();
+    private final Faults faults;
     private boolean storm = true;
 
-    /** Without {@code splits} no member is ever partitioned, excluded or evicted, so no gap has an excuse. */
-    Scenario(long seed, boolean splits) {
-        this.splits = splits;
+    Scenario(long seed, Faults faults) {
+        this.faults = faults;
+        splits = faults != Faults.IN_ONE_GROUP;
         time = new Timeline(seed);
-        var limits =
-                new Limits(time.chance(0.5) ? 2_000 : 100_000, splits && time.chance(0.5) ? 8_000 : 1 << 30, 2_000);
+        var limits = new Limits(
+                time.chance(0.5) ? 2_000 : 100_000,
+                splits && time.chance(0.5) ? 8_000 : 1 << 30,
+                faults == Faults.FULL_SPOOLS ? 10_000 : 1 << 30,
+                1 << 30,
+                2_000);
         cluster = new SimulatedCluster(time, limits, time.pick(List.of(10, 60, 200)));
         cluster.loss = time.chance(0.5) ? 0 : 0.02;
-        time.afterEachStep(this::noteOrphans);
     }
 
     void run() {
@@ -46,6 +57,11 @@ final class Scenario {
         storm = false;
         cluster.loss = 0;
         time.run(5_000);
+        while (connections().stream().anyMatch(it -> it.closing) && time.now() < STORM_MILLIS + 2 * CALM_MILLIS) {
+            time.run(1_000);
+        }
+        time.run(1_000);
+        startEverything();
         while (cluster.mergeTwo()) {
             time.run(time.random.nextInt(500));
         }
@@ -54,7 +70,9 @@ final class Scenario {
             assertThat(host.maySend()).as("%s can send", host).isTrue();
             host.multicast();
         }
+        long viewsInCalm = cluster.ledger.views.count();
         time.run(2_000);
+        assertThat(cluster.ledger.views.count()).as("views without a cause").isEqualTo(viewsInCalm);
         SimulatedCluster.SERVICES.forEach(this::checkService);
         cluster.alive().forEach(member -> assertThat(member.core.retainedBytes())
                 .as("retained by %s", member)
@@ -67,15 +85,20 @@ final class Scenario {
         return all;
     }
 
-    private void noteOrphans() {
-        Set<String> ready = new HashSet<>();
-        for (SimulatedService host : cluster.ledger.connections) {
-            if (host.ready && host.isAlive()) {
-                ready.add(host.id);
-            }
+    /** Every node runs every service in the end, so that each saved state comes back. */
+    private void startEverything() {
+        cluster.nodes.stream().filter(SimulatedNode::isDown).forEach(this::restart);
+        time.run(1_000);
+        for (SimulatedMember member : cluster.alive()) {
+            SimulatedCluster.SERVICES.stream()
+                    .filter(id -> !member.services.containsKey(id))
+                    .forEach(member::open);
         }
-        everReady.addAll(ready);
-        everReady.stream().filter(id -> !ready.contains(id)).forEach(cluster.ledger.orphaned::add);
+    }
+
+    private void restart(SimulatedNode node) {
+        List<SimulatedMember> alive = cluster.alive();
+        cluster.start(node, alive.isEmpty() || (splits && time.chance(0.2)) ? null : time.pick(alive));
     }
 
     private void traffic() {
@@ -98,12 +121,17 @@ final class Scenario {
     }
 
     private void faults() {
-        List<SimulatedMember> running =
-                cluster.alive().stream().filter(SimulatedMember::isRunning).toList();
+        List<SimulatedMember> running = cluster.alive().stream()
+                .filter(it -> it.isRunning() && !it.stopping)
+                .toList();
         if (!storm) {
             return;
         }
-        if (!running.isEmpty()) {
+        List<SimulatedNode> down =
+                cluster.nodes.stream().filter(SimulatedNode::isDown).toList();
+        if (!down.isEmpty() && cluster.alive().size() < MOST_MEMBERS && time.chance(running.size() < 2 ? 0.8 : 0.15)) {
+            restart(time.pick(down));
+        } else if (!running.isEmpty()) {
             fault(time.pick(running), running);
         }
         // Faults come in clusters, so that one often meets the recovery from another.
@@ -113,13 +141,18 @@ final class Scenario {
     private void fault(SimulatedMember member, List<SimulatedMember> running) {
         String id = time.pick(SimulatedCluster.SERVICES);
         SimulatedService service = member.services.get(id);
-        switch (time.random.nextInt(splits ? 14 : 10)) {
-            case 0, 1, 2 -> {
-                if (cluster.alive().size() < MOST_MEMBERS) {
+        switch (time.random.nextInt(splits ? 18 : 12)) {
+            case 0, 1 -> {
+                if (cluster.alive().size() < MOST_MEMBERS && cluster.nodes.size() < MOST_NODES) {
                     cluster.join(member);
                 }
             }
-            case 3, 4 -> {
+            case 2 ->
+                SimulatedCluster.SERVICES.stream()
+                        .filter(it -> !member.services.containsKey(it))
+                        .forEach(member::open);
+            case 3 -> member.stop();
+            case 4 -> {
                 if (running.size() > 2) {
                     cluster.crash(member, time.random.nextInt(time.chance(0.5) ? 20 : 1_500));
                 }
@@ -141,8 +174,15 @@ final class Scenario {
                 member.core.startQuiesce(unused -> {});
                 time.after(time.random.nextInt(800), () -> member.run(member.core::stopQuiesce));
             }
-            case 10 -> cluster.partition(member);
+            case 10 -> running.forEach(it -> time.after(time.delay(300), () -> redeploy(it, id)));
             case 11 -> {
+                if (time.chance(0.3)) {
+                    running.forEach(SimulatedMember::stop);
+                }
+            }
+            case 12, 13 -> cluster.partition(member);
+            case 14 -> loseOneWay(member, time.pick(running));
+            case 15 -> {
                 member.freeze(time.random.nextInt(3_000));
                 SimulatedMember by = time.pick(running);
                 if (by != member) {
@@ -153,6 +193,35 @@ final class Scenario {
         }
     }
 
+    /** Closes the service, and opens it again as soon as it has left. */
+    private void redeploy(SimulatedMember member, String id) {
+        member.run(() -> {
+            SimulatedService service = member.services.get(id);
+            if (service == null && !member.stopping) {
+                member.open(id);
+            } else if (service != null) {
+                if (!service.closing) {
+                    service.close();
+                }
+                time.after(1 + time.random.nextInt(100), () -> redeploy(member, id));
+            }
+        });
+    }
+
+    /** The loss ends by itself, or with the exclusion of either of the two. */
+    private void loseOneWay(SimulatedMember from, SimulatedMember to) {
+        if (from != to && from.unheardBy.add(to)) {
+            time.trace(() -> to + " does not hear " + from);
+            time.after(time.random.nextInt(2_000), () -> {
+                if (time.chance(0.7)) {
+                    boolean senderGoes = time.chance(0.5);
+                    cluster.exclude(senderGoes ? to : from, senderGoes ? from : to);
+                }
+                time.after(time.random.nextInt(1_000), () -> from.unheardBy.remove(to));
+            });
+        }
+    }
+
     private void checkService(String id) {
         List<SimulatedService> hosts =
                 connections().stream().filter(it -> it.id.equals(id)).toList();
@@ -160,8 +229,11 @@ final class Scenario {
                 .filter(member -> cluster.member(member).services.containsKey(id))
                 .toList();
         for (SimulatedService host : hosts) {
-            assertThat(host.ready).as("%s is ready", host).isTrue();
+            assertThat(host.ready && !host.suspended).as("%s is ready", host).isTrue();
+            assertThat(host.missing).as("the hosts that %s misses", host).isEmpty();
             assertThat(host.hosts).as("the view of %s", host).isEqualTo(expectedView);
+            assertThat(host.viewId).as("the view id of %s", host).isEqualTo(hosts.get(0).viewId);
+            cluster.ledger.views.checkAddresses(host, hosts);
             if (host.stateful) {
                 assertThat(host.witness.state())
                         .as("the states of %s and %s", host, hosts.get(0))
@@ -169,16 +241,30 @@ final class Scenario {
             }
             hosts.forEach(sender -> checkArrivals(sender, host));
         }
+        if (hosts.get(0).stateful) {
+            checkUpdates(id, hosts.get(0));
+        }
         if (!splits) {
             checkTails(hosts);
         }
+    }
+
+    /** The witnesses have refused every repeat. */
+    private void checkUpdates(String id, SimulatedService host) {
+        var lost = new Updates();
+        cluster.ledger.connections.stream().filter(it -> it.id.equals(id)).forEach(it -> lost.addAll(it.sent));
+        lost.removeAll(host.witness.state()).removeAll(cluster.ledger.crashedWith);
+        if (faults == Faults.FULL_SPOOLS) {
+            lost.removeAll(cluster.ledger.setAside);
+        }
+        assertThat(lost.bySender()).as("the updates of %s that were lost", id).isEmpty();
     }
 
     private void checkArrivals(SimulatedService sender, SimulatedService host) {
         assertThat(host.witness.last(sender.number))
                 .as("the last multicast from %s at %s", sender, host)
                 .isEqualTo(sender.multicastsSent);
-        if (!splits) {
+        if (!host.mayHaveMissed(sender)) {
             assertThat(host.witness.lastUnicast(sender.number))
                     .as("the last unicast from %s at %s", sender, host)
                     .isEqualTo(sender.unicastsSent.getOrDefault(host.number, 0));

@@ -33,7 +33,8 @@ final class SimulatedCluster {
 
     final Timeline time;
     final Ledger ledger = new Ledger();
-    final Limits limits;
+    final List<SimulatedNode> nodes = new ArrayList<>();
+    private final Limits limits;
     final int worstDelayMillis;
     double loss;
     private final Map<Address, SimulatedMember> everyone = new LinkedHashMap<>();
@@ -61,27 +62,59 @@ final class SimulatedCluster {
                 .orElse(null);
     }
 
-    void join(SimulatedMember contact) {
-        var joiner = new SimulatedMember(this, "m" + everyone.size());
+    /** Starts a new node, in the contact's group or in one of its own. */
+    SimulatedMember join(SimulatedMember contact) {
+        nodes.add(new SimulatedNode("m" + nodes.size()));
+        return start(nodes.get(nodes.size() - 1), contact);
+    }
+
+    /** The first member's states are old from the start, so that spools are dropped as in a cluster that has run long. */
+    SimulatedMember start(SimulatedNode node, SimulatedMember contact) {
+        var joiner = new SimulatedMember(
+                this,
+                node,
+                everyone.isEmpty()
+                        ? new Limits(
+                                limits.windowBytes(),
+                                limits.retentionBytes(),
+                                limits.spoolBytes(),
+                                0,
+                                limits.transferTimeoutMillis())
+                        : limits);
+        time.trace(() -> joiner + " starts beside " + contact);
         everyone.put(joiner.address, joiner);
         if (contact == null) {
             groups.add(new Group());
-        } else {
-            joiner.side = contact.side;
         }
+        joiner.side = contact == null ? ++sides : contact.side;
         Group group = contact == null ? groups.get(groups.size() - 1) : groupOf(contact);
         group.members.add(joiner);
         group.announce();
+        noteWhoIsApart();
+        return joiner;
+    }
+
+    private void noteWhoIsApart() {
+        for (Group group : groups) {
+            groups.stream()
+                    .filter(other -> other != group)
+                    .flatMap(other -> other.members.stream())
+                    .forEach(stranger -> group.members.forEach(member -> ledger.part(member, stranger)));
+        }
     }
 
     void started(SimulatedMember member) {
-        SERVICES.stream().filter(id -> time.chance(0.8)).forEach(member::open);
+        SERVICES.stream()
+                .filter(id -> time.chance(0.8)
+                        || member == everyone.values().iterator().next())
+                .forEach(member::open);
         member.core.expectMoreServices(false);
     }
 
     void crash(SimulatedMember victim, long noticedAfterMillis) {
         time.trace(() -> victim + " dies");
         victim.dead = true;
+        ledger.crashed(victim, nodes);
         time.after(noticedAfterMillis, () -> drop(victim));
     }
 
@@ -102,32 +135,38 @@ final class SimulatedCluster {
         Group group = groupOf(victim);
         if (group != null && group == groupOf(by) && victim.view != null) {
             time.trace(() -> victim + " is excluded");
-            ledger.split = true;
+
             var apart = new Group();
             apart.viewNumber = group.viewNumber;
             drop(victim);
             apart.members.add(victim);
-            victim.side = ++sides;
+            victim.side = time.chance(0.5) ? ++sides : victim.side;
             groups.add(apart);
+            noteWhoIsApart();
         }
     }
 
     void partition(SimulatedMember around) {
-        Group group = groupOf(around);
-        var apart = new Group();
-        group.members.stream()
+        partition(groupOf(around).members.stream()
                 .filter(member -> member == around || time.chance(0.3))
-                .forEach(apart.members::add);
-        if (apart.members.size() < group.members.size()) {
-            time.trace(() -> apart.members + " are cut off");
-            ledger.split = true;
+                .toList());
+    }
+
+    /** Cuts these members off from the rest of their group. */
+    void partition(List<SimulatedMember> members) {
+        Group group = groupOf(members.get(0));
+        if (members.size() < group.members.size()) {
+            time.trace(() -> members + " are cut off");
+            var apart = new Group();
+            apart.members.addAll(members);
             int side = ++sides;
-            apart.members.forEach(member -> member.side = side);
-            group.members.removeAll(apart.members);
+            members.forEach(member -> member.side = side);
+            group.members.removeAll(members);
             apart.viewNumber = group.viewNumber;
             groups.add(apart);
             group.announce();
             apart.announce();
+            noteWhoIsApart();
         }
     }
 

@@ -8,8 +8,10 @@ import io.trunkline.mux.internal.wire.Frame;
 import io.trunkline.mux.internal.wire.FrameCodec;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jgroups.Address;
 import org.jgroups.View;
@@ -19,6 +21,9 @@ import org.jgroups.util.UUID;
 
 /** A real core on a simulated stack. As in JGroups, multicasts, unicasts and views each keep only their own order. */
 final class SimulatedMember implements Network, GroupObserver {
+    private static final int LONG_PAUSE_MILLIS = 1_000;
+
+    final SimulatedNode node;
     final Address address;
     final MuxCore core;
     final Map<String, SimulatedService> services = new TreeMap<>();
@@ -28,6 +33,11 @@ final class SimulatedMember implements Network, GroupObserver {
     /** Frames pass only between members on the same side. */
     int side;
 
+    /** The members that get nothing from this one, although it may get theirs. */
+    final Set<SimulatedMember> unheardBy = new HashSet<>();
+
+    boolean stopping;
+
     private final SimulatedCluster cluster;
     private final Timeline time;
     private final Timeline.Queue views;
@@ -35,13 +45,15 @@ final class SimulatedMember implements Network, GroupObserver {
     private final Map<Address, Timeline.Queue> unicasts = new HashMap<>();
     private List<Runnable> whileFrozen;
 
-    SimulatedMember(SimulatedCluster cluster, String name) {
+    SimulatedMember(SimulatedCluster cluster, SimulatedNode node, Limits limits) {
+        this.node = node;
+        node.member = this;
         this.cluster = cluster;
         time = cluster.time;
         views = time.new Queue();
         address = new UUID(time.random.nextLong(), time.random.nextLong());
-        NameCache.add(address, name);
-        core = new MuxCore(address, false, cluster.limits, this, this, time.now());
+        NameCache.add(address, node.name);
+        core = new MuxCore(address, false, limits, this, this, time.now());
     }
 
     void run(Runnable step) {
@@ -50,6 +62,10 @@ final class SimulatedMember implements Network, GroupObserver {
         } else if (!dead) {
             step.run();
         }
+    }
+
+    boolean reaches(SimulatedMember target) {
+        return target.side == side && !unheardBy.contains(target);
     }
 
     boolean isRunning() {
@@ -61,6 +77,9 @@ final class SimulatedMember implements Network, GroupObserver {
         time.after(millis, () -> {
             List<Runnable> missed = whileFrozen;
             whileFrozen = null;
+            if (millis > LONG_PAUSE_MILLIS) {
+                run(() -> core.doubtPlace("a pause"));
+            }
             missed.forEach(this::run);
         });
     }
@@ -82,14 +101,23 @@ final class SimulatedMember implements Network, GroupObserver {
 
     private void tick() {
         core.tick(time.now());
+        if (stopping && services.isEmpty()) {
+            core.announceDeparture();
+        }
         time.after(Limits.TICK_MILLIS, () -> run(this::tick));
+    }
+
+    /** A planned shutdown. */
+    void stop() {
+        stopping = true;
+        List.copyOf(services.values()).stream().filter(it -> !it.closing).forEach(SimulatedService::close);
     }
 
     void open(String id) {
         time.trace(() -> this + " opens " + id);
         var service = new SimulatedService(cluster, this, id);
         services.put(id, service);
-        core.open(id, service.stateful, service);
+        core.open(id, service.stateful, service.restore(), service);
     }
 
     @Override
@@ -111,7 +139,7 @@ final class SimulatedMember implements Network, GroupObserver {
         ByteArray bytes = FrameCodec.encode(frame);
         Runnable arrival = () -> {
             // What a dead member had in flight reaches some and not others.
-            if (target.side == side && !time.chance(dead ? 0.5 : cluster.loss)) {
+            if (reaches(target) && !time.chance(dead ? 0.5 : cluster.loss)) {
                 target.run(() -> {
                     time.trace(() -> this + " -> " + target + " " + frame);
                     target.core.receive(address, FrameCodec.decode(bytes));
@@ -130,6 +158,17 @@ final class SimulatedMember implements Network, GroupObserver {
     @Override
     public void exclude(Address member) {
         time.after(time.delay(100), () -> cluster.exclude(this, cluster.member(member)));
+    }
+
+    @Override
+    public String locate(Address member) {
+        return "";
+    }
+
+    @Override
+    public void probe(Address member, String location) {
+        SimulatedMember now = cluster.member(member).node.member;
+        time.after(time.delay(100), () -> run(() -> core.probed(member, now.dead && reaches(now))));
     }
 
     @Override

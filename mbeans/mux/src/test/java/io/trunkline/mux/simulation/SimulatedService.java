@@ -1,23 +1,42 @@
 package io.trunkline.mux.simulation;
 
-import io.trunkline.mux.internal.protocol.Cut;
+import static java.util.Objects.requireNonNull;
+
 import io.trunkline.mux.internal.protocol.Delivery;
 import io.trunkline.mux.internal.protocol.Endpoint;
+import io.trunkline.mux.internal.protocol.FinalState;
 import io.trunkline.mux.internal.protocol.Recipient;
+import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
+import io.trunkline.mux.internal.protocol.StateChange;
+import io.trunkline.mux.internal.protocol.StateEndpoint;
+import io.trunkline.mux.internal.wire.Batch;
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.Holdings;
 import io.trunkline.mux.internal.wire.Quiet;
+import io.trunkline.mux.internal.wire.Span;
+import io.trunkline.mux.internal.wire.StoredForms.Spooled;
+import io.trunkline.mux.internal.wire.StreamId;
+import io.trunkline.mux.simulation.SimulatedNode.Contents;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jgroups.Address;
+import org.jgroups.View;
+import org.jgroups.ViewId;
 import org.jgroups.util.ByteArray;
+import org.jgroups.util.UUID;
 
 /** One connection of a service. It does what the core asks, as late as chance has it, for a {@link Witness}. */
-final class SimulatedService implements Endpoint {
+final class SimulatedService implements Endpoint, StateEndpoint {
     private static final int PAYLOAD_BYTES = 100;
 
     final SimulatedMember member;
@@ -27,6 +46,15 @@ final class SimulatedService implements Endpoint {
     final Witness witness;
     final List<String> alarms = new ArrayList<>();
 
+    /** The multicasts that it has sent. */
+    final Updates sent = new Updates();
+
+    /** The multicasts that it has sent, or that its application has had in its state at some time. */
+    final Updates had = new Updates();
+
+    /** Those, and the ones that were on their way to the application. */
+    final Updates handled = new Updates();
+
     /** For each sender in the view when connect returned, the first multicast that must not be missed. */
     final Map<Integer, Integer> promised = new HashMap<>();
 
@@ -35,23 +63,31 @@ final class SimulatedService implements Endpoint {
 
     final Map<Integer, Integer> unicastsSent = new HashMap<>();
     List<Address> hosts = List.of();
+    ViewId viewId;
     boolean connected;
     boolean closing;
+    private boolean closed;
     boolean ready;
+    boolean suspended;
+    String refusal;
+    List<String> missing = List.of();
+    List<Spooled> spool = new ArrayList<>();
     int multicastsSent;
 
     private final SimulatedCluster cluster;
     private final Timeline time;
     private final Timeline.Queue inbox;
     private final Timeline.Queue control;
-    private final Map<Recipient, Map<Integer, BitSet>> snapshots = new HashMap<>();
-    private final Map<Long, Map<Integer, BitSet>> downloads = new HashMap<>();
+    private final Deque<Runnable> callbacks = new ArrayDeque<>();
+    private final Map<Recipient, Contents> snapshots = new HashMap<>();
+    private final Map<Long, Contents> downloads = new HashMap<>();
     private final Map<Address, Integer> heardFrom = new HashMap<>();
     private List<Delivery> held = new ArrayList<>();
     private boolean hasCredit = true;
     private boolean paused;
     private boolean blocked;
     private boolean left;
+    private Updates checkpoint;
     private int outOfBandSent;
     private long progress;
 
@@ -73,11 +109,13 @@ final class SimulatedService implements Endpoint {
     }
 
     boolean maySend() {
-        return connected && !closing && !paused && hasCredit;
+        return connected && !closed && !paused && hasCredit && refusal == null;
     }
 
     void multicast() {
-        send(null, false, ++multicastsSent);
+        multicastsSent++;
+        List.of(sent, had, handled).forEach(it -> it.add(number, multicastsSent));
+        send(null, false, multicastsSent);
     }
 
     void multicastOutOfBand() {
@@ -105,10 +143,72 @@ final class SimulatedService implements Endpoint {
         request(it -> it.send(destination, outOfBand, 1, new ByteArray(payload)));
     }
 
+    /** Gives the application what the node has saved, as a connect does before it joins. */
+    Saved restore() {
+        Contents state = member.node.states.get(id);
+        Contents handover = member.node.handovers.get(id);
+        if (state == null && handover == null) {
+            return null;
+        }
+        if (state != null) {
+            take(state.state());
+        }
+        Stream.of(state, handover).filter(Objects::nonNull).forEach(it -> it.batches()
+                .forEach(this::keep));
+        return new Saved(
+                state == null ? null : state.holdings(), handover == null ? null : handover.holdings(), bytesOf(spool));
+    }
+
+    private static long bytesOf(List<Spooled> batches) {
+        return (long) batches.size() * PAYLOAD_BYTES;
+    }
+
+    private void take(Updates state) {
+        witness.install(state);
+        had.addAll(state);
+        handled.addAll(state);
+    }
+
+    private void keep(Spooled spooled) {
+        spool.add(spooled);
+        handle(spooled.stream(), spooled.batch());
+    }
+
+    private void handle(StreamId stream, Batch batch) {
+        if (stream.isMulticast() && !batch.outOfBand()) {
+            ByteBuffer payload = payloadOf(batch);
+            handled.add(payload.getInt(), payload.getInt());
+        }
+    }
+
+    private static ByteBuffer payloadOf(Batch batch) {
+        ByteArray bytes = batch.payload();
+        return ByteBuffer.wrap(bytes.getArray(), bytes.getOffset(), bytes.getLength());
+    }
+
+    /** Closes as a container does half of the time: it retires the service first, which may still send. */
     void close() {
-        time.trace(() -> this + " closes");
         closing = true;
+        if (time.chance(0.5)) {
+            time.trace(() -> this + " retires");
+            request(ServiceRequests::retire);
+        } else {
+            closeNow();
+        }
+    }
+
+    private void closeNow() {
+        time.trace(() -> this + " closes");
+        closed = true;
         member.core.close(id);
+    }
+
+    @Override
+    public void retired(boolean wantsCheckpoint) {
+        later(inbox, () -> {
+            checkpoint = wantsCheckpoint ? witness.state() : null;
+            later(control, this::closeNow);
+        });
     }
 
     void request(Consumer<ServiceRequests> request) {
@@ -116,44 +216,55 @@ final class SimulatedService implements Endpoint {
     }
 
     private void later(Timeline.Queue queue, Runnable task) {
+        Runnable step = queue == inbox ? () -> callbacks.remove().run() : task;
+        if (queue == inbox) {
+            callbacks.add(task);
+        }
         queue.add(
                 time.delay(100),
                 () -> member.run(() -> {
                     if (!left) {
-                        task.run();
+                        step.run();
                     }
                 }));
     }
 
-    private void apply(Delivery delivery) {
+    private void apply(StreamId stream, Batch batch) {
         if (blocked) {
             throw new AssertionError(this + " got a message between block and unblock");
         }
-        ByteArray bytes = delivery.batch().payload();
-        var payload = ByteBuffer.wrap(bytes.getArray(), bytes.getOffset(), bytes.getLength());
+        ByteBuffer payload = payloadOf(batch);
         int sender = payload.getInt();
         int count = payload.getInt();
         int target = payload.getInt();
-        time.trace(() -> this + " applies " + count + " from " + cluster.ledger.connections.get(sender));
-        boolean excused = cluster.ledger.split || !alarms.isEmpty();
-        if (delivery.batch().outOfBand()) {
+        SimulatedService source = cluster.ledger.connections.get(sender);
+        time.trace(() -> this + " applies " + count + " from " + source);
+        if (batch.outOfBand()) {
             witness.outOfBand(sender, count);
-        } else if (delivery.stream().isMulticast()) {
-            witness.multicast(sender, count, latestStart(sender), excused);
-            heardFrom.put(delivery.stream().sender(), sender);
+        } else if (stream.isMulticast() && stateful) {
+            witness.multicast(sender, count, 1, cluster.ledger.setAside.contains(sender, count - 1));
+            had.add(sender, count);
+        } else if (stream.isMulticast()) {
+            witness.multicast(sender, count, promised.getOrDefault(sender, Integer.MAX_VALUE), mayHaveMissed(source));
         } else if (target == number) {
-            witness.unicast(sender, count, excused);
+            witness.unicast(sender, count, mayHaveMissed(source));
+        }
+        if (stream.isMulticast() && !batch.outOfBand() && (!stateful || source.isAlive())) {
+            heardFrom.put(stream.sender(), sender);
         }
         cluster.ledger.delivered++;
         progress++;
     }
 
-    /** State holds all of a sender's history, unless a lineage has had to begin empty in the middle of it. */
-    private int latestStart(int sender) {
-        if (stateful) {
-            return cluster.ledger.orphaned.contains(id) ? Integer.MAX_VALUE : 1;
-        }
-        return promised.getOrDefault(sender, Integer.MAX_VALUE);
+    /** What is not a state's update is lost between members that are apart, and to a member that is evicted. */
+    boolean mayHaveMissed(SimulatedService sender) {
+        return cluster.ledger.wereParted(member, sender.member)
+                || sender.alarms.stream().anyMatch(it -> it.startsWith("member " + member + " is silent"));
+    }
+
+    @Override
+    public StateEndpoint state() {
+        return this;
     }
 
     @Override
@@ -168,14 +279,60 @@ final class SimulatedService implements Endpoint {
     }
 
     @Override
-    public void left() {
+    public void left(FinalState last) {
+        Saved saved = last == null ? null : last.toStore();
         left = true;
         member.services.remove(id);
+        SimulatedNode node = member.node;
+        if (saved != null && saved.state() != null) {
+            callbacks.forEach(Runnable::run);
+            Updates state = checkpoint != null ? checkpoint : witness.state();
+            time.trace(() -> this + " saves " + state + " " + saved);
+            node.states.put(
+                    id,
+                    new Contents(
+                            saved.state(), state, select(spool, saved.state().spooled())));
+            node.handovers.remove(id);
+            node.kept.put(id, had.copy());
+            report(StateChange.SAVED, "");
+        } else if (saved != null) {
+            time.trace(() -> this + " hands over " + saved);
+            node.handovers.put(
+                    id,
+                    new Contents(
+                            saved.handover(),
+                            null,
+                            select(spool, saved.handover().spooled())));
+        }
+    }
+
+    /** Fails if the core's index names a batch that is not there. */
+    private static List<Spooled> select(List<Spooled> from, List<Span> spans) {
+        Map<List<Object>, Spooled> byNumber = new HashMap<>();
+        from.forEach(it -> byNumber.put(List.of(it.stream(), it.batch().number()), it));
+        return spans.stream()
+                .flatMap(span -> LongStream.rangeClosed(span.after() + 1, span.through())
+                        .mapToObj(it ->
+                                requireNonNull(byNumber.get(List.of(span.stream(), it)), "a batch is not spooled")))
+                .toList();
     }
 
     @Override
-    public void viewChanged(List<Address> members, List<List<Address>> subgroups) {
-        time.trace(() -> this + " sees " + members + " " + subgroups);
+    public Address generatedAddress() {
+        return number % 2 == 0 ? null : new UUID(0, number);
+    }
+
+    @Override
+    public long lastViewNumber() {
+        return 0;
+    }
+
+    @Override
+    public void viewChanged(View view, Map<Address, Address> generated) {
+        time.trace(() -> this + " sees " + view);
+        cluster.ledger.views.check(this, view, generated);
+        viewId = view.getViewId();
+        List<Address> members = view.getMembers();
         hosts = members;
         later(inbox, () -> heardFrom.entrySet().removeIf(it -> {
             boolean gone = !members.contains(it.getKey());
@@ -199,9 +356,10 @@ final class SimulatedService implements Endpoint {
 
     @Override
     public void deliver(Delivery delivery, boolean covered) {
+        handle(delivery.stream(), delivery.batch());
         later(inbox, () -> {
             if (!covered) {
-                apply(delivery);
+                apply(delivery.stream(), delivery.batch());
             }
             request(it -> it.consumed(delivery));
         });
@@ -219,44 +377,73 @@ final class SimulatedService implements Endpoint {
     }
 
     @Override
-    public void dropHeld() {
-        held.removeIf(it -> Cut.applies(it.stream(), it.batch()));
-    }
-
-    @Override
-    public void release(Cut cut) {
-        time.trace(() -> this + " is ready at " + cut);
+    public void release() {
+        time.trace(() -> this + " is ready");
         ready = true;
         List<Delivery> released = held;
         held = new ArrayList<>();
-        later(inbox, () -> released.stream()
-                .filter(it -> !cut.covers(it.stream(), it.batch()))
-                .forEach(this::apply));
+        later(inbox, () -> released.forEach(it -> apply(it.stream(), it.batch())));
     }
 
     @Override
-    public void download(long transfer, Address provider, long bytes, long timeoutMillis) {
+    public void spool(StreamId stream, Batch batch) {
+        keep(new Spooled(stream, batch));
+    }
+
+    @Override
+    public void defer(Delivery delivery) {
+        later(control, () -> request(it -> it.consumed(delivery)));
+    }
+
+    @Override
+    public void dropSpool(List<Span> kept) {
+        time.trace(() -> this + " drops its spool");
+        spool = new ArrayList<>(select(spool, kept));
+    }
+
+    @Override
+    public void replay(List<Span> due, List<Span> covered, boolean recovered) {
+        List<Spooled> batches = select(spool, due);
+        if (recovered && !due.isEmpty()) {
+            report(StateChange.REPLAYED, due.toString());
+        }
+        later(inbox, () -> batches.stream()
+                .filter(it -> !it.batch().outOfBand())
+                .forEach(it -> apply(it.stream(), it.batch())));
+    }
+
+    @Override
+    public void download(Frame.Offer offer, Address provider, long timeoutMillis) {
+        long transfer = offer.transfer();
         later(control, () -> {
             SimulatedMember source = cluster.member(provider);
-            SimulatedService host = source.isRunning() && source.side == member.side ? source.services.get(id) : null;
-            Map<Integer, BitSet> state =
-                    host == null ? null : host.snapshots.get(new Recipient(member.address, transfer));
-            if (state == null) {
+            SimulatedService host = source.isRunning() && source.reaches(member) ? source.services.get(id) : null;
+            Contents contents = host == null ? null : host.snapshots.get(new Recipient(member.address, transfer));
+            if (contents == null) {
                 time.after(
                         timeoutMillis, () -> member.run(() -> request(it -> it.transferFailed(transfer, "silence"))));
             } else {
-                downloads.put(transfer, state);
+                downloads.put(transfer, contents);
                 request(it -> it.downloaded(transfer));
             }
         });
     }
 
     @Override
-    public void install(long transfer) {
-        Map<Integer, BitSet> state = downloads.get(transfer);
+    public void absorb(long transfer) {
+        downloads.get(transfer).batches().forEach(this::keep);
+    }
+
+    @Override
+    public void install(long transfer, Holdings setAside) {
+        Updates state = downloads.get(transfer).state();
         later(inbox, () -> {
             time.trace(() -> this + " installs " + state);
-            witness.install(state);
+            if (setAside != null) {
+                cluster.ledger.setAside.addAll(witness.state());
+                report(StateChange.SET_ASIDE, witness.state().toString());
+            }
+            take(state);
             cluster.ledger.installed++;
             request(it -> it.installed(transfer));
         });
@@ -265,6 +452,33 @@ final class SimulatedService implements Endpoint {
     @Override
     public void abandon(long transfer) {
         downloads.remove(transfer);
+    }
+
+    @Override
+    public void refuseSends(String reason) {
+        refusal = reason;
+    }
+
+    @Override
+    public void missingHosts(List<String> names) {
+        time.trace(() -> this + " misses " + names);
+        missing = names;
+    }
+
+    @Override
+    public void report(StateChange change, String text) {
+        time.trace(() -> this + " " + change + " " + text);
+        cluster.ledger.changes.merge(change, 1, Integer::sum);
+    }
+
+    @Override
+    public void suspend(String reason) {
+        suspended = true;
+    }
+
+    @Override
+    public void reinstate() {
+        suspended = false;
     }
 
     @Override
@@ -279,10 +493,11 @@ final class SimulatedService implements Endpoint {
     }
 
     @Override
-    public void snapshot(Recipient recipient) {
+    public void snapshot(Recipient recipient, List<Span> spans, boolean state) {
+        List<Spooled> batches = select(spool, spans);
         later(inbox, () -> {
-            snapshots.put(recipient, witness.state());
-            request(it -> it.snapshotTaken(recipient, 1));
+            snapshots.put(recipient, new Contents(null, state ? witness.state() : null, batches));
+            request(it -> it.snapshotTaken(recipient, bytesOf(batches) + 1, bytesOf(batches)));
         });
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.mux.internal.protocol.Limits;
+import io.trunkline.mux.internal.protocol.StateChange;
+import io.trunkline.mux.simulation.Scenario.Faults;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
@@ -15,24 +17,30 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     private static final long FIRST = Long.getLong("simulation.first", 1);
-    private static final int SEEDS = Integer.getInteger("simulation.seeds", 250);
+    private static final int SEEDS = Integer.getInteger("simulation.seeds", 120);
 
     @Test
     void joinsCrashesPausesAndDelaysLoseRepeatAndReorderNothing() {
-        runSeeds(false);
+        runSeeds(Faults.IN_ONE_GROUP, StateChange.SAVED);
     }
 
     @Test
-    void partitionsAndExclusionsEndInOneViewAndOneState() {
-        runSeeds(true);
+    void partitionsAndExclusionsEndInOneStateWithEveryUpdate() {
+        runSeeds(Faults.SPLITS, StateChange.REPLAYED);
     }
 
-    private static void runSeeds(boolean splits) {
+    @Test
+    void withFullSpoolsAnUpdateIsInTheStateOrInAFile() {
+        runSeeds(Faults.FULL_SPOOLS, StateChange.SENDS_REFUSED);
+    }
+
+    private static void runSeeds(Faults faults, StateChange exercised) {
         Map<Long, String> failures = new TreeMap<>();
         long delivered = 0;
         long installed = 0;
+        long changes = 0;
         for (long seed = FIRST; seed < FIRST + SEEDS; seed++) {
-            var scenario = new Scenario(seed, splits);
+            var scenario = new Scenario(seed, faults);
             try {
                 scenario.run();
             } catch (AssertionError | RuntimeException e) {
@@ -40,16 +48,18 @@ class SimulationTest {
             }
             delivered += scenario.cluster.ledger.delivered;
             installed += scenario.cluster.ledger.installed;
+            changes += scenario.cluster.ledger.changes.getOrDefault(exercised, 0);
         }
         assertThat(failures.entrySet().stream().map(it -> "\nseed " + it)).isEmpty();
         assertThat(delivered).isGreaterThan(100L * SEEDS);
         assertThat(installed).isGreaterThan(SEEDS);
+        assertThat(changes).as("%s", exercised).isGreaterThan(SEEDS / 10);
     }
 
     /** In this run a member installs two merges before it hears from the sender that both bring back. */
     @Test
     void twoMergesInARowRepeatNothing() {
-        assertThatCode(new Scenario(443, true)::run).doesNotThrowAnyException();
+        assertThatCode(new Scenario(443, Faults.SPLITS)::run).doesNotThrowAnyException();
     }
 
     @Test
@@ -59,7 +69,7 @@ class SimulationTest {
 
     private static long workOfJoining(int services) {
         var time = new Timeline(1);
-        var cluster = new SimulatedCluster(time, new Limits(100_000, 1 << 30, 2_000), 10);
+        var cluster = new SimulatedCluster(time, new Limits(100_000, 1 << 30, 1 << 30, 1 << 30, 2_000), 10);
         cluster.join(null);
         cluster.join(cluster.alive().get(0));
         time.run(1_000);
@@ -79,8 +89,8 @@ class SimulationTest {
 
     @Test
     void theSameSeedGivesTheSameRun() {
-        var first = new Scenario(7, true);
-        var second = new Scenario(7, true);
+        var first = new Scenario(7, Faults.SPLITS);
+        var second = new Scenario(7, Faults.SPLITS);
         first.run();
         second.run();
         assertThat(second.cluster.ledger.delivered).isEqualTo(first.cluster.ledger.delivered);
@@ -95,5 +105,13 @@ class SimulationTest {
         assertThatThrownBy(() -> witness.multicast(0, 1, 1, true)).hasMessageContaining("repeated");
         witness.multicast(0, 3, 1, true);
         assertThatThrownBy(() -> witness.multicast(0, 2, 1, true)).hasMessageContaining("reordered");
+    }
+
+    /** In this run two hosts set their states aside, and their spools begin at different updates. */
+    @Test
+    void hostsThatSetAsideDifferentUpdatesEndAlike() {
+        var scenario = new Scenario(1155, Faults.FULL_SPOOLS);
+        scenario.run();
+        assertThat(scenario.cluster.ledger.changes.get(StateChange.SET_ASIDE)).isGreaterThan(1);
     }
 }

@@ -3,7 +3,6 @@ package io.trunkline.mux.simulation;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * A service's application. Its state is the set of multicasts that it has applied, and it throws at the first that is
@@ -11,7 +10,7 @@ import java.util.TreeMap;
  */
 final class Witness {
     private final String name;
-    private Map<Integer, BitSet> applied = new TreeMap<>();
+    private Updates applied = new Updates();
     private final Map<Integer, Integer> lastUnicast = new HashMap<>();
     private final Map<Integer, BitSet> outOfBand = new HashMap<>();
 
@@ -20,7 +19,7 @@ final class Witness {
     }
 
     int last(int sender) {
-        return applied.containsKey(sender) ? applied.get(sender).length() - 1 : 0;
+        return applied.last(sender);
     }
 
     int lastUnicast(int sender) {
@@ -32,7 +31,7 @@ final class Witness {
         int last = last(sender);
         check(number > last, "repeated or reordered", sender, number, last);
         check(gapExcused || (last == 0 ? number <= latestStart : number == last + 1), "lost", sender, number, last);
-        applied.computeIfAbsent(sender, unused -> new BitSet()).set(number);
+        applied.add(sender, number);
     }
 
     void unicast(int sender, int number, boolean gapExcused) {
@@ -55,13 +54,11 @@ final class Witness {
         }
     }
 
-    Map<Integer, BitSet> state() {
-        Map<Integer, BitSet> copy = new TreeMap<>();
-        applied.forEach((sender, numbers) -> copy.put(sender, (BitSet) numbers.clone()));
-        return copy;
+    Updates state() {
+        return applied.copy();
     }
 
-    void install(Map<Integer, BitSet> state) {
-        applied = state;
+    void install(Updates state) {
+        applied = state.copy();
     }
 }

@@ -3,7 +3,11 @@ package io.trunkline.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.node.HomeLibraries;
+import io.trunkline.cli.internal.node.Installation;
+import io.trunkline.cli.internal.node.JBossProperties;
 import io.trunkline.cli.internal.node.Settings;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,29 +47,32 @@ final class CheckCommand implements Callable<Integer> {
     private List<Path> files = new ArrayList<>();
 
     @Override
-    public Integer call() throws CommandException {
+    public Integer call() throws CommandException, IOException {
         if (upgrade && files.size() > 1) {
             throw new ParameterException(spec.commandLine(), "--upgrade prints one file, so give it only one");
         }
         defineWhatANodeWould();
+        ClassLoader libraries = HomeLibraries.open(home.home()).classLoader();
         boolean usable = true;
         for (Path file : files) {
-            FileCheck check = FileCheck.of(file, wildfly);
+            FileCheck check = FileCheck.of(file, wildfly, libraries);
             report(file, check);
             usable &= check.report().usable();
-            if (upgrade && usable) {
+            if (upgrade && (usable || check.stacks().isPresent())) {
                 printUpgraded(file, check);
             }
         }
         return usable ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
-    private void defineWhatANodeWould() {
+    private void defineWhatANodeWould() throws CommandException, IOException {
         properties.apply();
         System.getProperties()
                 .putIfAbsent(Settings.HOME, home.home().directory().toString());
         try {
-            Settings.from(System.getProperties()).publishTo(System.getProperties());
+            Settings settings = Settings.from(System.getProperties());
+            settings.publishTo(System.getProperties());
+            JBossProperties.publishTo(System.getProperties(), settings, home.home(), Installation.current());
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }
@@ -77,11 +84,10 @@ final class CheckCommand implements Callable<Integer> {
         List<String> problems = check.report().problems();
         check.report().notes().forEach(remarks);
         problems.forEach(Terminal::err);
-        if (problems.isEmpty()) {
-            remarks.accept(file + ": OK" + check.summary());
-        } else {
-            Terminal.err("%s: not usable, %d %s"
-                    .formatted(file, problems.size(), problems.size() == 1 ? "problem" : "problems"));
+        Consumer<String> verdicts = problems.isEmpty() ? remarks : Terminal::err;
+        verdicts.accept(file + ": " + check.verdict());
+        if (upgrade && !problems.isEmpty() && check.stacks().isPresent()) {
+            Terminal.err(file + ": the upgraded file holds only the usable stacks");
         }
     }
 

@@ -5,9 +5,14 @@ import io.trunkline.cli.internal.client.Upload;
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.mux.internal.jmx.ObjectNames;
+import io.trunkline.mux.internal.xml.ForeignFiles;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import javax.management.ObjectName;
 import picocli.CommandLine.Command;
@@ -29,6 +34,9 @@ final class DeployCommand implements Callable<Integer> {
     public Integer call() throws CommandException, IOException {
         Upload upload = Upload.of(file);
         String name = upload.name();
+        if (name.toLowerCase(Locale.ROOT).endsWith(".xml")) {
+            refuseForeign(upload);
+        }
         try (NodeClient node = NodeClient.connect(home.home())) {
             upload.requireRoomOn(node);
             Object state = node.invoke(NodeClient.KERNEL, "deploy", name, upload.content());
@@ -47,5 +55,18 @@ final class DeployCommand implements Callable<Integer> {
             Terminal.out(name + ": " + state + (problem.isEmpty() ? "" : ": " + problem));
         }
         return 0;
+    }
+
+    /** The node would only say that the name is wrong, and renaming such a file does not help. */
+    private void refuseForeign(Upload upload) throws CommandException {
+        Optional<String> foreign;
+        try {
+            foreign = ForeignFiles.describe(XmlReader.read(upload.content(), upload.name()));
+        } catch (XmlException reportedByTheNode) {
+            return;
+        }
+        if (foreign.isPresent()) {
+            throw new CommandException(file + ": " + foreign.get());
+        }
     }
 }

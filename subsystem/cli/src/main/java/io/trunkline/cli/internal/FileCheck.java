@@ -5,6 +5,7 @@ import io.trunkline.kernel.DescriptorCheck;
 import io.trunkline.mux.internal.config.ConfigurationException;
 import io.trunkline.mux.internal.config.StackFile;
 import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.internal.xml.ForeignFiles;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlException;
 import io.trunkline.mux.internal.xml.XmlReader;
@@ -14,14 +15,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The check of one file, whose content tells what kind it is.
  *
- * @param stacks what it defines, if it is a usable stack file
+ * @param stacks what it defines, if it is a stack file with a usable stack
  */
 record FileCheck(CheckReport report, Optional<StackFile> stacks) {
-    static FileCheck of(Path file, boolean forWildFly) {
+    static FileCheck of(Path file, boolean forWildFly, ClassLoader libraries) {
         if (!Files.exists(file)) {
             return refused(List.of(file + ": no such file"));
         } else if (file.normalize().toString().toLowerCase(Locale.ROOT).endsWith(".sar")) {
@@ -31,10 +33,12 @@ record FileCheck(CheckReport report, Optional<StackFile> stacks) {
         }
         try {
             XmlElement root = XmlReader.read(file);
-            if (StackFiles.isStackFile(root)) {
-                StackFile stacks =
-                        StackFiles.load(file.toString(), Objects.requireNonNull(StackFiles.class.getClassLoader()));
-                return new FileCheck(new CheckReport(List.of(), stacks.translations()), Optional.of(stacks));
+            Optional<String> foreign = ForeignFiles.describe(root);
+            if (foreign.isPresent()) {
+                return refused(List.of(root.where() + ": " + foreign.get()));
+            } else if (StackFiles.isStackFile(root)) {
+                StackFile stacks = StackFiles.load(file.toString(), libraries);
+                return new FileCheck(new CheckReport(stacks.problems(), stacks.translations()), Optional.of(stacks));
             } else if (DescriptorCheck.accepts(file)) {
                 return descriptor(file, forWildFly);
             }
@@ -48,11 +52,24 @@ record FileCheck(CheckReport report, Optional<StackFile> stacks) {
         }
     }
 
-    /** Returns what follows the verdict on a usable file. */
-    String summary() {
-        return stacks.map(file -> file.stacks().keySet())
-                .map(names -> (names.size() == 1 ? ", stack " : ", stacks ") + String.join(", ", names))
-                .orElse("");
+    /** Says in one line whether the file is usable, and which of its stacks are. */
+    String verdict() {
+        int count = report.problems().size();
+        if (count == 0) {
+            return "OK"
+                    + stacks.map(file -> ", " + named(file.stacks().keySet())).orElse("");
+        }
+        String problems = count + (count == 1 ? " problem" : " problems");
+        return stacks.map(file -> "%s not usable, %s; %s OK"
+                        .formatted(
+                                named(file.unusable().keySet()),
+                                problems,
+                                named(file.stacks().keySet())))
+                .orElse("not usable, " + problems);
+    }
+
+    private static String named(Set<String> stacks) {
+        return (stacks.size() == 1 ? "stack " : "stacks ") + String.join(", ", stacks);
     }
 
     private static FileCheck descriptor(Path file, boolean forWildFly) {

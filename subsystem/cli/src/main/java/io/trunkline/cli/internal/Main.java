@@ -29,6 +29,7 @@ public final class Main {
             DeployCommand.class,
             UndeployCommand.class,
             ReloadCommand.class,
+            StateCommand.class,
             StoreCommand.Channel.class,
             StoreCommand.Queue.class,
             VoterCommand.class,

@@ -3,6 +3,7 @@ package io.trunkline.management.internal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The answers under {@code /health}. */
 record HealthPage(int code, String json) {
@@ -14,14 +15,20 @@ record HealthPage(int code, String json) {
 
     static HealthPage ready(Readiness node) {
         List<String> problems = node.problems();
-        return of(problems.isEmpty(), node.life(), problems, node.alarms());
+        return of(problems.isEmpty(), node.life(), problems, both(node.unreachableMembers(), node.alarms()));
     }
 
-    /** Probes that predate the other two use this one for either purpose, so it fails for less than readiness does. */
+    /** Probes that predate the other two use this one for either purpose, so it fails for no operator's request. */
     static HealthPage overall(Readiness node) {
         Health life = node.life();
         boolean up = life == Health.UP;
-        return of(up && node.failures().isEmpty(), life, up ? node.problems() : List.of(), node.alarms());
+        List<String> unreachable = node.unreachableMembers();
+        boolean passes = up && node.failures().isEmpty() && unreachable.isEmpty();
+        return of(passes, life, up ? both(node.problems(), unreachable) : List.of(), node.alarms());
+    }
+
+    private static List<String> both(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     private static HealthPage of(boolean passes, Health life, List<String> problems, List<String> alarms) {

@@ -21,6 +21,10 @@ final class MetricNames {
             stack_connected            | Connected     | 1 if the node is in the stack's group
             stack_members              | ClusterView   | Members in the cluster view
             stack_flush_rounds_total   | FlushRounds   | Flush rounds that this member has requested
+            stack_merges_total         | Merges        | Merges that this member has been through
+            stack_exclusions_total     | Exclusions    | Members dropped without notice, this one included
+            stack_replays_total        | Replays       | Replays of updates that a service's state lacked
+            stack_saves_total          | Saves         | States saved because no other host stayed
             stack_retained_bytes       | RetainedBytes | Bytes kept until every receiver acknowledges them
             """);
 
@@ -37,6 +41,9 @@ final class MetricNames {
             service_callback_failures_total | CallbackFailures | Exceptions from the application's callbacks
             service_states_received_total   | StatesReceived   | States fetched and installed
             service_states_provided_total   | StatesProvided   | Snapshots taken for other members
+            service_replayed_messages_total | MessagesReplayed | Messages that the state lacked, and got from a spool
+            service_spooled_bytes           | SpooledBytes     | Bytes kept so that they can be replayed
+            service_missing_hosts           | MissingHosts     | Hosts that may be alive and may lack updates
             service_last_state_bytes        | LastStateBytes   | The size of the last state installed
             service_last_state_seconds      | LastStateMillis  | The time that the last state took to arrive
             """);

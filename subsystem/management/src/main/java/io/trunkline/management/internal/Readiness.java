@@ -75,9 +75,29 @@ public final class Readiness {
     /** What needs an operator, and leaves the node ready: its consumers are what drains a nearly full disk. */
     List<String> alarms() {
         boolean fails = !mbeans.text(BROKER, "JournalFailure").isEmpty();
-        return Stream.of(fails ? "" : mbeans.text(BROKER, "JournalProblem"), mbeans.text(REPLICATION, "DiskWarning"))
+        Stream<String> disks =
+                Stream.of(fails ? "" : mbeans.text(BROKER, "JournalProblem"), mbeans.text(REPLICATION, "DiskWarning"));
+        List<String> splits = ofStacks(
+                "SeparatedMembers", "the stack '%s' cannot merge with %s, since not all members can exchange messages");
+        return Stream.concat(disks, splits.stream())
                 .filter(text -> !text.isEmpty())
                 .toList();
+    }
+
+    /** These leave the node ready, or one frozen node would take all the others out of a load balancer. */
+    List<String> unreachableMembers() {
+        return ofStacks("UnreachableMembers", "the stack '%s' cannot exchange messages with %s");
+    }
+
+    /** A sentence for each stack on which the attribute names members. */
+    private List<String> ofStacks(String attribute, String sentence) {
+        List<String> sentences = new ArrayList<>();
+        for (ObjectName stack : mbeans.ofMultiplexers("type=Stack,name=*")) {
+            if (mbeans.attribute(stack, attribute).orElse(null) instanceof String[] names && names.length > 0) {
+                sentences.add(sentence.formatted(ObjectNames.key(stack, "name"), String.join(", ", names)));
+            }
+        }
+        return sentences.stream().sorted().toList();
     }
 
     private boolean is(ObjectName service, String attribute, boolean value) {

@@ -25,6 +25,15 @@ class HealthPageTest {
     private record Trouble(String getProblem, String getDiskWarning, String getJournalProblem, String getJournalFailure)
             implements TroubleMXBean {}
 
+    /** What readiness needs of a stack. */
+    public interface LinksMXBean {
+        List<String> getUnreachableMembers();
+
+        List<String> getSeparatedMembers();
+    }
+
+    private record Links(List<String> getUnreachableMembers, List<String> getSeparatedMembers) implements LinksMXBean {}
+
     private final MBeanServer server = MBeanServerFactory.newMBeanServer();
     private final Readiness up = new Readiness(server, () -> Health.UP);
 
@@ -52,6 +61,25 @@ class HealthPageTest {
 
         assertThat(List.of(HealthPage.overall(up), HealthPage.ready(up)))
                 .containsOnly(new HealthPage(200, "{\"status\":\"UP\",\"alarms\":[\"little room\",\"less\"]}\n"));
+    }
+
+    @Test
+    void anUnreachableMemberFailsHealthAndLeavesTheNodeReadyWithAnAlarm() throws Exception {
+        server.registerMBean(new Links(List.of("B", "C"), List.of()), new ObjectName("mux:type=Stack,name=tcp"));
+        String text = "[\"the stack 'tcp' cannot exchange messages with B, C\"]}\n";
+
+        assertThat(HealthPage.overall(up)).isEqualTo(new HealthPage(503, "{\"status\":\"DOWN\",\"problems\":" + text));
+        assertThat(HealthPage.ready(up)).isEqualTo(new HealthPage(200, "{\"status\":\"UP\",\"alarms\":" + text));
+    }
+
+    @Test
+    void aMergeThatIsHeldBackIsAnAlarm() throws Exception {
+        server.registerMBean(new Links(List.of(), List.of("B")), new ObjectName("mux:type=Stack,name=tcp"));
+
+        assertThat(List.of(HealthPage.overall(up), HealthPage.ready(up))).allSatisfy(page -> {
+            assertThat(page.code()).isEqualTo(200);
+            assertThat(page.json()).contains("\"alarms\":[\"the stack 'tcp' cannot merge with B,");
+        });
     }
 
     @Test

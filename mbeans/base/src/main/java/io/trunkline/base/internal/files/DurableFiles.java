@@ -3,10 +3,10 @@ package io.trunkline.base.internal.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,28 +19,39 @@ import java.nio.file.attribute.PosixFilePermissions;
  * method says otherwise.
  */
 public final class DurableFiles {
+    /** What is written to a file, piece by piece. */
+    @FunctionalInterface
+    public interface Content {
+        /** Leaves the stream open. */
+        void writeTo(OutputStream out) throws IOException;
+    }
+
     private DurableFiles() {}
+
+    public static void write(Path file, Content content) throws IOException {
+        write(file, content, false);
+    }
 
     public static void write(Path file, String text) throws IOException {
         write(file, text.getBytes(UTF_8));
     }
 
     public static void write(Path file, byte[] content) throws IOException {
-        write(file, new ByteArrayInputStream(content), false);
+        write(file, out -> out.write(content), false);
     }
 
     /** For what is no secret and is read by other accounts, such as a certificate. */
     public static void writeForAll(Path file, byte[] content) throws IOException {
-        write(file, new ByteArrayInputStream(content), true);
+        write(file, out -> out.write(content), true);
     }
 
     public static void copy(Path from, Path to) throws IOException {
         try (InputStream content = Files.newInputStream(from)) {
-            write(to, content, false);
+            write(to, content::transferTo, false);
         }
     }
 
-    private static void write(Path file, InputStream content, boolean forAll) throws IOException {
+    private static void write(Path file, Content content, boolean forAll) throws IOException {
         // A temporary file is its owner's alone from the start.
         Path partial = Files.createTempFile(createDirectories(parent(file)), ".", ".tmp");
         try {
@@ -48,7 +59,7 @@ public final class DurableFiles {
                 Files.setPosixFilePermissions(partial, PosixFilePermissions.fromString("rw-r--r--"));
             }
             try (var out = new FileOutputStream(partial.toFile())) {
-                content.transferTo(out);
+                content.writeTo(out);
                 out.getFD().sync();
             }
             rename(partial, file);

@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
 import io.trunkline.mux.internal.xml.PropertyExpander;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The stack file that a factory has in force, and the channels made from it. A new file replaces it only after all of
- * it has been checked. Thread-safe; it calls no one back while it holds a lock.
+ * it has been checked, and only if it breaks no stack that is usable now. Thread-safe; it calls no one back while it holds a lock.
  */
 public final class ActiveConfiguration {
     private static final System.Logger LOG = System.getLogger(ActiveConfiguration.class.getName());
@@ -41,13 +42,17 @@ public final class ActiveConfiguration {
         this.location = find(location, resources);
         this.file = StackFiles.load(this.location, resources, PropertyExpander.system(), lastLoad);
         file.translations().forEach(translation -> LOG.log(Level.WARNING, translation));
+        problem = file.describeUnusable();
+        if (!problem.isEmpty()) {
+            LOG.log(Level.WARNING, problem);
+        }
     }
 
     public StackFile file() {
         return file;
     }
 
-    /** Why the last read was refused; empty if it was accepted. */
+    /** Why the last read was refused, or else which stacks are unusable and why; empty if all is well. */
     public String problem() {
         return problem;
     }
@@ -56,6 +61,7 @@ public final class ActiveConfiguration {
     public synchronized JChannel newChannel(String stack, int portOffset) throws Exception {
         StackDefinition definition = preferred.containsKey(stack) ? preferred.get(stack) : definition(stack);
         JChannel channel = definition.newChannel(portOffset);
+        ConnectivityCheck.addTo(channel);
         running.opened(channel, definition);
         return channel;
     }
@@ -75,10 +81,13 @@ public final class ActiveConfiguration {
         preferred.remove(definition.name(), definition);
     }
 
-    /** Returns a stack of the file in force, or fails with a list of those there are. */
+    /** Returns a stack of the file in force, or fails with its problems or with a list of those there are. */
     public StackDefinition definition(String stack) {
         StackFile current = file;
         StackDefinition definition = current.stacks().get(stack);
+        if (current.unusable().containsKey(stack)) {
+            throw new IllegalArgumentException(current.describeUnusable(stack));
+        }
         if (definition == null) {
             throw new IllegalArgumentException("there is no stack '%s' in %s; its stacks are %s"
                     .formatted(
@@ -100,7 +109,7 @@ public final class ActiveConfiguration {
             try {
                 Location found = find(newLocation, resources);
                 Fingerprints fingerprints = new Fingerprints();
-                StackFile loaded = StackFiles.load(found, resources, PropertyExpander.system(), fingerprints);
+                StackFile loaded = loadReplacement(found, fingerprints);
                 location = found;
                 lastLoad = fingerprints;
                 unreportedSave = "";
@@ -167,13 +176,24 @@ public final class ActiveConfiguration {
     private String readAgain() {
         Fingerprints fingerprints = new Fingerprints();
         try {
-            return install(StackFiles.load(location, resources, PropertyExpander.system(), fingerprints));
+            return install(loadReplacement(location, fingerprints));
         } catch (ConfigurationException e) {
             problem = String.join("\n", e.problems());
             throw e;
         } finally {
             lastLoad = fingerprints;
         }
+    }
+
+    /** An edit must neither take a working stack away, nor be half applied because of a slip in a new one. */
+    private StackFile loadReplacement(Location from, Fingerprints fingerprints) {
+        StackFile loaded = StackFiles.load(from, resources, PropertyExpander.system(), fingerprints);
+        if (loaded.unusable().entrySet().stream()
+                .anyMatch(stack -> file.stacks().containsKey(stack.getKey())
+                        || (stack.getValue().mistaken() && !file.unusable().containsKey(stack.getKey())))) {
+            throw new ConfigurationException(loaded.problems());
+        }
+        return loaded;
     }
 
     private synchronized String install(StackFile loaded) {
@@ -184,16 +204,25 @@ public final class ActiveConfiguration {
         loaded.translations().stream()
                 .filter(translation -> !reported.contains(Findings.withoutPlaces(translation)))
                 .forEach(lines::add);
+        boolean newlyUnusable =
+                !file.unusable().keySet().containsAll(loaded.unusable().keySet());
         file = loaded;
-        problem = "";
+        problem = loaded.describeUnusable();
+        if (newlyUnusable) {
+            LOG.log(Level.WARNING, problem);
+        }
         String changes = String.join("\n", lines);
         if (!changes.isEmpty()) {
-            LOG.log(Level.INFO, "Read " + loaded.source() + ":\n" + report(changes));
+            LOG.log(Level.INFO, "Read " + loaded.source() + ":\n" + withPending(changes));
         }
         return changes;
     }
 
     private String report(String changes) {
+        return (withPending(changes) + "\n" + file.describeUnusable()).stripTrailing();
+    }
+
+    private String withPending(String changes) {
         List<String> pending = pendingRestart();
         return (changes.isEmpty() ? "No changes" : changes)
                 + (pending.isEmpty() ? "" : "\nPending restart: " + String.join(", ", pending) + "; call restartStack");

@@ -4,6 +4,7 @@ import static io.trunkline.mux.internal.config.Findings.quote;
 
 import io.trunkline.mux.internal.config.TranslationTable.Action;
 import io.trunkline.mux.internal.config.TranslationTable.Rule;
+import io.trunkline.mux.internal.xml.ExpansionException;
 import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -60,7 +61,7 @@ final class AttributeTranslator {
                 Place place = protocol.placeOf(attribute);
                 String subject = oldName + "." + attribute + " " + quote(value);
                 if (rule.action() == Action.REFUSE) {
-                    findings.problem(place, subject + " is refused" + rule.because());
+                    findings.unavailable(place, subject + " is refused" + rule.because());
                     return false;
                 }
                 Setting old = Objects.requireNonNull(protocol.settings.get(attribute));
@@ -129,7 +130,7 @@ final class AttributeTranslator {
                 case INSERT -> insert(rule, attribute, setting);
                 case REFUSE -> {
                     protocol.settings.remove(attribute);
-                    findings.problem(setting.place(), oldName + "." + attribute + " is refused" + rule.because());
+                    findings.unavailable(setting.place(), oldName + "." + attribute + " is refused" + rule.because());
                 }
                 default -> drop(attribute, setting, rule.because());
             }
@@ -175,6 +176,9 @@ final class AttributeTranslator {
         private void range(Rule rule, String attribute, Setting last) {
             long start = number(protocol.settings.containsKey("start_port") ? "start_port" : "bind_port", 7800);
             long end = number(attribute, 0);
+            if (!protocol.settings.containsKey(attribute)) {
+                return;
+            }
             if (end < start) {
                 drop(attribute, last, ": it set no limit");
             } else {
@@ -242,7 +246,12 @@ final class AttributeTranslator {
             if (setting == null || setting.value().isBlank()) {
                 return fallback;
             }
-            String problem = setting.unresolved();
+            ExpansionException unresolved = setting.unresolved();
+            if (unresolved != null && unresolved.isUnset()) {
+                drop(attribute, setting, ": " + unresolved.getMessage());
+                return fallback;
+            }
+            String problem = unresolved == null ? null : unresolved.getMessage();
             if (problem == null) {
                 try {
                     return Values.millis(setting.value());

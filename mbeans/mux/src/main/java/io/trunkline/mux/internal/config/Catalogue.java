@@ -31,6 +31,10 @@ final class Catalogue {
     /** An attribute's Java type and annotation. */
     record AttributeKind(Class<?> type, Property property) {}
 
+    /** Ends a message about a class that is missing. */
+    static final String ADD_JAR =
+            "; put its jar in lib/ of the node's home and restart the node, or without a node on the class path";
+
     /** For a component whose class is chosen by an attribute, that attribute. */
     private static final Map<String, String> COMPONENT_CHOOSERS = Map.of(
             "bundler", "bundler_type",

@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.config;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,17 +11,21 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The problems and translations of one pass over a file. */
+/** The problems and translations of one pass over a file. A problem belongs to one stack, or to the whole file. */
 final class Findings {
     private static final int MAX_PROBLEMS = 200;
     private static final int MAX_OTHER_PLACES = 8;
     private static final int MAX_QUOTED = 80;
 
-    private record Problem(Place place, String text) {}
+    private record Problem(@Nullable String stack, Place place, String text) {}
 
     private final Set<Problem> problems = new LinkedHashSet<>();
     private final Map<String, SortedSet<Place>> translations = new LinkedHashMap<>();
+    private final Set<String> mistaken = new HashSet<>();
+    private @Nullable String stack;
 
     /** Quotes a user's text, short and on one line. */
     static String quote(String text) {
@@ -33,10 +38,24 @@ final class Findings {
         return translation.replaceFirst("^.*?:\\d+: ", "").replaceFirst(" \\(also .*\\)$", "");
     }
 
+    /** Says which stack the next problems belong to; null stands for the whole file. */
+    void inStack(@Nullable String name) {
+        stack = name;
+    }
+
+    /** Records a mistake, such as a misspelling. */
     void problem(Place place, String text) {
-        problems.add(new Problem(place, text));
+        if (stack != null) {
+            mistaken.add(stack);
+        }
+        unavailable(place, text);
+    }
+
+    /** Records something that is rightly written, but that this node lacks or refuses. */
+    void unavailable(Place place, String text) {
+        problems.add(new Problem(stack, place, text));
         if (problems.size() >= MAX_PROBLEMS) {
-            List<String> lines = new ArrayList<>(problemLines());
+            List<String> lines = new ArrayList<>(lines(problems.stream()));
             lines.add(place.source() + ": stopped after " + MAX_PROBLEMS + " problems");
             throw new ConfigurationException(lines);
         }
@@ -46,10 +65,19 @@ final class Findings {
         translations.computeIfAbsent(text, unused -> new TreeSet<>(Place.ORDER)).add(place);
     }
 
-    void throwIfProblems() {
-        if (!problems.isEmpty()) {
-            throw new ConfigurationException(problemLines());
+    /** Throws every problem if one belongs to the whole file, or if no stack is left. */
+    void requireUsableFile(boolean anyStackIsUsable) {
+        if (!anyStackIsUsable || problems.stream().anyMatch(problem -> problem.stack() == null)) {
+            throw new ConfigurationException(lines(problems.stream()));
         }
+    }
+
+    boolean hasMistake(String name) {
+        return mistaken.contains(name);
+    }
+
+    List<String> problemsOf(String name) {
+        return lines(problems.stream().filter(problem -> name.equals(problem.stack())));
     }
 
     /** One line for each change, however many stacks it was made in. */
@@ -60,10 +88,10 @@ final class Findings {
                 .toList();
     }
 
-    private List<String> problemLines() {
-        return problems.stream()
-                .sorted(Comparator.comparing(Problem::place, Place.ORDER))
+    private static List<String> lines(Stream<Problem> problems) {
+        return problems.sorted(Comparator.comparing(Problem::place, Place.ORDER))
                 .map(problem -> line(problem.place(), problem.text()))
+                .distinct()
                 .toList();
     }
 

@@ -119,7 +119,9 @@ final class LiveAttributes {
                 resize(((TP) protocol).getThreadPool(), attributes);
             } else {
                 Field field = Util.getField(protocol.getClass(), change.attribute());
-                String value = change.to();
+                String value = change.to() != null
+                        ? change.to()
+                        : DiscoveryDefaults.of(protocol.getClass()).get(change.attribute());
                 Util.setField(
                         field,
                         protocol,

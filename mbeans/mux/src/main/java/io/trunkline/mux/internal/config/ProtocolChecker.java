@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.config;
 import static io.trunkline.mux.internal.config.Findings.quote;
 
 import io.trunkline.mux.internal.config.Catalogue.AttributeKind;
+import io.trunkline.mux.internal.xml.ExpansionException;
 import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,8 +61,17 @@ final class ProtocolChecker {
             Setting setting = entry.getValue();
             AttributeKind kind = kinds.get(attribute);
             String subject = protocol.name + "." + attribute;
-            if (setting.unresolved() != null) {
-                findings.problem(setting.place(), subject + ": " + setting.unresolved());
+            if (setting.isDropped()) {
+                continue;
+            }
+            ExpansionException unresolved = setting.unresolved();
+            if (unresolved != null && unresolved.isUnset()) {
+                findings.unavailable(
+                        setting.place(),
+                        subject + ": " + unresolved.getMessage() + UnsetAttributes.whyKept(protocol, attribute));
+                allRead = false;
+            } else if (unresolved != null) {
+                findings.problem(setting.place(), subject + ": " + unresolved.getMessage());
                 allRead = false;
             } else if (kind == null) {
                 values.put(attribute, setting.value());
@@ -123,7 +133,9 @@ final class ProtocolChecker {
                                     attribute,
                                     quote(value),
                                     kind.getSimpleName(),
-                                    Suggestions.didYouMean(value, shortNames)));
+                                    value.contains(".")
+                                            ? Catalogue.ADD_JAR
+                                            : Suggestions.didYouMean(value, shortNames)));
         }
     }
 

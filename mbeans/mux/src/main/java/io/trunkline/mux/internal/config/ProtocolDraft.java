@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A protocol, or an element nested in one, while it is translated and checked. */
@@ -38,6 +37,11 @@ final class ProtocolDraft {
         return setting == null ? place : setting.place();
     }
 
+    /** Sets a value that the file did not give. */
+    void setDefault(String attribute, Setting setting) {
+        settings.put(attribute, setting.asDefaultOf(settings.get(attribute)));
+    }
+
     /** Puts a setting, under a new name, in the position of an existing one. */
     void replace(String attribute, String newName, Setting setting) {
         Map<String, Setting> before = new LinkedHashMap<>(settings);
@@ -57,9 +61,13 @@ final class ProtocolDraft {
                         .toList();
     }
 
-    Tag toTag(Function<Setting, String> form) {
+    Tag toTag(Setting.Form form) {
         Map<String, String> attributes = new LinkedHashMap<>();
-        settings.forEach((attribute, setting) -> attributes.put(attribute, form.apply(setting)));
+        settings.forEach((attribute, setting) -> {
+            if (form == Setting.Form.WRITTEN || !setting.isDropped()) {
+                attributes.put(attribute, setting.text(form));
+            }
+        });
         return new Tag(
                 name,
                 attributes,

@@ -5,7 +5,6 @@ import static io.trunkline.mux.internal.config.Findings.quote;
 import io.trunkline.mux.internal.config.TranslationTable.Action;
 import io.trunkline.mux.internal.config.TranslationTable.Rule;
 import io.trunkline.mux.internal.xml.Suggestions;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jgroups.conf.XmlNode;
@@ -26,18 +25,29 @@ final class ProtocolTranslator {
 
     /** Translates the list in place, and tells whether it named a protocol that no longer exists. */
     boolean translate(List<ProtocolDraft> stack) {
+        return translate(stack, false);
+    }
+
+    private boolean translate(List<ProtocolDraft> stack, boolean inFork) {
         List<ProtocolDraft> written = List.copyOf(stack);
         boolean old = false;
         stack.clear();
         for (ProtocolDraft protocol : written) {
             String oldName = Catalogue.shortName(protocol.name);
             String transport = Catalogue.shortName(written.get(0).name);
-            Optional<Rule> rule = ruleFor(oldName, protocol, transport);
-            old |= rule.isPresent() && catalogue.protocol(oldName) == null;
+            Optional<Rule> rule = ruleFor(oldName, protocol, transport, inFork);
+            old |= rule.isPresent() && rule.get().action() != Action.LIBRARY && catalogue.protocol(oldName) == null;
             if (rule.isPresent() && rule.get().action() == Action.REFUSE) {
-                findings.problem(
+                findings.unavailable(
                         protocol.place, oldName + " is refused" + rule.get().because());
-                stack.add(protocol);
+                stack.add(withoutSettings(protocol));
+            } else if (rule.isPresent() && rule.get().action() == Action.LIBRARY) {
+                findings.unavailable(
+                        protocol.place,
+                        "%s is not installed. This is a separate library%s. Get it, with what it depends on, from %s"
+                                .formatted(
+                                        oldName, Catalogue.ADD_JAR, rule.get().reason()));
+                stack.add(withoutSettings(protocol));
             } else if (rule.isEmpty() || apply(rule.get(), protocol, written)) {
                 stack.add(protocol);
                 stack.addAll(resolve(protocol, oldName));
@@ -46,22 +56,33 @@ final class ProtocolTranslator {
         return old;
     }
 
-    private static Optional<Rule> ruleFor(String name, ProtocolDraft protocol, String transport) {
+    /** The attributes of a protocol that cannot be had would only add noise. */
+    private static ProtocolDraft withoutSettings(ProtocolDraft protocol) {
+        protocol.settings.clear();
+        return protocol;
+    }
+
+    private Optional<Rule> ruleFor(String name, ProtocolDraft protocol, String transport, boolean inFork) {
         return TranslationTable.RULES.protocols().stream()
                 .filter(rule -> rule.covers(name))
                 .filter(rule -> switch (rule.scope().get(0)) {
                     case "over" -> rule.scope().contains(transport);
                     case "with" -> protocol.settings.containsKey(rule.scope().get(1));
+                    case "main" -> !inFork;
+                    case "missing" -> catalogue.protocol(name) == null;
                     default -> true;
                 })
                 .findFirst()
                 .filter(rule -> rule.action() != Action.KEEP);
     }
 
-    /** Replaces or drops a protocol, and tells whether it stays in the stack. */
+    /** Replaces, drops or warns of a protocol, and tells whether it stays in the stack. */
     private boolean apply(Rule rule, ProtocolDraft protocol, List<ProtocolDraft> stack) {
         String name = Catalogue.shortName(protocol.name);
-        if (rule.action() == Action.DROP) {
+        if (rule.action() == Action.WARN) {
+            findings.translation(protocol.place, name + " kept, but " + rule.reason());
+            return true;
+        } else if (rule.action() == Action.DROP) {
             findings.translation(protocol.place, name + " dropped" + rule.because());
         } else if (stack.stream()
                 .anyMatch(other -> Catalogue.shortName(other.name).equals(rule.target()))) {
@@ -79,7 +100,17 @@ final class ProtocolTranslator {
     private List<ProtocolDraft> resolve(ProtocolDraft protocol, String oldName) {
         Class<?> type = catalogue.protocol(protocol.name);
         if (type == null) {
-            findings.problem(protocol.place, "unknown protocol " + quote(protocol.name) + hint(oldName));
+            withoutSettings(protocol);
+            String unknown = "unknown protocol " + quote(protocol.name);
+            Optional<String> spelling = spellingHint(oldName);
+            if (spelling.isPresent()) {
+                findings.problem(protocol.place, unknown + spelling.get());
+            } else {
+                findings.unavailable(
+                        protocol.place,
+                        unknown + "; no protocol class of that name is on the class path."
+                                + " It may be in a separate library" + Catalogue.ADD_JAR);
+            }
             return List.of();
         }
         protocol.type = type;
@@ -87,12 +118,14 @@ final class ProtocolTranslator {
             catalogue.attributes(protocol);
         } catch (LinkageError e) {
             protocol.type = null;
-            findings.problem(
-                    protocol.place, protocol.name + " needs a class that is not on the class path: " + e.getMessage());
+            findings.unavailable(
+                    protocol.place,
+                    protocol.name + " needs a class that is not on the class path: " + e.getMessage()
+                            + Catalogue.ADD_JAR);
             return List.of();
         }
         if (protocol.is(FORK.class)) {
-            protocol.nestedStacks().forEach(this::translate);
+            protocol.nestedStacks().forEach(fork -> translate(fork, true));
             removeEmptyForks(protocol);
         } else if (!readsChildElements(type)) {
             refuseNestedProtocols(protocol);
@@ -100,7 +133,9 @@ final class ProtocolTranslator {
                     child.place, "<" + child.name + "> dropped: " + protocol.name + " reads no child elements"));
             protocol.children.clear();
         }
-        return attributes.translate(protocol, oldName);
+        List<ProtocolDraft> added = attributes.translate(protocol, oldName);
+        UnsetAttributes.drop(protocol, findings);
+        return added;
     }
 
     /** JGroups fails on a fork stack that has no protocol left, and makes such a stack on demand anyway. */
@@ -110,22 +145,29 @@ final class ProtocolTranslator {
         parent.children.forEach(ProtocolTranslator::removeEmptyForks);
     }
 
-    private String hint(String name) {
+    /** Empty for a name outside JGroups' own packages. */
+    private Optional<String> spellingHint(String name) {
         List<String> known = catalogue.protocolNames();
         if (name.chars().filter(c -> c == '.').count() > 1) {
-            return "; no protocol class of that name is on the class path";
+            return Optional.empty();
         }
-        String simpleName = name.substring(name.indexOf('.') + 1);
-        List<String> elsewhere = new ArrayList<>(known);
-        elsewhere.removeIf(other -> !other.substring(other.indexOf('.') + 1).equalsIgnoreCase(simpleName));
-        return elsewhere.isEmpty() ? Suggestions.didYouMean(name, known) : "; did you mean '" + elsewhere.get(0) + "'?";
+        String prefix = name.substring(0, name.indexOf('.') + 1);
+        String simpleName = name.substring(prefix.length());
+        return known.stream()
+                .filter(other -> other.substring(other.indexOf('.') + 1).equalsIgnoreCase(simpleName))
+                .findFirst()
+                .map(other -> "; did you mean '" + other + "'?")
+                .or(() -> known.stream().anyMatch(other -> other.startsWith(prefix))
+                        ? Optional.of(Suggestions.didYouMean(name, known))
+                        : Optional.empty());
     }
 
     /** A protocol nested by mistake, perhaps one that authenticates, must not vanish with its parent's children. */
     private void refuseNestedProtocols(ProtocolDraft parent) {
         for (ProtocolDraft child : parent.children) {
             String name = Catalogue.shortName(child.name);
-            if (catalogue.protocol(name) != null || ruleFor(name, child, "").isPresent()) {
+            if (catalogue.protocol(name) != null
+                    || ruleFor(name, child, "", false).isPresent()) {
                 findings.problem(child.place, name + " is nested in " + parent.name + "; move it out to <config>");
             }
             refuseNestedProtocols(child);

@@ -80,7 +80,7 @@ final class StackCompleter {
 
     private void completeTransport(ProtocolDraft transport, PropertyExpander expander) {
         if (transport.value("bind_addr").isEmpty()) {
-            transport.settings.put("bind_addr", Setting.of(BIND_ADDRESS, transport.place, expander));
+            transport.setDefault("bind_addr", Setting.of(BIND_ADDRESS, transport.place, expander));
             findings.translation(
                     transport.place,
                     transport.name
@@ -88,7 +88,7 @@ final class StackCompleter {
         }
         if (isPointToPoint(transport) && indexOf(TCPPING.class) >= 0) {
             if (transport.value("bind_port").isEmpty()) {
-                transport.settings.put("bind_port", Setting.literal(7800, transport.place));
+                transport.setDefault("bind_port", Setting.literal(7800, transport.place));
                 findings.translation(
                         transport.place, transport.name + ".bind_port=7800 added: TCPPING needs a fixed port");
             } else if (transport.value("bind_port").equals("0")) {
@@ -104,7 +104,7 @@ final class StackCompleter {
             if (address != null
                     && protocol.is(FD_SOCK2.class)
                     && protocol.value("bind_addr").isEmpty()) {
-                protocol.settings.put("bind_addr", address);
+                protocol.setDefault("bind_addr", address);
                 findings.translation(
                         protocol.place,
                         protocol.name + ".bind_addr added: without the transport's, it listens on every interface");
@@ -183,7 +183,7 @@ final class StackCompleter {
                     && size(protocol, "frag_size", new FRAG2().getFragSize()) >= bundle) {
                 Place place = protocol.placeOf("frag_size");
                 long fitting = bundle * 15 / 16;
-                protocol.settings.put("frag_size", Setting.literal(fitting, place));
+                protocol.setDefault("frag_size", Setting.literal(fitting, place));
                 findings.translation(
                         place,
                         "%s.frag_size lowered to %d: it must be below bundler.max_size (%d)"

@@ -69,7 +69,8 @@ public final class StackDefinition {
                 .or(() -> StackSecret.required().map(it -> it.rewrite(layers)))
                 .orElse(layers);
         for (Layer layer : secured) {
-            Map<String, String> attributes = layer.tag().attributes();
+            Map<String, String> attributes = new HashMap<>(DiscoveryDefaults.of(layer.type()));
+            attributes.putAll(layer.tag().attributes());
             protocols.add(new Resolved(layer, protocols.isEmpty() ? forTransport(attributes, portOffset) : attributes));
         }
         // JGroups finds the classes and resources that attributes name through the context class loader.

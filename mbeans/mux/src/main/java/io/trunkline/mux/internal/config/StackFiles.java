@@ -9,12 +9,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jgroups.stack.Protocol;
 
 /**
  * Loads stack files. Loading checks the whole file and starts no protocol; a file that cannot be used gives a
- * {@link ConfigurationException} that lists every problem.
+ * {@link ConfigurationException} that lists every problem. A problem inside a stack makes only that stack unusable.
  */
 public final class StackFiles {
     private StackFiles() {}
@@ -51,7 +50,11 @@ public final class StackFiles {
 
         List<StackDraft> drafts = parser.parse(root, location);
         Map<String, StackDefinition> stacks = new LinkedHashMap<>();
+        Map<String, StackFile.Unusable> unusable = new LinkedHashMap<>();
+        List<StackDraft> usable = new ArrayList<>();
         for (StackDraft draft : drafts) {
+            String name = draft.name().value().strip();
+            findings.inStack(name);
             boolean old = translator.translate(draft.protocols()) || StackParser.namesOldSchema(root);
             new StackCompleter(draft, catalogue, findings).complete(old, expander);
             List<Layer> layers = new ArrayList<>();
@@ -61,16 +64,26 @@ public final class StackFiles {
                     layers.add(new Layer(protocol.type.asSubclass(Protocol.class), checked));
                 }
             }
-            String name = draft.name().value().strip();
-            stacks.put(name, new StackDefinition(name, layers, resources));
+            List<String> problems = findings.problemsOf(name);
+            if (problems.isEmpty()) {
+                usable.add(draft);
+                stacks.put(name, new StackDefinition(name, layers, resources));
+            } else {
+                unusable.put(name, new StackFile.Unusable(problems, findings.hasMistake(name)));
+            }
         }
-        findings.throwIfProblems();
+        findings.requireUsableFile(!usable.isEmpty());
 
         Tag written = StackParser.isConfig(root)
-                ? config(drafts.get(0), Map.of("xmlns", "urn:org:jgroups"), Setting::written)
-                : document(drafts, Setting::written);
+                ? config(usable.get(0), Map.of("xmlns", "urn:org:jgroups"), Setting.Form.WRITTEN)
+                : document(usable, Setting.Form.WRITTEN);
         return new StackFile(
-                location.source(), stacks, findings.translations(), document(drafts, Setting::value), written);
+                location.source(),
+                stacks,
+                unusable,
+                findings.translations(),
+                document(usable, Setting.Form.EXPANDED),
+                written);
     }
 
     private static XmlElement read(Location location, Fingerprints fingerprints) {
@@ -81,11 +94,11 @@ public final class StackFiles {
         }
     }
 
-    private static Tag document(List<StackDraft> drafts, Function<Setting, String> form) {
+    private static Tag document(List<StackDraft> drafts, Setting.Form form) {
         List<Tag> stacks = new ArrayList<>();
         for (StackDraft draft : drafts) {
             Map<String, String> attributes = new LinkedHashMap<>();
-            attributes.put("name", form.apply(draft.name()));
+            attributes.put("name", draft.name().text(form));
             if (!draft.description().isBlank()) {
                 attributes.put("description", draft.description().strip().replaceAll("\\s+", " "));
             }
@@ -94,7 +107,7 @@ public final class StackFiles {
         return new Tag("protocol_stacks", Map.of(), stacks);
     }
 
-    private static Tag config(StackDraft draft, Map<String, String> attributes, Function<Setting, String> form) {
+    private static Tag config(StackDraft draft, Map<String, String> attributes, Setting.Form form) {
         return new Tag(
                 "config",
                 attributes,

@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.Findings.quote;
 
+import io.trunkline.mux.internal.xml.ForeignFiles;
 import io.trunkline.mux.internal.xml.PropertyExpander;
 import io.trunkline.mux.internal.xml.Suggestions;
 import io.trunkline.mux.internal.xml.XmlElement;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -53,9 +55,14 @@ final class StackParser {
     }
 
     List<StackDraft> parse(XmlElement root, Location location) {
+        Optional<String> foreign = ForeignFiles.describe(root);
+        if (foreign.isPresent()) {
+            throw new ConfigurationException(root.where() + ": " + foreign.get());
+        }
         if (!isStackFile(root)) {
             throw new ConfigurationException(root.where() + ": the root element is <" + root.name()
-                    + ">, but a stack file begins with <protocol_stacks> or <config>");
+                    + ">, but a stack file begins with <protocol_stacks> or <config>"
+                    + (root.children("mbean").isEmpty() ? "" : ". This is a service descriptor; deploy it instead"));
         }
         if (isConfig(root)) {
             // In place of a node's own stacks.xml, a bare stack is the default one.
@@ -70,6 +77,7 @@ final class StackParser {
         List<StackDraft> stacks = new ArrayList<>();
         Map<String, Place> seen = new HashMap<>();
         for (XmlElement element : root.children()) {
+            findings.inStack(null);
             if (!element.name().equals("stack")) {
                 findings.problem(Place.of(element), "unknown element <" + element.name() + ">; expected <stack>");
                 continue;
@@ -82,12 +90,14 @@ final class StackParser {
                         "stack " + quote(name.value()) + " is already defined at line " + first.line()
                                 + "; rename one");
             }
+            findings.inStack(name.value().strip());
+            checkAttributes(element);
             stacks.add(stack(name, element, configOf(element), location));
         }
         return stacks;
     }
 
-    private Setting nameOf(XmlElement stack) {
+    private void checkAttributes(XmlElement stack) {
         for (String attribute : stack.attributes().keySet()) {
             if (!STACK_ATTRIBUTES.contains(attribute)) {
                 findings.problem(
@@ -96,9 +106,13 @@ final class StackParser {
                                 + Suggestions.didYouMean(attribute, STACK_ATTRIBUTES));
             }
         }
+    }
+
+    private Setting nameOf(XmlElement stack) {
         Setting name = setting(stack, "name");
         if (name.unresolved() != null) {
-            findings.problem(name.place(), "the stack's name: " + name.unresolved());
+            findings.problem(
+                    name.place(), "the stack's name: " + name.unresolved().getMessage());
         } else if (name.value().isBlank()) {
             findings.problem(name.place(), "<stack> needs a name, as in <stack name=\"tcp\">");
         }
@@ -155,7 +169,11 @@ final class StackParser {
         Setting file = setting(include, "file");
         if (file.unresolved() != null || file.value().isBlank()) {
             findings.problem(
-                    file.place(), "<include>: " + (file.unresolved() == null ? "it needs a file" : file.unresolved()));
+                    file.place(),
+                    "<include>: "
+                            + (file.unresolved() == null
+                                    ? "it needs a file"
+                                    : file.unresolved().getMessage()));
             return false;
         }
         if (++includes > MAX_INCLUDES) {

@@ -17,6 +17,8 @@ record TranslationTable(List<Rule> protocols, List<Rule> attributes, List<Rule> 
         KEEP,
         DROP,
         REFUSE,
+        WARN,
+        LIBRARY,
         REPLACE,
         FIRST,
         ENDPOINT,

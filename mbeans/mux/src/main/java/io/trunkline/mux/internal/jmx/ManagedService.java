@@ -91,6 +91,26 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
     }
 
     @Override
+    public long getMessagesReplayed() {
+        return service.figures().messagesReplayed.sum();
+    }
+
+    @Override
+    public long getSpooledBytes() {
+        return service.spooledBytes();
+    }
+
+    @Override
+    public String[] getMissingHosts() {
+        return service.missingHosts().toArray(String[]::new);
+    }
+
+    @Override
+    public void forgetHost(String node) {
+        service.forgetHost(node);
+    }
+
+    @Override
     public String getLastProblem() {
         return service.figures().lastProblem;
     }

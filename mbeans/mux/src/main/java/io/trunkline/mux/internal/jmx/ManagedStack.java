@@ -1,6 +1,7 @@
 package io.trunkline.mux.internal.jmx;
 
 import io.trunkline.mux.StackMXBean;
+import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
 import io.trunkline.mux.internal.protocol.MuxCore;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import java.util.Arrays;
@@ -33,6 +34,22 @@ record ManagedStack(Multiplexer stack) implements StackMXBean {
     @Override
     public String getMaster() {
         return Arrays.stream(getClusterView()).findFirst().orElse("");
+    }
+
+    @Override
+    public String[] getUnreachableMembers() {
+        return names(stack.channel()
+                .flatMap(ConnectivityCheck::of)
+                .map(ConnectivityCheck::unreachable)
+                .orElse(List.of()));
+    }
+
+    @Override
+    public String[] getSeparatedMembers() {
+        return names(stack.channel()
+                .flatMap(ConnectivityCheck::of)
+                .map(ConnectivityCheck::separated)
+                .orElse(List.of()));
     }
 
     @Override
@@ -69,6 +86,26 @@ record ManagedStack(Multiplexer stack) implements StackMXBean {
     @Override
     public List<MembershipInfo> getMembershipHistory() {
         return stack.history().events();
+    }
+
+    @Override
+    public long getMerges() {
+        return stack.history().count("merged");
+    }
+
+    @Override
+    public long getExclusions() {
+        return stack.history().count("failed") + stack.history().count("excluded");
+    }
+
+    @Override
+    public long getReplays() {
+        return stack.history().count("replayed");
+    }
+
+    @Override
+    public long getSaves() {
+        return stack.history().count("saved");
     }
 
     @Override

@@ -23,8 +23,8 @@ public final class ManagedStacks {
     private final Map<String, Multiplexer> stacks = new LinkedHashMap<>();
     private final Map<String, StackMBeans> mbeans = new HashMap<>();
     private @Nullable MBeanServer server;
-    private String ownDomain = DEFAULT_DOMAIN;
-    private String chosenDomain = "";
+    private volatile String ownDomain = DEFAULT_DOMAIN;
+    private volatile String chosenDomain = "";
     private boolean exposeChannels;
     private boolean exposeProtocols;
 
@@ -65,7 +65,7 @@ public final class ManagedStacks {
         registerAfresh();
     }
 
-    public synchronized String domain() {
+    public String domain() {
         return chosenDomain.isEmpty() ? ownDomain : chosenDomain;
     }
 

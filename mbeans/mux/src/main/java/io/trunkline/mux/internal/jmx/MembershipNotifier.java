@@ -3,19 +3,24 @@ package io.trunkline.mux.internal.jmx;
 import io.trunkline.mux.MembershipEvent;
 import io.trunkline.mux.MembershipListener;
 import io.trunkline.mux.StackMXBean;
+import io.trunkline.mux.internal.runtime.History;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The Stack MBean as registered: it also turns membership events into notifications that need none of our classes. */
-final class MembershipNotifier extends EmittingMBean implements MembershipListener {
+final class MembershipNotifier extends EmittingMBean implements MembershipListener, Consumer<History.Notice> {
     MembershipNotifier(Multiplexer stack) {
         super(
                 new ManagedStack(stack),
                 StackMXBean.class,
                 Runnable::run,
-                "Something happened to a member; the user data is its node name",
-                Arrays.stream(MembershipEvent.Type.values()).map(MembershipNotifier::typeOf));
+                "Something happened to a member or to a service's state; the user data is the node name or the service id",
+                Stream.concat(
+                        Arrays.stream(MembershipEvent.Type.values()).map(MembershipNotifier::typeOf),
+                        History.noticeTypes()));
     }
 
     private static String typeOf(MembershipEvent.Type type) {
@@ -32,5 +37,10 @@ final class MembershipNotifier extends EmittingMBean implements MembershipListen
                 + "': " + words(event.type().name());
         System.getLogger("io.trunkline.mux.membership").log(System.Logger.Level.INFO, () -> text);
         emit(typeOf(event.type()), text, event.memberName());
+    }
+
+    @Override
+    public void accept(History.Notice notice) {
+        emit(notice.type(), notice.text(), notice.subject());
     }
 }

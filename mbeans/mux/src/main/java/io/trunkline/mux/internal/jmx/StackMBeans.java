@@ -34,6 +34,7 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
         notifier = new MembershipNotifier(stack);
         register("type=Stack,name=" + ObjectNames.value(stack.name()), notifier);
         stack.addListener(notifier);
+        stack.history().addListener(notifier);
         stack.addWatcher(this);
     }
 
@@ -109,6 +110,7 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
     public void close() {
         stack.removeWatcher(this);
         stack.removeListener(notifier);
+        stack.history().removeListener(notifier);
         synchronized (this) {
             List.copyOf(registered).forEach(this::unregister);
         }

@@ -3,7 +3,6 @@ package io.trunkline.mux.internal.protocol;
 import io.trunkline.mux.internal.wire.StreamId;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
@@ -14,31 +13,19 @@ final class Endings {
     private static final int REMEMBERED = 256;
 
     private final Map<StreamId, Ending> recent = new LinkedHashMap<>();
-    private final Map<StreamId, Ending> whileHolding = new LinkedHashMap<>();
+
     private final Map<StreamId, Long> floors = new LinkedHashMap<>();
 
-    void add(StreamId stream, Ending ending, boolean holding) {
+    void add(StreamId stream, Ending ending) {
         recent.put(stream, ending);
         if (recent.size() > REMEMBERED) {
             recent.remove(recent.keySet().iterator().next());
-        }
-        if (holding) {
-            whileHolding.put(stream, ending);
         }
     }
 
     @Nullable
     Ending get(StreamId stream) {
         return recent.get(stream);
-    }
-
-    Set<StreamId> recent() {
-        return recent.keySet();
-    }
-
-    /** The streams that ended since the service began to hold batches. */
-    Map<StreamId, Ending> whileHolding() {
-        return whileHolding;
     }
 
     /** The streams of senders that a merge brought back are over no longer. Floors outlast the next merge. */

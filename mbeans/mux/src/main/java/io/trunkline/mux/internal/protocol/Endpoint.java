@@ -1,7 +1,8 @@
 package io.trunkline.mux.internal.protocol;
 
-import java.util.List;
+import java.util.Map;
 import org.jgroups.Address;
+import org.jgroups.View;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,14 +10,27 @@ import org.jspecify.annotations.Nullable;
  * Deliveries, views, snapshots, installations and {@link #block} must take effect in the order of the calls.
  */
 public interface Endpoint {
+    StateEndpoint state();
+
     /** The members of the view know of this service, or have had their time to answer. */
     void connected();
 
-    /** The service has left; no further call follows. */
-    void left();
+    /**
+     * The service has left; no further call follows.
+     *
+     * @param state null if the service tracks none
+     */
+    void left(@Nullable FinalState state);
 
-    /** A new service view, with the sides that came together if it follows a merge. */
-    void viewChanged(List<Address> members, List<List<Address>> subgroups);
+    /** The address that the service has chosen for this connection, or null for the member's. It never changes. */
+    @Nullable
+    Address generatedAddress();
+
+    /** The number of the last view that the application got in an earlier connection, or 0. */
+    long lastViewNumber();
+
+    /** A new service view, in the stack's addresses, and the {@link #generatedAddress} of each host that has one. */
+    void viewChanged(View view, Map<Address, Address> generated);
 
     /** How many more bytes may be sent to {@code destination}, or to all if it is null. */
     void credit(@Nullable Address destination, long bytes, boolean congested);
@@ -27,37 +41,26 @@ public interface Endpoint {
     /** Hands over a batch. One that is {@code covered} is part of the installed state already. */
     void deliver(Delivery delivery, boolean covered);
 
-    /** The service has no valid state from here on; batches come to {@link #hold}. */
+    /** The service has no valid state from here on. */
     void stateWanted();
 
-    /** Keeps a batch until {@link #release}. It counts as consumed once stored. */
+    /** Keeps a unicast or an out-of-band batch until {@link #release}. It counts as consumed once stored. */
     void hold(Delivery delivery);
 
-    /** Forgets the held batches that a cut applies to. */
-    void dropHeld();
+    /** The service is ready: deliver what is held. */
+    void release();
 
-    /** The service is ready: deliver what is held, except what the cut covers. */
-    void release(Cut cut);
+    /** Multicasts must fail with this reason from here on; null lets them pass again. */
+    void refuseSends(@Nullable String reason);
 
-    /** Copies a snapshot here, then calls {@link ServiceRequests#downloaded} or {@link ServiceRequests#transferFailed}. */
-    void download(long transfer, Address provider, long bytes, long timeoutMillis);
+    /** The member may have been excluded, so the service is not ready until {@link #reinstate}. */
+    void suspend(String reason);
 
-    /** Gives the download to the application, then calls {@link ServiceRequests#installed} or {@link ServiceRequests#transferFailed}. */
-    void install(long transfer);
-
-    /** The download will not be installed. */
-    void abandon(long transfer);
-
-    /** An attempt to fetch state failed. */
-    void stateFailed(String problem);
+    /** The member's place is confirmed, and the service has what it missed. */
+    void reinstate();
 
     /** Something about the service's state or messages that its operator must know. */
     void alarm(String text);
-
-    /** Asks the application for its state, then calls {@link ServiceRequests#snapshotTaken} or {@link ServiceRequests#snapshotFailed}. */
-    void snapshot(Recipient recipient);
-
-    void discardSnapshot(Recipient recipient);
 
     /** Rises whenever the application consumes a message or writes state. */
     long progress();

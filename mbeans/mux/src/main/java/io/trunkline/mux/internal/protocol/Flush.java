@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.internal.wire.Claim;
 import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.Hosting;
 import io.trunkline.mux.internal.wire.StreamId;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -115,25 +116,39 @@ final class Flush {
     /** Takes a ready service's state out of use, to replace it. */
     void refetch(Service service) {
         service.replica.awaitState();
-        service.receivers.holdFromHere();
         add(service);
         hurry(service);
     }
 
+    /** Fetches what a ready service lacks from another host's spool. That needs no round. */
+    void fetchUpdates(Service service, Host provider) {
+        service.replica.spool.start();
+        add(service);
+        start(
+                requireNonNull(waiting.get(service)),
+                new Transfer(service, provider, null, local.limits.transferTimeoutMillis(), local, roster));
+    }
+
+    private void start(Wait wait, Transfer transfer) {
+        wait.transfer = transfer;
+        transfers.put(transfer.id, transfer);
+    }
+
+    /** Whether the service is waiting for state or for updates. */
+    boolean isFetching(Service service) {
+        return waiting.containsKey(service);
+    }
+
     void demand(Service service, @Nullable Address provider, long timeoutMillis) {
-        Claim mine = service.replica.readyClaim();
         boolean wasReady = service.replica.isReady();
         boolean worthwhile = !wasReady
-                || service.replica.providers().stream()
+                || service.state.lineages.providers().stream()
                         .filter(host -> !host.member().equals(local.self))
                         .anyMatch(host -> provider != null
                                 ? host.member().equals(provider)
-                                : mine == null
-                                        || requireNonNull(host.hosting().claim())
-                                                        .compareTo(mine)
-                                                <= 0);
+                                : isAsGood(host.hosting(), service.replica));
         if (!worthwhile) {
-            service.replica.trackState();
+            service.replica.track();
             return;
         }
         if (wasReady) {
@@ -149,13 +164,19 @@ final class Flush {
         wait.ticksWithoutTransfer = 0;
     }
 
-    /** Drops what the service holds, and gives it a new round. */
+    private static boolean isAsGood(Hosting other, Replica replica) {
+        Claim mine = replica.claim();
+        if (other.tracked() != replica.isTracked()) {
+            return other.tracked() || requireNonNull(other.claim()).sameLineage(mine);
+        }
+        return mine == null || requireNonNull(other.claim()).compareTo(mine) <= 0;
+    }
+
+    /** Gives the service a new round. */
     void restart(Service service) {
         Wait wait = waiting.get(service);
         if (wait != null) {
             wait.round = null;
-            service.replica.dropHeld();
-            service.receivers.holdFromHere();
             if (wait.transfer != null && !wait.transfer.isInstalling()) {
                 endTransfer(wait);
             }
@@ -234,25 +255,30 @@ final class Flush {
             }
             conclude(transfer);
         }
-        if (service.replica.isReady()) {
+        Transfer next = requireNonNull(waiting.get(service)).transfer;
+        if (service.replica.isReady() && (next == null || next.bringsState())) {
             remove(service);
         }
     }
 
     private boolean wantsRound(Service service) {
         Wait wait = waiting.get(service);
-        return wait != null && wait.round == null && service.isConnected() && (!held || wait.urgent);
+        return wait != null && lacksRound(service, wait) && (!held || wait.urgent);
+    }
+
+    private static boolean lacksRound(Service service, Wait wait) {
+        return wait.round == null && service.isConnected() && !service.replica.isReady();
     }
 
     /** Takes along every service that is without one. */
     private void startRound() {
         Map<Service, Wait> due = new LinkedHashMap<>();
         waiting.forEach((service, wait) -> {
-            if (wait.round == null && service.isConnected()) {
+            if (lacksRound(service, wait)) {
                 due.put(service, wait);
             }
         });
-        if (due.keySet().stream().anyMatch(it -> !it.replica.providers().isEmpty())) {
+        if (due.keySet().stream().anyMatch(it -> !it.state.lineages.providers().isEmpty())) {
             var round = new Round(new Frame.FlushRequest(
                     ++rounds, due.keySet().stream().map(Service::id).toList()));
             due.values().forEach(wait -> wait.round = round);
@@ -267,6 +293,8 @@ final class Flush {
                 || wait.round == null
                 || !complete(wait.round)
                 || local.nowMillis < wait.notBeforeMillis
+                || service.state.isRestoring()
+                || service.state.isDeparting()
                 || !service.receivers.isSteady()) {
             return;
         }
@@ -274,14 +302,13 @@ final class Flush {
         if (provider != null) {
             long timeoutMillis =
                     wait.demand != null ? wait.demand.timeoutMillis() : local.limits.transferTimeoutMillis();
-            wait.transfer = new Transfer(service, provider, wait.round.marks, timeoutMillis, local, roster);
-            transfers.put(wait.transfer.id, wait.transfer);
+            start(wait, new Transfer(service, provider, wait.round.marks, timeoutMillis, local, roster));
         }
     }
 
     /** The oldest host with the best claim; after a failure, the next such host. */
     private @Nullable Host provider(Service service, Wait wait) {
-        List<Host> providers = service.replica.providers();
+        List<Host> providers = providers(service);
         Address asked = wait.demand == null ? null : wait.demand.provider();
         for (Host host : providers) {
             if (host.member().equals(asked)) {
@@ -293,6 +320,12 @@ final class Flush {
                         host.hosting().claim(), providers.get(0).hosting().claim()))
                 .toList();
         return best.isEmpty() ? null : best.get(wait.failures % best.size());
+    }
+
+    /** The hosts that the service may take state from. */
+    List<Host> providers(Service service) {
+        Wait wait = waiting.get(service);
+        return service.state.reconciler.providers(wait == null || wait.demand == null ? null : wait.demand.provider());
     }
 
     boolean hasSnapshotFor(Service service) {
@@ -317,6 +350,7 @@ final class Flush {
         Wait wait = requireNonNull(waiting.get(service));
         endTransfer(wait);
         String problem = current.problem();
+        service.state.reconciler.fetched(problem == null ? 0 : FIRST_RETRY_MILLIS / Limits.TICK_MILLIS);
         if (problem == null) {
             wait.notBeforeMillis = local.nowMillis + 1;
         } else {
@@ -325,11 +359,11 @@ final class Flush {
     }
 
     private void fail(Service service, Wait wait, String problem) {
-        service.endpoint.stateFailed(problem);
+        service.endpoint.state().stateFailed(problem);
         wait.notBeforeMillis =
                 local.nowMillis + Math.min(SLOWEST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(wait.failures++, 10));
         if (wait.demand != null && wait.demand.wasReady() && !service.replica.isReady()) {
-            service.replica.resume();
+            service.state.lineages.resume();
         }
         wait.demand = null;
     }

@@ -18,6 +18,17 @@ public interface GroupObserver {
 
     void memberChanged(Change change, Address member, boolean spectator);
 
+    default void merged(List<List<Address>> sides) {}
+
+    /** These members had dropped this one while it still counted on them. */
+    default void excluded(List<Address> others) {}
+
+    /** This member may have been excluded. Nothing must be delivered until {@link #placeConfirmed}. */
+    default void placeInDoubt(String reason) {}
+
+    /** Every member of the view counts this one in. */
+    default void placeConfirmed() {}
+
     /** Every member that answers knows that this one is about to leave. */
     void farewellHeard();
 

@@ -21,9 +21,6 @@ final class Inbound {
 
     long position;
 
-    /** While the service waits for state, every batch above this one is held. */
-    long heldAbove;
-
     long backlogBytes;
     long consumedSinceAck;
 
@@ -32,6 +29,8 @@ final class Inbound {
 
     private final NavigableMap<Long, Batch> early = new TreeMap<>();
     private long earlyBytes;
+    private long stable;
+    private long common;
     private long positionAtLastStatus = -1;
     private long resendAskedInTick = -Limits.REPEAT_TICKS;
     private long positionAtLastResend = -1;
@@ -53,10 +52,21 @@ final class Inbound {
         }
     }
 
+    /** Notes what the sender says of its receivers. Frames may come out of order. */
+    void noteStable(long newStable, long newCommon) {
+        stable = Math.max(stable, newStable);
+        common = Math.max(common, newCommon);
+    }
+
+    /** Whether the sender counts batches as stable that a missing host lacks. */
+    boolean outrunsAHost() {
+        return common < stable;
+    }
+
     private void skipTo(long number) {
         base = number;
         position = number;
-        heldAbove = number;
+
         retained.dropThrough(number);
         dropEarlyThrough(number);
     }

@@ -5,9 +5,12 @@ package io.trunkline.mux.internal.protocol;
  *
  * @param windowBytes what a sender may have unconsumed at one receiver
  * @param retentionBytes what a member keeps for silent receivers before it evicts them
+ * @param spoolBytes what a service may spool for its state or for missing hosts
+ * @param youthMillis how long a state that began or resumed here keeps its spool, in case it meets an older one
  * @param transferTimeoutMillis how long a state transfer may go without progress
  */
-public record Limits(long windowBytes, long retentionBytes, long transferTimeoutMillis) {
+public record Limits(
+        long windowBytes, long retentionBytes, long spoolBytes, long youthMillis, long transferTimeoutMillis) {
     /** How often {@link MuxCore#tick} is due. Silence is counted in ticks, so a member's own pause blames no one. */
     public static final int TICK_MILLIS = 50;
 

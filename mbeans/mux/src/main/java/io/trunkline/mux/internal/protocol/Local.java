@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.protocol;
 
+import io.trunkline.mux.internal.wire.Absence;
 import io.trunkline.mux.internal.wire.Frame;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,6 +18,9 @@ final class Local {
 
     /** What this member keeps of its own batches, over all services. */
     long retainedBytes;
+
+    /** The highest view number of any service that has closed here. Later ones start above it, so no id comes twice. */
+    long closedViewNumber;
 
     /** A member takes part in its own streams and rounds like any other, through this queue. */
     final Deque<Frame> toSelf = new ArrayDeque<>();
@@ -66,6 +70,14 @@ final class Local {
 
     void exclude(Address member) {
         network.exclude(member);
+    }
+
+    String locate(Address member) {
+        return network.locate(member);
+    }
+
+    void probe(Absence absence) {
+        network.probe(absence.member(), absence.location());
     }
 
     /** Folds a value into a digest that all members compute alike. */

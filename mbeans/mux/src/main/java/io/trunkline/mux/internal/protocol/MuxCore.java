@@ -14,14 +14,13 @@ import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jgroups.MergeView;
 import org.jgroups.View;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One member's multiplexer protocol: views, frames, ticks and the services' requests go in, and effects come out through
  * the {@link Network}, the {@link Endpoint}s and the {@link GroupObserver}. One caller at a time.
  */
 public final class MuxCore {
-    private static final long STANDSTILL_MILLIS = 2_000;
-    private static final int BLAMED_ON_STANDSTILL_TICKS = 30_000 / Limits.TICK_MILLIS;
 
     /** What a member has announced: its standing, and whether each of its services is ready. */
     public record Member(Address address, Standing standing, Map<String, Boolean> services) {}
@@ -32,6 +31,7 @@ public final class MuxCore {
     private final Quiescer quiescer;
     private final Membership membership;
     private final Onlookers onlookers;
+    private final Standstill standstill;
     private final GroupObserver observer;
     private final Map<String, Service> services = new LinkedHashMap<>();
     private final Set<String> toReview = new LinkedHashSet<>();
@@ -44,8 +44,6 @@ public final class MuxCore {
     private boolean moreServicesExpected = true;
     private boolean leaving;
     private boolean farewellHeard;
-    private long stoodStillInTick = -BLAMED_ON_STANDSTILL_TICKS;
-    private boolean droppedForStandingStill;
 
     /** Nothing is sent before the first {@link #viewChanged}. */
     public MuxCore(
@@ -57,6 +55,7 @@ public final class MuxCore {
         quiescer = new Quiescer(local, services.values());
         membership = new Membership(observer);
         onlookers = new Onlookers(local, roster);
+        standstill = new Standstill(local, roster, observer);
     }
 
     // From the group
@@ -67,17 +66,20 @@ public final class MuxCore {
         stayed.retainAll(view.getMembers());
         Merge merge = null;
         if (view instanceof MergeView mergeView) {
-            merge = Merge.of(before, mergeView, local.self, droppedForStandingStill);
+            merge = Merge.of(before, mergeView, local.self, standstill.wasDropped());
             stayed = merge.side();
-            droppedForStandingStill = false;
-        } else if (stayed.size() < before.size() && local.ticks < stoodStillInTick + BLAMED_ON_STANDSTILL_TICKS) {
-            droppedForStandingStill = true;
+
+        } else if (stayed.size() < before.size()) {
+            standstill.viewShrank();
         }
         local.view = view;
         roster.viewChanged(stayed);
         membership.viewChanged(before, view);
+        if (merge != null) {
+            standstill.merged(merge, before);
+        }
         quiescer.viewChanged();
-        onlookers.viewChanged();
+        onlookers.viewChanged(stayed);
         for (Service service : services.values()) {
             service.viewChanged(stayed, merge);
             if (merge != null) {
@@ -92,6 +94,24 @@ public final class MuxCore {
         membership.suspect(member);
     }
 
+    /** The others may have excluded this member. Its services are not ready until they have confirmed its place. */
+    public void doubtPlace(String reason) {
+        if (local.view.size() > 1 && standstill.doubt(reason)) {
+            services.values().forEach(service -> service.state.suspend(reason));
+        }
+        settleAll();
+    }
+
+    /** These members have gone on without this one. A view without them follows. */
+    public void excludedBy(List<Address> others) {
+        standstill.excludedBy(others);
+    }
+
+    /** The outcome of {@link Network#probe}. */
+    public void probed(Address member, boolean refused) {
+        services.values().forEach(service -> service.replica.missing.probed(member, refused));
+    }
+
     public void receive(Address sender, Frame frame) {
         dispatch(sender, frame);
         settle();
@@ -99,15 +119,18 @@ public final class MuxCore {
 
     /** Due every {@link Limits#TICK_MILLIS}. The time must never go back, and should be near the wall clock's. */
     public void tick(long nowMillis) {
-        if (nowMillis - local.nowMillis > STANDSTILL_MILLIS) {
-            stoodStillInTick = local.ticks;
-        }
+        standstill.tick(nowMillis);
         local.nowMillis = nowMillis;
         local.ticks++;
         assert services.values().stream().allMatch(it -> !it.unsettled() || unsettled.contains(it.id()))
                 : "a service has changed without a review";
         roster.tick();
-        services.values().forEach(Service::tick);
+        for (Service service : services.values()) {
+            if (service.tick()) {
+                toReview.add(service.id());
+            }
+        }
+        onlookers.tick();
         flush.tick();
         quiescer.tick();
         reviewUnsettled();
@@ -129,6 +152,10 @@ public final class MuxCore {
             reviewUnsettled();
         } else if (frame instanceof Frame.Doubt doubt) {
             roster.doubt(doubt.member());
+        } else if (frame instanceof Frame.Compare question) {
+            dispatchToState(sender, question.service(), question);
+        } else if (frame instanceof Frame.Summary summary) {
+            dispatchToState(sender, summary.service(), summary);
         } else if (frame instanceof Frame.Quiesce request) {
             quiescer.receive(sender, request);
         } else if (frame instanceof Frame.Quiesced answer) {
@@ -154,17 +181,25 @@ public final class MuxCore {
     private void dispatchToStream(Address sender, Frame.OnStream frame) {
         String id = frame.stream().service();
         Service service = services.get(id);
-        if (frame instanceof Frame.TailQuery query) {
+        if (frame instanceof Frame.ViewReport report) {
+            onlookers.receive(sender, report);
+            memberToReview = true;
+        } else if (frame instanceof Frame.TailQuery query) {
             if (!roster.isOver(query.stream()) || query.scope() != roster.scope(id)) {
                 return;
             }
             if (service == null) {
-                local.send(sender, new Frame.TailReport(query.stream(), query.scope(), false, false, 0, 0, 0, null));
+                local.send(sender, new Frame.TailReport(query.stream(), query.scope(), false, false, 0, 0, 0));
             }
         }
         if (service != null && service.receive(sender, frame)) {
             toReview.add(id);
         }
+    }
+
+    private void dispatchToState(Address sender, String id, Frame frame) {
+        find(id).ifPresent(service -> service.state.receive(sender, frame));
+        toReview.add(id);
     }
 
     private void dispatchToFlush(Address sender, Frame frame) {
@@ -180,7 +215,8 @@ public final class MuxCore {
         } else if (frame instanceof Frame.Finished finished) {
             find(finished.service())
                     .flatMap(service -> service.provisions.receive(sender, finished))
-                    .ifPresent(offer -> observer.stateProvided(sender, finished.service(), offer.bytes()));
+                    .ifPresent(offer ->
+                            observer.stateProvided(sender, finished.service(), offer.bytes() - offer.spoolBytes()));
         } else if (frame instanceof Frame.Preparing preparing) {
             flush.onTransfer(preparing.transfer(), transfer -> transfer.receive(preparing));
         } else if (frame instanceof Frame.Offer offer) {
@@ -193,7 +229,7 @@ public final class MuxCore {
     private List<Position> lastSent(List<String> ids) {
         return ids.stream()
                 .flatMap(id -> find(id).stream())
-                .map(service -> new Position(service.own, service.senders.multicast.last(), false))
+                .map(service -> new Position(service.own, service.senders.multicast.last()))
                 .toList();
     }
 
@@ -204,15 +240,24 @@ public final class MuxCore {
     // From the services. Each names itself by its endpoint, so that a late call from an earlier connection does
     // nothing.
 
-    /** The id must not be open already. */
-    public void open(String id, boolean wantsState, Endpoint endpoint) {
+    /**
+     * The id must not be open already.
+     *
+     * @param saved what the application and the endpoint's spool have been given from the last connection
+     */
+    public void open(String id, boolean wantsState, @Nullable Saved saved, Endpoint endpoint) {
         if (roster.standing().spectator()) {
             onlookers.add(id, endpoint);
         } else {
-            var service = new Service(id, wantsState, endpoint, local, roster);
+            var service = new Service(id, endpoint, local, roster, flush);
             services.put(id, service);
             if (wantsState) {
+                service.replica.track();
+                service.replica.awaitState();
+                service.state.restore(saved);
                 flush.add(service);
+            } else {
+                service.replica.release(null);
             }
             quiescer.include(service);
         }
@@ -319,15 +364,15 @@ public final class MuxCore {
         }
         unsettled.remove(id);
         unready.remove(id);
-        service.review(flush.hasSnapshotFor(service));
+        service.review();
         if (service.mayLeave()) {
             services.remove(id);
             flush.remove(service);
             service.leave();
             return;
         }
-        if (service.replica.outranked()) {
-            flush.refetch(service);
+        if (!standstill.isInDoubt()) {
+            service.state.reinstateIfUpToDate();
         }
         flush.changed(service);
         if (service.unsettled()) {
@@ -342,7 +387,10 @@ public final class MuxCore {
         flush.hold(moreServicesExpected);
         flush.review();
         onlookers.review();
-        boolean ready = !moreServicesExpected && unready.isEmpty();
+        if (standstill.confirm()) {
+            toReview.addAll(services.keySet());
+        }
+        boolean ready = !moreServicesExpected && unready.isEmpty() && !standstill.isInDoubt();
         roster.stand(new Standing(roster.standing().spectator(), ready, leaving));
         roster.announce();
         membership.heard(local.self, roster.standing(), local.view);

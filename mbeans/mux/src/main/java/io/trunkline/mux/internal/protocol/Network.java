@@ -11,4 +11,10 @@ public interface Network {
 
     /** Asks the membership protocol to drop a member. */
     void exclude(Address member);
+
+    /** The member's TCP address as {@code HOST:PORT}; empty if it has none. */
+    String locate(Address member);
+
+    /** Tries a connection to where a missing host was, then calls {@link MuxCore#probed}. */
+    void probe(Address member, String location);
 }

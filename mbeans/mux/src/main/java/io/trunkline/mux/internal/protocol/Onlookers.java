@@ -2,10 +2,13 @@ package io.trunkline.mux.internal.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.StreamId;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jgroups.Address;
 
 /** The services of a spectator. They are told who hosts them elsewhere, and nobody is told of them. */
 final class Onlookers {
@@ -22,16 +25,20 @@ final class Onlookers {
     }
 
     void add(String service, Endpoint endpoint) {
-        byService.put(service, new Onlooker(endpoint, new ServiceViews(endpoint), local.ticks));
+        var views = new ServiceViews(new StreamId(local.self, service, 0, StreamId.MULTICAST), local, endpoint);
+        byService.put(service, new Onlooker(endpoint, views, local.ticks));
+        views.numbering.ask();
         untold.add(service);
-        endpoint.release(Cut.EMPTY);
+        endpoint.release();
     }
 
     void remove(String service) {
         untold.remove(service);
         Onlooker onlooker = byService.remove(service);
         if (onlooker != null) {
-            onlooker.endpoint().left();
+            local.closedViewNumber =
+                    Math.max(local.closedViewNumber, onlooker.views().numbering.lastNumber());
+            onlooker.endpoint().left(null);
         }
     }
 
@@ -42,7 +49,20 @@ final class Onlookers {
         }
     }
 
-    void viewChanged() {
+    void receive(Address member, Frame.ViewReport report) {
+        Onlooker onlooker = byService.get(report.stream().service());
+        if (onlooker != null) {
+            onlooker.views().numbering.receive(member, report);
+            untold.add(report.stream().service());
+        }
+    }
+
+    void tick() {
+        byService.values().forEach(it -> it.views().numbering.tick());
+    }
+
+    void viewChanged(Set<Address> stayed) {
+        byService.values().forEach(it -> it.views().numbering.retain(stayed));
         untold.addAll(byService.keySet());
     }
 
@@ -50,18 +70,17 @@ final class Onlookers {
         untold.removeIf(this::tell);
     }
 
-    /** Returns false if the service's first view must wait for a member's announcement. */
+    /** Returns false if the service's view must wait for a member's announcement, or for its id. */
     private boolean tell(String service) {
         Onlooker onlooker = requireNonNull(byService.get(service));
         boolean first = onlooker.views().awaitsEveryone();
-        if (first && !roster.allCurrent() && local.ticks <= onlooker.openedInTick() + Limits.CONNECT_TICKS) {
+        boolean overdue = first && local.ticks > onlooker.openedInTick() + Limits.CONNECT_TICKS;
+        if (first && !roster.allCurrent() && !overdue) {
             return false;
         }
-        onlooker.views()
-                .publish(roster.hosts(service).stream().map(Host::stream).toList());
-        if (first) {
+        if (onlooker.views().publish(roster.hosts(service), overdue) && first) {
             onlooker.endpoint().connected();
         }
-        return true;
+        return onlooker.views().isCurrent();
     }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,14 @@ import org.jspecify.annotations.Nullable;
 /** The sending end of a stream: its numbers, what each receiver has of it, and the credit that leaves. */
 final class Outbound {
     private static final long UNKNOWN = -1;
+
+    /** The hosts that a stream does not wait for. */
+    interface Absentees {
+        boolean any();
+
+        /** The member will not get some batches from their sender. */
+        void evicted(Address member);
+    }
 
     /** One receiver's place. Until a member has said what it runs, a cursor keeps a place for it. */
     private static final class Cursor {
@@ -48,14 +57,24 @@ final class Outbound {
     private final Local local;
     private final Roster roster;
     private final Endpoint endpoint;
+    private final Absentees absentees;
     private final Map<Address, Cursor> cursors = new LinkedHashMap<>();
     private final Retained retained = new Retained();
     private long last;
     private long stable;
+    private long common;
     private long advertisedStable;
+    private long advertisedCommon;
     private long credit;
 
-    Outbound(StreamId id, @Nullable Address destination, Local local, Roster roster, Endpoint endpoint) {
+    Outbound(
+            StreamId id,
+            @Nullable Address destination,
+            Local local,
+            Roster roster,
+            Endpoint endpoint,
+            Absentees absentees) {
+        this.absentees = absentees;
         this.id = id;
         this.destination = destination;
         this.local = local;
@@ -72,7 +91,8 @@ final class Outbound {
         retained.add(batch);
         local.retainedBytes += batch.weight();
         advertisedStable = stable;
-        emit(new Frame.Data(id, stable, batch));
+        advertisedCommon = common;
+        emit(new Frame.Data(id, stable, common, batch));
         if (local.retainedBytes > local.limits.retentionBytes()) {
             evictSilent();
         }
@@ -92,6 +112,7 @@ final class Outbound {
         for (Address member : List.copyOf(cursors.keySet())) {
             Cursor cursor = requireNonNull(cursors.get(member));
             if (roster.silent(member) && retained.bytesAbove(cursor.received) > 2 * local.limits.windowBytes()) {
+                absentees.evicted(member);
                 admit(member, cursor.incarnation, false);
                 endpoint.alarm("member " + member + " is silent, and what it missed has reached the cap of "
                         + local.limits.retentionBytes() + " bytes; it is evicted");
@@ -150,6 +171,7 @@ final class Outbound {
         if (ack.epoch() != cursor.epoch) {
             if (cursor.confirmed) {
                 // The receiver dropped us in a partition that we did not notice.
+                absentees.evicted(member);
                 admit(member, cursor.incarnation, false);
                 recount();
             }
@@ -167,14 +189,15 @@ final class Outbound {
     void resend(Address member, Frame.Resend request) {
         if (cursors.containsKey(member)) {
             for (Batch batch : retained.repair(request.after(), request.through())) {
-                local.send(member, new Frame.Data(id, stable, batch));
+                local.send(member, new Frame.Data(id, stable, common, batch));
             }
         }
     }
 
     /** Probes the receivers for as long as anything is open. The probes also reveal gaps and silence. */
     void tick() {
-        boolean open = advertisedStable < stable;
+        followStable();
+        boolean open = advertisedStable < stable || advertisedCommon < common;
         for (Map.Entry<Address, Cursor> it : cursors.entrySet()) {
             Cursor cursor = it.getValue();
             if (!cursor.confirmed || cursor.congested || unconsumed(cursor) > 0) {
@@ -196,7 +219,8 @@ final class Outbound {
             }
         });
         advertisedStable = stable;
-        emit(new Frame.Status(id, local.view.getViewId(), last, stable, admissions));
+        advertisedCommon = common;
+        emit(new Frame.Status(id, local.view.getViewId(), last, stable, common, admissions));
     }
 
     private long unconsumed(Cursor cursor) {
@@ -216,9 +240,21 @@ final class Outbound {
             }
         }
         stable = everyoneHas;
+        followStable();
         dropThrough(stable);
         credit = local.limits.windowBytes() - mostUnconsumed;
         endpoint.credit(destination, credit, congested);
+    }
+
+    private void followStable() {
+        if (destination != null || !absentees.any()) {
+            common = stable;
+        }
+    }
+
+    /** The batches that some receiver, which may be this host, has not acknowledged. */
+    void forEachUnstable(Consumer<Batch> action) {
+        retained.forEach(action);
     }
 
     private void dropThrough(long number) {

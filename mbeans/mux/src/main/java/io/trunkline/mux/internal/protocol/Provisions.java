@@ -2,9 +2,10 @@ package io.trunkline.mux.internal.protocol;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.mux.internal.wire.Claim;
 import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.Span;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jgroups.Address;
@@ -33,10 +34,12 @@ final class Provisions {
     }
 
     private final Local local;
+    private final Roster roster;
     private final Endpoint endpoint;
     private final Map<Address, Provision> byJoiner = new HashMap<>();
 
-    Provisions(Local local, Endpoint endpoint) {
+    Provisions(Local local, Roster roster, Endpoint endpoint) {
+        this.roster = roster;
         this.local = local;
         this.endpoint = endpoint;
     }
@@ -62,11 +65,21 @@ final class Provisions {
         }
     }
 
-    /** Returns the offer that the joiner has finished with, if there was one. */
+    /** Returns the offer of state that the joiner has finished with, if there was one. */
     Optional<Frame.Offer> receive(Address joiner, Frame.Finished finished) {
         Provision provision = find(new Recipient(joiner, finished.transfer()));
         end(provision);
-        return provision != null && provision.outcome instanceof Frame.Offer offer
+        if (provision != null
+                && !provision.fetch.state()
+                && provision.outcome instanceof Frame.Offer given
+                && !given.holdings().spooled().isEmpty()) {
+            endpoint.state()
+                    .report(
+                            StateChange.REPLAYED,
+                            given.spoolBytes() + " bytes of updates that " + joiner
+                                    + " lacked were offered to it for replay");
+        }
+        return provision != null && provision.fetch.state() && provision.outcome instanceof Frame.Offer offer
                 ? Optional.of(offer)
                 : Optional.empty();
     }
@@ -75,29 +88,48 @@ final class Provisions {
         return !byJoiner.isEmpty() && byJoiner.values().stream().anyMatch(it -> !it.over && it.ordered == null);
     }
 
-    /** The snapshot queues behind the batches handed over so far, so the cut is known before it is taken. */
-    void review(Receivers receivers, Replica replica) {
-        Claim claim = replica.readyClaim();
+    /** Whether another host is fetching from this one. */
+    boolean active() {
+        return byJoiner.values().stream().anyMatch(it -> !it.over);
+    }
+
+    /** The snapshot queues behind the batches handed over so far, so what it holds is known before it is taken. */
+    void review(Receivers receivers, Replica replica, boolean retired) {
         for (Provision provision : byJoiner.values()) {
+            Frame.Fetch fetch = provision.fetch;
             if (provision.over || provision.ordered != null) {
                 continue;
             }
-            if (claim == null) {
+            if (fetch.state() && (!replica.isReady() || replica.claim() == null || retired)) {
                 end(provision);
-            } else if (local.inView(provision.fetch.view()) && replica.caughtUpWithCut(receivers)) {
-                Cuts.reached(receivers, provision.fetch.needed()).ifPresent(cut -> {
-                    provision.ordered = new Frame.Offer(provision.recipient.transfer(), 0, claim, cut);
-                    endpoint.snapshot(provision.recipient);
-                });
+            } else if (!fetch.state() || hasReached(fetch, receivers, replica)) {
+                List<Span> batches = replica.spool.spans().without(Spans.of(fetch.has()));
+                if (fetch.state()) {
+                    replica.noteProvided();
+                }
+                provision.ordered = new Frame.Offer(fetch.transfer(), 0, 0, replica.holdings(batches));
+                endpoint.state().snapshot(provision.recipient, batches, fetch.state());
             }
         }
     }
 
-    void taken(Recipient recipient, long bytes) {
+    /** A stream with a gap is not waited for, since it may be the joiner that has what is lacking. */
+    private boolean hasReached(Frame.Fetch fetch, Receivers receivers, Replica replica) {
+        if (!local.inView(fetch.view()) || !receivers.isSteady() || receivers.lingering()) {
+            return false;
+        }
+        Coverage own = replica.coverage(receivers.live());
+        return fetch.needed().stream()
+                .allMatch(need -> own.followed().contains(need.stream())
+                        ? own.reach(need.stream()) >= need.number()
+                        : roster.isLive(need.stream()) || roster.isOver(need.stream()));
+    }
+
+    void taken(Recipient recipient, long bytes, long spoolBytes) {
         Provision provision = find(recipient);
         if (provision != null) {
             Frame.Offer order = requireNonNull(provision.ordered);
-            answer(provision, new Frame.Offer(order.transfer(), bytes, order.claim(), order.cut()));
+            answer(provision, new Frame.Offer(order.transfer(), bytes, spoolBytes, order.holdings()));
         }
     }
 
@@ -134,7 +166,7 @@ final class Provisions {
         if (provision != null && !provision.over) {
             provision.over = true;
             if (provision.ordered != null) {
-                endpoint.discardSnapshot(provision.recipient);
+                endpoint.state().discardSnapshot(provision.recipient);
             }
         }
     }

@@ -10,6 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
@@ -24,24 +26,31 @@ final class Receivers {
         boolean blocked();
 
         boolean congested();
+
+        void accept(Delivery delivery);
+
+        /** The batches that are about to be forgotten here may be lacking on a host. */
+        void hostIsOutrun();
+
+        /** Batches of a stream will not come from its sender or from a survivor. */
+        void missed(String text);
     }
 
-    final Endings endings = new Endings();
+    private final Endings endings = new Endings();
     private final StreamId own;
     private final Local local;
     private final Roster roster;
     private final Sink sink;
-    private final Replica replica;
+
     private final Map<Address, Inbound> multicasts = new LinkedHashMap<>();
     private final Map<Address, Inbound> unicasts = new LinkedHashMap<>();
     private final Map<StreamId, Tail> tails = new LinkedHashMap<>();
 
-    Receivers(StreamId own, Local local, Roster roster, Sink sink, Replica replica) {
+    Receivers(StreamId own, Local local, Roster roster, Sink sink) {
         this.own = own;
         this.local = local;
         this.roster = roster;
         this.sink = sink;
-        this.replica = replica;
     }
 
     /** Makes the streams match the hosts, and moves on the agreement about those that are over. */
@@ -60,8 +69,11 @@ final class Receivers {
         for (Tail tail : tails.values()) {
             tail.follow(roster.scope(own.service()));
             if (tail.advance()) {
-                endings.add(tail.stream.id, tail.ending(), !replica.isReady());
-                replica.streamEnded(tail);
+                endings.add(tail.stream.id, tail.ending());
+                if (tail.behind()) {
+                    sink.missed("the last messages from " + tail.stream.id.sender()
+                            + " were missed, and no survivor has them any more");
+                }
             }
         }
         tails.values().removeIf(Tail::isDone);
@@ -72,7 +84,7 @@ final class Receivers {
             handOver(stream);
         }
         if (stream.complete) {
-            endings.add(stream.id, Ending.of(stream), !replica.isReady());
+            endings.add(stream.id, Ending.of(stream));
         } else {
             tails.put(stream.id, new Tail(stream, local));
         }
@@ -93,7 +105,7 @@ final class Receivers {
         unicasts.keySet().retainAll(stayed);
         long digest = 0;
         for (Inbound stream : broken) {
-            endings.add(stream.id, Ending.of(stream), false);
+            endings.add(stream.id, Ending.of(stream));
             digest += Local.mix(stream.id.incarnation(), stream.id.sender(), stream.position);
         }
         endings.revive(member -> local.view.containsMember(member) && !stayed.contains(member));
@@ -120,9 +132,17 @@ final class Receivers {
         Inbound stream = live(data.stream());
         if (stream != null) {
             stream.offer(data.batch(), mostWaitingBytes());
-            stream.retained.dropThrough(data.stable());
+            dropStable(stream, data.stable(), data.common());
             flow(stream);
         }
+    }
+
+    private void dropStable(Inbound stream, long stable, long common) {
+        stream.noteStable(stable, common);
+        if (stream.outrunsAHost()) {
+            sink.hostIsOutrun();
+        }
+        stream.retained.dropThrough(stable);
     }
 
     /** Room for all that a sender may keep for us while we are silent. */
@@ -145,7 +165,7 @@ final class Receivers {
                 admit(stream, admission);
             }
         }
-        stream.retained.dropThrough(status.stable());
+        dropStable(stream, status.stable(), status.common());
         flow(stream);
         acknowledge(stream);
         Frame resend = stream.gapBelow(status.last(), local.ticks);
@@ -156,9 +176,8 @@ final class Receivers {
     }
 
     private void admit(Inbound stream, Admission admission) {
-        boolean expectedGap = admission.merged() && !stream.admitted();
-        if (admission.base() > stream.position && !expectedGap) {
-            replica.skipped(stream, admission.base());
+        if (admission.base() > stream.position && stream.admitted()) {
+            sink.missed("messages from " + stream.id.sender() + " were missed while this member was unresponsive");
         }
         stream.admit(admission);
     }
@@ -180,19 +199,12 @@ final class Receivers {
         }
         Tail tail = tails.get(id);
         if (tail != null) {
-            local.send(member, tail.report(replica.appliedClaim()));
+            local.send(member, tail.report());
         } else if (ending != null) {
             local.send(
                     member,
                     new Frame.TailReport(
-                            id,
-                            query.scope(),
-                            ending.admitted(),
-                            false,
-                            ending.base(),
-                            ending.last(),
-                            ending.last(),
-                            replica.appliedClaim()));
+                            id, query.scope(), ending.admitted(), false, ending.base(), ending.last(), ending.last()));
         }
     }
 
@@ -230,7 +242,7 @@ final class Receivers {
 
     private void handOver(Inbound stream) {
         for (Batch batch = stream.next(); batch != null; batch = stream.next()) {
-            replica.accept(new Delivery(stream, batch));
+            sink.accept(new Delivery(stream, batch));
         }
     }
 
@@ -267,6 +279,11 @@ final class Receivers {
         return multicasts.values();
     }
 
+    /** Whether the stream is live, or has ended lately. */
+    boolean knows(StreamId stream) {
+        return roster.isLive(stream) || tails.containsKey(stream) || endings.get(stream) != null;
+    }
+
     boolean admittedBy(Address member) {
         Inbound stream = multicasts.get(member);
         return stream == null || stream.admitted();
@@ -287,10 +304,9 @@ final class Receivers {
         return !closing() && roster.allCurrent() && multicasts.values().stream().allMatch(Inbound::admitted);
     }
 
-    /** From here on, held batches begin with the next of each stream. */
-    void holdFromHere() {
-        endings.whileHolding().clear();
-        multicasts.values().forEach(stream -> stream.heldAbove = stream.position);
-        tails.values().forEach(tail -> tail.stream.heldAbove = tail.stream.position);
+    /** The multicasts that were handed over here, and that some host may not have received. */
+    void forEachUnstable(BiConsumer<StreamId, Batch> action) {
+        Stream.concat(multicasts.values().stream(), tails.values().stream().map(tail -> tail.stream))
+                .forEach(stream -> stream.retained.forEach(batch -> action.accept(stream.id, batch)));
     }
 }

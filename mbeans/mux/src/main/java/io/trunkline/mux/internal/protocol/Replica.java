@@ -2,272 +2,316 @@ package io.trunkline.mux.internal.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.mux.internal.wire.Batch;
 import io.trunkline.mux.internal.wire.Claim;
-import io.trunkline.mux.internal.wire.Frame;
-import io.trunkline.mux.internal.wire.Hosting;
+import io.trunkline.mux.internal.wire.Holdings;
+import io.trunkline.mux.internal.wire.Span;
 import io.trunkline.mux.internal.wire.StreamId;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jgroups.Address;
+import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a service has valid state here, which history that state has, and so where its batches go. */
+/**
+ * A service's state on this host: whether it is valid, which updates it has, and so where each batch goes. A state always
+ * has each stream's batches from the first, without a gap, so one number for each stream describes it.
+ */
 final class Replica {
-    private final StreamId own;
+    final Spool spool;
+    final MissingHosts missing;
+
     private final Local local;
-    private final Roster roster;
     private final Endpoint endpoint;
+    private final Stillness stillness;
+    private final Runnable changed;
 
-    /** Whether the service must have the same state as the other hosts, and so refetches when its claim loses. */
-    private boolean tracksState;
-
-    private boolean mergesItself;
-    private boolean ready;
+    private Map<StreamId, Long> applied = new LinkedHashMap<>();
+    /** Null while the application has no state that is worth anything. */
     private @Nullable Claim claim;
-    private Cut cut = Cut.EMPTY;
+    /** Whether the service must have the same state as the other hosts. If not, its own is only given on demand. */
+    private boolean tracked;
 
-    /** Whether the application's state and the held batches still amount to the history that the claim names. */
-    private boolean intact;
-
+    private boolean ready;
+    private boolean young = true;
     private boolean installing;
+    private boolean closed;
 
-    Replica(StreamId own, boolean tracksState, Local local, Roster roster, Endpoint endpoint) {
-        this.own = own;
+    /** Whether a service that tracks no state has given it to a host that does. */
+    private boolean provided;
+
+    /** Whether a service that tracks no state has a saved one, which its updates must be replayed into. */
+    private boolean mayRestore;
+
+    /** The application has taken it on itself to make up for what it missed. */
+    private boolean skipping;
+
+    private boolean replayDue;
+    private boolean recovering;
+    private List<Span> coveredWhileHeld = List.of();
+
+    /** @param changed hears of each change to what the other hosts are told: readiness, claim and tracking */
+    Replica(Local local, Endpoint endpoint, Spool spool, Stillness stillness, Runnable changed) {
         this.local = local;
-        this.roster = roster;
         this.endpoint = endpoint;
-        this.tracksState = tracksState;
-        if (tracksState) {
-            endpoint.stateWanted();
-            publish();
+        this.spool = spool;
+        this.stillness = stillness;
+        this.changed = changed;
+        missing = new MissingHosts(local);
+    }
+
+    // Batches
+
+    void accept(Delivery delivery) {
+        StreamId stream = delivery.stream();
+        Batch batch = delivery.batch();
+        boolean isNew = stream.isMulticast() && advance(stream, batch);
+        if (!stream.isMulticast() || batch.outOfBand()) {
+            if (ready) {
+                endpoint.deliver(delivery, false);
+            } else {
+                endpoint.hold(delivery);
+            }
+        } else if (isNew || (isApplying() && batch.number() <= applied(stream))) {
+            endpoint.deliver(delivery, !isNew);
         } else {
-            release();
+            endpoint.state().defer(delivery);
         }
     }
 
-    private void publish() {
-        roster.host(new Hosting(own.service(), own.incarnation(), ready, claim));
+    /** Returns whether the batch is the one that the state takes next. */
+    private boolean advance(StreamId stream, Batch batch) {
+        replayIfDue();
+        long last = applied(stream);
+        boolean isNext = isApplying() && (batch.number() == last + 1 || (skipsGaps() && batch.number() > last));
+        if (isNext) {
+            applied.put(stream, batch.number());
+        } else if (batch.number() > last) {
+            spool.start();
+        }
+        spool.add(stream, batch);
+        return isNext;
     }
+
+    private boolean isApplying() {
+        return ready && !closed;
+    }
+
+    private long applied(StreamId stream) {
+        return applied.getOrDefault(stream, 0L);
+    }
+
+    /** Delivers what the spool has beyond the state. That waits while the world is stopped. */
+    void replayIfDue() {
+        if (!replayDue || !isApplying() || stillness.blocked()) {
+            return;
+        }
+        List<Span> due = new ArrayList<>();
+        for (StreamId stream : spool.spans().streams()) {
+            long reach = spool.spans().reach(stream, applied(stream));
+            if (reach > applied(stream)) {
+                due.add(new Span(stream, applied(stream), reach));
+                applied.put(stream, reach);
+            }
+        }
+        if (!due.isEmpty() || !coveredWhileHeld.isEmpty()) {
+            endpoint.state().replay(due, coveredWhileHeld, recovering);
+        }
+        replayDue = false;
+        recovering = false;
+        coveredWhileHeld = List.of();
+    }
+
+    boolean skipsGaps() {
+        return !tracked || skipping;
+    }
+
+    void skipGaps(boolean enabled) {
+        skipping = enabled;
+    }
+
+    /** Counts the batches through {@code number} as applied, although some never were. */
+    void skipTo(StreamId stream, long number) {
+        if (number > applied(stream)) {
+            applied.put(stream, number);
+            replayDue = true;
+        }
+    }
+
+    /** A service that tracks no state need not remember every sender that it has ever had. */
+    void forgetStreams(Predicate<StreamId> chosen) {
+        if (!provided) {
+            applied.keySet().removeIf(chosen);
+        }
+    }
+
+    void noteProvided() {
+        provided = true;
+    }
+
+    void spoolUntilRestore() {
+        mayRestore = true;
+        spool.start();
+    }
+
+    /** Updates have come from another host's spool. */
+    void recovered() {
+        replayDue = true;
+        recovering = true;
+        replayIfDue();
+    }
+
+    // The state
+
+    void track() {
+        tracked = true;
+        spool.start();
+        changed.run();
+    }
+
+    void awaitState() {
+        ready = false;
+        spool.start();
+        endpoint.stateWanted();
+        changed.run();
+    }
+
+    /** The application has been given the saved snapshot, if there is one, and the endpoint's spool the batches. */
+    void restore(Saved saved) {
+        Holdings state = saved.state();
+        Holdings handover = saved.handover();
+        spool.include(state == null ? List.of() : state.spooled(), saved.spoolBytes());
+        spool.include(handover == null ? List.of() : handover.spooled(), 0);
+        requireNonNull(handover != null ? handover : state).absences().forEach(missing::learn);
+        if (state != null) {
+            applied = new LinkedHashMap<>(state.applied());
+            // A snapshot from before a handover ranks below every other state of its lineage.
+            claim = requireNonNull(state.claim())
+                    .branch(handover == null ? 1 : 0, false, local.self, local.nextSerial());
+        }
+    }
+
+    /** Whether installing this would lose an update that is applied here. */
+    boolean wouldLoseBy(Holdings offered) {
+        return hasState() && !coverage(List.of()).canYieldTo(Coverage.of(offered, List.of()));
+    }
+
+    void beginInstall() {
+        installing = true;
+    }
+
+    /** What an old state had beyond the snapshot is replayed. If it was set aside, the rest must never come again. */
+    void installed(Holdings snapshot, boolean setAside, Collection<Inbound> live) {
+        Coverage before = coverage(List.of());
+        boolean hadState = hasState();
+        applied = new LinkedHashMap<>(snapshot.applied());
+        if (setAside) {
+            before.applied()
+                    .forEach((stream, last) -> skipTo(stream, spool.spans().floor(stream, last)));
+        }
+        recovering =
+                hadState && before.applied().entrySet().stream().anyMatch(it -> it.getValue() > applied(it.getKey()));
+        coveredWhileHeld = live.stream()
+                .map(it -> new Span(
+                        it.id, Math.max(it.base, before.applied(it.id)), Math.min(it.position, applied(it.id))))
+                .filter(span -> span.after() < span.through())
+                .toList();
+        installing = false;
+        tracked = true;
+        young &= snapshot.young();
+        Claim taken = requireNonNull(snapshot.claim());
+        // Hosts that skip different updates have different states, although their numbers are the same.
+        release(setAside ? taken.branch(0, false, local.self, local.nextSerial()) : taken);
+    }
+
+    /** If the application's state is damaged, the spool still has the updates that only this host had. */
+    void installFailed(boolean damaged) {
+        installing = false;
+        if (damaged && tracked) {
+            claim = null;
+            applied = new LinkedHashMap<>();
+        }
+        changed.run();
+    }
+
+    /** Goes on with the state there is. */
+    void release(@Nullable Claim newClaim) {
+        claim = newClaim;
+        ready = true;
+        replayDue = true;
+        replayIfDue();
+        endpoint.release();
+        changed.run();
+    }
+
+    void rename(Claim newClaim) {
+        claim = newClaim;
+        changed.run();
+    }
+
+    /** The state stays as it is from here on, and what still arrives is spooled. */
+    void close() {
+        closed = tracked;
+    }
+
+    void mature() {
+        young = false;
+    }
+
+    // Facts
 
     boolean isReady() {
         return ready;
     }
 
+    boolean isTracked() {
+        return tracked;
+    }
+
+    /** Whether the updates so far may yet have to be replayed into an older state. */
+    boolean isYoung() {
+        return young && (tracked || mayRestore);
+    }
+
+    boolean isInstalling() {
+        return installing;
+    }
+
+    /** Whether the spool has batches that a gap keeps from being applied. */
+    boolean hasStrandedBatches() {
+        return spool.spans().list().stream().anyMatch(span -> span.through() > applied(span.stream()));
+    }
+
+    boolean isReplayDue() {
+        return replayDue && isApplying();
+    }
+
+    /** Whether there is a state here whose updates must not be lost. */
+    boolean hasState() {
+        return tracked && claim != null;
+    }
+
     @Nullable
-    Claim readyClaim() {
-        return ready ? claim : null;
+    Claim claim() {
+        return claim;
     }
 
-    /** The history that received batches go into, if that is decided. */
-    @Nullable
-    Claim appliedClaim() {
-        return ready || (installing && intact) ? claim : null;
+    /** Whether the stream has gone on beyond a batch that is neither applied nor spooled. */
+    boolean hasGapIn(Inbound stream) {
+        return spool.spans().reach(stream.id, applied(stream.id)) < stream.position;
     }
 
-    void mergeItself(boolean enabled) {
-        mergesItself = enabled;
+    /** Valid until the next batch. */
+    Coverage coverage(Collection<Inbound> live) {
+        List<StreamId> followed = claim == null
+                ? List.of()
+                : live.stream().filter(it -> !hasGapIn(it)).map(it -> it.id).toList();
+        return new Coverage(applied, spool.spans(), followed);
     }
 
-    void trackState() {
-        tracksState = true;
-    }
-
-    void accept(Delivery delivery) {
-        if (ready) {
-            endpoint.deliver(delivery, cut.covers(delivery.stream(), delivery.batch()));
-        } else {
-            endpoint.hold(delivery);
-        }
-    }
-
-    /** Until then the installed state is ahead of the streams, whose positions do not describe it. */
-    boolean caughtUpWithCut(Receivers receivers) {
-        return cut.numbers().keySet().stream()
-                .allMatch(id -> roster.isOver(id)
-                        || receivers.live().stream()
-                                .anyMatch(it -> it.id.equals(id) && it.position >= cut.through(id)));
-    }
-
-    /** The sender will not supply the batches through {@code number}. */
-    void skipped(Inbound stream, long number) {
-        if (stream.admitted() && ready) {
-            endpoint.alarm("messages from " + stream.id.sender() + " were missed while this member was unresponsive");
-        }
-        if (stream.id.isMulticast() && number > cut.through(stream.id)) {
-            missedBatches();
-        }
-    }
-
-    void streamEnded(Tail tail) {
-        StreamId id = tail.stream.id;
-        Claim mine = appliedClaim();
-        if (mine == null || cut.coversAll(id)) {
-            intact &= ready || cut.coversAll(id) || !tail.behind(report -> true);
-            return;
-        }
-        if (tail.stream.admitted() && tail.behind(report -> true)) {
-            endpoint.alarm("the last messages from " + id.sender() + " were missed, and no survivor has them any more");
-        }
-        boolean aheadOfAll = cut.through(id) > (tail.stream.admitted() ? tail.stream.position : 0);
-        if (aheadOfAll || tail.behind(report -> mine.equals(report.claim()))) {
-            missedBatches();
-        }
-    }
-
-    /** The state is now worse than that of any host that missed nothing. */
-    void missedBatches() {
-        intact = false;
-        if (ready && claim != null) {
-            claim = ownBranch(claim, 0);
-            publish();
-        }
-    }
-
-    private Claim ownBranch(Claim of, int hosts) {
-        return of.branch(hosts, false, local.self, local.nextSerial());
-    }
-
-    /** Gives this side of a merge a claim of its own, the same on all its hosts that have delivered the same. */
-    void merged(Merge merge, long brokenStreams) {
-        cut = cut.onlyFrom(merge.side());
-        Claim before = readyClaim();
-        if (before == null) {
-            return;
-        }
-        List<Address> peers = roster.hosts(own.service()).stream()
-                .filter(host -> before.sameLineage(host.hosting().readyClaim()))
-                .map(Host::member)
-                .toList();
-        long tag = Local.mix(Local.mix(merge.digest() + brokenStreams, before.tag()), before.lowest(), before.hosts());
-        claim = before.branch(before.hosts() == 0 ? 0 : peers.size(), merge.excluded(), Collections.min(peers), tag);
-        publish();
-    }
-
-    /** The hosts that can provide state, best claim first, then oldest first. */
-    List<Host> providers() {
-        return roster.hosts(own.service()).stream()
-                .filter(host -> host.hosting().readyClaim() != null && roster.isCurrent(host.member()))
-                .sorted(Comparator.comparing(
-                        host -> requireNonNull(host.hosting().claim())))
-                .toList();
-    }
-
-    /** Returns whether the service has lost to a better claim, and must fetch state. */
-    boolean outranked() {
-        Claim mine = readyClaim();
-        if (mine == null || !tracksState || !roster.allCurrent()) {
-            return false;
-        }
-        Claim best = providers().stream()
-                .findFirst()
-                .map(host -> host.hosting().claim())
-                .orElse(mine);
-        if (best.compareTo(mine) >= 0) {
-            return false;
-        }
-        if (mergesItself && mine.hosts() > 0) {
-            claim = best;
-            publish();
-            return false;
-        }
-        return true;
-    }
-
-    /** A service that fetches no state has a lineage of its own, which others may fetch on demand. */
-    void connected() {
-        if (ready && claim == null) {
-            claim = newLineage();
-            publish();
-        }
-    }
-
-    /** With no ready host, the one with the best state to fall back on goes first, else the oldest. */
-    void beginIfFirst(boolean hadReadyHost) {
-        List<Host> hosts = roster.hosts(own.service());
-        if (hosts.stream().anyMatch(host -> host.hosting().ready())) {
-            return;
-        }
-        Comparator<Host> byFallback =
-                Comparator.comparing(host -> host.hosting().claim(), Comparator.nullsLast(Comparator.naturalOrder()));
-        if (!Collections.min(hosts, byFallback).member().equals(local.self)) {
-            return;
-        }
-        if (claim != null) {
-            endpoint.alarm(
-                    "no host is left to fetch state from; the service goes on with the state it had, which may lack updates");
-            claim = ownBranch(claim, 1);
-        } else {
-            if (hadReadyHost) {
-                endpoint.alarm(
-                        "STATE LOST: the last host with state left before this one had fetched it; the service begins empty");
-            }
-            claim = newLineage();
-        }
-        release();
-    }
-
-    /** Younger than every lineage in sight, whatever the clocks say. */
-    private Claim newLineage() {
-        long bornMillis = local.nowMillis;
-        for (Host host : roster.hosts(own.service())) {
-            Claim theirs = host.hosting().claim();
-            if (theirs != null) {
-                bornMillis = Math.max(bornMillis, theirs.bornMillis() + 1);
-            }
-        }
-        return new Claim(bornMillis, local.self, 1, false, local.self, local.nextSerial());
-    }
-
-    void awaitState() {
-        ready = false;
-        intact = true;
-        endpoint.stateWanted();
-        publish();
-    }
-
-    void dropHeld() {
-        intact = false;
-        endpoint.dropHeld();
-    }
-
-    void beginInstall(Frame.Offer offer) {
-        installing = true;
-        intact = true;
-        claim = offer.claim();
-        cut = Cut.of(offer.cut());
-    }
-
-    /** If batches were dropped or missed meanwhile, the service needs another snapshot. */
-    void installed() {
-        installing = false;
-        tracksState = true;
-        if (intact) {
-            release();
-        } else {
-            publish();
-        }
-    }
-
-    void installFailed() {
-        installing = false;
-        intact = false;
-        claim = null;
-        cut = Cut.EMPTY;
-        publish();
-    }
-
-    /** Goes on with the state there is, after a fetch that was only a wish. */
-    void resume() {
-        if (!intact || claim == null) {
-            claim = ownBranch(claim != null ? claim : newLineage(), 0);
-        }
-        release();
-    }
-
-    private void release() {
-        ready = true;
-        endpoint.release(cut);
-        publish();
+    Holdings holdings(List<Span> spooled) {
+        return new Holdings(claim, new LinkedHashMap<>(applied), spooled, missing.list(), young);
     }
 }

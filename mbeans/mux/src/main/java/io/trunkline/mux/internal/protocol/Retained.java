@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Consecutive batches of one stream, kept until every receiver has them. */
 final class Retained {
@@ -23,6 +24,10 @@ final class Retained {
         while (!byNumber.isEmpty() && byNumber.firstKey() <= number) {
             byNumber.pollFirstEntry();
         }
+    }
+
+    void forEach(Consumer<Batch> action) {
+        byNumber.values().forEach(entry -> action.accept(entry.batch()));
     }
 
     int size() {

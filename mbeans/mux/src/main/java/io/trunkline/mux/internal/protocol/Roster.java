@@ -25,6 +25,7 @@ final class Roster {
     private final Set<String> unannounced = new LinkedHashSet<>();
     private Standing standing;
     private long announcedInTick;
+    private boolean confirmationWanted;
 
     Roster(Local local, boolean spectator, Consumer<String> serviceChanged) {
         this.local = local;
@@ -67,9 +68,16 @@ final class Roster {
         standing = newStanding;
     }
 
+    /** Returns the version of an announcement that only members who count this one in will acknowledge. */
+    long askForConfirmation() {
+        confirmationWanted = true;
+        return nextVersion();
+    }
+
     /** Tells the others what has changed, if anything has: everything in a new view, else only the changes. */
     void announce() {
-        boolean whole = !current(own);
+        boolean whole = !current(own) || confirmationWanted;
+        confirmationWanted = false;
         if (!whole && unannounced.isEmpty() && standing.equals(own.standing)) {
             return;
         }

@@ -20,13 +20,15 @@ final class Senders {
     private final Local local;
     private final Roster roster;
     private final Endpoint endpoint;
+    private final Outbound.Absentees absentees;
     private final Map<Address, Lane> lanes = new HashMap<>();
 
-    Senders(StreamId id, Local local, Roster roster, Endpoint endpoint) {
+    Senders(StreamId id, Local local, Roster roster, Endpoint endpoint, Outbound.Absentees absentees) {
+        this.absentees = absentees;
         this.local = local;
         this.roster = roster;
         this.endpoint = endpoint;
-        multicast = new Outbound(id, null, local, roster, endpoint);
+        multicast = new Outbound(id, null, local, roster, endpoint, absentees);
         local.view.forEach(member -> multicast.reserve(member, false));
     }
 
@@ -47,7 +49,7 @@ final class Senders {
 
     private Lane open(Host host) {
         var id = new StreamId(local.self, multicast.id.service(), multicast.id.incarnation(), local.nextSerial());
-        var stream = new Outbound(id, host.member(), local, roster, endpoint);
+        var stream = new Outbound(id, host.member(), local, roster, endpoint, absentees);
         stream.follow(List.of(host));
         return new Lane(host.hosting().incarnation(), stream);
     }

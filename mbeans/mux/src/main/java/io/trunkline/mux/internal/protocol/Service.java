@@ -15,6 +15,7 @@ final class Service {
 
     final StreamId own;
     final Endpoint endpoint;
+    final ServiceState state;
     final Replica replica;
     final Senders senders;
     final Receivers receivers;
@@ -23,25 +24,51 @@ final class Service {
     private final Local local;
     private final Roster roster;
     private final ServiceViews views;
+    private final Flush flush;
+    private final Reconciler.Fetcher fetcher = new Fetcher();
     private final long openedInTick;
     private long leavingSinceTick = NOT_LEAVING;
     private boolean connected;
     private boolean hasReadyHost;
-    private boolean hadReadyHost;
+
     private boolean congested;
 
-    Service(String id, boolean tracksState, Endpoint endpoint, Local local, Roster roster) {
+    Service(String id, Endpoint endpoint, Local local, Roster roster, Flush flush) {
+        this.flush = flush;
         this.endpoint = endpoint;
         this.local = local;
         this.roster = roster;
         own = new StreamId(local.self, id, roster.nextVersion(), StreamId.MULTICAST);
         openedInTick = local.ticks;
-        views = new ServiceViews(endpoint);
+        views = new ServiceViews(own, local, endpoint);
         stillness = new Stillness(endpoint);
-        provisions = new Provisions(local, endpoint);
-        senders = new Senders(own, local, roster, endpoint);
-        replica = new Replica(own, tracksState, local, roster, endpoint);
-        receivers = new Receivers(own, local, roster, new Inlet(), replica);
+        provisions = new Provisions(local, roster, endpoint);
+        receivers = new Receivers(own, local, roster, new Inlet());
+        state = new ServiceState(own, local, roster, endpoint, receivers, stillness);
+        replica = state.replica;
+        senders = new Senders(own, local, roster, endpoint, state);
+    }
+
+    private final class Fetcher implements Reconciler.Fetcher {
+        @Override
+        public boolean isFetching() {
+            return flush.isFetching(Service.this);
+        }
+
+        @Override
+        public void fetchState() {
+            flush.refetch(Service.this);
+        }
+
+        @Override
+        public void fetchUpdates(Host provider) {
+            flush.fetchUpdates(Service.this, provider);
+        }
+
+        @Override
+        public void startOver() {
+            flush.restart(Service.this);
+        }
     }
 
     private final class Inlet implements Receivers.Sink {
@@ -60,6 +87,21 @@ final class Service {
         public boolean congested() {
             return congested;
         }
+
+        @Override
+        public void accept(Delivery delivery) {
+            replica.accept(delivery);
+        }
+
+        @Override
+        public void hostIsOutrun() {
+            state.hostIsOutrun();
+        }
+
+        @Override
+        public void missed(String text) {
+            state.missed(text);
+        }
     }
 
     String id() {
@@ -75,56 +117,74 @@ final class Service {
         return !connected
                 || isLeaving()
                 || (!replica.isReady() && !hasReadyHost)
-                || views.awaitsEveryone()
+                || !views.isCurrent()
+                || views.numbering.waiting()
                 || receivers.lingering()
                 || provisions.waiting()
                 || senders.multicast.keepsPlaces();
     }
 
     void viewChanged(Set<Address> stayed, @Nullable Merge merge) {
+        state.follow(roster.hosts(id()));
         senders.viewChanged(stayed, merge != null);
+        views.numbering.retain(stayed);
         if (merge != null) {
-            replica.merged(merge, receivers.breakOff(stayed));
+            state.merged(merge, receivers.breakOff(stayed));
             views.merged(merge);
         }
     }
 
     /** Derives all that follows from the roster and the streams. */
-    void review(boolean hasSnapshot) {
+    void review() {
         List<Host> hosts = roster.hosts(id());
+        state.follow(hosts);
         senders.follow(hosts);
         receivers.follow(hosts);
         if (!receivers.closing() && (!views.awaitsEveryone() || heardFromAll(Limits.SILENT_TICKS))) {
-            publishView(hosts);
+            publishView(hosts, false);
         }
         boolean overdue = local.ticks > openedInTick + Limits.CONNECT_TICKS;
-        if (!connected && (overdue || (!views.awaitsEveryone() && heardFromAll(Limits.CONNECT_TICKS)))) {
+        if (!connected && (overdue || (views.isCurrent() && heardFromAll(Limits.CONNECT_TICKS)))) {
             if (views.awaitsEveryone()) {
-                publishView(hosts);
+                publishView(hosts, true);
             }
             connected = true;
-            replica.connected();
+            state.lineages.connected();
             endpoint.connected();
         }
+        hasReadyHost = state.lineages.follow(hosts);
+        state.review(fetcher, senders.multicast::settledWith, provisions.active());
         if (!replica.isReady()
                 && connected
                 && !isLeaving()
-                && !hasSnapshot
-                && receivers.isSteady()
-                && heardFromAll(Integer.MAX_VALUE)) {
-            replica.beginIfFirst(hadReadyHost);
+                && !state.isDeparting()
+                && !state.isRestoring()
+                && !flush.hasSnapshotFor(this)
+                && receivers.isSteady()) {
+            goOnIfNothingToFetch(hosts);
         }
-        hasReadyHost = hosts.stream().anyMatch(host -> host.hosting().ready());
-        hadReadyHost |= hasReadyHost;
-        provisions.review(receivers, replica);
+        provisions.review(receivers, replica, state.isRetired());
+    }
+
+    private void goOnIfNothingToFetch(List<Host> hosts) {
+        if (!hasReadyHost) {
+            if (heardFromAll(Integer.MAX_VALUE)) {
+                state.lineages.beginIfFirst(hosts);
+            }
+        } else if (replica.hasState()
+                && state.reconciler.knowsReadyHosts()
+                && flush.providers(this).isEmpty()) {
+            state.lineages.resumeBeside(hosts);
+        }
     }
 
     /** Only hosts that have admitted this one are in its view, so it misses nothing from any of them. */
-    private void publishView(List<Host> hosts) {
-        if (views.publish(hosts.stream()
-                .filter(host -> receivers.admittedBy(host.member()))
-                .map(Host::stream)
-                .toList())) {
+    private void publishView(List<Host> hosts, boolean atOnce) {
+        if (views.publish(
+                hosts.stream()
+                        .filter(host -> receivers.admittedBy(host.member()))
+                        .toList(),
+                atOnce)) {
             receivers.flowAll();
         }
     }
@@ -146,7 +206,8 @@ final class Service {
     boolean receive(Address member, Frame.OnStream frame) {
         if (frame instanceof Frame.Data data) {
             receivers.receive(data);
-            return provisions.waiting();
+            return provisions.waiting()
+                    || (replica.spool.exceeds(local.limits.spoolBytes()) && state.reviewSpool(fetcher));
         } else if (frame instanceof Frame.Ack ack) {
             Outbound stream = senders.find(member, ack.stream());
             boolean confirmed = stream != null && stream.receive(member, ack);
@@ -160,6 +221,8 @@ final class Service {
                 stream.resend(member, resend);
             }
             return false;
+        } else if (frame instanceof Frame.ViewReport report) {
+            views.numbering.receive(member, report);
         } else if (frame instanceof Frame.End end) {
             receivers.receive(end);
         } else if (frame instanceof Frame.TailQuery query) {
@@ -175,20 +238,23 @@ final class Service {
         reviewCongestion();
     }
 
-    /** Callbacks cannot wait for credit, so while they are overdrawn we slow the senders that cause them. */
+    /** Callbacks cannot wait for credit, so while they are overdrawn we slow the senders that cause them. So does a spool that overflows. */
     private void reviewCongestion() {
-        boolean overdrawn = !senders.all(stream -> !stream.overdrawn());
+        boolean overdrawn = !senders.all(stream -> !stream.overdrawn()) || state.overflows();
         if (overdrawn != congested) {
             congested = overdrawn;
             receivers.acknowledgeAll();
         }
     }
 
-    void tick() {
+    /** Returns whether the service needs a review. */
+    boolean tick() {
         senders.forEach(Outbound::tick);
         reviewCongestion();
         receivers.tick();
         provisions.tick();
+        views.numbering.tick();
+        return state.tick(fetcher, senders.multicast::settledWith);
     }
 
     Quiet quietReached() {
@@ -198,6 +264,7 @@ final class Service {
     void beginLeaving() {
         if (!isLeaving()) {
             leavingSinceTick = local.ticks;
+            state.beginLeaving(senders.multicast);
             senders.forEach(Outbound::sendStatus);
         }
     }
@@ -208,6 +275,7 @@ final class Service {
 
     boolean mayLeave() {
         return isLeaving()
+                && state.mayLeave(provisions.active())
                 && (senders.all(Outbound::receivedByAllThatAnswer)
                         || local.ticks > leavingSinceTick + Limits.LEAVE_TICKS);
     }
@@ -218,7 +286,9 @@ final class Service {
             local.sendToOthers(new Frame.End(own, senders.multicast.last()));
         }
         senders.forEach(Outbound::close);
+        local.closedViewNumber = Math.max(local.closedViewNumber, views.numbering.lastNumber());
+        FinalState last = state.leave();
         roster.withdraw(id());
-        endpoint.left();
+        endpoint.left(last);
     }
 }

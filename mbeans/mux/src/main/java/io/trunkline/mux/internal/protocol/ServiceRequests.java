@@ -31,7 +31,7 @@ public final class ServiceRequests {
 
     /** Whether the service reconciles with the other side of a merge by itself, instead of refetching. */
     public void mergeItself(boolean enabled) {
-        service.replica.mergeItself(enabled);
+        service.state.reconciler.mergeItself(enabled);
     }
 
     /** Starts the round for this service without waiting for others. */
@@ -46,16 +46,53 @@ public final class ServiceRequests {
         core.settle(service);
     }
 
-    /** Batches that counted as consumed never reached the application. */
+    /** Spooled batches could not be read back, so the state is worse than any other host's. */
     public void lostBatches() {
-        service.replica.missedBatches();
+        service.state.lineages.demote();
         core.settle(service);
     }
 
-    /** The held batches have reached their cap. */
-    public void heldTooMuch() {
-        flush.restart(service);
+    /** The spool keeps batches in memory that it cannot write. */
+    public void spoolUnwritable() {
+        service.replica.spool.cannotWrite();
+    }
+
+    /** The service has a saved state, which it gets only if it asks for state. */
+    public void spoolUntilRestore() {
+        service.replica.spoolUntilRestore();
+    }
+
+    /** Takes the state of a service that has tracked none out of use, until {@link #restored}. */
+    public void beginRestore() {
+        service.state.expectRestore();
+        flush.refetch(service);
         core.settle(service);
+    }
+
+    /** With null, the saved state could not be read, and the service goes on as it was. */
+    public void restored(@Nullable Saved saved) {
+        service.state.restore(saved);
+        if (saved == null) {
+            service.state.lineages.resume();
+        }
+        core.settle(service);
+    }
+
+    /** Makes sure of the state ahead of a close, then calls {@link StateEndpoint#retired}. */
+    public void retire() {
+        service.state.retire(service.senders.multicast.last());
+        core.settle(service);
+    }
+
+    /** Keeps nothing more for the missing hosts of this node name. Returns whether there were any. */
+    public boolean forgetHost(String node) {
+        boolean any = service.replica.missing.forget(absence -> absence.node().equals(node));
+        core.settle(service);
+        return any;
+    }
+
+    public long spooledBytes() {
+        return service.replica.spool.bytes();
     }
 
     public void downloaded(long transfer) {
@@ -70,13 +107,18 @@ public final class ServiceRequests {
         onTransfer(transfer, it -> it.fail(problem));
     }
 
+    /** The application failed in the middle of taking the state. */
+    public void installFailed(long transfer, String problem) {
+        onTransfer(transfer, it -> it.fail(problem, true));
+    }
+
     private void onTransfer(long transfer, Consumer<Transfer> step) {
         flush.onTransfer(transfer, step);
         core.settle(service);
     }
 
-    public void snapshotTaken(Recipient recipient, long bytes) {
-        service.provisions.taken(recipient, bytes);
+    public void snapshotTaken(Recipient recipient, long bytes, long spoolBytes) {
+        service.provisions.taken(recipient, bytes, spoolBytes);
     }
 
     public void snapshotFailed(Recipient recipient, String problem) {

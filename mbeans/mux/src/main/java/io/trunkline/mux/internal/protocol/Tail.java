@@ -3,11 +3,9 @@ package io.trunkline.mux.internal.protocol;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.internal.wire.Batch;
-import io.trunkline.mux.internal.wire.Claim;
 import io.trunkline.mux.internal.wire.Frame;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
@@ -63,10 +61,9 @@ final class Tail {
         }
     }
 
-    Frame.TailReport report(@Nullable Claim claim) {
+    Frame.TailReport report() {
         long kept = stream.position - stream.retained.size();
-        return new Frame.TailReport(
-                stream.id, scope, stream.admitted(), open, stream.base, kept, stream.position, claim);
+        return new Frame.TailReport(stream.id, scope, stream.admitted(), open, stream.base, kept, stream.position);
     }
 
     boolean isOpen() {
@@ -124,18 +121,13 @@ final class Tail {
         return reports.values().stream().filter(Frame.TailReport::admitted);
     }
 
-    /** Whether one of the chosen hosts ends with batches that this one cannot get. */
-    boolean behind(Predicate<Frame.TailReport> chosen) {
-        return participants()
-                .filter(chosen)
-                .anyMatch(report -> reach(report) > (stream.admitted() ? stream.position : report.base()));
+    /** Whether another host ends with batches that this one cannot get. */
+    boolean behind() {
+        return stream.admitted() && participants().anyMatch(report -> reach(report) > stream.position);
     }
 
     Ending ending() {
         long last = participants().mapToLong(this::reach).max().orElse(0);
-        boolean agreed = participants().allMatch(report -> reach(report) == last);
-        return stream.admitted()
-                ? new Ending(true, stream.base, stream.heldAbove, stream.position, agreed && stream.position == last)
-                : new Ending(false, last, last, last, agreed);
+        return stream.admitted() ? Ending.of(stream) : new Ending(false, last, last);
     }
 }

@@ -3,11 +3,16 @@ package io.trunkline.mux.internal.protocol;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.Holdings;
+import io.trunkline.mux.internal.wire.Position;
+import io.trunkline.mux.internal.wire.Span;
 import io.trunkline.mux.internal.wire.StreamId;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to bring one service's state from one provider. */
+/** One attempt to bring a service's state, or only spooled updates, from one provider. */
 final class Transfer {
     /** An offer may wait behind a thousand others, and its provider needs to hear only that it is still wanted. */
     private static final int REMINDER_TICKS = 5_000 / Limits.TICK_MILLIS;
@@ -24,18 +29,26 @@ final class Transfer {
     final long id;
     final Service service;
     private final Host provider;
-    private final Map<StreamId, Long> marks;
+    /** Null if no state is wanted. */
+    private final @Nullable Map<StreamId, Long> marks;
+
     private final long timeoutMillis;
     private final Local local;
     private final Roster roster;
     private Phase phase = Phase.ASKING;
     private Frame.@Nullable Offer offer;
     private @Nullable String problem;
+    private boolean setsAside;
     private long progress = -1;
     private long progressInTick;
 
     Transfer(
-            Service service, Host provider, Map<StreamId, Long> marks, long timeoutMillis, Local local, Roster roster) {
+            Service service,
+            Host provider,
+            @Nullable Map<StreamId, Long> marks,
+            long timeoutMillis,
+            Local local,
+            Roster roster) {
         this.id = local.nextSerial();
         this.service = service;
         this.provider = provider;
@@ -47,10 +60,28 @@ final class Transfer {
         ask();
     }
 
+    boolean bringsState() {
+        return marks != null;
+    }
+
+    /** A snapshot must reach each sender's mark, and the point where the batches that are spooled here begin. */
     private void ask() {
+        Coverage own = service.replica.coverage(List.of());
+        List<Position> needed = new ArrayList<>();
+        List<Span> has = new ArrayList<>(own.spooled().list());
+        for (Inbound stream : service.receivers.live()) {
+            has.add(new Span(stream.id, stream.position, Long.MAX_VALUE));
+            if (marks != null) {
+                long here = Math.max(own.applied(stream.id), own.spooled().floor(stream.id, stream.position));
+                needed.add(new Position(stream.id, Math.max(here, marks.getOrDefault(stream.id, 0L))));
+            }
+        }
+        if (marks == null) {
+            own.applied().forEach((stream, last) -> has.add(new Span(stream, 0, last)));
+        }
         local.send(
                 provider.member(),
-                new Frame.Fetch(service.id(), id, local.view.getViewId(), Cuts.needed(service.receivers, marks)));
+                new Frame.Fetch(service.id(), id, local.view.getViewId(), bringsState(), needed, has));
     }
 
     void tick() {
@@ -85,7 +116,7 @@ final class Transfer {
 
     void download() {
         phase = Phase.DOWNLOADING;
-        service.endpoint.download(id, provider.member(), requireNonNull(offer).bytes(), timeoutMillis);
+        service.endpoint.state().download(requireNonNull(offer), provider.member(), timeoutMillis);
     }
 
     boolean isDownloading() {
@@ -108,32 +139,57 @@ final class Transfer {
         }
     }
 
-    /** Installs only when it is certain that the snapshot and the held batches fit together. */
     void review() {
         if (needsProvider() && !roster.isLive(provider.stream())) {
             phase = Phase.OVER;
-        } else if (phase == Phase.DOWNLOADED && !service.receivers.closing()) {
-            Frame.Offer offered = requireNonNull(offer);
-            if (!service.replica.isReady() && Cuts.fits(service.receivers, Cut.of(offered.cut()), roster)) {
-                phase = Phase.INSTALLING;
-                service.replica.beginInstall(offered);
-                service.endpoint.install(id);
+        } else if (phase == Phase.DOWNLOADED) {
+            phase = Phase.OVER;
+            if (bringsState()) {
+                install(requireNonNull(offer).holdings());
             } else {
-                phase = Phase.OVER;
+                absorb();
+                service.replica.recovered();
             }
         }
+    }
+
+    /** Replaces no state whose updates would be lost, unless it is set aside first. */
+    private void install(Holdings offered) {
+        if (service.replica.isReady() || service.state.isDeparting()) {
+            return;
+        }
+        setsAside = service.replica.wouldLoseBy(offered);
+        if (setsAside && !service.state.reconciler.prevails(provider)) {
+            problem = "the state of " + provider.member() + " lacks updates that this one has";
+            return;
+        }
+        phase = Phase.INSTALLING;
+        absorb();
+        service.replica.beginInstall();
+        service.endpoint.state().install(id, setsAside ? service.replica.holdings(List.of()) : null);
+    }
+
+    private void absorb() {
+        Frame.Offer offered = requireNonNull(offer);
+        service.replica.spool.include(offered.holdings().spooled(), offered.spoolBytes());
+        offered.holdings().absences().forEach(service.replica.missing::learn);
+        service.endpoint.state().absorb(id);
     }
 
     void installed() {
         if (phase == Phase.INSTALLING) {
             phase = Phase.OVER;
-            service.replica.installed();
+            service.replica.installed(requireNonNull(offer).holdings(), setsAside, service.receivers.live());
         }
     }
 
     void fail(String reason) {
+        fail(reason, false);
+    }
+
+    void fail(String reason, boolean stateDamaged) {
         if (phase == Phase.INSTALLING) {
-            service.replica.installFailed();
+            service.replica.installFailed(stateDamaged);
         }
         phase = Phase.OVER;
         problem = reason;
@@ -141,7 +197,7 @@ final class Transfer {
 
     /** Whether a whole snapshot is here, which is better than beginning empty if its provider has died since. */
     boolean hasSnapshot() {
-        return phase == Phase.DOWNLOADED || phase == Phase.INSTALLING;
+        return bringsState() && (phase == Phase.DOWNLOADED || phase == Phase.INSTALLING);
     }
 
     boolean isInstalling() {
@@ -160,7 +216,7 @@ final class Transfer {
 
     void close() {
         releaseProvider();
-        service.endpoint.abandon(id);
+        service.endpoint.state().abandon(id);
     }
 
     private void releaseProvider() {

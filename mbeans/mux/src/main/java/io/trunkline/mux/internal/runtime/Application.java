@@ -4,15 +4,20 @@ import io.trunkline.mux.MuxReceiver;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jgroups.Address;
 import org.jgroups.Event;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
 import org.jgroups.UpHandler;
 import org.jgroups.View;
+import org.jgroups.util.AsciiString;
+import org.jgroups.util.MessageBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +29,12 @@ final class Application {
     private static final int PULL_QUEUE_BYTES = 1 << 20;
     private static final int PULL_QUEUE_MESSAGES = 1_000;
 
+    /** Whether a receiver has a method of its own for batches. JGroups' default hides what a callback throws. */
+    private static final ClassValue<Boolean> TAKES_BATCHES = overrides(MessageBatch.class);
+
+    private static final ClassValue<Boolean> TAKES_MESSAGES = overrides(Message.class);
+
+    final FilteredMessages messages;
     final Lane inbox;
     final Lane outOfBand;
     final Lane replies;
@@ -32,18 +43,50 @@ final class Application {
     private final ThrottledLog failures = new ThrottledLog(Application.class);
     private final ThrottledLog neglect = new ThrottledLog(Application.class);
 
+    /** Saves a look-up for each message. Any thread may write it, and a stale value only costs that look-up. */
+    private @Nullable Class<?> knownToTakeMessages;
+
     // Guarded by pulled.
     private final Queue<Message> pulled = new ArrayDeque<>();
     private long pulledBytes;
     private boolean everPulled;
     private volatile boolean anyQueued;
 
+    private final ClassLoader loader;
+    private final AtomicReference<@Nullable String> untoldSuspension = new AtomicReference<>();
+    private volatile boolean toldOfSuspension;
+
+    /** A call into the application. */
+    @FunctionalInterface
+    interface Call {
+        void run() throws Exception;
+    }
+
     Application(ServiceChannel channel, Figures figures, ClassLoader loader) {
         this.channel = channel;
         this.figures = figures;
+        this.loader = loader;
+        messages = new FilteredMessages(loader);
         inbox = Lane.forCallbacks(1, loader);
         outOfBand = Lane.forCallbacks(OUT_OF_BAND_THREADS, loader);
         replies = Lane.forCallbacks(OUT_OF_BAND_THREADS, loader);
+    }
+
+    private static ClassValue<Boolean> overrides(Class<?> parameter) {
+        return new ClassValue<>() {
+            @Override
+            protected Boolean computeValue(Class<?> receiver) {
+                return declarerOf(receiver, "receive", parameter) != Receiver.class;
+            }
+        };
+    }
+
+    static Class<?> declarerOf(Class<?> type, String method, Class<?> parameter) {
+        try {
+            return type.getMethod(method, parameter).getDeclaringClass();
+        } catch (NoSuchMethodException e) {
+            throw new IllegalArgumentException(type + " is no Receiver", e);
+        }
     }
 
     /** What a callback throws is logged and counted, and harms no one. */
@@ -79,11 +122,47 @@ final class Application {
 
     private void push(Message message) {
         UpHandler handler = channel.getUpHandler();
+        Receiver receiver = channel.getReceiver();
         if (handler != null) {
             handler.up(message);
+        } else if (receiver.getClass() == knownToTakeMessages) {
+            receiver.receive(message);
         } else {
-            channel.getReceiver().receive(message);
+            pushToUnknown(receiver, message);
         }
+    }
+
+    private void pushToUnknown(Receiver receiver, Message message) {
+        if (TAKES_MESSAGES.get(receiver.getClass())) {
+            knownToTakeMessages = receiver.getClass();
+            receiver.receive(message);
+        } else {
+            receiver.receive(batchOf(List.of(message)));
+        }
+    }
+
+    /** Whether messages that have travelled together should go to {@link #receive(List)}. */
+    boolean takesBatches() {
+        Receiver receiver = channel.getReceiver();
+        return receiver != null && channel.getUpHandler() == null && TAKES_BATCHES.get(receiver.getClass());
+    }
+
+    /** Several messages from one sender to one destination. */
+    void receive(List<Message> together) {
+        if (anyQueued) {
+            pushQueued();
+        }
+        channel.getReceiver().receive(batchOf(together));
+    }
+
+    private MessageBatch batchOf(List<Message> together) {
+        Message first = together.get(0);
+        return new MessageBatch(
+                first.getDest(),
+                first.getSrc(),
+                new AsciiString(channel.getClusterName()),
+                first.getDest() == null,
+                together);
     }
 
     /** Gives a receiver that was set late the messages that came before it. */
@@ -167,6 +246,48 @@ final class Application {
         }
     }
 
+    void suspect(Address member) {
+        UpHandler handler = channel.getUpHandler();
+        if (handler != null) {
+            guard(() -> handler.up(new Event(Event.SUSPECT, List.of(member))));
+        }
+        tell(receiver -> receiver.suspect(member));
+    }
+
+    void suspended(String reason) {
+        untoldSuspension.set(reason);
+        inbox.execute(this::tellOfSuspension);
+    }
+
+    /** Runs in the inbox, and may do so ahead of its turn. */
+    void tellOfSuspension() {
+        String reason = untoldSuspension.getAndSet(null);
+        if (reason != null && !toldOfSuspension) {
+            toldOfSuspension = true;
+            tell(receiver -> receiver.suspended(reason));
+        }
+    }
+
+    void resumedIf(BooleanSupplier ready) {
+        inbox.execute(() -> {
+            if (toldOfSuspension && ready.getAsBoolean()) {
+                toldOfSuspension = false;
+                tell(MuxReceiver::resumed);
+            }
+        });
+    }
+
+    /** For a call on a thread that is not one of the inbox's. */
+    void withItsLoader(Call call) throws Exception {
+        ClassLoader before = Thread.currentThread().getContextClassLoader();
+        Thread.currentThread().setContextClassLoader(loader);
+        try {
+            call.run();
+        } finally {
+            Thread.currentThread().setContextClassLoader(before);
+        }
+    }
+
     void tell(Consumer<MuxReceiver> callback) {
         if (channel.getReceiver() instanceof MuxReceiver receiver) {
             guard(() -> callback.accept(receiver));
@@ -183,6 +304,9 @@ final class Application {
     }
 
     void setState(InputStream in) throws Exception {
+        if (ReplicatedMaps.install(channel.stateHolder(), in, messages.objects)) {
+            return;
+        }
         if (channel.getReceiver() != null) {
             channel.getReceiver().setState(in);
         } else {

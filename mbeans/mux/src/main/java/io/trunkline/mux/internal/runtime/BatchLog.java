@@ -1,25 +1,89 @@
 package io.trunkline.mux.internal.runtime;
 
-import io.trunkline.mux.internal.wire.Batch;
-import io.trunkline.mux.internal.wire.Frame;
-import io.trunkline.mux.internal.wire.FrameCodec;
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.mux.internal.wire.Span;
+import io.trunkline.mux.internal.wire.StoredForms.Spooled;
 import io.trunkline.mux.internal.wire.StreamId;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.BiConsumer;
-import org.jgroups.util.ByteArray;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Batches in order: the first few in memory, the rest in a spool file. One thread at a time. */
+/** Batches in order: the first few in memory, the rest in a spool file. One thread at a time appends. */
 final class BatchLog implements AutoCloseable {
-    private static final long MEMORY_BYTES = 1 << 20;
+    private static final long MEMORY_BYTES = 128 << 10;
+
+    /** What a log held at one time. Any thread can read it until the log is closed. */
+    record Contents(List<Spooled> first, @Nullable SpoolFile file, long onDisk, List<Spooled> last) {
+        void forEach(BatchRecords.Sink sink) throws IOException {
+            for (Spooled spooled : first) {
+                sink.accept(spooled);
+            }
+            if (file != null) {
+                var in = new DataInputStream(file.input(0));
+                for (long i = 0; i < onDisk; i++) {
+                    sink.accept(requireNonNull(BatchRecords.read(in)));
+                }
+            }
+            for (Spooled spooled : last) {
+                sink.accept(spooled);
+            }
+        }
+
+        /** Gives each batch of the spans once, each stream's in order. Batches that were stored late take another pass. */
+        void forEach(List<Span> spans, BatchRecords.Sink sink) throws IOException {
+            Map<StreamId, Deque<Span>> due = new HashMap<>();
+            spans.forEach(span -> due.computeIfAbsent(span.stream(), unused -> new ArrayDeque<>())
+                    .add(span));
+            var progress = new AtomicBoolean(true);
+            while (!due.isEmpty()) {
+                if (!progress.getAndSet(false)) {
+                    throw new IOException(
+                            "the spool lacks " + due.values().iterator().next().peek());
+                }
+                forEach(spooled -> {
+                    if (takeIfNext(due, spooled)) {
+                        progress.set(true);
+                        sink.accept(spooled);
+                    }
+                });
+            }
+        }
+
+        private static boolean takeIfNext(Map<StreamId, Deque<Span>> due, Spooled spooled) {
+            Deque<Span> ofStream = due.get(spooled.stream());
+            long number = spooled.batch().number();
+            if (ofStream == null || ofStream.element().after() != number - 1) {
+                return false;
+            }
+            Span span = ofStream.remove();
+            if (number < span.through()) {
+                ofStream.addFirst(new Span(span.stream(), number, span.through()));
+            } else if (ofStream.isEmpty()) {
+                due.remove(span.stream());
+            }
+            return true;
+        }
+
+        /** Writes them as {@link BatchRecords}. */
+        void copy(List<Span> spans, OutputStream out) throws IOException {
+            forEach(spans, spooled -> BatchRecords.write(spooled, out));
+            BatchRecords.writeEnd(out);
+        }
+    }
 
     private final Path directory;
-    private final List<Frame.Data> inMemory = new ArrayList<>();
+    private final List<Spooled> first = new ArrayList<>();
+    private final List<Spooled> unwritten = new ArrayList<>();
     private @Nullable SpoolFile file;
     private long onDisk;
     private long bytes;
@@ -32,37 +96,29 @@ final class BatchLog implements AutoCloseable {
         return bytes;
     }
 
-    /** After a failure the log is as it was, but takes no more. */
-    void append(StreamId stream, Batch batch) throws IOException {
-        var entry = new Frame.Data(stream, 0, batch);
-        if (file == null && bytes + batch.weight() <= MEMORY_BYTES) {
-            inMemory.add(entry);
+    /** Throws when the file first fails. That batch and all later ones are kept in memory. */
+    void append(Spooled spooled) throws IOException {
+        bytes += spooled.batch().weight();
+        if (bytes <= MEMORY_BYTES) {
+            first.add(spooled);
+        } else if (!unwritten.isEmpty()) {
+            unwritten.add(spooled);
         } else {
-            if (file == null) {
-                file = new SpoolFile(directory);
+            try {
+                if (file == null) {
+                    file = new SpoolFile(directory);
+                }
+                BatchRecords.write(spooled, file.unbufferedOutput());
+                onDisk++;
+            } catch (IOException e) {
+                unwritten.add(spooled);
+                throw new IOException("cannot spool to " + directory + " (" + e + ")", e);
             }
-            ByteArray encoded = FrameCodec.encode(entry);
-            byte[] record = ByteBuffer.allocate(Integer.BYTES + encoded.getLength())
-                    .putInt(encoded.getLength())
-                    .put(encoded.getArray(), encoded.getOffset(), encoded.getLength())
-                    .array();
-            file.write(file.size(), record, 0, record.length);
-            onDisk++;
         }
-        bytes += batch.weight();
     }
 
-    void replay(BiConsumer<StreamId, Batch> reader) throws IOException {
-        inMemory.forEach(entry -> reader.accept(entry.stream(), entry.batch()));
-        if (file != null) {
-            var in = new DataInputStream(file.input());
-            for (long i = 0; i < onDisk; i++) {
-                byte[] record = new byte[in.readInt()];
-                in.readFully(record);
-                var entry = (Frame.Data) FrameCodec.decode(new ByteArray(record));
-                reader.accept(entry.stream(), entry.batch());
-            }
-        }
+    Contents contents() {
+        return new Contents(List.copyOf(first), file, onDisk, List.copyOf(unwritten));
     }
 
     @Override

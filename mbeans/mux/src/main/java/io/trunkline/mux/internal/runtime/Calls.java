@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jgroups.EmptyMessage;
 import org.jgroups.Message;
+import org.jgroups.ObjectMessage;
 import org.jgroups.blocks.RequestCorrelator;
 import org.jgroups.conf.ClassConfigurator;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +43,17 @@ final class Calls {
 
     /** The reply with no value to a request that {@link #awaitsReply}. */
     static Message emptyReply(Message request) {
-        RequestCorrelator.Header header = requireNonNull(header(request));
-        return new EmptyMessage(request.getSrc())
-                .putHeader(
-                        header.corrId,
-                        new RequestCorrelator.Header(RequestCorrelator.Header.RSP, header.req_id, header.corrId));
+        return asReply(new EmptyMessage(request.getSrc()), request, RequestCorrelator.Header.RSP);
+    }
+
+    /** A reply that fails the call to which {@code part}, a request or a reply, belongs. It has no addresses. */
+    static Message failure(Message part, String problem) {
+        return asReply(
+                new ObjectMessage(null, new IllegalArgumentException(problem)), part, RequestCorrelator.Header.EXC_RSP);
+    }
+
+    private static Message asReply(Message reply, Message part, byte type) {
+        RequestCorrelator.Header header = requireNonNull(header(part));
+        return reply.putHeader(header.corrId, new RequestCorrelator.Header(type, header.req_id, header.corrId));
     }
 }

@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.wire.Holdings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one snapshot to the joiner's spool. It pulls, so little is in memory, and installs only a whole copy. */
+/** Copies one transfer to the joiner's spool. It pulls, so little is in memory, and installs only a whole copy. */
 final class Download {
     private static final int AHEAD_BYTES = 2 * Snapshots.PULL_BYTES;
 
@@ -20,6 +21,7 @@ final class Download {
     private final Session session;
     private final Address provider;
     private final long bytes;
+    private final long spoolBytes;
     private final long timeoutMillis;
 
     /** An empty element ends the wait of an abandoned download. */
@@ -29,11 +31,12 @@ final class Download {
     private @Nullable SpoolFile file;
     private boolean abandoned;
 
-    Download(Session session, long transfer, Address provider, long bytes, long timeoutMillis) {
+    Download(Session session, Frame.Offer offer, Address provider, long timeoutMillis) {
         this.session = session;
-        this.transfer = transfer;
+        transfer = offer.transfer();
         this.provider = provider;
-        this.bytes = bytes;
+        bytes = offer.bytes();
+        spoolBytes = offer.spoolBytes();
         this.timeoutMillis = timeoutMillis;
     }
 
@@ -86,20 +89,33 @@ final class Download {
         }
     }
 
+    InputStream batches() {
+        return spooled(0);
+    }
+
     /** Runs between two deliveries. */
-    void install() {
+    void install(@Nullable Holdings setAside) {
         try {
-            session.application.setState(spooled());
-            session.figures.stateInstalled(provider, bytes);
-            session.group.history.transferred(session.group.self(), session.id, provider, bytes);
+            if (setAside != null) {
+                session.state.keeper.setAside(setAside, provider);
+            }
+        } catch (IOException e) {
+            session.request(
+                    it -> it.transferFailed(transfer, "the state that it would replace cannot be set aside: " + e));
+            return;
+        }
+        try {
+            session.application.setState(spooled(spoolBytes));
+            session.figures.stateInstalled(provider, bytes - spoolBytes);
+            session.group.history.transferred(session.group.self(), session.id, provider, bytes - spoolBytes);
             session.request(it -> it.installed(transfer));
         } catch (Exception | Error e) {
-            session.request(it -> it.transferFailed(transfer, "setState failed: " + e));
+            session.request(it -> it.installFailed(transfer, "setState failed: " + e));
         }
     }
 
-    private synchronized InputStream spooled() {
-        return requireNonNull(file).input();
+    private synchronized InputStream spooled(long start) {
+        return requireNonNull(file).input(start);
     }
 
     synchronized void abandon() {

@@ -11,6 +11,7 @@ public final class Figures {
     public final LongAdder bytesSent = new LongAdder();
     public final LongAdder messagesReceived = new LongAdder();
     public final LongAdder bytesReceived = new LongAdder();
+    public final LongAdder messagesReplayed = new LongAdder();
     public final LongAdder backlogMessages = new LongAdder();
     public final LongAdder backlogBytes = new LongAdder();
     public final LongAdder callbackFailures = new LongAdder();

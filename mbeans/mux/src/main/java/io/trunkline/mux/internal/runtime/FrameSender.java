@@ -27,11 +27,13 @@ final class FrameSender implements Network {
     private record Outgoing(@Nullable Address destination, Frame frame) {}
 
     private final JChannel channel;
+    private final HostProbes probes;
     private final Queue<Outgoing> queue = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean sending = new AtomicBoolean();
     private final ThrottledLog failures = new ThrottledLog(FrameSender.class);
 
-    FrameSender(JChannel channel) {
+    FrameSender(JChannel channel, HostProbes probes) {
+        this.probes = probes;
         this.channel = channel;
     }
 
@@ -56,6 +58,16 @@ final class FrameSender implements Network {
                 membership.up(new Event(Event.SUSPECT, List.of(member)));
             }
         });
+    }
+
+    @Override
+    public String locate(Address member) {
+        return probes.locate(member);
+    }
+
+    @Override
+    public void probe(Address member, String location) {
+        probes.probe(member, location);
     }
 
     void flush() {

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.config.ActiveConfiguration;
+import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
 import io.trunkline.mux.internal.protocol.GroupObserver;
 import io.trunkline.mux.internal.protocol.Limits;
 import io.trunkline.mux.internal.protocol.MuxCore;
+import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.wire.Frame;
 import io.trunkline.mux.internal.wire.FrameCodec;
 import io.trunkline.mux.internal.wire.MalformedFrameException;
@@ -48,6 +50,7 @@ final class Group implements UpHandler {
     final Settings settings;
     final JChannel channel;
     final History history;
+    final PauseWatch pauses = new PauseWatch();
     private final FrameSender sender;
     private final Events events;
     private final Map<String, Session> sessions = new ConcurrentHashMap<>();
@@ -71,7 +74,8 @@ final class Group implements UpHandler {
         this.channel = channel;
         this.settings = settings;
         this.events = events;
-        sender = new FrameSender(channel);
+        sender = new FrameSender(
+                channel, new HostProbes(channel, (member, refused) -> run(it -> it.probed(member, refused))));
         timer = new ScheduledThreadPoolExecutor(
                 1,
                 task -> Workers.newThread(task, "trunkline-mux-timer-" + stack),
@@ -87,8 +91,14 @@ final class Group implements UpHandler {
             channel = configuration.newChannel(stack, settings.portOffset());
             var group = new Group(stack, channel, settings, events, history);
             channel.setUpHandler(group);
+            ConnectivityCheck.of(channel)
+                    .ifPresent(check -> check.whenExcluded(others -> {
+                        group.runLocked(it -> it.excludedBy(others));
+                        Workers.POOL.execute(group::flush);
+                    }));
             channel.setName(settings.nodeName());
             channel.connect(settings.groupName(stack));
+            group.pauses.start(channel.getProtocolStack());
             group.schedule(group::tick, Limits.TICK_MILLIS);
             return group;
         } catch (Exception e) {
@@ -152,9 +162,17 @@ final class Group implements UpHandler {
     void runLocked(Consumer<MuxCore> action) {
         lock.lock();
         try {
-            action.accept(requireNonNull(core));
+            pauses.check(requireNonNull(core));
+            action.accept(core);
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** Makes sure that the core knows of a pause that has just ended. */
+    void noticePause() {
+        if (pauses.isOverdue()) {
+            run(unused -> {});
         }
     }
 
@@ -183,9 +201,13 @@ final class Group implements UpHandler {
         flush();
     }
 
-    void open(Session session, boolean wantsState) {
+    /** @param publish lets other threads send. It runs under the lock, so that no send reaches the core ahead of the service. */
+    void open(Session session, boolean wantsState, @Nullable Saved saved, Runnable publish) {
         sessions.put(session.id, session);
-        run(it -> it.open(session.id, wantsState, session));
+        run(it -> {
+            publish.run();
+            it.open(session.id, wantsState, saved, session);
+        });
     }
 
     void forget(Session session) {
@@ -308,6 +330,34 @@ final class Group implements UpHandler {
         @Override
         public void stateProvided(Address joiner, String service, long bytes) {
             history.transferred(joiner, service, self(), bytes);
+        }
+
+        @Override
+        public void excluded(List<Address> others) {
+            history.add(History.GroupChange.EXCLUDED, self(), "this member was excluded by " + others);
+        }
+
+        @Override
+        public void merged(List<List<Address>> sides) {
+            history.add(History.GroupChange.MERGED, self(), "the sides " + sides + " have merged");
+        }
+
+        @Override
+        public void placeInDoubt(String reason) {
+            pauses.setInDoubt(true);
+            history.add(
+                    History.GroupChange.SUSPENDED,
+                    self(),
+                    reason + "; its services are not ready until its place is confirmed");
+        }
+
+        @Override
+        public void placeConfirmed() {
+            pauses.setInDoubt(false);
+            history.add(
+                    History.GroupChange.CONFIRMED,
+                    self(),
+                    "every member of the view has confirmed this member's place");
         }
 
         @Override

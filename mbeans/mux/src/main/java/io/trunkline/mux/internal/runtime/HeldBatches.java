@@ -1,20 +1,16 @@
 package io.trunkline.mux.internal.runtime;
 
-import io.trunkline.mux.internal.protocol.Cut;
 import io.trunkline.mux.internal.protocol.Delivery;
-import io.trunkline.mux.internal.protocol.ServiceRequests;
-import io.trunkline.mux.internal.wire.Batch;
-import io.trunkline.mux.internal.wire.StreamId;
+import io.trunkline.mux.internal.wire.StoredForms.Spooled;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 
 /**
- * What arrives while a service waits for state. It is stored on a lane of its own, so that it holds back no credit
- * however long {@code setState} takes. Ordered multicasts can be dropped for a later snapshot; the rest cannot, so when
- * that finds no room it stays in memory and does hold credit.
+ * The unicasts and out-of-band messages that arrive while a service waits for state. They are stored on a lane of their
+ * own, so that they hold back no credit however long {@code setState} takes. No snapshot can stand in for them, so when
+ * they find no room they stay in memory and do hold credit.
  */
 final class HeldBatches {
     private final Session session;
@@ -22,77 +18,39 @@ final class HeldBatches {
     private final Lane lane = Lane.serial();
 
     // Owned by the lane, then by whoever replays.
-    private Part ordered;
-    private final Part others;
-    private boolean overflowReported;
-
-    private final class Part {
-        final BatchLog log = new BatchLog(settings.spoolDirectory());
-        final List<Delivery> unstored = new ArrayList<>();
-
-        void add(Delivery delivery, long capBytes) {
-            if (unstored.isEmpty() && log.bytes() < capBytes) {
-                try {
-                    log.append(delivery.stream(), delivery.batch());
-                    session.consumed(delivery);
-                    return;
-                } catch (IOException e) {
-                    session.alarm("cannot spool to " + settings.spoolDirectory() + " (" + e
-                            + "); senders wait until the service is ready");
-                }
-            }
-            unstored.add(delivery);
-        }
-
-        void replay(BiConsumer<StreamId, Batch> reader) throws IOException {
-            log.replay(reader);
-            unstored.forEach(delivery -> reader.accept(delivery.stream(), delivery.batch()));
-        }
-
-        void close() {
-            log.close();
-            unstored.forEach(session::consumed);
-        }
-    }
+    private final BatchLog log;
+    private final List<Delivery> unstored = new ArrayList<>();
+    private boolean unwritable;
 
     HeldBatches(Session session, Settings settings) {
         this.session = session;
         this.settings = settings;
-        ordered = new Part();
-        others = new Part();
+        log = new BatchLog(settings.spoolDirectory());
     }
 
     void add(Delivery delivery) {
         lane.execute(() -> {
-            if (!Cut.applies(delivery.stream(), delivery.batch())) {
-                others.add(delivery, settings.spoolBytes());
+            if (unwritable || log.bytes() >= settings.limits().spoolBytes()) {
+                unstored.add(delivery);
                 return;
             }
-            ordered.add(delivery, Long.MAX_VALUE);
-            if (ordered.log.bytes() > settings.spoolBytes() && !overflowReported) {
-                overflowReported = true;
-                session.alarm(
-                        "over " + settings.spoolBytes()
-                                + " bytes of messages came before the state; the flush is retried. If this repeats, raise SpoolBytes");
-                session.request(ServiceRequests::heldTooMuch);
+            try {
+                log.append(new Spooled(delivery.stream(), delivery.batch()));
+            } catch (IOException e) {
+                unwritable = true;
+                session.alarm(e.getMessage() + "; senders wait until the service is ready");
             }
-        });
-    }
-
-    void dropOrdered() {
-        lane.execute(() -> {
-            ordered.close();
-            ordered = new Part();
-            overflowReported = false;
+            session.consumed(delivery);
         });
     }
 
     /** Reads everything back, once nothing more is added, and frees it. */
-    void replay(BiConsumer<StreamId, Batch> reader) throws IOException {
-        CompletableFuture.runAsync(() -> {}, lane).join();
+    void replay(BatchRecords.Sink reader) throws IOException {
         try {
-            ordered.replay(reader);
-            others.replay(reader);
+            CompletableFuture.supplyAsync(log::contents, lane).join().forEach(reader);
+            for (Delivery delivery : unstored) {
+                reader.accept(new Spooled(delivery.stream(), delivery.batch()));
+            }
         } finally {
             discard();
         }
@@ -100,8 +58,8 @@ final class HeldBatches {
 
     void discard() {
         lane.execute(() -> {
-            ordered.close();
-            others.close();
+            log.close();
+            unstored.forEach(session::consumed);
         });
     }
 }

@@ -1,14 +1,20 @@
 package io.trunkline.mux.internal.runtime;
 
 import io.trunkline.mux.internal.protocol.Delivery;
+import io.trunkline.mux.internal.runtime.MessageCodec.Receipt;
 import io.trunkline.mux.internal.wire.Batch;
+import io.trunkline.mux.internal.wire.Frame;
 import io.trunkline.mux.internal.wire.StreamId;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jgroups.Address;
 import org.jgroups.Message;
 import org.jgroups.UpHandler;
 import org.jgroups.util.ByteArray;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one connection's batches and replies back into messages for the application. */
 final class Inbox {
@@ -30,7 +36,23 @@ final class Inbox {
         return progress.get();
     }
 
+    /** A batch has reached this member, to be delivered or held. Called under the core's lock. */
+    void arrived(Delivery delivery) {
+        if (delivery.batch().messages() == 1) {
+            var reader = new MessageCodec.Reader(delivery.batch().payload());
+            if (reader.advance() && reader.receipt() == Receipt.WHEN_ARRIVED) {
+                Workers.POOL.execute(() -> giveReceipt(delivery.stream().sender(), reader.receiptNumber()));
+            }
+        }
+    }
+
+    private void giveReceipt(Address member, long number) {
+        session.group.send(
+                member, new Frame.Reply(session.id, MessageCodec.receipt(number).alone()));
+    }
+
     void add(Delivery delivery, boolean covered) {
+        arrived(delivery);
         Lane lane = delivery.batch().outOfBand() ? application.outOfBand : application.inbox;
         lane.execute(() -> {
             try {
@@ -42,25 +64,28 @@ final class Inbox {
     }
 
     void deliver(StreamId stream, Batch batch, boolean covered) {
-        Address destination = stream.isMulticast() ? null : session.self;
+        session.awaitPlace();
+        Address destination = stream.isMulticast() ? null : ownAddress();
         boolean own = stream.sender().equals(session.self);
+        List<Message> together = batch.messages() > 1 && application.takesBatches() ? new ArrayList<>() : null;
         var reader = new MessageCodec.Reader(batch.payload());
         while (!session.isClosed() && reader.advance()) {
-            if ((own && (reader.notForSender() || channel.getDiscardOwnMessages())) || (covered && reader.isPlain())) {
+            boolean discarded = own && (reader.notForSender() || channel.getDiscardOwnMessages());
+            if (reader.isPlain() && together == null) {
+                if (!discarded && !covered) {
+                    deliverPlain(reader.plainMessage(stream.sender(), destination));
+                }
                 continue;
             }
-            try {
-                Message message = reader.message(stream.sender(), destination);
-                if (!covered) {
-                    application.receive(message, cancelled);
-                } else if (Calls.awaitsReply(message)) {
-                    // The call's effect came with the state, and its caller is still waiting for this member.
-                    session.send(Calls.emptyReply(message));
-                }
-            } catch (Exception | Error e) {
-                application.failed(e);
+            if (!discarded) {
+                deliver(reader, stream.sender(), destination, covered, together);
             }
-            progress.lazySet(progress.get() + 1);
+            if (reader.receipt() == Receipt.WHEN_CONSUMED) {
+                giveReceipt(stream.sender(), reader.receiptNumber());
+            }
+        }
+        if (together != null && !together.isEmpty()) {
+            application.guard(() -> application.receive(together));
         }
         if (!covered) {
             session.figures.messagesReceived.add(batch.messages());
@@ -68,17 +93,106 @@ final class Inbox {
         }
     }
 
+    /** The common case, which is kept short for the compiler's sake. */
+    private void deliverPlain(Message message) {
+        try {
+            application.receive(message, cancelled);
+        } catch (Exception | Error e) {
+            application.failed(e);
+        }
+        progress.lazySet(progress.get() + 1);
+    }
+
+    private void deliver(
+            MessageCodec.Reader reader,
+            Address sender,
+            @Nullable Address destination,
+            boolean covered,
+            @Nullable List<Message> together) {
+        try {
+            Message message = read(reader, sender, destination);
+            if (covered) {
+                // The call's effect came with the state, and its caller is still waiting for this member.
+                if (Calls.awaitsReply(message)) {
+                    session.send(Calls.emptyReply(message));
+                }
+            } else if (together != null) {
+                together.add(message);
+            } else {
+                receive(message);
+            }
+        } catch (Exception | Error e) {
+            application.failed(e);
+        }
+        progress.lazySet(progress.get() + 1);
+    }
+
+    /** A dispatcher throws when it cannot serialize its answer into a message of bytes. */
+    private void receive(Message message) throws InterruptedException {
+        try {
+            application.receive(message, cancelled);
+        } catch (RuntimeException e) {
+            if (Calls.awaitsReply(message)) {
+                String problem = channel.label() + " on " + session.self + " cannot answer: " + e;
+                session.send(Calls.failure(message, problem).setDest(message.getSrc()));
+            }
+            throw e;
+        }
+    }
+
+    private Message read(MessageCodec.Reader reader, Address sender, @Nullable Address destination) throws Exception {
+        try {
+            return reader.message(sender, destination, application.messages);
+        } catch (UnreadableMessageException e) {
+            String problem = cannotRead("a message", sender, e.getCause());
+            session.figures.lastProblem = problem;
+            if (Calls.awaitsReply(e.head)) {
+                session.send(Calls.failure(e.head, problem).setDest(sender));
+            }
+            throw e;
+        }
+    }
+
+    private String cannotRead(String what, Address sender, @Nullable Throwable reason) {
+        return channel.label() + " on " + session.self + " cannot read " + what + " from " + sender + ": " + reason;
+    }
+
+    private Address ownAddress() {
+        return session.addresses.own(session.self);
+    }
+
     void addReply(Address sender, ByteArray encoded) {
+        var reader = new MessageCodec.Reader(encoded);
+        if (!reader.advance()) {
+            return;
+        }
+        if (reader.receipt() == Receipt.GIVEN) {
+            session.sender.receipts.given(sender, reader.receiptNumber());
+            return;
+        }
         application.replies.execute(() -> {
             try {
-                var reader = new MessageCodec.Reader(encoded);
                 UpHandler dispatcher = channel.getUpHandler();
-                if (dispatcher != null && reader.advance()) {
-                    dispatcher.up(reader.message(sender, session.self));
+                if (dispatcher != null) {
+                    dispatcher.up(readReply(reader, sender));
                 }
             } catch (Exception | Error e) {
                 application.failed(e);
             }
+            if (reader.receipt() != Receipt.NONE) {
+                giveReceipt(sender, reader.receiptNumber());
+            }
         });
+    }
+
+    /** A reply that cannot be read becomes one that fails its call, which would otherwise wait for its timeout. */
+    private Message readReply(MessageCodec.Reader reader, Address sender) throws IOException, ClassNotFoundException {
+        try {
+            return FilteredMessages.withObjectChecked(reader.message(sender, ownAddress(), application.messages));
+        } catch (UnreadableMessageException e) {
+            return Calls.failure(e.head, cannotRead("the answer", sender, e.getCause()))
+                    .setSrc(e.head.getSrc())
+                    .setDest(ownAddress());
+        }
     }
 }

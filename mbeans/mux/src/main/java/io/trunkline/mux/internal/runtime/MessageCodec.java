@@ -6,23 +6,42 @@ import io.trunkline.mux.internal.wire.MalformedFrameException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import org.jgroups.Address;
 import org.jgroups.BytesMessage;
+import org.jgroups.EmptyMessage;
 import org.jgroups.Message;
-import org.jgroups.MessageFactory;
 import org.jgroups.util.ByteArray;
 import org.jgroups.util.ByteArrayDataInputStream;
 import org.jgroups.util.ByteArrayDataOutputStream;
+import org.jgroups.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Application messages inside a batch. Each is a 32-bit word (length, then two flag bits) and its bytes: the bare payload
- * of a plain {@link BytesMessage}, or else a type and JGroups' own encoding without addresses.
+ * of a plain {@link BytesMessage}, or else the full form. That is a byte of
+ * options, the fields that they announce, a type, and JGroups' own encoding without addresses.
  */
 final class MessageCodec {
     private static final int FULL_FORM = 1;
     private static final int NOT_FOR_SENDER = 2;
     private static final int FLAG_BITS = 2;
+
+    // The options of the full form.
+    private static final int HAS_SOURCE = 1;
+    private static final int RECEIPT_SHIFT = 1;
+
+    /** What a message has to do with {@link Message.Flag#RSVP}. All but the first come with the sender's number for it. */
+    enum Receipt {
+        NONE,
+        WHEN_CONSUMED,
+        WHEN_ARRIVED,
+        /** Not a message for the application, but the answer to one of the other two. */
+        GIVEN
+    }
+
+    private static final List<Receipt> RECEIPT_CODES =
+            List.of(Receipt.NONE, Receipt.WHEN_CONSUMED, Receipt.WHEN_ARRIVED, Receipt.GIVEN);
 
     /** A message ready to be appended. A plain one still shares the caller's array. */
     record Encoded(int flags, ByteArray bytes) {
@@ -45,33 +64,53 @@ final class MessageCodec {
 
     private MessageCodec() {}
 
-    static Encoded encode(Message message) {
-        int flags = message.getDest() == null && message.isFlagSet(Message.TransientFlag.DONT_LOOPBACK)
-                ? NOT_FOR_SENDER
-                : 0;
-        if (message.getClass() == BytesMessage.class
+    /** Whether the message is bytes and nothing else. */
+    static boolean isPlain(Message message) {
+        return message.getClass() == BytesMessage.class
                 && message.getArray() != null
                 && message.getFlags(false) == 0
-                && message.getNumHeaders() == 0) {
-            checkSize(message.getLength());
-            return new Encoded(flags, new ByteArray(message.getArray(), message.getOffset(), message.getLength()));
-        }
-        checkSize(message.getLength());
-        var out = new ByteArrayDataOutputStream(message.getLength() + 64, true);
+                && message.getNumHeaders() == 0;
+    }
+
+    /** For a message that {@link #isPlain}, from a sender with no generated address. */
+    static Encoded encodePlain(Message message) {
+        return new Encoded(flags(message), new ByteArray(message.getArray(), message.getOffset(), length(message)));
+    }
+
+    private static int flags(Message message) {
+        return message.isFlagSet(Message.TransientFlag.DONT_LOOPBACK) ? NOT_FOR_SENDER : 0;
+    }
+
+    /** The full form. The {@code source} is the sender's generated address, if it has one. */
+    static Encoded encode(Message message, @Nullable Address source, Receipt receipt, long receiptNumber) {
+        var out = new ByteArrayDataOutputStream(length(message) + 128, true);
         try {
+            out.writeByte((source == null ? 0 : HAS_SOURCE) | RECEIPT_CODES.indexOf(receipt) << RECEIPT_SHIFT);
+            if (receipt != Receipt.NONE) {
+                out.writeLong(receiptNumber);
+            }
+            if (source != null) {
+                Util.writeAddress(source, out);
+            }
             out.writeShort(message.getType());
             message.writeToNoAddrs(message.getSrc(), out);
         } catch (IOException e) {
-            throw new IllegalArgumentException("the message cannot be encoded: " + e.getMessage(), e);
+            throw new IllegalArgumentException("the message cannot be encoded: " + e, e);
         }
-        return new Encoded(flags | FULL_FORM, out.getBuffer());
+        return new Encoded(flags(message) | FULL_FORM, out.getBuffer());
     }
 
-    private static void checkSize(int bytes) {
+    static Encoded receipt(long number) {
+        return encode(new EmptyMessage(), null, Receipt.GIVEN, number);
+    }
+
+    private static int length(Message message) {
+        int bytes = message.getLength();
         if (bytes > MuxChannel.MAX_MESSAGE_BYTES) {
             throw new IllegalArgumentException("a message of " + bytes + " bytes is over the limit of "
                     + MuxChannel.MAX_MESSAGE_BYTES + "; split it, or move it as state");
         }
+        return bytes;
     }
 
     /** Walks a batch. Every message gets an array of its own, since the batch may still be forwarded. */
@@ -107,16 +146,40 @@ final class MessageCodec {
             return (flags & FULL_FORM) == 0;
         }
 
-        Message message(Address sender, @Nullable Address destination) throws IOException, ClassNotFoundException {
-            Message message;
+        Receipt receipt() {
+            return isPlain() || batch.position() - start <= Long.BYTES
+                    ? Receipt.NONE
+                    : RECEIPT_CODES.get((batch.get(start) >> RECEIPT_SHIFT) & 3);
+        }
+
+        long receiptNumber() {
+            return batch.getLong(start + 1);
+        }
+
+        Message plainMessage(Address sender, @Nullable Address destination) {
+            return new BytesMessage()
+                    .setArray(Arrays.copyOfRange(batch.array(), start, batch.position()))
+                    .setSrc(sender)
+                    .setDest(destination);
+        }
+
+        /** The {@code sender} is the stack's address, for which the message may carry a generated one. */
+        Message message(Address sender, @Nullable Address destination, FilteredMessages messages)
+                throws IOException, ClassNotFoundException, UnreadableMessageException {
             if (isPlain()) {
-                message = new BytesMessage().setArray(Arrays.copyOfRange(batch.array(), start, batch.position()));
-            } else {
-                var in = new ByteArrayDataInputStream(batch.array(), start, batch.position() - start);
-                message = MessageFactory.create(in.readShort());
-                message.readFrom(in);
+                return plainMessage(sender, destination);
             }
-            return message.setSrc(sender).setDest(destination);
+            var in = new ByteArrayDataInputStream(batch.array(), start, batch.position() - start);
+            int options = in.readByte();
+            in.skipBytes(receipt() == Receipt.NONE ? 0 : Long.BYTES);
+            Address source = (options & HAS_SOURCE) == 0 ? sender : Util.readAddress(in);
+            Message message = messages.create(in.readShort()).setSrc(source).setDest(destination);
+            try {
+                message.readFrom(in);
+            } catch (IOException | ClassNotFoundException | RuntimeException | LinkageError e) {
+                throw new UnreadableMessageException(message, e);
+            }
+            return message;
         }
     }
 }

@@ -28,7 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One stack of a factory: its open services, and the group that it is in for as long as it has any. */
 public final class Multiplexer {
+    private static final System.Logger LOG = System.getLogger(Multiplexer.class.getName());
     private static final int MAX_ID_LENGTH = 255;
+    private static final long LATE_SAVE_MILLIS = 5_000;
 
     /** Keeps MBeans in step with the stack. */
     public interface Watcher {
@@ -43,13 +45,14 @@ public final class Multiplexer {
     private record Listening(MembershipListener listener, Lane lane) {}
 
     final Registrations registrations;
+    final LateSaves lateSaves = new LateSaves();
     private final String name;
     private final ActiveConfiguration configuration;
     private final Supplier<Settings> settings;
     private final Map<String, ServiceChannel> services = new ConcurrentHashMap<>();
     private final List<Listening> listeners = new CopyOnWriteArrayList<>();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
-    private final History history = new History();
+    private final History history;
 
     /** Guards {@link #joining}, and is held while leaving, which takes seconds. */
     private final Object membershipLock = new Object();
@@ -66,6 +69,7 @@ public final class Multiplexer {
         this.name = name;
         this.configuration = configuration;
         this.settings = settings;
+        history = new History(name);
         registrations = new Registrations(name, settings);
     }
 
@@ -180,6 +184,7 @@ public final class Multiplexer {
             registrations.left();
             watchers.forEach(Watcher::groupChanged);
             leaving.leave();
+            history.awaitTold();
         }
     }
 
@@ -189,6 +194,7 @@ public final class Multiplexer {
         var done = new CountDownLatch(1);
         restarts.writeLock().lockInterruptibly();
         try {
+            services().forEach(ServiceChannel::announceRestart);
             List<ServiceChannel> connected =
                     services().stream().filter(service -> service.suspend(done)).toList();
             synchronized (membershipLock) {
@@ -218,6 +224,12 @@ public final class Multiplexer {
     public void stop() {
         refuseConnects();
         services().forEach(ServiceChannel::close);
+        for (String id : lateSaves.awaitAll(LATE_SAVE_MILLIS)) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    () -> "the state of service '" + id + "' on stack '" + name
+                            + "' is not saved yet, because one of its callbacks does not return; it is lost if the process ends first");
+        }
     }
 
     public boolean startFlush(long timeoutMillis) throws InterruptedException {

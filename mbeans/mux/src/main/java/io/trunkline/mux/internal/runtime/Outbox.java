@@ -71,7 +71,7 @@ final class Outbox {
         return creditBytes - parkedBytes.get();
     }
 
-    /** Returns false if the outbox is closed. An {@code urgent} message has a caller waiting for its answer. */
+    /** Returns false if the outbox is closed. An {@code urgent} message leaves at once, in a batch of its own. */
     boolean add(MessageCodec.Encoded message, boolean outOfBand, boolean urgent) {
         boolean sealed;
         synchronized (this) {

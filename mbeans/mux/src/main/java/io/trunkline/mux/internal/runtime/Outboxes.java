@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
+import io.trunkline.mux.MissingHostsException;
 import io.trunkline.mux.ServiceBacklogException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A service's way out: an outbox per destination, and the wait for credit in front of them. */
 final class Outboxes {
+    private static final int URGENT_FLAGS = Message.Flag.DONT_BUNDLE.value() | Message.Flag.RSVP.value();
+
     private final String label;
     private final Settings settings;
     private final Outbox.Sink sink;
@@ -23,6 +26,7 @@ final class Outboxes {
     private final AtomicInteger waiting = new AtomicInteger();
     private volatile boolean paused;
     private volatile boolean closed;
+    private volatile @Nullable String refusal;
 
     // Guarded by this.
     private boolean parking;
@@ -35,8 +39,8 @@ final class Outboxes {
     }
 
     /** Returns false, having sent nothing, if the service has disconnected. */
-    boolean send(Message message, MessageCodec.Encoded encoded) throws InterruptedException {
-        Outbox outbox = outbox(message.getDest());
+    boolean send(@Nullable Address member, Message message, MessageCodec.Encoded encoded) throws InterruptedException {
+        Outbox outbox = outbox(member);
         if (outbox == null) {
             return false;
         }
@@ -49,7 +53,16 @@ final class Outboxes {
                                 + " bytes, and a send from a callback cannot wait for credit; send from another thread, or send less");
             }
         }
-        return outbox.add(encoded, message.isFlagSet(Message.Flag.OOB), Calls.awaitsReply(message));
+        String refused = refusal;
+        if (refused != null && outbox == multicast) {
+            throw new MissingHostsException(label + " cannot send, because " + refused);
+        }
+        return outbox.add(encoded, message.isFlagSet(Message.Flag.OOB), isUrgent(message));
+    }
+
+    /** A message that asks for a receipt must be alone in its batch, where its arrival is noticed. */
+    private static boolean isUrgent(Message message) {
+        return (message.getFlags(false) & URGENT_FLAGS) != 0 || Calls.awaitsReply(message);
     }
 
     /** Only a callback's own return may be able to free the credit that it would wait for. */
@@ -80,7 +93,7 @@ final class Outboxes {
         waiting.incrementAndGet();
         try {
             synchronized (room) {
-                while (!hasRoom(outbox) && !closed) {
+                while (!hasRoom(outbox) && !closed && (refusal == null || outbox != multicast)) {
                     room.wait();
                 }
             }
@@ -108,6 +121,12 @@ final class Outboxes {
         }
     }
 
+    /** With null, multicasts pass again. */
+    void refuseMulticasts(@Nullable String reason) {
+        refusal = reason;
+        wake();
+    }
+
     void destinationGone(Address destination) {
         credit(destination, settings.limits().windowBytes(), false);
         unicasts.remove(destination);
@@ -115,6 +134,15 @@ final class Outboxes {
 
     long multicastCreditBytes() {
         return multicast.balanceBytes();
+    }
+
+    void submitAll() {
+        synchronized (this) {
+            if (!parking) {
+                forEach(outbox -> outbox.submitAll(false));
+            }
+        }
+        sink.flush();
     }
 
     /** Submits what has been sent. While paused, senders wait, and what callbacks send is kept here. */

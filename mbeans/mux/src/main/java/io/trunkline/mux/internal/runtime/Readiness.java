@@ -8,6 +8,8 @@ import java.util.concurrent.TimeUnit;
 final class Readiness {
     private long generation;
     private boolean ready;
+    private boolean suspended;
+    private long suspensions;
     private boolean closed;
     private long failures;
     private String lastFailure = "";
@@ -29,6 +31,21 @@ final class Readiness {
         }
     }
 
+    /** While suspended, the service is not ready although it may have its state. */
+    synchronized void suspend() {
+        suspended = true;
+        suspensions++;
+    }
+
+    synchronized long suspensions() {
+        return suspensions;
+    }
+
+    synchronized void reinstate(long afterSuspensions) {
+        suspended &= afterSuspensions != suspensions;
+        notifyAll();
+    }
+
     synchronized void fail(String problem) {
         failures++;
         lastFailure = problem;
@@ -46,17 +63,17 @@ final class Readiness {
     }
 
     synchronized boolean isReady() {
-        return ready;
+        return ready && !suspended;
     }
 
     synchronized boolean await(Duration timeout) throws InterruptedException {
         long startNanos = System.nanoTime();
         long leftNanos = TimeUnit.NANOSECONDS.convert(timeout);
-        while (!ready && !closed && leftNanos > 0) {
+        while (!isReady() && !closed && leftNanos > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, leftNanos);
             leftNanos = TimeUnit.NANOSECONDS.convert(timeout) - (System.nanoTime() - startNanos);
         }
-        return ready;
+        return isReady();
     }
 
     /** Waits for readiness, or for a failure beyond the {@code known} ones, and returns what went wrong. */

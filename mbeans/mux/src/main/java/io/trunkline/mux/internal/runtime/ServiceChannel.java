@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.Role;
+import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
 import java.io.Serializable;
 import java.time.Duration;
@@ -11,18 +12,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jgroups.Address;
 import org.jgroups.ChannelListener;
 import org.jgroups.JChannel;
-import org.jgroups.MergeView;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
 import org.jgroups.StateTransferException;
 import org.jgroups.UpHandler;
 import org.jgroups.View;
-import org.jgroups.ViewId;
 import org.jgroups.blocks.MessageDispatcher;
+import org.jgroups.blocks.RpcDispatcher;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link MuxChannel} that applications get. Each connect makes a {@link Session}, which does the work. */
@@ -31,10 +32,12 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     final transient Figures figures = new Figures();
     final transient Application application;
-    private final AtomicLong viewNumbers = new AtomicLong();
+    private volatile long lastViewNumber;
     private transient volatile @Nullable Session session;
+
     private transient volatile CountDownLatch restarted = new CountDownLatch(0);
-    private volatile boolean wantsState;
+    private volatile @Nullable String groupName;
+    private final transient StateSource source = new StateSource(this);
     private volatile boolean mergesItself;
 
     ServiceChannel(String id, Multiplexer multiplexer) {
@@ -56,11 +59,11 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         lock.lock();
         try {
             checkClosed();
-            if (session != null && !wantsState) {
+            if (session != null && !source.isRegistered()) {
                 throw new IllegalStateException(
                         label() + " is connected; register before connecting, or call getState()");
             }
-            wantsState = true;
+            source.register();
             if (session == null) {
                 multiplexer.registrations.add(id);
             }
@@ -71,36 +74,60 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     }
 
     @Override
+    public MuxChannel connect(@Nullable String group) throws Exception {
+        if (!isConnected()) {
+            groupName = group;
+        }
+        return connect();
+    }
+
+    @Override
     public MuxChannel connect() throws Exception {
         multiplexer.restarts.readLock().lockInterruptibly();
         lock.lock();
         try {
             checkClosed();
             if (session == null) {
+                state = State.CONNECTING;
                 open(multiplexer.group());
             }
             return this;
         } finally {
+            if (state == State.CONNECTING) {
+                state = State.OPEN;
+            }
             multiplexer.registrations.withdraw(id);
             lock.unlock();
             multiplexer.restarts.readLock().unlock();
         }
     }
 
-    private void open(Group group) throws InterruptedException {
+    private void open(Group group) throws InterruptedException, StateTransferException {
+        joined(group.channel);
         var opened = new Session(this, group);
-        local_addr = opened.self;
-        name = group.channel.getName();
-        cluster_name = group.channel.getClusterName();
+        boolean tracksState = source.isTracked();
+        Saved saved;
+        try {
+            saved = tracksState ? source.restore(opened) : null;
+        } catch (StateTransferException e) {
+            opened.state.close();
+            throw e;
+        }
+        local_addr = opened.addresses.own(opened.self);
+        cluster_name = groupName != null ? groupName : group.channel.getClusterName();
         if (up_handler != null) {
             up_handler.setLocalAddress(local_addr);
         }
-        session = opened;
-        // As in JGroups, the first view's callback already sees a connected channel.
-        state = State.CONNECTED;
         try {
-            group.open(opened, wantsState);
+            group.open(opened, tracksState, saved, () -> {
+                session = opened;
+                // As in JGroups, the first view's callback already sees a connected channel.
+                state = State.CONNECTED;
+            });
             opened.request(it -> it.mergeItself(mergesItself));
+            if (!tracksState) {
+                source.connectedWithoutState(opened);
+            }
             opened.awaitConnected();
         } catch (InterruptedException | RuntimeException e) {
             disconnect();
@@ -110,7 +137,17 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     }
 
     @Override
+    public void prepareToClose() {
+        Session current = session;
+        if (current != null && current.state.keeper.saves()) {
+            refuseFromCallback("prepareToClose()");
+            current.retire();
+        }
+    }
+
+    @Override
     public JChannel disconnect() {
+
         return disconnect(false);
     }
 
@@ -120,6 +157,9 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             Session ending = session;
             if (ending != null) {
                 ending.close(drain);
+                source.disconnected(ending, drain);
+                ending.sender.receipts.close();
+                ending.addresses.forgetNames();
                 session = null;
                 state = State.OPEN;
                 notifyChannelDisconnected(this);
@@ -139,6 +179,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
                 return;
             }
             disconnect();
+            source.forgetEarlier();
             state = State.CLOSED;
             application.wakePullers();
             notifyChannelClosed(this);
@@ -148,12 +189,21 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         multiplexer.closed(this);
     }
 
+    /** Tells the application that the stack is about to restart, while the others still count this member in. */
+    void announceRestart() {
+        Session current = session;
+        if (current != null) {
+            current.suspend("stack '" + multiplexer.name() + "' is restarting");
+            current.drain(Session.CALLBACK_PATIENCE_MILLIS);
+        }
+    }
+
     /** Disconnects for a restart of the stack. Senders wait until {@code done}. Returns whether it was connected. */
     boolean suspend(CountDownLatch done) {
         restarted = done;
         boolean wasConnected = session != null;
         disconnect(true);
-        if (wasConnected && wantsState) {
+        if (wasConnected && source.isTracked()) {
             multiplexer.registrations.add(id);
         }
         return wasConnected;
@@ -218,17 +268,40 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     // Views
 
-    View nextView(List<Address> members, List<List<Address>> subgroups, Address self) {
-        long number = viewNumbers.incrementAndGet();
-        var viewId = new ViewId(members.isEmpty() ? self : members.get(0), number);
-        return subgroups.isEmpty()
-                ? new View(viewId, members)
-                : new MergeView(
-                        viewId,
-                        members,
-                        subgroups.stream()
-                                .map(side -> new View(side.get(0), number - 1, side))
-                                .toList());
+    @Override
+    @Nullable
+    ServiceAddresses addresses() {
+        Session current = session;
+        return current == null ? null : current.addresses;
+    }
+
+    long lastViewNumber() {
+        return lastViewNumber;
+    }
+
+    /** Called under the core's lock, before the application hears of the view. */
+    void viewInstalled(View next) {
+        lastViewNumber = next.getViewId().getId();
+        Session current = session;
+        if (current != null) {
+            current.sender.receipts.viewChanged();
+        }
+    }
+
+    /** What the state callbacks will reach, as far as can be told: the receiver, or else an RpcDispatcher's server. */
+    @Nullable
+    Object stateHolder() {
+        Set<ChannelListener> listeners = channel_listeners;
+        if (receiver != null || listeners == null) {
+            return receiver;
+        }
+        for (ChannelListener listener : listeners) {
+            if (listener instanceof RpcDispatcher dispatcher
+                    && dispatcher.getProtocolAdapter().equals(up_handler)) {
+                return dispatcher.getServerObject();
+            }
+        }
+        return null;
     }
 
     boolean hasDispatcher() {
@@ -272,12 +345,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             throw new StateTransferException(
                     label() + " does not run on " + provider + "; its hosts are " + hosts.getMembers());
         }
-        long knownFailures = current.readiness.failures();
-        current.request(it -> it.demandState(provider, timeoutMillis));
-        Optional<String> problem = current.readiness.awaitOutcome(knownFailures);
-        if (problem.isPresent()) {
-            throw new StateTransferException(label() + " got no state: " + problem.get());
-        }
+        source.fetch(current, provider == null ? null : current.addresses.toMember(provider), timeoutMillis);
         return this;
     }
 
@@ -291,13 +359,13 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public boolean isReady() {
         Session current = session;
-        return current != null && current.readiness.isReady();
+        return current != null && current.isReady();
     }
 
     @Override
     public boolean awaitReady(Duration timeout) throws InterruptedException {
         Session current = connectedSession();
-        if (current.readiness.isReady()) {
+        if (current.isReady()) {
             return true;
         }
         refuseFromCallback("awaitReady()");
@@ -334,11 +402,31 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     }
 
     public boolean wantsState() {
-        return wantsState;
+        return source.isRegistered();
     }
 
     public long backlogMessages() {
         return figures.backlogMessages.sum() + application.queuedForPull();
+    }
+
+    public long spooledBytes() {
+        var bytes = new AtomicLong();
+        Optional.ofNullable(session).ifPresent(current -> current.request(it -> bytes.set(it.spooledBytes())));
+        return bytes.get();
+    }
+
+    public List<String> missingHosts() {
+        Session current = session;
+        return current == null ? List.of() : current.state.missingHosts();
+    }
+
+    public void forgetHost(String node) {
+        var found = new AtomicBoolean();
+        connectedSession().request(it -> found.set(it.forgetHost(node)));
+        if (!found.get()) {
+            throw new IllegalArgumentException(
+                    label() + " misses no host named '" + node + "'; it misses " + missingHosts());
+        }
     }
 
     public long creditBytes() {

@@ -3,16 +3,18 @@ package io.trunkline.mux.internal.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.MuxReceiver;
-import io.trunkline.mux.internal.protocol.Cut;
 import io.trunkline.mux.internal.protocol.Delivery;
 import io.trunkline.mux.internal.protocol.Endpoint;
-import io.trunkline.mux.internal.protocol.Recipient;
+import io.trunkline.mux.internal.protocol.FinalState;
+import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
+import io.trunkline.mux.internal.protocol.StateEndpoint;
 import io.trunkline.mux.internal.wire.Frame;
 import io.trunkline.mux.internal.wire.Quiet;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -25,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** One connection of a service: the core's {@link Endpoint}, which passes each effect to the part that does the work. */
 final class Session implements Endpoint {
     private static final System.Logger LOG = System.getLogger(Session.class.getName());
-    private static final long CALLBACK_PATIENCE_MILLIS = 5_000;
-    private static final long CORE_PATIENCE_MILLIS = 30_000;
+    static final long CALLBACK_PATIENCE_MILLIS = 5_000;
+    static final long CORE_PATIENCE_MILLIS = 30_000;
 
     final String id;
     final Group group;
@@ -35,14 +37,19 @@ final class Session implements Endpoint {
     final Figures figures;
     final Readiness readiness = new Readiness();
     final Outboxes outboxes;
+    final ServiceAddresses addresses;
+    final MessageSender sender = new MessageSender(this);
+    final SessionState state;
     private final ServiceChannel channel;
     private final Inbox inbox;
-    private final Snapshots snapshots = new Snapshots(this);
+
     private final Lane control = Lane.serial();
     private final CountDownLatch connected = new CountDownLatch(1);
     private final CountDownLatch left = new CountDownLatch(1);
     private volatile @Nullable View view;
-    private volatile @Nullable Download download;
+    private volatile @Nullable FinalState finalState;
+    private volatile @Nullable Saved inMemory;
+    private volatile boolean closing;
     private volatile boolean closed;
     private volatile boolean draining;
 
@@ -56,7 +63,9 @@ final class Session implements Endpoint {
         self = group.channel.getAddress();
         application = channel.application;
         figures = channel.figures;
+        addresses = new ServiceAddresses(channel.newAddress());
         inbox = new Inbox(this, channel);
+        state = new SessionState(this, inbox, channel.getStackName());
         outboxes = new Outboxes(channel.label(), group.settings, new Submitter());
     }
 
@@ -86,24 +95,101 @@ final class Session implements Endpoint {
     }
 
     /**
-     * Sends what is waiting, leaves the service, and lets the running callback finish. With {@code drain}, the application
-     * first gets the messages that have arrived, since it did not ask to leave.
+     * Sends what is waiting, leaves the service, saves the state if no other host stays, and lets the running callback
+     * finish. With {@code drain}, the application first gets the messages that have arrived, since it did not ask to leave.
      */
     void close(boolean drain) {
         draining = drain;
+        closing = true;
         group.stopFlushOf(this);
         outboxes.close();
         group.run(core -> core.close(id));
         Workers.awaitQuietly(left, CORE_PATIENCE_MILLIS);
+        boolean saving = needsApplication();
         long patienceMillis = group.settings.limits().transferTimeoutMillis();
-        if (drain && !application.inbox.awaitIdle(patienceMillis)) {
+        boolean drained = drain && application.inbox.awaitIdle(patienceMillis);
+        if (drain && !drained && !saving) {
             alarm("the restart waited " + patienceMillis
                     + " ms for its receiver, and drops the messages still in its inbox");
         }
-        closed = true;
         group.forget(this);
         readiness.close();
+        if (saving && !drain(CALLBACK_PATIENCE_MILLIS)) {
+            channel.multiplexer.lateSaves.run(id, application.inbox, () -> finish(drain));
+            return;
+        }
+        if (saving) {
+            // The caller may hold a lock that getState needs.
+            finish(drain);
+        } else {
+            // There, no interrupt closes the files that are being copied.
+            CompletableFuture.runAsync(() -> finish(drained), Workers.POOL).join();
+        }
         application.inbox.awaitIdle(CALLBACK_PATIENCE_MILLIS);
+    }
+
+    private boolean needsApplication() {
+        FinalState last = finalState;
+        return last != null && state.keeper.needsApplication(last.toStore());
+    }
+
+    /** Keeps the messages flowing until the disconnect, although the member's place may be in doubt. */
+    void retire() {
+        closing = true;
+        outboxes.submitAll();
+        request(ServiceRequests::retire);
+        state.keeper.awaitRetired();
+    }
+
+    /** The state that the application still has, if the channel's next connection is to go on with it. */
+    @Nullable
+    Saved inMemory() {
+        return inMemory;
+    }
+
+    /** The application's state outlasts a restart of the stack, and is all there is if it cannot be saved. */
+    private void finish(boolean restarting) {
+        closed = true;
+        boolean interrupted = Thread.interrupted();
+        FinalState last = finalState;
+        if (last != null) {
+            boolean failed = state.keeper.saves() && !state.keeper.save(last.toStore());
+            inMemory = restarting || failed ? last.inMemory() : null;
+        }
+        if (inMemory == null) {
+            state.close();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Waits until the inbox is empty, for as long as the application makes progress. Returns whether it is. */
+    boolean drain(long patienceMillis) {
+        long seen;
+        do {
+            seen = progress();
+            if (application.inbox.awaitIdle(patienceMillis)) {
+                return true;
+            }
+        } while (progress() != seen);
+        return false;
+    }
+
+    boolean isReady() {
+        group.noticePause();
+        return readiness.isReady();
+    }
+
+    /** After a pause, tells the application and waits until the others have confirmed this member's place. */
+    void awaitPlace() {
+        group.noticePause();
+        if (group.pauses.isInDoubt()) {
+            if (application.inbox.isRunningOnThisThread()) {
+                application.tellOfSuspension();
+            }
+            group.pauses.awaitConfirmation(() -> closing);
+        }
     }
 
     boolean isClosed() {
@@ -117,12 +203,7 @@ final class Session implements Endpoint {
 
     /** Returns false, having sent nothing, if this connection has ended. */
     boolean send(Message message) throws InterruptedException {
-        MessageCodec.Encoded encoded = MessageCodec.encode(message);
-        if (message.getDest() == null || !Calls.isReply(message)) {
-            return outboxes.send(message, encoded);
-        }
-        group.send(message.getDest(), new Frame.Reply(id, encoded.alone()));
-        return true;
+        return sender.send(message);
     }
 
     void request(Consumer<ServiceRequests> request) {
@@ -142,21 +223,19 @@ final class Session implements Endpoint {
     // For the group
 
     void receive(Address member, Frame.Direct frame) {
-        Download current = download;
         if (frame instanceof Frame.Reply reply) {
             inbox.addReply(member, reply.message());
-        } else if (frame instanceof Frame.Pull pull) {
-            snapshots.receive(member, pull);
-        } else if (frame instanceof Frame.Chunk chunk && current != null) {
-            current.receive(member, chunk);
+        } else {
+            state.receive(member, frame);
         }
     }
 
     void suspect(Address member) {
-        inOrder(() -> application.tell(receiver -> receiver.suspect(member)));
+        Address suspected = addresses.ofMember(member);
+        inOrder(() -> application.suspect(suspected));
     }
 
-    private void inOrder(Runnable task) {
+    void inOrder(Runnable task) {
         application.inbox.execute(() -> {
             if (!closed) {
                 task.run();
@@ -167,16 +246,22 @@ final class Session implements Endpoint {
     // For the core
 
     @Override
+    public StateEndpoint state() {
+        return state;
+    }
+
+    @Override
     public void connected() {
         connected.countDown();
     }
 
     @Override
-    public void left() {
-        if (!draining) {
+    public void left(@Nullable FinalState last) {
+        finalState = last;
+        if (!draining && !needsApplication()) {
             closed = true;
         }
-        snapshots.discardAll();
+        state.snapshots.discardAll();
         if (held != null) {
             held.discard();
         }
@@ -184,9 +269,20 @@ final class Session implements Endpoint {
     }
 
     @Override
-    public void viewChanged(List<Address> members, List<List<Address>> subgroups) {
-        View next = channel.nextView(members, subgroups, self);
+    public @Nullable Address generatedAddress() {
+        return addresses.generated;
+    }
+
+    @Override
+    public long lastViewNumber() {
+        return channel.lastViewNumber();
+    }
+
+    @Override
+    public void viewChanged(View hosts, Map<Address, Address> generated) {
+        View next = addresses.install(hosts, generated);
         view = next;
+        channel.viewInstalled(next);
         if (channel.hasDispatcher()) {
             control.execute(channel::releaseCallsToDeparted);
         }
@@ -224,65 +320,54 @@ final class Session implements Endpoint {
     @Override
     public void hold(Delivery delivery) {
         figures.addBacklog(delivery.batch(), 1);
+        inbox.arrived(delivery);
         requireNonNull(held).add(delivery);
     }
 
     @Override
-    public void dropHeld() {
-        requireNonNull(held).dropOrdered();
-    }
-
-    @Override
-    public void release(Cut cut) {
+    public void release() {
         HeldBatches released = held;
         held = null;
         long generation = readiness.generation();
         if (released == null) {
             readiness.grant(generation);
+            resumeIfReady();
             return;
         }
         application.inbox.execute(() -> {
             try {
-                released.replay((stream, batch) -> inbox.deliver(stream, batch, cut.covers(stream, batch)));
+                released.replay(it -> inbox.deliver(it.stream(), it.batch(), false));
             } catch (IOException e) {
-                alarm("spooled messages cannot be read back (" + e + "); the state is fetched again");
-                request(ServiceRequests::lostBatches);
+                alarm("unicasts and out-of-band messages that came before the state cannot be read back: " + e);
             }
             readiness.grant(generation);
+            resumeIfReady();
         });
     }
 
     @Override
-    public void download(long transfer, Address provider, long bytes, long timeoutMillis) {
-        var started = new Download(this, transfer, provider, bytes, timeoutMillis);
-        download = started;
-        Workers.POOL.execute(started::run);
+    public void refuseSends(@Nullable String reason) {
+        outboxes.refuseMulticasts(reason);
     }
 
     @Override
-    public void install(long transfer) {
-        Download whole = requireNonNull(download);
+    public void suspend(String reason) {
+        readiness.suspend();
+        application.suspended(reason);
+    }
+
+    /** Takes effect after the replay that has brought the state up to date. */
+    @Override
+    public void reinstate() {
+        long suspension = readiness.suspensions();
         inOrder(() -> {
-            if (!draining) {
-                whole.install();
-            }
+            readiness.reinstate(suspension);
+            resumeIfReady();
         });
     }
 
-    @Override
-    public void abandon(long transfer) {
-        Download current = download;
-        if (current != null && current.transfer == transfer) {
-            download = null;
-            Workers.POOL.execute(current::abandon);
-        }
-    }
-
-    @Override
-    public void stateFailed(String problem) {
-        group.history.failed(group.self(), id, problem);
-        alarm("state transfer failed: " + problem);
-        readiness.fail(problem);
+    private void resumeIfReady() {
+        application.resumedIf(readiness::isReady);
     }
 
     @Override
@@ -292,18 +377,8 @@ final class Session implements Endpoint {
     }
 
     @Override
-    public void snapshot(Recipient recipient) {
-        inOrder(snapshots.order(recipient));
-    }
-
-    @Override
-    public void discardSnapshot(Recipient recipient) {
-        snapshots.discard(recipient);
-    }
-
-    @Override
     public long progress() {
-        return inbox.progress() + snapshots.progress();
+        return inbox.progress() + state.snapshots.progress() + state.keeper.progress();
     }
 
     @Override

@@ -5,13 +5,15 @@ import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.protocol.Limits;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a factory's attributes say about its stacks.
  *
  * @param nodeName empty to let JGroups choose
  * @param clusterName empty for none
- * @param spoolBytes what a joining service may spool before its flush is retried
+ * @param domain that of the factory's MBeans, which tells its saved states from another factory's
+ * @param stateDirectory null if no state is saved
  */
 public record Settings(
         String nodeName,
@@ -19,9 +21,11 @@ public record Settings(
         int portOffset,
         Role role,
         Path spoolDirectory,
+        String domain,
+        @Nullable Path stateDirectory,
         List<String> expectedServices,
         long registrationTimeoutMillis,
-        long spoolBytes,
+
         Limits limits) {
     String groupName(String stack) {
         return clusterName.isEmpty() ? stack : clusterName + "/" + stack;

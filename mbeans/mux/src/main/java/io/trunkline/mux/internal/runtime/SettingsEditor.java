@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 /** A factory's settings as its attributes change them. A node gives all its factories their defaults through system properties. */
 public final class SettingsEditor implements Supplier<Settings> {
     private static final long SMALLEST_BYTES = 64 << 10;
+    private static final long YOUTH_MILLIS = TimeUnit.HOURS.toMillis(1);
 
     public volatile String nodeName = System.getProperty("trunkline.node.name", "");
     public volatile String clusterName = System.getProperty("trunkline.cluster.name", "");
@@ -19,6 +20,7 @@ public final class SettingsEditor implements Supplier<Settings> {
     public volatile Role role = role(System.getProperty("trunkline.role", "CORE"));
     public volatile Path spoolDirectory =
             Path.of(System.getProperty("trunkline.spool.dir", System.getProperty("java.io.tmpdir")));
+    public volatile String stateDirectory = System.getProperty("trunkline.state.dir", "");
     public volatile List<String> expectedServices = List.of();
     public volatile long registrationTimeoutMillis = 10_000;
     public volatile long transferTimeoutMillis = 30_000;
@@ -26,6 +28,11 @@ public final class SettingsEditor implements Supplier<Settings> {
     public volatile long retentionBytes =
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
     public volatile long spoolBytes = 1 << 30;
+    private final Supplier<String> domain;
+
+    public SettingsEditor(Supplier<String> domain) {
+        this.domain = domain;
+    }
 
     @Override
     public Settings get() {
@@ -35,10 +42,11 @@ public final class SettingsEditor implements Supplier<Settings> {
                 portOffset,
                 role,
                 spoolDirectory,
+                domain.get(),
+                stateDirectory.isEmpty() ? null : Path.of(stateDirectory),
                 expectedServices,
                 registrationTimeoutMillis,
-                spoolBytes,
-                new Limits(windowBytes, retentionBytes, transferTimeoutMillis));
+                new Limits(windowBytes, retentionBytes, spoolBytes, YOUTH_MILLIS, transferTimeoutMillis));
     }
 
     public static Role role(String name) {

@@ -12,10 +12,16 @@ import org.jgroups.Address;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
 
-/** The provider's spooled snapshots of one service. The service is paused only while one is written. */
+/** The provider's spooled transfers of one service: batches, then a snapshot. The service is paused only while one is written. */
 final class Snapshots {
     static final int PULL_BYTES = 1 << 20;
     private static final int CHUNK_BYTES = 58_000;
+
+    /** Writes the batch records of a transfer. */
+    @FunctionalInterface
+    interface Batches {
+        void writeTo(OutputStream out) throws IOException;
+    }
 
     private static final class Snapshot {
         volatile @Nullable SpoolFile file;
@@ -45,13 +51,13 @@ final class Snapshots {
     }
 
     /** Returns the task to run between two deliveries. */
-    Runnable order(Recipient recipient) {
+    Runnable order(Recipient recipient, Batches batches, boolean state) {
         var snapshot = new Snapshot();
         byRecipient.put(recipient, snapshot);
-        return () -> take(recipient, snapshot);
+        return () -> take(recipient, snapshot, batches, state);
     }
 
-    private void take(Recipient recipient, Snapshot snapshot) {
+    private void take(Recipient recipient, Snapshot snapshot, Batches batches, boolean state) {
         try {
             var file = new SpoolFile(session.group.settings.spoolDirectory());
             snapshot.file = file;
@@ -59,11 +65,17 @@ final class Snapshots {
                 file.close();
                 return;
             }
-            try (OutputStream out = counting(file.output())) {
-                session.application.getState(out);
+            try (OutputStream out = counting(file.output(), writes)) {
+                batches.writeTo(out);
             }
-            session.figures.statesProvided.increment();
-            session.request(it -> it.snapshotTaken(recipient, file.size()));
+            long spoolBytes = file.size();
+            if (state) {
+                try (OutputStream out = counting(file.output(), writes)) {
+                    session.application.getState(out);
+                }
+                session.figures.statesProvided.increment();
+            }
+            session.request(it -> it.snapshotTaken(recipient, file.size(), spoolBytes));
         } catch (Exception | Error e) {
             if (!snapshot.discarded) {
                 snapshot.discard();
@@ -73,7 +85,7 @@ final class Snapshots {
         }
     }
 
-    private OutputStream counting(OutputStream target) {
+    static OutputStream counting(OutputStream target, AtomicLong writes) {
         return new FilterOutputStream(target) {
             @Override
             public void write(int value) throws IOException {

@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.runtime;
 
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,7 +14,7 @@ import java.nio.file.StandardOpenOption;
 import org.jgroups.util.Util;
 
 /** A scratch file that is gone when closed, and on Unix also when the process is killed. */
-final class SpoolFile implements AutoCloseable {
+final class SpoolFile implements Closeable {
     private static final int BUFFER_BYTES = 64 << 10;
 
     private final FileChannel file;
@@ -30,6 +31,12 @@ final class SpoolFile implements AutoCloseable {
                 StandardOpenOption.DELETE_ON_CLOSE);
     }
 
+    /** Reads a lasting file in the same way, as if it ended at {@code size}. */
+    SpoolFile(Path existing, long size) throws IOException {
+        file = FileChannel.open(existing);
+        this.size = size;
+    }
+
     long size() {
         return size;
     }
@@ -44,15 +51,15 @@ final class SpoolFile implements AutoCloseable {
     }
 
     byte[] read(long offset, int length) throws IOException {
-        return input(offset).readNBytes(length);
+        return unbuffered(offset).readNBytes(length);
     }
 
     /** Closing the stream leaves the file open. */
-    InputStream input() {
-        return new BufferedInputStream(input(0), BUFFER_BYTES);
+    InputStream input(long start) {
+        return new BufferedInputStream(unbuffered(start), BUFFER_BYTES);
     }
 
-    private InputStream input(long start) {
+    private InputStream unbuffered(long start) {
         return new InputStream() {
             private long offset = start;
 
@@ -64,7 +71,11 @@ final class SpoolFile implements AutoCloseable {
 
             @Override
             public int read(byte[] into, int from, int length) throws IOException {
-                int count = file.read(ByteBuffer.wrap(into, from, Math.min(BUFFER_BYTES, length)), offset);
+                if (length > 0 && available() == 0) {
+                    return -1;
+                }
+                int count = file.read(
+                        ByteBuffer.wrap(into, from, Math.min(Math.min(BUFFER_BYTES, length), available())), offset);
                 offset += Math.max(count, 0);
                 return count;
             }
@@ -78,19 +89,21 @@ final class SpoolFile implements AutoCloseable {
 
     /** Appends. Closing the stream flushes it and leaves the file open. */
     OutputStream output() {
-        return new BufferedOutputStream(
-                new OutputStream() {
-                    @Override
-                    public void write(int value) throws IOException {
-                        write(new byte[] {(byte) value}, 0, 1);
-                    }
+        return new BufferedOutputStream(unbufferedOutput(), BUFFER_BYTES);
+    }
 
-                    @Override
-                    public void write(byte[] bytes, int from, int length) throws IOException {
-                        SpoolFile.this.write(size, bytes, from, length);
-                    }
-                },
-                BUFFER_BYTES);
+    OutputStream unbufferedOutput() {
+        return new OutputStream() {
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                SpoolFile.this.write(size, bytes, from, length);
+            }
+        };
     }
 
     @Override

@@ -39,14 +39,18 @@ final class Workers {
         return Thread.currentThread() instanceof Worker worker ? worker.callbacks : null;
     }
 
-    /** Waits a bounded time for a step of shutting down, which goes on whether or not it came. */
+    /** Waits a bounded time for a step of shutting down. An interrupt does not end the wait, since state may depend on it. */
     static boolean awaitQuietly(CountDownLatch latch, long timeoutMillis) {
-        boolean interrupted = Thread.interrupted();
+        long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+        boolean interrupted = false;
         try {
-            return latch.await(timeoutMillis, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            interrupted = true;
-            return false;
+            while (true) {
+                try {
+                    return latch.await(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();

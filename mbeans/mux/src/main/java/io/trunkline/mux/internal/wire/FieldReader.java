@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jgroups.Address;
 import org.jgroups.ViewId;
@@ -120,7 +122,12 @@ final class FieldReader {
     }
 
     Hosting hosting() {
-        return new Hosting(text(), number(), flag(), optional(FieldReader::claim));
+        return new Hosting(
+                text(), number(), flag(), flag(), optional(FieldReader::claim), optional(FieldReader::address));
+    }
+
+    NumberedView numberedView() {
+        return new NumberedView(view(), number(), list(FieldReader::number));
     }
 
     Standing standing() {
@@ -132,7 +139,22 @@ final class FieldReader {
     }
 
     List<Position> positions() {
-        return list(in -> new Position(in.stream(), in.number(), in.flag()));
+        return list(in -> new Position(in.stream(), in.number()));
+    }
+
+    Span span() {
+        return new Span(stream(), number(), number());
+    }
+
+    Absence absence() {
+        return new Absence(address(), number(), number(), flag(), text(), text(), list(FieldReader::address));
+    }
+
+    Holdings holdings() {
+        Claim claim = optional(FieldReader::claim);
+        Map<StreamId, Long> applied = new LinkedHashMap<>();
+        positions().forEach(it -> applied.put(it.stream(), it.number()));
+        return new Holdings(claim, applied, list(FieldReader::span), list(FieldReader::absence), flag());
     }
 
     Quiet quiet() {

@@ -34,6 +34,11 @@ final class FieldWriter {
         return new ByteArray(whole);
     }
 
+    /** All but the payload, for a caller that writes that from where it lies. */
+    ByteArray head() {
+        return out.getBuffer();
+    }
+
     /** Seven bits a byte, low bits first. */
     FieldWriter number(long value) {
         long rest = value;
@@ -115,7 +120,13 @@ final class FieldWriter {
         return text(value.service())
                 .number(value.incarnation())
                 .flag(value.ready())
-                .optional(value.claim(), FieldWriter::claim);
+                .flag(value.tracked())
+                .optional(value.claim(), FieldWriter::claim)
+                .optional(value.address(), FieldWriter::address);
+    }
+
+    FieldWriter numberedView(NumberedView value) {
+        return view(value.id()).number(value.hosts()).list(value.interim(), FieldWriter::number);
     }
 
     FieldWriter standing(Standing value) {
@@ -131,8 +142,31 @@ final class FieldWriter {
     }
 
     FieldWriter positions(List<Position> values) {
-        return list(
-                values, (out, it) -> out.stream(it.stream()).number(it.number()).flag(it.ended()));
+        return list(values, (out, it) -> out.stream(it.stream()).number(it.number()));
+    }
+
+    FieldWriter span(Span value) {
+        return stream(value.stream()).number(value.after()).number(value.through());
+    }
+
+    FieldWriter absence(Absence value) {
+        return address(value.member())
+                .number(value.incarnation())
+                .number(value.version())
+                .flag(value.gone())
+                .text(value.node())
+                .text(value.location())
+                .list(value.commonHosts(), FieldWriter::address);
+    }
+
+    /** Saved states hold this too, so a change here is a new version of them. */
+    FieldWriter holdings(Holdings value) {
+        return optional(value.claim(), FieldWriter::claim)
+                .list(List.copyOf(value.applied().entrySet()), (out, it) -> out.stream(it.getKey())
+                        .number(it.getValue()))
+                .list(value.spooled(), FieldWriter::span)
+                .list(value.absences(), FieldWriter::absence)
+                .flag(value.young());
     }
 
     FieldWriter quiet(Quiet value) {

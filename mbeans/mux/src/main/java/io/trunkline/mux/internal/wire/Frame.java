@@ -32,11 +32,15 @@ public sealed interface Frame {
     /** Asks every member to check on one that has stayed silent until its retained messages reached the cap. */
     record Doubt(Address member) implements Frame {}
 
-    /** A batch from its sender. Every receiver has the batches through {@code stable}. */
-    record Data(StreamId stream, long stable, Batch batch) implements OnStream {}
+    /**
+     * A batch from its sender. Every receiver has the batches through {@code stable}.
+     *
+     * @param common falls behind {@code stable} while a host is missing, which tells receivers to spool
+     */
+    record Data(StreamId stream, long stable, long common, Batch batch) implements OnStream {}
 
     /** Where a stream stands, with the admissions not yet acknowledged. Every receiver answers with an ack. */
-    record Status(StreamId stream, ViewId view, long last, long stable, List<Admission> admissions)
+    record Status(StreamId stream, ViewId view, long last, long stable, long common, List<Admission> admissions)
             implements OnStream {}
 
     /**
@@ -70,17 +74,8 @@ public sealed interface Frame {
      *
      * @param admitted false if it has had no part in the stream
      * @param open whether it has yet to settle on the last batch
-     * @param claim the state that those batches went into, if any
      */
-    record TailReport(
-            StreamId stream,
-            long scope,
-            boolean admitted,
-            boolean open,
-            long base,
-            long kept,
-            long high,
-            @Nullable Claim claim)
+    record TailReport(StreamId stream, long scope, boolean admitted, boolean open, long base, long kept, long high)
             implements OnStream {}
 
     /** Asks a survivor for the batches above {@code after}. */
@@ -89,20 +84,63 @@ public sealed interface Frame {
     /** A batch whose sender has gone. */
     record Forward(StreamId stream, long scope, Batch batch) implements OnStream {}
 
+    /**
+     * Where a host or a spectator stands in the agreement on view ids.
+     *
+     * @param serial orders the reports of one member
+     * @param hosts a digest of the hosts that it has derived
+     * @param due whether it needs a new view of them
+     * @param interim digests of the views that it needs numbers for before that one
+     * @param latest the last view that it has published
+     */
+    record ViewReport(
+            StreamId stream,
+            long serial,
+            boolean wantsAnswer,
+            long hosts,
+            boolean due,
+            List<Long> interim,
+            NumberedView latest)
+            implements OnStream {}
+
     /** Opens a flush round for the named services. */
     record FlushRequest(long round, List<String> services) implements Frame {}
 
     /** A member's last-sent numbers when it heard of the round. */
     record Mark(long round, List<Position> sent) implements Frame {}
 
-    /** Asks for a snapshot that covers at least {@code needed}. Repeated for as long as the transfer lives. */
-    record Fetch(String service, long transfer, ViewId view, List<Position> needed) implements Frame {}
+    /** Asks a host what it has, and tells it who is missing. */
+    record Compare(String service, long serial, long scope, List<Absence> absences) implements Frame {}
+
+    /**
+     * The answer to the {@link Compare} of that serial.
+     *
+     * @param followed the streams of present hosts that it has without a gap
+     * @param fetching whether it is about to have more
+     * @param staying whether it has not begun to leave
+     */
+    record Summary(
+            String service,
+            long serial,
+            Holdings holdings,
+            List<StreamId> followed,
+            boolean ready,
+            boolean fetching,
+            boolean staying)
+            implements Frame {}
+
+    /**
+     * Asks for the spooled batches that are not in {@code has}, and with {@code state} for a snapshot that reaches {@code
+     * needed}. Repeated for as long as the transfer lives.
+     */
+    record Fetch(String service, long transfer, ViewId view, boolean state, List<Position> needed, List<Span> has)
+            implements Frame {}
 
     /** The snapshot is on its way; {@code progress} rises while the provider works. */
     record Preparing(long transfer, long progress) implements Frame {}
 
-    /** The snapshot can be pulled. It holds the effect of exactly the batches in {@code cut}. */
-    record Offer(long transfer, long bytes, Claim claim, List<Position> cut) implements Frame {}
+    /** The transfer can be pulled: {@code spoolBytes} of batches, then the snapshot if one was asked for. */
+    record Offer(long transfer, long bytes, long spoolBytes, Holdings holdings) implements Frame {}
 
     /** No snapshot will come: it failed with {@code problem}, or the host no longer has state to give. */
     record Refusal(long transfer, @Nullable String problem) implements Frame {}

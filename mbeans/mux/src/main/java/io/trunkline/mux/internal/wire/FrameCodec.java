@@ -17,7 +17,7 @@ public final class FrameCodec {
     /** Enough for the fields before a batch, with a usual address and service id. */
     public static final int ROOM_BYTES = 128;
 
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     private record Layout<T extends Frame>(
             int code, Class<T> type, BiConsumer<FieldWriter, T> writer, Function<FieldReader, T> reader) {
@@ -53,8 +53,11 @@ public final class FrameCodec {
             new Layout<>(
                     4,
                     Frame.Data.class,
-                    (out, it) -> out.stream(it.stream()).number(it.stable()).batch(it.batch()),
-                    in -> new Frame.Data(in.stream(), in.number(), in.batch())),
+                    (out, it) -> out.stream(it.stream())
+                            .number(it.stable())
+                            .number(it.common())
+                            .batch(it.batch()),
+                    in -> new Frame.Data(in.stream(), in.number(), in.number(), in.batch())),
             new Layout<>(
                     5,
                     Frame.Status.class,
@@ -62,9 +65,15 @@ public final class FrameCodec {
                             .view(it.view())
                             .number(it.last())
                             .number(it.stable())
+                            .number(it.common())
                             .list(it.admissions(), FieldWriter::admission),
                     in -> new Frame.Status(
-                            in.stream(), in.view(), in.number(), in.number(), in.list(FieldReader::admission))),
+                            in.stream(),
+                            in.view(),
+                            in.number(),
+                            in.number(),
+                            in.number(),
+                            in.list(FieldReader::admission))),
             new Layout<>(
                     6,
                     Frame.Ack.class,
@@ -101,17 +110,9 @@ public final class FrameCodec {
                             .flag(it.open())
                             .number(it.base())
                             .number(it.kept())
-                            .number(it.high())
-                            .optional(it.claim(), FieldWriter::claim),
+                            .number(it.high()),
                     in -> new Frame.TailReport(
-                            in.stream(),
-                            in.number(),
-                            in.flag(),
-                            in.flag(),
-                            in.number(),
-                            in.number(),
-                            in.number(),
-                            in.optional(FieldReader::claim))),
+                            in.stream(), in.number(), in.flag(), in.flag(), in.number(), in.number(), in.number())),
             new Layout<>(
                     11,
                     Frame.TailRequest.class,
@@ -138,8 +139,11 @@ public final class FrameCodec {
                     (out, it) -> out.text(it.service())
                             .number(it.transfer())
                             .view(it.view())
-                            .positions(it.needed()),
-                    in -> new Frame.Fetch(in.text(), in.number(), in.view(), in.positions())),
+                            .flag(it.state())
+                            .positions(it.needed())
+                            .list(it.has(), FieldWriter::span),
+                    in -> new Frame.Fetch(
+                            in.text(), in.number(), in.view(), in.flag(), in.positions(), in.list(FieldReader::span))),
             new Layout<>(
                     16,
                     Frame.Preparing.class,
@@ -150,9 +154,9 @@ public final class FrameCodec {
                     Frame.Offer.class,
                     (out, it) -> out.number(it.transfer())
                             .number(it.bytes())
-                            .claim(it.claim())
-                            .positions(it.cut()),
-                    in -> new Frame.Offer(in.number(), in.number(), in.claim(), in.positions())),
+                            .number(it.spoolBytes())
+                            .holdings(it.holdings()),
+                    in -> new Frame.Offer(in.number(), in.number(), in.number(), in.holdings())),
             new Layout<>(
                     18,
                     Frame.Refusal.class,
@@ -193,7 +197,51 @@ public final class FrameCodec {
                     24,
                     Frame.Quiesced.class,
                     (out, it) -> out.number(it.id()).view(it.view()).quiet(it.level()),
-                    in -> new Frame.Quiesced(in.number(), in.view(), in.quiet())));
+                    in -> new Frame.Quiesced(in.number(), in.view(), in.quiet())),
+            new Layout<>(
+                    25,
+                    Frame.ViewReport.class,
+                    (out, it) -> out.stream(it.stream())
+                            .number(it.serial())
+                            .flag(it.wantsAnswer())
+                            .number(it.hosts())
+                            .flag(it.due())
+                            .list(it.interim(), FieldWriter::number)
+                            .numberedView(it.latest()),
+                    in -> new Frame.ViewReport(
+                            in.stream(),
+                            in.number(),
+                            in.flag(),
+                            in.number(),
+                            in.flag(),
+                            in.list(FieldReader::number),
+                            in.numberedView())),
+            new Layout<>(
+                    26,
+                    Frame.Compare.class,
+                    (out, it) -> out.text(it.service())
+                            .number(it.serial())
+                            .number(it.scope())
+                            .list(it.absences(), FieldWriter::absence),
+                    in -> new Frame.Compare(in.text(), in.number(), in.number(), in.list(FieldReader::absence))),
+            new Layout<>(
+                    27,
+                    Frame.Summary.class,
+                    (out, it) -> out.text(it.service())
+                            .number(it.serial())
+                            .holdings(it.holdings())
+                            .list(it.followed(), FieldWriter::stream)
+                            .flag(it.ready())
+                            .flag(it.fetching())
+                            .flag(it.staying()),
+                    in -> new Frame.Summary(
+                            in.text(),
+                            in.number(),
+                            in.holdings(),
+                            in.list(FieldReader::stream),
+                            in.flag(),
+                            in.flag(),
+                            in.flag())));
     private static final Map<Class<?>, Layout<?>> BY_TYPE =
             LAYOUTS.stream().collect(toUnmodifiableMap(Layout::type, layout -> layout));
     private static final Map<Integer, Layout<?>> BY_CODE =

@@ -4,7 +4,15 @@ package io.trunkline.mux.internal.xml;
 public final class ExpansionException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    ExpansionException(String message) {
+    private final boolean unset;
+
+    ExpansionException(String message, boolean unset) {
         super(message);
+        this.unset = unset;
+    }
+
+    /** Whether the text is well-formed, and only lacks the value of a property. */
+    public boolean isUnset() {
+        return unset;
     }
 }

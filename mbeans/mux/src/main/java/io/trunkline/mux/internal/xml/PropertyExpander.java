@@ -40,14 +40,14 @@ public final class PropertyExpander {
         String expanded = expand(text, 0, problems);
         if (!problems.isEmpty()) {
             throw new ExpansionException(
-                    String.join("; ", problems.stream().distinct().limit(10).toList()));
+                    String.join("; ", problems.stream().distinct().limit(10).toList()), true);
         }
         return expanded;
     }
 
     private String expand(String text, int nesting, List<String> problems) {
         if (nesting > MAX_NESTING) {
-            throw new ExpansionException("${...} is nested more than " + MAX_NESTING + " deep");
+            throw new ExpansionException("${...} is nested more than " + MAX_NESTING + " deep", false);
         }
         StringBuilder result = new StringBuilder();
         int at = 0;
@@ -75,7 +75,7 @@ public final class PropertyExpander {
                 return at;
             }
         }
-        throw new ExpansionException("a '${' has no closing '}'; write $${ for a literal ${");
+        throw new ExpansionException("a '${' has no closing '}'; write $${ for a literal ${", false);
     }
 
     private String evaluate(String expression, int nesting, List<String> problems) {
@@ -91,8 +91,7 @@ public final class PropertyExpander {
                 .filter(name -> !name.isEmpty())
                 .toList();
         if (names.isEmpty()) {
-            problems.add("a ${...} names no property");
-            return "";
+            throw new ExpansionException("a ${...} names no property", false);
         }
         for (String name : names) {
             String value = valueOf(name);

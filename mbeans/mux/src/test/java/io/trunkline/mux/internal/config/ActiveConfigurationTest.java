@@ -124,6 +124,41 @@ class ActiveConfigurationTest {
     }
 
     @Test
+    void anUnusableStackLeavesTheOthersInForceUntilItIsMended() throws Exception {
+        save("a", PLAIN, "ordered", config("", "<SEQUENCER/>"));
+
+        for (ActiveConfiguration active :
+                List.of(configuration, new ActiveConfiguration(file.toString(), Fixtures.LOADER))) {
+            assertThat(active.reload()).contains("stack 'ordered' is unusable:", "SEQUENCER is refused");
+            assertThat(active.problem()).contains("stack 'ordered' is unusable:", "s.xml:13: SEQUENCER");
+            active.newChannel("a", 0).close();
+            assertThatThrownBy(() -> active.newChannel("ordered", 0)).hasMessage(active.problem());
+        }
+
+        save("a", PLAIN, "ordered", PLAIN);
+        assertThat(configuration.reload()).isEqualTo("stack 'ordered' added");
+        assertThat(configuration.problem()).isEmpty();
+    }
+
+    @Test
+    void anEditThatWouldMakeAWorkingStackUnusableChangesNothing() throws IOException {
+        save("a", PLAIN, "b", config("", "<SEQUENCER/>"), "c", PLAIN);
+
+        assertThatThrownBy(configuration::reload).hasMessageContaining("SEQUENCER is refused");
+        assertThat(configuration.file().stacks()).containsOnlyKeys("a", "b");
+    }
+
+    @Test
+    void aMistakeThatWasThereFromTheStartHoldsUpNoOtherEdit() throws IOException {
+        String misspelt = config("wrong='1'", "");
+        save("a", PLAIN, "b", misspelt);
+        configuration = new ActiveConfiguration(file.toString(), Fixtures.LOADER);
+        save("a", PLAIN, "b", misspelt, "c", PLAIN);
+
+        assertThat(configuration.reload()).startsWith("stack 'c' added\nstack 'b' is unusable:");
+    }
+
+    @Test
     void aTranslationIsReportedOnlyWhenItIsNew() throws IOException {
         save("a", config("", "<MERGE2/>"), "b", PLAIN);
         assertThat(configuration.reload()).endsWith("MERGE2 replaced by MERGE3");

@@ -36,7 +36,7 @@ class StackFilesTest {
             send_buf_size='9G'            | | 2: TCP.send_buf_size is '9G'; expected a number from 0 to 2147483647
             send_buf_size='300ms'         | | 2: TCP.send_buf_size is '300ms'; expected a whole number
             external_addr='127.0.0.256'   | | 2: TCP.external_addr is '127.0.0.256'; expected an IP address
-            external_addr='${shop.host}'  | | 2: TCP.external_addr: property 'shop.host' is not set
+            external_addr='${shop.host'   | | 2: TCP.external_addr: a '${' has no closing '}'
             bundler_type='transfer-queu'  | | did you mean 'transfer-queue'?
             thread_pool.max_thraeds='1'   | | did you mean 'thread_pool.max_threads'?
             thread_pool.min_threads='999' | | 2: TCP.thread_pool.min_threads is above

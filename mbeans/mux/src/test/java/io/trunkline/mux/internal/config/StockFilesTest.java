@@ -30,6 +30,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class StockFilesTest {
     private static final Pattern STACK_FILE = Pattern.compile("<(config|protocol_stacks)[\\s>]");
+    private static final Pattern REFUSAL =
+            Pattern.compile("(encryption|authentication) is never dropped|promises an order across senders");
 
     @TempDir
     Path folder;
@@ -65,23 +67,23 @@ class StockFilesTest {
     }
 
     @Test
-    void eachLoadsAndUpgradesUnlessItsSecurityIsGone() throws IOException {
+    void eachLoadsAndUpgradesUnlessItsSecurityOrOrderIsGone() throws IOException {
         int refused = 0;
         for (Path file : files) {
             StackFile old;
             try {
                 old = Fixtures.load(file, Map.of());
             } catch (ConfigurationException e) {
-                assertThat(e.problems())
-                        .allMatch(problem -> problem.matches(".*(encryption|authentication) is never dropped.*"));
+                assertThat(e.problems()).allMatch(REFUSAL.asPredicate());
                 refused++;
                 continue;
             }
+            assertThat(old.problems()).allMatch(REFUSAL.asPredicate());
             StackFile modern = Fixtures.load(
                     Files.writeString(
                             Files.createTempDirectory(folder, "new").resolve(file.getFileName()), old.upgraded()),
                     Map.of());
-            assertThat(modern.translations()).as("%s", file).isEmpty();
+            assertThat(modern.translations()).as("%s", file).allMatch(line -> line.contains(" kept, but "));
             assertThat(modern.stacks()).as("%s", file).isEqualTo(old.stacks());
         }
         System.out.printf("%d stock files, of which %d are refused%n", files.size(), refused);

@@ -30,7 +30,8 @@ class ExposureTest {
             site.set("ExposeChannels", false);
             assertThat(site.mbeans("*:cluster=*,*"))
                     .map(name -> name.replace("jgroups.mux:type=protocol,cluster=\"a\",protocol=", ""))
-                    .containsExactly("GMS", "MERGE3", "NAKACK2", "STABLE", "TCP", "TCPPING", "UNICAST3");
+                    .containsExactly(
+                            "ConnectivityCheck", "GMS", "MERGE3", "NAKACK2", "STABLE", "TCP", "TCPPING", "UNICAST3");
 
             orders.close();
             assertThat(site.mbeans("*:cluster=*,*")).isEmpty();

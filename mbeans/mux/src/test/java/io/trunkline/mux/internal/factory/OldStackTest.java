@@ -27,7 +27,7 @@ class OldStackTest {
             """;
 
     @ParameterizedTest
-    @CsvSource({"TCP, SEQUENCER", "TCP_NIO, COMPRESS"})
+    @CsvSource({"TCP, COUNTER", "TCP_NIO, COMPRESS"})
     void twoMembersShareAService(String transport, String extra, @TempDir Path folder) throws Exception {
         MBeanServer server = MBeanServerFactory.newMBeanServer();
         int seed = Site.freePort();

@@ -8,11 +8,13 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.jgroups.Address;
 import org.jgroups.ViewId;
 import org.jgroups.util.ByteArray;
+import org.jgroups.util.ExtendedUUID;
 import org.jgroups.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -23,38 +25,46 @@ class FrameCodecTest {
     private static final ByteArray BYTES = new ByteArray(new byte[] {9, 6, 7, 9}, 1, 2);
     private static final Batch BATCH = new Batch(Long.MAX_VALUE, true, 1, BYTES);
     private static final Claim CLAIM = new Claim(8, A, 2, true, new UUID(3, 4), -1);
-    private static final List<Position> POSITIONS = List.of(new Position(STREAM, 10, true));
+    private static final List<Position> POSITIONS = List.of(new Position(STREAM, 10));
+    private static final List<Span> SPANS = List.of(new Span(STREAM, 1, Long.MAX_VALUE));
+    private static final List<Absence> ABSENCES = List.of(new Absence(A, 1, 2, false, "node", "::1:7800", List.of(A)));
+    private static final Holdings HOLDINGS = new Holdings(CLAIM, Map.of(STREAM, 7L), SPANS, ABSENCES, true);
     private static final List<Frame> ONE_OF_EACH = List.of(
             new Frame.Announce(
                     VIEW,
                     1,
                     true,
                     new Standing(true, false, true),
-                    List.of(new Hosting("a", 2, true, CLAIM), new Hosting("b", 3, false, null)),
+                    List.of(
+                            new Hosting("a", 2, true, false, CLAIM, new ExtendedUUID(5, 6).put("rack", new byte[] {7})),
+                            new Hosting("b", 3, false, true, null, null)),
                     List.of("c")),
             new Frame.AnnounceAck(VIEW, 1, 2),
             new Frame.Doubt(A),
-            new Frame.Data(STREAM, 1, BATCH),
-            new Frame.Status(STREAM, VIEW, 1, 2, List.of(new Admission(A, 3, 4, 5, true))),
+            new Frame.Data(STREAM, 1, 0, BATCH),
+            new Frame.Status(STREAM, VIEW, 1, 2, 3, List.of(new Admission(A, 3, 4, 5, true))),
             new Frame.Ack(STREAM, 1, 2, 3, 4, 5, true),
             new Frame.Resend(STREAM, 1, 2),
             new Frame.End(STREAM, 1),
             new Frame.TailQuery(STREAM, Long.MIN_VALUE),
-            new Frame.TailReport(STREAM, 1, true, false, 2, 3, 4, CLAIM),
+            new Frame.TailReport(STREAM, 1, true, false, 2, 3, 4),
             new Frame.TailRequest(STREAM, 1, 2),
             new Frame.Forward(STREAM, 1, BATCH),
             new Frame.FlushRequest(1, List.of("a", "b")),
             new Frame.Mark(1, POSITIONS),
-            new Frame.Fetch("a", 1, VIEW, POSITIONS),
+            new Frame.Fetch("a", 1, VIEW, true, POSITIONS, SPANS),
+            new Frame.Compare("a", 1, 2, ABSENCES),
+            new Frame.Summary("a", 1, HOLDINGS, List.of(STREAM), true, false, true),
             new Frame.Preparing(1, 2),
-            new Frame.Offer(1, 2, CLAIM, POSITIONS),
+            new Frame.Offer(1, 2, 3, HOLDINGS),
             new Frame.Refusal(1, "no"),
             new Frame.Finished("a", 1),
             new Frame.Pull("a", 1, 2, 3),
             new Frame.Chunk("a", 1, 2, BYTES),
             new Frame.Reply("a", BYTES),
             new Frame.Quiesce(1, Quiet.DRAINED),
-            new Frame.Quiesced(1, VIEW, Quiet.BLOCKED));
+            new Frame.Quiesced(1, VIEW, Quiet.BLOCKED),
+            new Frame.ViewReport(STREAM, 1, true, -2, false, List.of(3L), new NumberedView(VIEW, 4, List.of(5L, -6L))));
 
     private static byte[] encode(Frame frame) {
         return copy(FrameCodec.encode(frame));
@@ -83,24 +93,25 @@ class FrameCodecTest {
             assertThat(decode(Arrays.copyOf(bytes, bytes.length + 3)))
                     .usingRecursiveComparison()
                     .withEqualsForType((left, right) -> Arrays.equals(copy(left), copy(right)), ByteArray.class)
+                    .withEqualsForType((left, right) -> left.print().equals(right.print()), ExtendedUUID.class)
                     .isEqualTo(frame);
         }
     }
 
     /** Members of different releases share a group, so these bytes change only with the version. */
     @Test
-    void versionOneKeepsItsBytes() throws Exception {
+    void versionTwoKeepsItsBytes() throws Exception {
         var digest = MessageDigest.getInstance("SHA-256");
         ONE_OF_EACH.forEach(frame -> digest.update(encode(frame)));
         assertThat(HexFormat.of().formatHex(digest.digest()))
-                .isEqualTo("886abbeb4983b524e1b43e7f414e9ad486f95f07e2c9267ffa0d54c4c4ae7c5a");
+                .isEqualTo("75521af8975b2d93e696ee96e4f08beabb7f989b43b2bd345f342bb6d626f4ee");
     }
 
     @Test
     void aSecondFrameForAPayloadLeavesTheFirstAsItWas() {
         var batch = new Batch(1, false, 1, FrameCodec.afterRoom(new byte[200], 200));
-        ByteArray first = FrameCodec.encodeInPlace(new Frame.Data(STREAM, 1, batch));
-        ByteArray second = FrameCodec.encode(new Frame.Data(STREAM, 2, batch));
+        ByteArray first = FrameCodec.encodeInPlace(new Frame.Data(STREAM, 1, 0, batch));
+        ByteArray second = FrameCodec.encode(new Frame.Data(STREAM, 2, 0, batch));
         assertThat(first.getArray()).isSameAs(batch.payload().getArray());
         assertThat(((Frame.Data) FrameCodec.decode(first)).stable()).isEqualTo(1);
         assertThat(((Frame.Data) FrameCodec.decode(second)).stable()).isEqualTo(2);
@@ -108,12 +119,12 @@ class FrameCodecTest {
 
     @Test
     void anotherVersionIsRefusedByName() {
-        assertThatThrownBy(() -> decode(new byte[] {2, 1})).hasMessageContaining("wire version 2");
+        assertThatThrownBy(() -> decode(new byte[] {1, 1})).hasMessageContaining("wire version 1");
     }
 
     @Test
     void aBatchCannotCountBytesThatFollowItAsMessages() {
-        byte[] bytes = encode(new Frame.Data(STREAM, 1, new Batch(1, false, 9, BYTES)));
+        byte[] bytes = encode(new Frame.Data(STREAM, 1, 0, new Batch(1, false, 9, BYTES)));
 
         assertThatThrownBy(() -> decode(Arrays.copyOf(bytes, 100))).hasMessageContaining("9 messages in 2 bytes");
     }

@@ -31,6 +31,7 @@ public final class LocalNode {
     private @Nullable Process process;
     private @Nullable NodeClient client;
     private boolean retired;
+    private String jvmOptions = SMALL_JVM;
     private UnaryOperator<List<String>> editCommand = UnaryOperator.identity();
 
     LocalNode(Installation installation, Home home, String name, int portOffset, List<String> clusterOptions) {
@@ -68,11 +69,16 @@ public final class LocalNode {
         var builder = new ProcessBuilder(editCommand.apply(command))
                 .redirectErrorStream(true)
                 .redirectOutput(outputFile().toFile());
-        builder.environment().put("JAVA_OPTS", SMALL_JVM);
+        builder.environment().put("JAVA_OPTS", jvmOptions);
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         disconnect();
         process = builder.start();
         return process;
+    }
+
+    /** Adds to the {@code JAVA_OPTS} of every later start. */
+    public synchronized void addJvmOptions(String options) {
+        jvmOptions += " " + options;
     }
 
     /** Changes the command line of every later start. The process that it starts must become the node. */

@@ -6,6 +6,7 @@ import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
 import io.trunkline.messaging.internal.route.NodeNameClash;
 import io.trunkline.mux.internal.config.ConfigurationException;
+import io.trunkline.mux.internal.config.StackFile;
 import io.trunkline.mux.internal.config.StackFiles;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlException;
@@ -39,12 +40,12 @@ final class BootChecks {
     private BootChecks() {}
 
     /** A stack opens its port only when a service needs it, which may be long after the boot. */
-    static void requireStackPort(Home home, Settings settings) throws CommandException {
+    static void requireStackPort(Home home, Settings settings, ClassLoader libraries) throws CommandException {
         var address = new InetSocketAddress(settings.advertised(), Settings.STACK_PORT + settings.portOffset());
         try (var socket = new ServerSocket()) {
             socket.bind(address);
         } catch (IOException e) {
-            if (needsDefaultPort(home.stacks())) {
+            if (needsDefaultPort(home.stacks(), libraries)) {
                 throw cannotListen("the cluster", address, e);
             }
         }
@@ -75,6 +76,24 @@ final class BootChecks {
                     }
                 }
             }
+        }
+    }
+
+    /** Other unusable stacks fail only their services. Without this one, the node would run cut off from its cluster. */
+    static void requireOwnStack(MBeanServer server, ClassLoader libraries) throws CommandException {
+        String stack = System.getProperty(Settings.MESH_STACK, "tcp");
+        try {
+            var factory = new ObjectName("jgroups.mux:name=Multiplexer");
+            if (!server.isRegistered(factory) || "".equals(server.getAttribute(factory, "ConfigurationProblem"))) {
+                return;
+            }
+            StackFile file = StackFiles.load((String) server.getAttribute(factory, "MultiplexerConfig"), libraries);
+            if (file.unusable().containsKey(stack)) {
+                throw new CommandException("the node's own %s\nMend it, or name another stack with -D%s=NAME"
+                        .formatted(file.describeUnusable(stack), Settings.MESH_STACK));
+            }
+        } catch (JMException | ConfigurationException e) {
+            throw new CommandException("the multiplexer cannot start:\n" + e.getMessage(), e);
         }
     }
 
@@ -121,11 +140,9 @@ final class BootChecks {
         }
     }
 
-    private static boolean needsDefaultPort(Path stacks) throws CommandException {
+    private static boolean needsDefaultPort(Path stacks, ClassLoader libraries) throws CommandException {
         try {
-            String expanded = StackFiles.load(
-                            stacks.toString(), Objects.requireNonNull(StackFiles.class.getClassLoader()))
-                    .dump();
+            String expanded = StackFiles.load(stacks.toString(), libraries).dump();
             return needsDefaultPort(XmlReader.read(expanded.getBytes(UTF_8), stacks.toString()));
         } catch (ConfigurationException | XmlException e) {
             throw new CommandException(Objects.toString(e.getMessage()), e);

@@ -64,12 +64,22 @@ public record Home(Path directory) {
         return directory.resolve("deployments");
     }
 
+    /** Holds jars for stacks and deployments. A home need not have it. */
+    public Path lib() {
+        return directory.resolve("lib");
+    }
+
     public Path logFile() {
         return directory.resolve("log/trunkline.log");
     }
 
     Path data() {
         return directory.resolve("data");
+    }
+
+    /** Where services save their states. */
+    public Path states() {
+        return data().resolve("state");
     }
 
     private Path formatFile() {
@@ -142,6 +152,9 @@ public record Home(Path directory) {
         boolean isNew = Files.notExists(formatFile());
         copyMissing(installation.defaults(), directory, file -> isNew || !file.endsWith(REPLICATION_DESCRIPTOR));
         requireContent(installation.defaults());
+        if (isNew && Files.notExists(lib()) && Files.isWritable(directory)) {
+            Files.createDirectory(lib());
+        }
         if (isNew && withSamples) {
             copyMissing(installation.samples(), deployments(), file -> true);
         }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.trunkline.base.internal.files.DurableFiles;
 import io.trunkline.base.internal.files.PrivateFiles;
+import io.trunkline.mux.internal.runtime.SavedStates;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -40,10 +41,13 @@ public final class HomeData {
         return lock;
     }
 
-    /** Makes a second home, with the configuration, the deployments and the stores of a running one. */
+    /** Makes a second home, with the configuration, the deployments, the libraries, the saved states and the stores of a running one. */
     public static void backup(Home home, Home copy, JournalCopy journal) throws CommandException, IOException {
         Path target = copy.directory();
-        List<Path> folders = List.of(home.directory().resolve("conf"), home.deployments());
+        List<Path> folders = Stream.concat(
+                        Stream.of(home.directory().resolve("conf"), home.deployments()),
+                        Stream.of(home.lib()).filter(Files::isDirectory))
+                .toList();
         requireUnused(target, folders);
         PrivateFiles.directory(target);
         try {
@@ -53,6 +57,10 @@ public final class HomeData {
                 for (Path file : Home.filesIn(folder)) {
                     DurableFiles.copy(file, target.resolve(home.directory().relativize(file)));
                 }
+            }
+            for (SavedStates.Entry state : new SavedStates(home.states()).list()) {
+                DurableFiles.copy(
+                        state.file(), copy.states().resolve(state.file().getFileName()));
             }
             for (String mark : List.of("routing", "format")) {
                 DurableFiles.copy(home.data().resolve(mark), copy.data().resolve(mark));

@@ -11,6 +11,7 @@ import io.trunkline.management.internal.HttpEndpoint;
 import io.trunkline.management.internal.JmxEndpoint;
 import io.trunkline.management.internal.Readiness;
 import io.trunkline.messaging.internal.access.AdminPassword;
+import io.trunkline.mux.internal.runtime.ObjectFilter;
 import java.io.IOException;
 import java.io.ObjectInputFilter;
 import java.lang.management.ManagementFactory;
@@ -23,7 +24,6 @@ import java.util.concurrent.CountDownLatch;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import org.jboss.logging.Logger;
-import org.jboss.modules.Module;
 import org.jgroups.Global;
 
 /** Boots a node, and takes it down in the reverse order. It may be closed at any point of its boot. */
@@ -39,10 +39,6 @@ public final class Node {
             "io.trunkline.replication",
             "org.jgroups",
             "jakarta.inject.api");
-
-    /** What JGroups may deserialize from a message, unless the user says otherwise. */
-    private static final String VALUE_CLASSES =
-            "maxdepth=20;maxrefs=100000;maxarray=16777216;java.lang.*;java.util.*;java.time.*;java.math.*;!*";
 
     private static final int DEFAULT_SEEDS = 5;
 
@@ -76,7 +72,9 @@ public final class Node {
         publishProperties();
         own(protection).enforce(server);
         hintAtSeeds();
-        BootChecks.requireStackPort(home, settings);
+        HomeLibraries libraries = HomeLibraries.open(home);
+        libraries.registerJdbcDrivers();
+        BootChecks.requireStackPort(home, settings, libraries.classLoader());
         Endpoints endpoints = startManagement(logging);
         Watchdog.start(new FatalExit(logging.file), settings.name());
 
@@ -84,9 +82,10 @@ public final class Node {
                 Kernel.create(KernelOptions.of(home.deployments(), home.data().resolve("tmp/deployments"))
                         .withMBeanServer(server)
                         .withLifecycleTimeout(settings.lifecycleTimeout())
-                        .withModules(Module.getBootModuleLoader(), SHARED_MODULES)));
+                        .withModules(libraries, libraries.sharedModules())));
         kernel.start();
         BootChecks.requireSound(kernel.deployments());
+        BootChecks.requireOwnStack(server, libraries.classLoader());
         if (clustered) {
             BootChecks.requireReplication(kernel.deployments());
         }
@@ -118,7 +117,7 @@ public final class Node {
 
     /** JGroups reads the property once, and takes a pattern with a mistake for no filter at all. */
     public static void limitDeserialization() throws CommandException {
-        System.getProperties().putIfAbsent(Global.DESERIALIZATION_FILTER, VALUE_CLASSES);
+        System.setProperty(Global.DESERIALIZATION_FILTER, ObjectFilter.jgroupsPattern());
         try {
             ObjectInputFilter.Config.createFilter(System.getProperty(Global.DESERIALIZATION_FILTER));
         } catch (IllegalArgumentException e) {
@@ -135,12 +134,14 @@ public final class Node {
         }
     }
 
-    private void publishProperties() {
+    private void publishProperties() throws CommandException, IOException {
         settings.publishTo(System.getProperties());
+        JBossProperties.publishTo(System.getProperties(), settings, home, Installation.current());
         System.setProperty(Settings.HOME, home.directory().toString());
         System.getProperties()
                 .putIfAbsent(
                         "trunkline.spool.dir", home.data().resolve("tmp/spool").toString());
+        System.getProperties().putIfAbsent("trunkline.state.dir", home.states().toString());
     }
 
     private Endpoints startManagement(Logging logging) throws CommandException, IOException {

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.content;
 
+import io.trunkline.mux.internal.xml.XmlException;
 import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,8 +45,18 @@ public final class Truncation {
             // Without its zero bytes, UTF-16 markup reads as ASCII.
             String text = head.replace("\0", "");
             return head.length() < XmlReader.MAX_BYTES
-                    && !ROOT_END.matcher(text).find();
+                    && !ROOT_END.matcher(text).find()
+                    && !isWellFormed(file);
         } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static boolean isWellFormed(Path file) {
+        try {
+            XmlReader.read(file);
+            return true;
+        } catch (XmlException e) {
             return false;
         }
     }

@@ -3,6 +3,8 @@ package io.trunkline.kernel.internal.descriptor;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
 import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.internal.xml.ForeignFiles;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlException;
 import io.trunkline.mux.internal.xml.XmlReader;
@@ -57,10 +59,21 @@ public final class DescriptorReader {
     }
 
     private List<BeanSpec> read(XmlElement root) {
-        if (!isRoot(root)) {
-            findings.problem(root.where(), "a descriptor's root is <server> or <service>, not <" + root.name() + ">");
+        Optional<String> foreign = ForeignFiles.describe(root);
+        if (foreign.isPresent()) {
+            findings.problem(root.where(), foreign.get());
             return List.of();
         }
+        if (!isRoot(root)) {
+            findings.problem(
+                    root.where(),
+                    "a descriptor's root is <server> or <service>, not <" + root.name() + ">"
+                            + (StackFiles.isStackFile(root)
+                                    ? ". This is a stack file; name it in a factory's MultiplexerConfig"
+                                    : ""));
+            return List.of();
+        }
+        checkMode(root);
         syntax.children(root).forEach(this::mbean);
         if (beans.size() > MAX_MBEANS) {
             findings.problem(root.where(), "more than " + MAX_MBEANS + " MBeans; split the file");
@@ -75,6 +88,7 @@ public final class DescriptorReader {
         }
         ObjectName name = syntax.objectName(element.where(), syntax.required(element, "name"));
         String code = syntax.required(element, "code");
+        checkMode(element);
         List<Argument> arguments = new ArrayList<>();
         List<Setting> settings = new ArrayList<>();
         Set<ObjectName> dependencies = new LinkedHashSet<>();
@@ -103,6 +117,17 @@ public final class DescriptorReader {
         return name;
     }
 
+    /** Starting an MBean that its author has turned off could do harm. */
+    private void checkMode(XmlElement element) {
+        String mode = syntax.optional(element, "mode");
+        if (mode != null && !mode.matches("(?i)active|automatic")) {
+            findings.problem(
+                    element.where(),
+                    "mode=\"%s\" is not supported: a node starts every MBean as soon as its dependencies are there; remove the mode, or the MBean"
+                            .formatted(mode));
+        }
+    }
+
     private void dropOldFactorySettings(List<Setting> settings) {
         for (Setting setting : List.copyOf(settings)) {
             if (OldFactory.hasLost(setting.name())) {
@@ -116,10 +141,38 @@ public final class DescriptorReader {
     private void attribute(XmlElement element, List<Setting> settings) {
         syntax.checkAttributes(element);
         String name = syntax.required(element, "name");
-        Value value = value(element);
-        if (name != null && value != null) {
-            settings.add(new Setting(element.where(), name, value));
+        String type = syntax.optional(element, "attributeClass");
+        String format = Objects.requireNonNullElse(syntax.optional(element, "serialDataType"), "text");
+        Value value = null;
+        if (format.equals("text")) {
+            value = value(element, element);
+        } else if (format.equals("javaBean")) {
+            value = javaBean(element);
+        } else {
+            findings.problem(
+                    element.where(),
+                    "serialDataType=\"%s\" is not supported; write text or javaBean, or have the setter take an org.w3c.dom.Element"
+                            .formatted(format));
         }
+        if (name != null && value != null) {
+            settings.add(new Setting(element.where(), name, type == null ? value : new Value.Typed(type, value)));
+        }
+    }
+
+    private Value javaBean(XmlElement attribute) {
+        List<Setting> properties = new ArrayList<>();
+        for (XmlElement child : attribute.children()) {
+            if (child.name().equals("property")) {
+                attribute(child, properties);
+            } else {
+                findings.problem(
+                        child.where(), "<" + child.name() + "> does not belong in a javaBean; write <property>");
+            }
+        }
+        if (!Spacing.isBlank(attribute.text())) {
+            findings.problem(attribute.where(), "a javaBean holds no text; write <property name=\"...\"> elements");
+        }
+        return new Value.JavaBean(properties);
     }
 
     private void depends(XmlElement element, List<Setting> settings, Set<ObjectName> dependencies) {
@@ -155,13 +208,12 @@ public final class DescriptorReader {
         List<Argument> arguments = new ArrayList<>();
         for (XmlElement element : syntax.children(parent)) {
             List<XmlElement> nested = syntax.children(element);
-            String inline = element.attribute("value");
             Value value;
-            if (inline != null) {
-                String text = syntax.expand(element.where(), inline);
-                value = text == null ? null : new Value.Text(text);
+            if (element.attribute("value") != null) {
+                value = inlineText(element, "value");
             } else {
-                value = value(nested.size() == 1 && !Syntax.isValueForm(nested.get(0)) ? nested.get(0) : element);
+                value = value(
+                        nested.size() == 1 && !Syntax.isValueForm(nested.get(0)) ? nested.get(0) : element, element);
             }
             // A stand-in keeps the count right, so that one mistake is reported once.
             arguments.add(
@@ -170,10 +222,18 @@ public final class DescriptorReader {
         return arguments;
     }
 
-    private @Nullable Value value(XmlElement holder) {
-        boolean replace = isOn(holder, "replace");
+    /** An XML attribute as a value, untrimmed; null if it is absent or reported as a problem. */
+    private Value.@Nullable Text inlineText(XmlElement element, String attribute) {
+        String written = element.attribute(attribute);
+        String text = written == null ? null : syntax.expand(element.where(), written);
+        return text == null ? null : new Value.Text(text);
+    }
+
+    /** The flags of a {@code <value>} may stand on it, or on its {@code owner}. */
+    private @Nullable Value value(XmlElement holder, XmlElement owner) {
+        boolean replace = isOn(holder, "replace") && isOn(owner, "replace");
         if (holder.children().isEmpty()) {
-            String raw = isOn(holder, "trim") ? Spacing.strip(holder.text()) : holder.text();
+            String raw = isOn(holder, "trim") && isOn(owner, "trim") ? Spacing.strip(holder.text()) : holder.text();
             String text = replace ? syntax.expand(holder.where(), raw) : raw;
             return text == null ? null : new Value.Text(text);
         }
@@ -192,10 +252,26 @@ public final class DescriptorReader {
 
     private @Nullable Value fromOtherBean(XmlElement element) {
         List<Argument> arguments = arguments(element, "class");
-        ObjectName bean = syntax.objectName(element.where(), syntax.required(element, "bean"));
+        String named = syntax.required(element, "bean");
+        if (named != null && !named.contains(":")) {
+            findings.problem(
+                    element.where(),
+                    "'%s' is not an MBean name, and a node has no JBoss Microcontainer beans; give the value as text, or name an MBean as domain:key=value"
+                            .formatted(named));
+            return null;
+        }
+        ObjectName bean = syntax.objectName(element.where(), named);
         if (element.name().equals("value-factory")) {
             String method = syntax.required(element, "method");
-            return bean == null || method == null ? null : new Value.Result(bean, method, arguments);
+            Value.Text parameter = inlineText(element, "parameter");
+            if (parameter != null && !arguments.isEmpty()) {
+                findings.problem(
+                        element.where(), "<value-factory> has both parameter=\"...\" and <parameter>; remove one");
+            } else if (parameter != null) {
+                arguments.add(new Argument(null, parameter));
+            }
+            Value.Text fallback = inlineText(element, "default");
+            return bean == null || method == null ? null : new Value.Result(bean, method, arguments, fallback);
         }
         String property = syntax.optional(element, "property");
         if (bean == null) {

@@ -17,28 +17,33 @@ final class Syntax {
     private record Form(Set<String> attributes, Set<String> children) {}
 
     private static final Set<String> VALUES = Set.of("inject", "value-factory", "null", "value");
-    private static final Form ROOT = new Form(Set.of(), Set.of("mbean"));
+    private static final Form ROOT = new Form(Set.of("mode"), Set.of("mbean"));
     private static final Map<String, Form> FORMS = Map.ofEntries(
             Map.entry("server", ROOT),
             Map.entry("service", ROOT),
             Map.entry(
                     "mbean",
-                    new Form(Set.of("code", "name"), Set.of("constructor", "attribute", "depends", "depends-list"))),
+                    new Form(
+                            Set.of("code", "name", "mode"),
+                            Set.of("constructor", "attribute", "depends", "depends-list"))),
             Map.entry("constructor", new Form(Set.of(), Set.of("arg"))),
             Map.entry("arg", new Form(Set.of("type", "value"), VALUES)),
-            Map.entry("attribute", new Form(Set.of("name", "replace", "trim"), VALUES)),
+            Map.entry(
+                    "attribute",
+                    new Form(Set.of("name", "replace", "trim", "attributeClass", "serialDataType"), VALUES)),
+            Map.entry("property", new Form(Set.of("name", "replace", "trim"), VALUES)),
             Map.entry("depends", new Form(Set.of("optional-attribute-name", "proxy-type"), Set.of("mbean"))),
             Map.entry("depends-list", new Form(Set.of("optional-attribute-name"), Set.of("depends-list-element"))),
             Map.entry("depends-list-element", new Form(Set.of(), Set.of("mbean"))),
             Map.entry("inject", new Form(Set.of("bean", "property"), Set.of())),
-            Map.entry("value-factory", new Form(Set.of("bean", "method"), Set.of("parameter"))),
-            Map.entry("parameter", new Form(Set.of("class"), VALUES)));
+            Map.entry("value-factory", new Form(Set.of("bean", "method", "parameter", "default"), Set.of("parameter"))),
+            Map.entry("parameter", new Form(Set.of("class", "replace", "trim"), VALUES)));
 
     private static final String BY_INTERFACE = "the class's MBean interface says what is exposed";
     private static final String AFTER_CREATE = "the value is taken once that MBean has been created";
     private static final Map<String, String> IGNORED = Map.ofEntries(
             Map.entry("loader-repository", "every deployment has a class loader of its own"),
-            Map.entry("classpath", "put the jars in a .sar, at its root or under lib/"),
+            Map.entry("classpath", "put the jars in a .sar, at its root or under lib/, or in lib/ of the node's home"),
             Map.entry("local-directory", "read such files as resources of the .sar"),
             Map.entry("xmbean", BY_INTERFACE),
             Map.entry("xmbean-dd", BY_INTERFACE),
@@ -47,6 +52,7 @@ final class Syntax {
             Map.entry("alias", "an MBean has one name"),
             Map.entry("annotation", "only the class's own annotations count"),
             Map.entry("description", "it has no effect"),
+            Map.entry("display-name", "it has no effect"),
             Map.entry("state", AFTER_CREATE),
             Map.entry("dependent-state", AFTER_CREATE));
 

@@ -46,8 +46,30 @@ public sealed interface Value {
         }
     }
 
-    /** What a method of another MBean returns. */
-    record Result(ObjectName bean, String method, List<BeanSpec.Argument> arguments) implements Value {
+    /** A value that is made as the named class, which the receiving type must admit. */
+    record Typed(String type, Value value) implements Value {
+        @Override
+        public List<ObjectName> dependencies() {
+            return value.dependencies();
+        }
+    }
+
+    /** A new object of the type that is asked for, with these properties set. */
+    record JavaBean(List<BeanSpec.Setting> properties) implements Value {
+        @Override
+        public List<ObjectName> dependencies() {
+            return properties.stream()
+                    .flatMap(each -> each.value().dependencies().stream())
+                    .toList();
+        }
+    }
+
+    /** What a method of another MBean returns, or the fallback in place of null. */
+    record Result(
+            ObjectName bean,
+            String method,
+            List<BeanSpec.Argument> arguments,
+            @Nullable Text fallback) implements Value {
         @Override
         public List<ObjectName> dependencies() {
             return Stream.concat(

@@ -120,6 +120,12 @@ final class BeanInstance implements BeanContext {
     void stop() throws Exception {
         step(() -> {
             level = Level.CREATED;
+            // The application's stop() and destroy() may clear the state that its channels have yet to save.
+            for (AutoCloseable resource : heldResources()) {
+                if (resource instanceof MuxChannel channel) {
+                    logFailure("saving the state of " + channel.getServiceId(), channel::prepareToClose);
+                }
+            }
             invoke(Operation.STOP);
         });
     }
@@ -226,13 +232,15 @@ final class BeanInstance implements BeanContext {
         }
     }
 
-    private void closeResources() {
-        List<AutoCloseable> held;
+    private List<AutoCloseable> heldResources() {
         synchronized (resources) {
-            held = List.copyOf(resources);
+            return List.copyOf(resources);
         }
+    }
+
+    private void closeResources() {
         // Each stays listed until it is closed, so that a discard still finds the rest if one close() hangs.
-        for (AutoCloseable resource : held) {
+        for (AutoCloseable resource : heldResources()) {
             synchronized (resources) {
                 resources.remove(resource);
             }

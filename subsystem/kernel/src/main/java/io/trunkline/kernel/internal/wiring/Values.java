@@ -3,6 +3,7 @@ package io.trunkline.kernel.internal.wiring;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
 import io.trunkline.kernel.internal.descriptor.Value;
 import java.io.StringWriter;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,7 +56,8 @@ final class Values {
             return Class.forName(name, false, loader);
         } catch (ClassNotFoundException e) {
             throw new WiringException(
-                    "class " + name + " is not found; put it in the .sar, or name the archive that"
+                    "class " + name
+                            + " is not found; put it in the .sar or in lib/ of the node's home, or name the archive that"
                             + " holds it under Dependencies: in the manifest",
                     e);
         }
@@ -114,9 +116,39 @@ final class Values {
             return context -> fitted(OtherBeans.property(property.bean(), property.property(), context), type, context);
         }
         if (value instanceof Value.Result result) {
-            return context -> fitted(OtherBeans.result(result, this, context), type, context);
+            Supply fallback = supply(Objects.requireNonNullElse(result.fallback(), new Value.Null()), type);
+            return context -> {
+                Object returned = OtherBeans.result(result, this, context);
+                return returned == null ? fallback.get(context) : fitted(returned, type, context);
+            };
+        }
+        if (value instanceof Value.Typed typed) {
+            Class<?> named = type(typed.type());
+            if (!Reflection.boxed(type).isAssignableFrom(Reflection.boxed(named))) {
+                throw new WiringException("attributeClass " + named.getName() + " is no " + type.getName());
+            }
+            return supply(typed.value(), named);
+        }
+        if (value instanceof Value.JavaBean bean) {
+            return javaBean(bean, type);
         }
         return context -> fitted(null, type, context);
+    }
+
+    private Supply javaBean(Value.JavaBean bean, Class<?> type) {
+        Constructor<?> constructor = choose(
+                        List.of(type.getConstructors()), List.of(), "constructor of " + type.getName())
+                .target();
+        List<Assignment> assignments = bean.properties().stream()
+                .map(property -> Settings.assignment(property, type, this))
+                .toList();
+        return context -> {
+            Object made = Reflection.construct(constructor);
+            for (Assignment assignment : assignments) {
+                assignment.action().apply(made, context);
+            }
+            return made;
+        };
     }
 
     private Supply reference(Value.Reference reference, Class<?> type) {

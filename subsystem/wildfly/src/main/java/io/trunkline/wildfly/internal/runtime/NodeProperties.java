@@ -39,6 +39,7 @@ public final class NodeProperties {
                 .toAbsolutePath();
         wanted.setProperty(Settings.HOME, home.toString());
         wanted.putIfAbsent("trunkline.spool.dir", home.resolve("data/tmp/spool").toString());
+        wanted.putIfAbsent("trunkline.state.dir", home.resolve("data/state").toString());
         for (String name : wanted.stringPropertyNames()) {
             previous.put(name, Optional.ofNullable(System.setProperty(name, wanted.getProperty(name, ""))));
         }

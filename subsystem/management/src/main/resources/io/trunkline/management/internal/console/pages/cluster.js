@@ -7,7 +7,10 @@ import { readReplication, replicasCard } from './replicas.js';
 
 const STACK = ['Connected', 'Master', 'Members', 'AwaitedServices', 'MembershipHistory', 'FlushHistory'];
 const SERVICE = ['ServiceView', 'Connected', 'MessagesSent', 'MessagesReceived', 'BacklogBytes', 'LastProblem'];
-const EVENT_TONES = { ready: 'good', joined: 'info', master: 'info', suspected: 'warn', failed: 'bad' };
+const EVENT_TONES = {
+  ready: 'good', joined: 'info', master: 'info', merged: 'info', suspected: 'warn', suspended: 'warn', 'spool-dropped': 'warn',
+  failed: 'bad', excluded: 'bad', 'not-saved': 'bad', 'set-aside': 'bad', 'sends-refused': 'bad',
+};
 
 export const clusterPage = () => ({
   load: () => Promise.all([readAll('*:type=Stack,*', STACK), readAll('*:type=Service,*', SERVICE), readReplication()]),
@@ -79,7 +82,8 @@ const eventsCard = events =>
     { title: 'Time', style: 'time', cell: event => time(event.atMillis) },
     { title: 'Member', cell: event => [event.member, muted(event.on)] },
     { title: 'Event', cell: event => badge(EVENT_TONES[event.type] ?? 'plain', event.type.replaceAll('-', ' ')) },
-  ], events, { key: event => `${event.atMillis} ${event.type} ${event.member}`, none: 'Nothing has happened yet.' })));
+    { title: 'Detail', cell: event => event.detail },
+  ], events, { key: event => `${event.atMillis} ${event.type} ${event.member} ${event.detail}`, none: 'Nothing has happened yet.' })));
 
 const flushesCard = flushes =>
   card('Flushes', null, h('div', { class: 'log', tabindex: 0 },

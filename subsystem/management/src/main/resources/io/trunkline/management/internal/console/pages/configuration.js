@@ -58,7 +58,7 @@ function fileCard(factory, reload, onReload) {
     facts([['Factory', h('code', {}, mbean)], ['File', h('code', {}, MultiplexerConfig || 'the built-in stacks')]]),
     h('div', { role: 'status' },
       reload?.refusal ? notice('bad', `The reload at ${time(reload.at)} was refused, and nothing has changed`, reload.refusal)
-        : ConfigurationProblem && notice('bad', 'The file was refused; the stacks below stay in force', ConfigurationProblem),
+        : ConfigurationProblem && notice('bad', 'The file has problems; the stacks below are in force', ConfigurationProblem),
       reload?.changes && diff(reload)),
     PendingRestart.map(stack => notice('warn', `Stack ${stack} needs a restart`,
       'It runs with settings other than those in the file.',

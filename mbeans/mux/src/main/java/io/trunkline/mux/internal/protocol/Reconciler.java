@@ -1,0 +1,279 @@
+package io.trunkline.mux.internal.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.mux.internal.wire.Claim;
+import io.trunkline.mux.internal.wire.StreamId;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings the hosts that track a service's state to the same one. Of two different states, the one with the worse claim is
+ * replaced by the other's snapshot, provided that the spools can replay whatever the snapshot lacks. If only the other
+ * state can be replaced in that way, it is. If neither can, the worse one is set aside in a file first.
+ */
+final class Reconciler {
+    /** How long no host must have had anything to fetch, before updates count as out of reach. */
+    private static final int STALEMATE_TICKS = 1_500 / Limits.TICK_MILLIS;
+
+    /** The transfers of this service. */
+    interface Fetcher {
+        boolean isFetching();
+
+        void fetchState();
+
+        void fetchUpdates(Host provider);
+
+        /** The batches that were spooled for the snapshot that is being fetched are gone. */
+        void startOver();
+    }
+
+    private final Local local;
+    private final Replica replica;
+    private final Lineages lineages;
+    private final Receivers receivers;
+    private final Comparisons comparisons;
+    private final Endpoint endpoint;
+
+    private boolean mergesItself;
+    private long progressInTick;
+    private long notBeforeTick;
+    /** The host whose state replaces this one although updates are lost by it. */
+    private @Nullable Host prevailing;
+
+    Reconciler(
+            Local local,
+            Replica replica,
+            Lineages lineages,
+            Receivers receivers,
+            Comparisons comparisons,
+            Endpoint endpoint) {
+        this.local = local;
+        this.replica = replica;
+        this.lineages = lineages;
+        this.receivers = receivers;
+        this.comparisons = comparisons;
+        this.endpoint = endpoint;
+    }
+
+    void mergeItself(boolean enabled) {
+        mergesItself = enabled;
+    }
+
+    boolean mergesItself() {
+        return mergesItself;
+    }
+
+    void merged() {
+        replica.skipGaps(mergesItself && replica.isReady());
+        comparisons.reset();
+    }
+
+    /** A transfer has ended. */
+    void fetched(long restTicks) {
+        notBeforeTick = local.ticks + restTicks;
+        progressInTick = local.ticks;
+        comparisons.reset();
+    }
+
+    boolean hasGap() {
+        return replica.claim() != null && receivers.live().stream().anyMatch(replica::hasGapIn);
+    }
+
+    /** Notes which hosts have the same updates as this one. The streams must be steady. */
+    void compare() {
+        if (replica.isReady() && replica.skipsGaps()) {
+            skipWhatIsMissed();
+        }
+        if (!replica.hasState()) {
+            return;
+        }
+        if (hasGap() || !replica.isReady()) {
+            comparisons.all().forEach(other -> other.agreed = false);
+            return;
+        }
+        Coverage own = coverage();
+        for (Comparisons.Other other : comparisons.differing()) {
+            other.agreed = agrees(own, other);
+            if (other.agreed && other.isReady()) {
+                replica.missing.found(other.host.member());
+                if (!requireNonNull(other.summary).holdings().young()) {
+                    replica.mature();
+                }
+            }
+        }
+        if (comparisons.allAgreed()) {
+            replica.skipGaps(false);
+        }
+    }
+
+    private void skipWhatIsMissed() {
+        replica.replayIfDue();
+        receivers.live().stream().filter(replica::hasGapIn).forEach(this::skipGap);
+        for (Comparisons.Other other : comparisons.differing()) {
+            if (other.isReady()) {
+                Collection<StreamId> followed = coverage().followed();
+                other.coverage()
+                        .applied()
+                        .forEach((stream, last) -> replica.skipTo(stream, followed.contains(stream) ? 0 : last));
+                if (claimOf(other).compareTo(requireNonNull(replica.claim())) < 0) {
+                    replica.rename(claimOf(other));
+                }
+            }
+        }
+        replica.replayIfDue();
+    }
+
+    private void skipGap(Inbound stream) {
+        replica.skipTo(stream.id, replica.spool.spans().floor(stream.id, stream.position));
+    }
+
+    private boolean agrees(Coverage own, Comparisons.Other other) {
+        Coverage theirs = other.coverage();
+        if (own.lacksFrom(theirs)) {
+            return false;
+        }
+        return other.host.hosting().claim() == null
+                || (other.isReady()
+                        && claimOf(other).equals(replica.claim())
+                        && theirs.followed().containsAll(own.followed())
+                        && !theirs.lacksFrom(own));
+    }
+
+    /** Takes the next step towards the other hosts' state, if there is one. The streams must be steady. */
+    void advance(Fetcher fetcher) {
+        boolean resting = !replica.isReady() || fetcher.isFetching() || local.ticks < notBeforeTick;
+        if (resting
+                || comparisons.all().stream()
+                        .anyMatch(it -> !it.agreed && (it.summary == null || it.summary.fetching()))) {
+            progressInTick = local.ticks;
+        }
+        if (!replica.hasState() || resting) {
+            return;
+        }
+        prevailing = null;
+        if (comparisons.allAgreed() && !hasGap()) {
+            progressInTick = local.ticks;
+            return;
+        }
+        Coverage own = coverage();
+        List<Comparisons.Other> differing = comparisons.differing();
+        List<Comparisons.Other> yieldable = differing.stream()
+                .filter(it -> it.isReady() && own.canYieldTo(it.coverage()))
+                .toList();
+        Optional<Comparisons.Other> source = differing.stream()
+                .filter(it -> own.canReplayFrom(it.coverage()))
+                .findFirst();
+        if (yieldable.stream()
+                .anyMatch(it -> isOutrankedBy(own, it) || (source.isEmpty() && own.lacksFrom(it.coverage())))) {
+            fetcher.fetchState();
+        } else if (source.isPresent()) {
+            fetcher.fetchUpdates(source.get().host);
+        } else if (local.ticks > progressInTick + STALEMATE_TICKS) {
+            breakStalemate(own, differing, fetcher);
+        }
+    }
+
+    private void breakStalemate(Coverage own, List<Comparisons.Other> differing, Fetcher fetcher) {
+        for (Comparisons.Other other : differing) {
+            boolean worse = other.isReady()
+                    && (isOutrankedBy(own, other)
+                            || (claimOf(other).equals(replica.claim())
+                                    && other.host.member().compareTo(local.self) < 0));
+            Coverage theirs = other.coverage();
+            if (worse && own.lacksFrom(theirs) && !theirs.canYieldTo(own) && !theirs.canReplayFrom(own)) {
+                prevailing = other.host;
+                fetcher.fetchState();
+                return;
+            }
+        }
+        if (differing.stream().noneMatch(it -> own.lacksFrom(it.coverage()))) {
+            for (Inbound stream : receivers.live()) {
+                if (replica.hasGapIn(stream)) {
+                    endpoint.alarm(
+                            "messages from " + stream.id.sender() + " were missed, and no host has them any more");
+                    skipGap(stream);
+                    lineages.demote();
+                }
+            }
+            replica.replayIfDue();
+        }
+    }
+
+    /** A state that never had an update ranks below one that had. */
+    private boolean isOutrankedBy(Coverage own, Comparisons.Other other) {
+        int order = claimOf(other).compareTo(requireNonNull(replica.claim()));
+        boolean theirsUpdated = other.coverage().hasHadUpdates();
+        return order != 0 && (theirsUpdated == own.hasHadUpdates() ? order < 0 : theirsUpdated);
+    }
+
+    /** The hosts whose state may replace the one here, the best first. Empty while that is not known. */
+    List<Host> providers(@Nullable Address demanded) {
+        List<Host> providers = lineages.providers();
+        if (!replica.hasState()) {
+            return providers;
+        }
+        Coverage own = coverage();
+        Set<Address> fit = new HashSet<>();
+        for (Comparisons.Other other : comparisons.differing()) {
+            if (other.isReady() && (prevails(other.host) || mayReplace(own, other))) {
+                fit.add(other.host.member());
+            }
+        }
+        return providers.stream()
+                .filter(host -> fit.contains(host.member())
+                        || host.member().equals(demanded)
+                        || (!host.hosting().tracked()
+                                && requireNonNull(host.hosting().claim()).sameLineage(replica.claim())))
+                .toList();
+    }
+
+    private boolean mayReplace(Coverage own, Comparisons.Other other) {
+        Coverage theirs = other.coverage();
+        boolean equal = claimOf(other).sameLineage(replica.claim()) && (theirs.hasHadUpdates() || !own.hasHadUpdates());
+        return own.canYieldTo(theirs)
+                && (equal || isOutrankedBy(own, other) || (own.lacksFrom(theirs) && !own.canReplayFrom(theirs)));
+    }
+
+    /** A host that tracks no state takes no replay, so it cannot be made to yield. */
+    boolean prevails(Host provider) {
+        return provider.equals(prevailing) || !provider.hosting().tracked();
+    }
+
+    /** Whether every ready host has said what it has. */
+    boolean knowsReadyHosts() {
+        return comparisons.all().stream().allMatch(it -> !it.isReady() || it.summary != null);
+    }
+
+    /** Whether no ready host is known to have anything that is lacking here. */
+    boolean isUpToDate() {
+        if (!replica.hasState()) {
+            return true;
+        }
+        Coverage own = coverage();
+        return knowsReadyHosts()
+                && !hasGap()
+                && comparisons.differing().stream()
+                        .noneMatch(it -> it.isReady()
+                                && (own.lacksFrom(it.coverage())
+                                        || (isOutrankedBy(own, it) && own.canYieldTo(it.coverage()))));
+    }
+
+    /** Whether the host's state is this one, or would replace it. */
+    boolean isAsGood(Comparisons.Other other) {
+        return !replica.hasState() || claimOf(other).sameLineage(replica.claim()) || isOutrankedBy(coverage(), other);
+    }
+
+    private Coverage coverage() {
+        return replica.coverage(receivers.live());
+    }
+
+    private static Claim claimOf(Comparisons.Other other) {
+        return requireNonNull(other.host.hosting().claim());
+    }
+}

@@ -1,0 +1,257 @@
+package io.trunkline.mux.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.mux.internal.protocol.Saved;
+import io.trunkline.mux.internal.protocol.StateChange;
+import io.trunkline.mux.internal.wire.Holdings;
+import io.trunkline.mux.internal.wire.MalformedFrameException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jgroups.Address;
+import org.jgroups.StateTransferException;
+import org.jgroups.util.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Carries a service's state from one connection on this node to the next, through the files of the state directory. */
+final class StateKeeper {
+    private final Session session;
+    private final ReplaySpool spool;
+    private final Settings settings;
+    private final String group;
+    private final CountDownLatch retired = new CountDownLatch(1);
+    private final AtomicLong writes = new AtomicLong();
+    private volatile @Nullable CompletableFuture<SpoolFile> checkpoint;
+
+    StateKeeper(Session session, ReplaySpool spool, String stack) {
+        this.session = session;
+        this.spool = spool;
+        settings = session.group.settings;
+        group = settings.groupName(stack);
+    }
+
+    boolean saves() {
+        return settings.stateDirectory() != null;
+    }
+
+    /** Without a state directory, only a state that is set aside is written. */
+    private Path file(SavedStates.Kind kind) {
+        return new SavedStates(Objects.requireNonNullElse(settings.stateDirectory(), settings.spoolDirectory()))
+                .file(settings.domain(), group, session.id, kind);
+    }
+
+    boolean hasFiles() {
+        return saves() && (Files.exists(file(SavedStates.Kind.STATE)) || Files.exists(file(SavedStates.Kind.HANDOVER)));
+    }
+
+    // Resuming
+
+    /** Gives the application the saved snapshot, on this thread, and the spool the saved batches. */
+    @Nullable
+    Saved restore() throws StateTransferException {
+        if (!hasFiles()) {
+            return null;
+        }
+        try (SavedStateFile handover = open(SavedStates.Kind.HANDOVER);
+                SavedStateFile state = open(SavedStates.Kind.STATE)) {
+            boolean resumed = state != null && resume(state, handover != null);
+            long spoolBytes = 0;
+            for (SavedStateFile file : Arrays.asList(state, handover)) {
+                if (file != null) {
+                    spool.addAll(file.batches()).join();
+                    spoolBytes += file.spoolBytes;
+                }
+            }
+            return new Saved(
+                    resumed ? requireNonNull(state).holdings : null,
+                    handover == null ? null : handover.holdings,
+                    spoolBytes);
+        }
+    }
+
+    private @Nullable SavedStateFile open(SavedStates.Kind kind) throws StateTransferException {
+        Path path = file(kind);
+        try {
+            return Files.exists(path) ? new SavedStateFile(path) : null;
+        } catch (IOException | MalformedFrameException e) {
+            throw unreadable(path, e.getMessage(), "use the release that wrote it, or put back a copy", e);
+        }
+    }
+
+    /** A snapshot that other hosts have gone on from must not stop an upgrade, so it is only set aside. */
+    private boolean resume(SavedStateFile state, boolean superseded) throws StateTransferException {
+        Path path = file(SavedStates.Kind.STATE);
+        try {
+            session.application.withItsLoader(() -> session.application.setState(state.snapshot()));
+            session.state.report(
+                    StateChange.RESUMED,
+                    "the state that was saved at " + Instant.ofEpochMilli(state.header.savedAtMillis())
+                            + " is loaded from " + path);
+            return true;
+        } catch (Exception | LinkageError e) {
+            if (!superseded) {
+                throw unreadable(path, "setState failed: " + e, "deploy a version that reads it", e);
+            }
+            Path aside = file(SavedStates.Kind.SET_ASIDE);
+            try {
+                DurableFiles.rename(path, aside);
+            } catch (IOException stuck) {
+                throw unreadable(path, "setState failed: " + e, "deploy a version that reads it", stuck);
+            }
+            session.state.report(
+                    StateChange.SET_ASIDE, "an outdated saved state cannot be read (" + e + "), and is now " + aside);
+            return false;
+        }
+    }
+
+    private StateTransferException unreadable(Path path, @Nullable String cause, String wayOut, Throwable failure) {
+        return new StateTransferException(
+                "the saved state of service '" + session.id + "' cannot be read (" + cause + "). It is kept in " + path
+                        + "; " + wayOut + ", or discard it with 'trunkline state forget " + session.id
+                        + "' and deploy again",
+                failure);
+    }
+
+    // Leaving
+
+    /** Keeps the state as it is after the deliveries so far. */
+    void retired(boolean wantsCheckpoint) {
+        if (wantsCheckpoint) {
+            takeCheckpoint();
+        }
+        retired.countDown();
+    }
+
+    private void takeCheckpoint() {
+        var taken = new CompletableFuture<SpoolFile>();
+        checkpoint = taken;
+        session.application.inbox.execute(() -> {
+            SpoolFile file = null;
+            try {
+                file = new SpoolFile(settings.spoolDirectory());
+                try (OutputStream out = file.output()) {
+                    writeState(out);
+                }
+                if (!taken.complete(file)) {
+                    file.close();
+                }
+            } catch (IOException e) {
+                Util.close(file);
+                taken.completeExceptionally(e);
+            }
+        });
+    }
+
+    /** The application may clear its state once this returns, so a checkpoint that is not whole by then is given up. */
+    void awaitRetired() {
+        Workers.awaitQuietly(retired, Session.CORE_PATIENCE_MILLIS);
+        CompletableFuture<SpoolFile> taken = checkpoint;
+        long patienceMillis = settings.limits().transferTimeoutMillis();
+        if (taken != null && !session.drain(patienceMillis)) {
+            taken.completeExceptionally(new IOException("a callback made no progress for " + patienceMillis + " ms"));
+        }
+    }
+
+    long progress() {
+        return writes.get();
+    }
+
+    private void writeState(OutputStream out) throws IOException {
+        try {
+            session.application.withItsLoader(() -> session.application.getState(Snapshots.counting(out, writes)));
+        } catch (Exception | Error e) {
+            throw new IOException("getState failed: " + e, e);
+        }
+    }
+
+    /** Whether saving this needs the application, after it has had the messages in its inbox. */
+    boolean needsApplication(@Nullable Saved saved) {
+        CompletableFuture<SpoolFile> taken = checkpoint;
+        return saves() && saved != null && saved.state() != null && (taken == null || !taken.isDone());
+    }
+
+    /** No callback may be running. Returns false if a state should have been saved, and was not. */
+    boolean save(Saved saved) {
+        BatchLog.Contents batches = spool.contents().join();
+        Holdings state = saved.state();
+        boolean failed = state != null && !saveState(state, batches);
+        if (state == null || failed) {
+            Holdings handover = state != null ? state : requireNonNull(saved.handover());
+            Path path = file(SavedStates.Kind.HANDOVER);
+            try {
+                if (state == null || !handover.spooled().isEmpty()) {
+                    SavedStateFile.write(path, header(), handover, out -> batches.copy(handover.spooled(), out));
+                }
+            } catch (IOException e) {
+                session.alarm("cannot write " + path + ": " + e);
+            }
+        }
+        return !failed;
+    }
+
+    private boolean saveState(Holdings state, BatchLog.Contents batches) {
+        Path path = file(SavedStates.Kind.STATE);
+        CompletableFuture<SpoolFile> taken = checkpoint;
+        try {
+            SavedStateFile.write(path, header(), state, out -> {
+                batches.copy(state.spooled(), out);
+                if (taken == null) {
+                    writeState(out);
+                } else {
+                    taken.join().input(0).transferTo(out);
+                }
+            });
+            Files.deleteIfExists(file(SavedStates.Kind.HANDOVER));
+            session.state.report(
+                    StateChange.SAVED,
+                    "no other host stays, so the state is saved in " + path + " (" + Files.size(path) + " bytes)");
+            return true;
+        } catch (IOException | CompletionException e) {
+            session.state.report(
+                    StateChange.NOT_SAVED,
+                    "STATE LOST, unless another host has it: it cannot be saved in " + path + " (" + e.getMessage()
+                            + ")");
+            return false;
+        }
+    }
+
+    /** Runs between two deliveries. */
+    void setAside(Holdings state, Address provider) throws IOException {
+        Path path = file(SavedStates.Kind.SET_ASIDE);
+        SavedStateFile.write(path, header(), state, out -> {
+            BatchRecords.writeEnd(out);
+            writeState(out);
+        });
+        session.state.report(
+                StateChange.SET_ASIDE,
+                "this state and that of " + provider
+                        + " each have updates that the other lacks and that are in no spool; this one is replaced, and is kept in "
+                        + path);
+    }
+
+    private SavedStateFile.Header header() {
+        return new SavedStateFile.Header(settings.domain(), group, session.id, System.currentTimeMillis());
+    }
+
+    void close() {
+        retired.countDown();
+        CompletableFuture<SpoolFile> taken = checkpoint;
+        if (taken != null) {
+            session.application.inbox.execute(() -> {
+                if (!taken.isCompletedExceptionally()) {
+                    taken.join().close();
+                }
+            });
+        }
+    }
+}
