@@ -1,7 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.kernel.internal.wiring.Durations;
-import java.time.DateTimeException;
+import io.trunkline.base.internal.text.Durations;
 import java.time.Duration;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
@@ -17,11 +16,11 @@ final class Converters {
         @Override
         public Duration convert(String text) {
             try {
-                Duration time = Durations.parse(text.strip());
-                if (time.toMillis() > 0 && time.compareTo(LONGEST) <= 0) {
+                Duration time = Durations.parse(text);
+                if (time.compareTo(Duration.ofMillis(1)) >= 0 && time.compareTo(LONGEST) <= 0) {
                     return time;
                 }
-            } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            } catch (IllegalArgumentException e) {
                 throw new TypeConversionException("'" + text + "' is no time; write it like 500ms, 10s, 5m, 2h or 7d");
             }
             throw new TypeConversionException("'" + text + "' is not from 1ms to " + LONGEST.toDays() + "d");

@@ -1,12 +1,11 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.base.internal.text.Units;
 import io.trunkline.mux.internal.config.Catalogue.AttributeKind;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jgroups.conf.AttributeType;
@@ -16,8 +15,6 @@ import org.jgroups.conf.AttributeType;
  * false and "300ms" as 300 million where an attribute is not marked as a time, so they cannot serve as the check.
  */
 final class Values {
-    private static final Pattern NUMBER =
-            Pattern.compile("([-+]?(?:\\d{1,19}(?:\\.\\d{0,19})?|\\.\\d{1,19}))\\s*([a-z]*)");
     private static final Pattern TIME_NAME = Pattern.compile(".*(timeout|interval|_time|delay|sleep|expiration|_age)");
     private static final Pattern PORT_NAME = Pattern.compile("(.*[._])?port(_range)?");
     private static final Pattern ENDPOINT = Pattern.compile("([^\\[\\]]+)(?:\\[(\\d{1,5})])?");
@@ -26,19 +23,6 @@ final class Values {
     private static final Pattern IPV4 = Pattern.compile("((25[0-5]|2[0-4]\\d|[01]?\\d?\\d)(\\.(?!$)|$)){4}");
     private static final int MAX_PORT = 65_535;
 
-    private static final Map<String, Long> TIME_UNITS =
-            Map.of("", 1L, "ms", 1L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
-    private static final Map<String, Long> SIZE_UNITS = Map.of(
-            "", 1L,
-            "k", 1_000L,
-            "kb", 1_000L,
-            "kib", 1L << 10,
-            "m", 1_000_000L,
-            "mb", 1_000_000L,
-            "mib", 1L << 20,
-            "g", 1_000_000_000L,
-            "gb", 1_000_000_000L,
-            "gib", 1L << 30);
     private static final List<String> LEVELS =
             List.of("trace", "debug", "info", "warn", "warning", "error", "fatal", "off");
 
@@ -63,7 +47,7 @@ final class Values {
                     value);
         }
         if (type == double.class || type == float.class) {
-            return scaled(value, SIZE_UNITS, "a number").stripTrailingZeros().toPlainString();
+            return scaled(value, Units.DECIMAL, "a number").stripTrailingZeros().toPlainString();
         }
         if (type == long.class || type == int.class || type == short.class || type == byte.class) {
             return String.valueOf(whole(attribute, kind, value));
@@ -81,11 +65,18 @@ final class Values {
     }
 
     static long millis(String value) {
-        return scaled(value, TIME_UNITS, "a time, such as 500, 300ms, 2s or 1m").longValue();
+        return asLong(scaled(value, Units.MILLIS, "a time, such as 500, 300ms, 2s or 1m"));
     }
 
     static long size(String value) {
-        return scaled(value, SIZE_UNITS, "a number").longValue();
+        return asLong(scaled(value, Units.DECIMAL, "a number"));
+    }
+
+    private static long asLong(BigDecimal number) {
+        if (number.toBigInteger().bitLength() >= Long.SIZE) {
+            throw new IllegalArgumentException("a number from 0 to " + Long.MAX_VALUE);
+        }
+        return number.longValue();
     }
 
     private static long whole(String attribute, AttributeKind kind, String value) {
@@ -97,16 +88,14 @@ final class Values {
         String expected = port
                 ? "a number from 0 to " + MAX_PORT
                 : time ? "a time, such as 500, 300ms, 2s or 1m" : "a whole number, such as 100, 64K or 4M";
-        BigDecimal number = scaled(value, time ? TIME_UNITS : SIZE_UNITS, expected);
+        BigDecimal number = scaled(value, time ? Units.MILLIS : Units.DECIMAL, expected);
         long max = port ? MAX_PORT : maximumOf(kind.type());
         // Several attributes take -1 for "off"; none gives a meaning to anything lower.
         long min = port ? 0 : -1;
         if (number.compareTo(BigDecimal.valueOf(min)) < 0 || number.compareTo(BigDecimal.valueOf(max)) > 0) {
             throw new IllegalArgumentException("a number from 0 to " + max);
         }
-        if (!time
-                && !value.matches(".*\\p{Alpha}")
-                && number.stripTrailingZeros().scale() > 0) {
+        if (!time && !Units.hasUnit(value) && number.stripTrailingZeros().scale() > 0) {
             throw new IllegalArgumentException(expected);
         }
         return number.longValue();
@@ -122,13 +111,8 @@ final class Values {
         return type == short.class ? Short.MAX_VALUE : Byte.MAX_VALUE;
     }
 
-    private static BigDecimal scaled(String value, Map<String, Long> units, String expected) {
-        Matcher number = NUMBER.matcher(value.strip().toLowerCase(Locale.ROOT));
-        Long factor = number.matches() ? units.get(number.group(2)) : null;
-        if (factor == null) {
-            throw new IllegalArgumentException(expected);
-        }
-        return new BigDecimal(number.group(1)).multiply(BigDecimal.valueOf(factor));
+    private static BigDecimal scaled(String value, Units units, String expected) {
+        return units.exact(value).orElseThrow(() -> new IllegalArgumentException(expected));
     }
 
     private static String oneOf(List<String> choices, String value) {

@@ -1,8 +1,7 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import io.trunkline.kernel.internal.wiring.Durations;
+import io.trunkline.base.internal.text.Durations;
 import java.io.IOException;
-import java.time.DateTimeException;
 import java.time.Duration;
 
 /** How long each lifecycle step may take. */
@@ -20,7 +19,7 @@ public final class LifecycleTimeout {
         }
         try {
             return inRange(Durations.parse(text));
-        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+        } catch (IllegalArgumentException e) {
             throw new IOException("%s cannot be '%s': %s".formatted(PROPERTY, text, e.getMessage()), e);
         }
     }
