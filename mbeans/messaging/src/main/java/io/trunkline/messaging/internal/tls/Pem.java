@@ -1,7 +1,7 @@
 package io.trunkline.messaging.internal.tls;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.internal.text.TextDecoder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,8 +72,12 @@ public final class Pem {
         if (bytes.length > MAX_BYTES) {
             throw new IOException(file + " is larger than 1 MiB");
         }
-        // Dropping NULs also reads the UTF-16 that some Windows tools write.
-        String text = new String(bytes, ISO_8859_1).replace("\0", "");
+        String text;
+        try {
+            text = TextDecoder.decode(bytes, file.toString());
+        } catch (EncodingException e) {
+            throw new IOException(e.getMessage() + ", in PEM form", e);
+        }
         String begin = "-----BEGIN " + label + "-----";
         List<byte[]> blocks = new ArrayList<>();
         for (int at = text.indexOf(begin); at >= 0; at = text.indexOf(begin, at + 1)) {

@@ -1,18 +1,23 @@
 package io.trunkline.mux.internal.xml;
 
+import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.internal.text.TextDecoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParser;
 import javax.xml.parsers.SAXParserFactory;
 import org.xml.sax.InputSource;
 import org.xml.sax.SAXException;
+import org.xml.sax.ext.DefaultHandler2;
 
 /** Reads XML within fixed limits, and never fetches a DTD, schema or entity. Failures are {@link XmlException}s. */
 public final class XmlReader {
@@ -23,6 +28,9 @@ public final class XmlReader {
     static final int MAX_NODES = 200_000;
     static final int MAX_ENTITIES = 500;
     static final int MAX_EXPANSIONS = 10_000;
+
+    /** JGroups allows spaces before it, and XML does not. */
+    private static final Pattern DECLARATION = Pattern.compile("\\A\\s*+<\\?xml\\s[^<>]{0,200}\\?>");
 
     private XmlReader() {}
 
@@ -45,7 +53,7 @@ public final class XmlReader {
         if (bytes.length > MAX_BYTES) {
             throw new XmlException(source, 0, "the file is larger than the limit of " + (MAX_BYTES >> 20) + " MiB");
         }
-        String text = XmlDecoder.decode(bytes, source);
+        String text = text(bytes, source);
         if (text.isBlank()) {
             throw new XmlException(source, 1, "the file is empty");
         }
@@ -57,6 +65,23 @@ public final class XmlReader {
                 throw strict;
             }
             return parse(SourceText.withoutComments(text), source);
+        }
+    }
+
+    /**
+     * Returns a document's text with LF line ends and without its declaration; lines keep their numbers. A byte order mark
+     * wins over the declaration, which editors do not change when they save in another encoding.
+     */
+    public static String text(byte[] bytes, String source) {
+        try {
+            Charset charset = TextDecoder.markedCharset(bytes).orElseGet(() -> EncodingProbe.charsetOf(bytes, source));
+            String text = TextDecoder.decode(bytes, charset, source)
+                    .replace("\r\n", "\n")
+                    .replace('\r', '\n');
+            return DECLARATION.matcher(text).replaceFirst(found -> "\n".repeat(SourceText.lineBreaks(found.group())));
+        } catch (EncodingException e) {
+            throw new XmlException(
+                    source, e.line(), e.problem() + "; save the file as UTF-8, or name its encoding in <?xml ...?>");
         }
     }
 
@@ -92,7 +117,7 @@ public final class XmlReader {
         return failure;
     }
 
-    private static SAXParser newParser(TreeBuilder builder) {
+    static SAXParser newParser(DefaultHandler2 builder) {
         try {
             SAXParserFactory factory = SAXParserFactory.newDefaultNSInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);

@@ -15,6 +15,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.w3c.dom.Element;
 
@@ -37,10 +38,13 @@ class XmlReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"ISO-8859-1", "UTF-8+BOM", "UTF-16LE+BOM", "UTF-16BE+BOM", "UTF-16LE", "UTF-16BE"})
+    @ValueSource(
+            strings = {"ISO-8859-1", "UTF-8+BOM", "UTF-16LE+BOM", "UTF-16BE+BOM", "UTF-16LE", "UTF-16BE", "IBM850"})
     void everyEncodingAndLineEndGivesTheSameTree(String encoding) {
         for (String lineEnd : new String[] {"\n", "\r\n", "\r"}) {
-            String text = (encoding.endsWith("+BOM") ? "\uFEFF" : "") + DOCUMENT.replace("\n", lineEnd);
+            String declared =
+                    encoding.endsWith("+BOM") ? "\uFEFF" + DOCUMENT : DOCUMENT.replace("ISO-8859-1", encoding);
+            String text = declared.replace("\n", lineEnd);
             XmlElement a = XmlReader.read(text.getBytes(Charset.forName(encoding.replace("+BOM", ""))), "f.xml");
 
             assertThat(a.namespace()).isEqualTo("urn:a");
@@ -51,6 +55,25 @@ class XmlReaderTest {
                     .containsExactly(6, 7, 3, 4, 8, 9);
             assertThat(c.text()).isEqualTo("one & two");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            UTF-16     | UTF-8      | f.xml:1: this is not UTF-16
+            UTF-8      | ISO-8859-1 | f.xml:7: this is not UTF-8 text; save the file as UTF-8
+            ISO-8859-1 | UTF-16LE   | UTF-16 without a byte order mark
+            klingon    | UTF-8      | f.xml:1: unknown encoding 'klingon'
+            """)
+    void aWrongDeclarationIsAnErrorThatNamesTheEncoding(String declared, String actual, String message) {
+        byte[] bytes = DOCUMENT.replace("ISO-8859-1", declared).getBytes(Charset.forName(actual));
+        assertThatThrownBy(() -> XmlReader.read(bytes, "f.xml")).hasMessageContaining(message);
+    }
+
+    @Test
+    void theDeclaredEncodingAlsoHoldsForCommentsThatOnlyJGroupsAccepts() {
+        String text = "<?xml version='1.0' encoding='ISO-8859-1'?><!-- -- --><a <!-- x --> b='\u00e9'/>";
+        assertThat(XmlReader.read(text.getBytes(ISO_8859_1), "f.xml").attribute("b"))
+                .isEqualTo("\u00e9");
     }
 
     @Test

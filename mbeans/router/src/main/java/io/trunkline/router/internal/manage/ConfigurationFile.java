@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.internal.text.TextDecoder;
 import io.trunkline.messaging.internal.route.EntityType;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -48,9 +49,11 @@ final class ConfigurationFile {
             return Optional.empty();
         }
         byte[] bytes = Files.readAllBytes(file);
+        // UTF-16 is an editor's work, and nothing can be appended to it.
+        boolean utf8 = TextDecoder.markedCharset(bytes).orElse(UTF_8).equals(UTF_8);
         // A last line without its end is a change that a crash cut short, and that was never confirmed.
         int end = bytes.length;
-        while (end > 0 && bytes[end - 1] != '\n') {
+        while (utf8 && end > 0 && bytes[end - 1] != '\n') {
             end--;
         }
         List<String> all = decode(bytes, end).lines().toList();
@@ -72,7 +75,7 @@ final class ConfigurationFile {
                             file + ":" + (all.size() + 1) + " has no line end, and is ignored as cut short;"
                                     + " if it is whole, add one and restart before the next change");
         }
-        lines = end == bytes.length ? all.size() - 1 : -1;
+        lines = utf8 && end == bytes.length ? all.size() - 1 : -1;
         return Optional.of(List.copyOf(definitions.values()));
     }
 
@@ -89,11 +92,9 @@ final class ConfigurationFile {
 
     private String decode(byte[] bytes, int length) {
         try {
-            String text =
-                    UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, length)).toString();
-            return text.startsWith("\uFEFF") ? text.substring(1) : text;
-        } catch (CharacterCodingException e) {
-            throw new IllegalStateException(file + " is not in UTF-8; save it so, or delete it to start afresh", e);
+            return TextDecoder.decode(Arrays.copyOf(bytes, length), file.toString());
+        } catch (EncodingException e) {
+            throw new IllegalStateException(e.getMessage() + ", or delete it to start afresh", e);
         }
     }
 

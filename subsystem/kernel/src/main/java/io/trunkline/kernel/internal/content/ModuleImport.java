@@ -1,5 +1,7 @@
 package io.trunkline.kernel.internal.content;
 
+import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.internal.text.TextDecoder;
 import io.trunkline.kernel.internal.descriptor.Findings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +21,7 @@ import java.util.List;
  */
 public record ModuleImport(String name, boolean optional, boolean export, boolean prefixed) {
     private static final String HEADER = "Dependencies:";
+    private static final String FOLD = "(\r\n|\r|\n) ";
     private static final String WILDFLY_PREFIX = "deployment.";
     private static final int MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
     private static final List<String> FLAGS = List.of("optional", "export", "services", "annotations", "meta-inf");
@@ -38,10 +41,15 @@ public record ModuleImport(String name, boolean optional, boolean export, boolea
         }
         String text;
         try (InputStream in = Files.newInputStream(manifest)) {
-            // Lines are joined before decoding, as a fold may split a character.
-            String folded = new String(in.readNBytes(MAX_MANIFEST_BYTES), StandardCharsets.ISO_8859_1);
-            byte[] joined = folded.replaceAll("(\r\n|\r|\n) ", "").getBytes(StandardCharsets.ISO_8859_1);
-            text = new String(joined, StandardCharsets.UTF_8).replace("\uFEFF", "");
+            // A fold may split a character, and old tools wrote other headers in any encoding. Latin-1 keeps the bytes.
+            String wanted = new String(in.readNBytes(MAX_MANIFEST_BYTES), StandardCharsets.ISO_8859_1)
+                    .replaceAll(FOLD, "")
+                    .replaceAll("(?i)(?<![^\\r\\n])(?!" + HEADER + ")[\\w-]++: [^\\r\\n]*+", "");
+            text = TextDecoder.decode(wanted.getBytes(StandardCharsets.ISO_8859_1), where)
+                    .replaceAll(FOLD, "");
+        } catch (EncodingException e) {
+            findings.problem(where, e.problem() + "; save it as UTF-8");
+            return List.of();
         }
         return text.lines()
                 .filter(line -> line.regionMatches(true, 0, HEADER, 0, HEADER.length()))

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.content;
 
+import io.trunkline.base.internal.text.TextDecoder;
 import io.trunkline.mux.internal.xml.XmlException;
 import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
@@ -35,18 +36,16 @@ public final class Truncation {
                 return false;
             }
             boolean archive = Content.isArchive(file.toString());
-            String head;
+            byte[] head;
             try (InputStream in = Files.newInputStream(file)) {
-                head = new String(in.readNBytes(archive ? 2 : XmlReader.MAX_BYTES), StandardCharsets.ISO_8859_1);
+                head = in.readNBytes(archive ? 2 : XmlReader.MAX_BYTES);
             }
+            // The file may end inside a character, and only its markup matters here.
+            String text = new String(head, TextDecoder.markedCharset(head).orElse(StandardCharsets.UTF_8));
             if (archive) {
-                return "PK".startsWith(head) && !hasZipEnd(file);
+                return "PK".startsWith(text) && !hasZipEnd(file);
             }
-            // Without its zero bytes, UTF-16 markup reads as ASCII.
-            String text = head.replace("\0", "");
-            return head.length() < XmlReader.MAX_BYTES
-                    && !ROOT_END.matcher(text).find()
-                    && !isWellFormed(file);
+            return head.length < XmlReader.MAX_BYTES && !ROOT_END.matcher(text).find() && !isWellFormed(file);
         } catch (IOException e) {
             return false;
         }

@@ -1,7 +1,5 @@
 package io.trunkline.kernel.internal.embed;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.trunkline.kernel.internal.descriptor.Findings;
 import io.trunkline.kernel.internal.descriptor.ObjectNames;
 import io.trunkline.mux.internal.xml.XmlElement;
@@ -68,8 +66,7 @@ public final class WildFlyForms {
             return;
         }
         var forms = new WildFlyForms(findings, usesTrunkline);
-        // Without its zero bytes, the markup of UTF-16 reads as that of any other encoding.
-        forms.prolog(new String(bytes, ISO_8859_1).replace("\0", ""), source);
+        forms.prolog(XmlReader.text(bytes, source), source);
         if (!root.name().equals("server") || !NAMESPACES.contains(root.namespace())) {
             forms.refuse(root.where(), "this root; write <server xmlns=\"urn:jboss:service:7.0\">");
         }
