@@ -1,6 +1,6 @@
 package io.trunkline.journal.internal;
 
-import io.trunkline.base.internal.threads.VitalThreads;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -16,11 +16,7 @@ final class Threads {
     private Threads() {}
 
     static Thread create(String role, Runnable work) {
-        Thread thread = new Thread(work, "trunkline-journal-" + role);
-        thread.setUncaughtExceptionHandler(VitalThreads::fail);
-        thread.setDaemon(true);
-        thread.setUncaughtExceptionHandler(VitalThreads::fail);
-        return thread;
+        return DaemonThreads.vital("trunkline-journal-" + role, Threads.class).newThread(work);
     }
 
     static void uninterruptibly(Wait wait) {

@@ -2,9 +2,9 @@ package io.trunkline.router.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.base.internal.threads.ThreadHeartbeat;
 import io.trunkline.base.internal.threads.VitalThreads;
-import io.trunkline.messaging.internal.Daemons;
 import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.access.Guard;
 import io.trunkline.messaging.internal.route.Network.Terminal;
@@ -47,7 +47,7 @@ public final class CoreThread implements Actions, AutoCloseable {
     public CoreThread(String routerId, MemoryBudget memory, Guard guard) {
         core = new Core(routerId, System.currentTimeMillis(), memory, guard, this);
         Arrays.stream(Group.values()).forEach(group -> done.put(group, new AtomicLong()));
-        Daemons.named("trunkline-router-core", CoreThread.class)
+        DaemonThreads.named("trunkline-router-core", CoreThread.class)
                 .newThread(this::runToEnd)
                 .start();
     }

@@ -1,5 +1,6 @@
 package io.trunkline.transport.internal;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -61,10 +62,9 @@ public final class Beacon {
     }
 
     public void start() {
-        var listener = new Thread(this::listen, "trunkline-transport-beacon");
-        listener.setDaemon(true);
-        listener.setContextClassLoader(Beacon.class.getClassLoader());
-        listener.start();
+        DaemonThreads.named("trunkline-transport-beacon", Beacon.class)
+                .newThread(this::listen)
+                .start();
     }
 
     /** Asks who is there, and returns those heard lately. The answers show in a later call. */

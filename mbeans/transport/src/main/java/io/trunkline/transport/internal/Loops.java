@@ -6,6 +6,7 @@ import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.util.concurrent.FastThreadLocalThread;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.base.internal.threads.VitalThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
@@ -17,13 +18,8 @@ final class Loops {
     private Loops() {}
 
     static EventLoopGroup single(String name, IoHandlerFactory io) {
-        ThreadFactory threads = task -> {
-            Thread thread = new FastThreadLocalThread(task, name);
-            thread.setDaemon(true);
-            // A shared stack outlives the application that happened to start it.
-            thread.setContextClassLoader(Loops.class.getClassLoader());
-            return thread;
-        };
+        ThreadFactory threads =
+                task -> DaemonThreads.create(() -> new FastThreadLocalThread(task, name), Loops.class.getClassLoader());
         return new MultiThreadIoEventLoopGroup(1, threads, io) {
             @Override
             protected IoEventLoop newChild(Executor thread, IoHandlerFactory handler, Object... unused) {

@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpContext;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutorService;
@@ -24,12 +25,13 @@ public final class HttpEndpoint implements AutoCloseable {
     private final HttpServer server;
     private final SiteCheck siteCheck;
     private final JolokiaHandler jolokia;
-    private final ExecutorService workers =
-            new ThreadPoolExecutor(0, MAX_REQUESTS, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> {
-                Thread thread = new Thread(task, "trunkline-http");
-                thread.setDaemon(true);
-                return thread;
-            });
+    private final ExecutorService workers = new ThreadPoolExecutor(
+            0,
+            MAX_REQUESTS,
+            30,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            DaemonThreads.named("trunkline-http", Thread.currentThread().getContextClassLoader()));
 
     private HttpEndpoint(HttpServer server, SiteCheck siteCheck, Gate gate) {
         jolokia = new JolokiaHandler(gate);

@@ -10,7 +10,7 @@ import io.netty.channel.EventLoop;
 import io.trunkline.amqp.internal.DroppedMessages;
 import io.trunkline.amqp.internal.SocketFailures;
 import io.trunkline.amqp.internal.tls.TlsLayer;
-import io.trunkline.messaging.internal.Daemons;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Client;
@@ -90,7 +90,7 @@ final class Dialer implements OutsideBroker {
             int attempt = failures;
             try {
                 // Looking a name up blocks, which a lane must not.
-                Daemons.named("trunkline-connector-lookup", Dialer.class)
+                DaemonThreads.named("trunkline-connector-lookup", Dialer.class)
                         .newThread(() -> lookUp(attempt))
                         .start();
             } catch (OutOfMemoryError e) {

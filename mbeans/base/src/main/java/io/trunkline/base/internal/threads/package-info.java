@@ -1,4 +1,4 @@
-/** The threads without which a node cannot serve. */
+/** Makes threads, runs tasks in order on them, and watches those without which a node cannot serve. */
 @NullMarked
 package io.trunkline.base.internal.threads;
 

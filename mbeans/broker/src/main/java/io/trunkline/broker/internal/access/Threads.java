@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.access;
 
-import io.trunkline.messaging.internal.Daemons;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -41,6 +41,6 @@ final class Threads {
     }
 
     private static ThreadFactory named(String job) {
-        return Daemons.named("trunkline-" + job, Threads.class);
+        return DaemonThreads.named("trunkline-" + job, Threads.class);
     }
 }

@@ -1,21 +1,21 @@
 package io.trunkline.broker.internal.local;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** The threads of one handle, which run its application's code. None outlives it, so none pins the application. */
 final class Workers implements Executor {
     private static final int IDLE_SECONDS = 5;
 
-    private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    private final String name;
     private final ThreadPoolExecutor pool;
 
     Workers(String storeName) {
-        name = "trunkline-store-" + storeName;
+        ThreadFactory threads = DaemonThreads.named(
+                "trunkline-store-" + storeName, Thread.currentThread().getContextClassLoader());
         // A link's last word can come after the handle has closed, and must still complete its futures.
         pool = new ThreadPoolExecutor(
                 0,
@@ -23,15 +23,8 @@ final class Workers implements Executor {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new SynchronousQueue<>(),
-                this::thread,
-                (task, unused) -> thread(task).start());
-    }
-
-    private Thread thread(Runnable task) {
-        var thread = new Thread(task, name);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(loader);
-        return thread;
+                threads,
+                (task, unused) -> threads.newThread(task).start());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.Map;
@@ -20,9 +21,8 @@ final class SaveWatcher {
     private final Thread thread;
 
     private SaveWatcher(Supplier<Fingerprints> lastLoad, Runnable onSave) {
-        thread = new Thread(() -> watch(lastLoad, onSave), "trunkline-stack-file-watcher");
-        thread.setDaemon(true);
-        thread.setContextClassLoader(SaveWatcher.class.getClassLoader());
+        thread = DaemonThreads.named("trunkline-stack-file-watcher", SaveWatcher.class)
+                .newThread(() -> watch(lastLoad, onSave));
     }
 
     static SaveWatcher start(Supplier<Fingerprints> lastLoad, Runnable onSave) {

@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.jmx;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -40,12 +41,7 @@ public class EmittingMBean extends DescribedMBean implements NotificationEmitter
                 100,
                 TimeUnit.MILLISECONDS,
                 new LinkedBlockingQueue<>(MOST_WAITING),
-                task -> {
-                    var thread = new Thread(task, "trunkline-notifications");
-                    thread.setDaemon(true);
-                    thread.setContextClassLoader(EmittingMBean.class.getClassLoader());
-                    return thread;
-                },
+                DaemonThreads.named("trunkline-notifications", EmittingMBean.class),
                 new ThreadPoolExecutor.DiscardOldestPolicy());
         pool.allowCoreThreadTimeOut(true);
         return task -> {

@@ -1,7 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
-import java.security.AccessController;
-import java.security.PrivilegedAction;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,17 +20,13 @@ final class Workers {
 
         Worker(Runnable task, String name) {
             super(null, task, name, 0, false);
-            setDaemon(true);
-            setContextClassLoader(Workers.class.getClassLoader());
         }
     }
 
     private Workers() {}
 
-    /** Up to Java 23 a thread keeps the protection domains of its creator's stack, and with them an undeployed application. */
-    @SuppressWarnings("removal")
     static Thread newThread(Runnable task, String name) {
-        return AccessController.doPrivileged((PrivilegedAction<Thread>) () -> new Worker(task, name));
+        return DaemonThreads.create(() -> new Worker(task, name), Workers.class.getClassLoader());
     }
 
     /** The lane whose callback is running on this thread, if any. */

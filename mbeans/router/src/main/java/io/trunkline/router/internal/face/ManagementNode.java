@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.Daemons;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.access.Right;
 import io.trunkline.messaging.internal.link.Attach;
@@ -44,7 +44,7 @@ final class ManagementNode implements Destination, AutoCloseable {
             10,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
-            Daemons.named("trunkline-router-management", ManagementNode.class));
+            DaemonThreads.named("trunkline-router-management", ManagementNode.class));
 
     ManagementNode(Routing routing) {
         this.routing = routing;

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,7 +41,9 @@ public final class Call {
         this.step = step;
         this.onGivingUp = onGivingUp;
         this.onEnd = onEnd;
-        this.thread = new CallThread("trunkline-" + step + " " + subject, () -> run(task));
+        this.thread = DaemonThreads.create(
+                () -> new CallThread("trunkline-" + step + " " + subject, () -> run(task)),
+                Call.class.getClassLoader());
     }
 
     /** Whether the kernel is waiting for the current thread, which therefore must not wait for the kernel. */
@@ -105,7 +108,6 @@ public final class Call {
     private static final class CallThread extends Thread {
         CallThread(String name, Runnable task) {
             super(null, task, name, 0, false);
-            setDaemon(true);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -31,10 +32,7 @@ public final class EventLoop {
 
     /** A daemon thread with the kernel's own context class loader. */
     public static Thread thread(String name, Runnable task) {
-        Thread thread = new Thread(null, task, name, 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(EventLoop.class.getClassLoader());
-        return thread;
+        return DaemonThreads.named(name, EventLoop.class).newThread(task);
     }
 
     /** Queues an event; once the loop is closed, drops it. */
