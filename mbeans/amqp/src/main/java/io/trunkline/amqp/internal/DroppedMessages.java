@@ -1,14 +1,14 @@
 package io.trunkline.amqp.internal;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** Counts the messages that are given up without an outcome for their sender, and logs each reason once a minute. */
 public final class DroppedMessages {
     private static final System.Logger LOG = System.getLogger(DroppedMessages.class.getName());
-    private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     /** Why messages were given up. */
     public enum Reason {
@@ -26,7 +26,7 @@ public final class DroppedMessages {
     }
 
     private final Map<Reason, Long> counts = new EnumMap<>(Reason.class);
-    private final Map<Reason, Long> loggedAtNanos = new EnumMap<>(Reason.class);
+    private final LogThrottle throttle = new LogThrottle(Duration.ofMinutes(1));
 
     /** The place names a client or a connector. */
     public void add(Reason reason, int count, String place, String detail) {
@@ -40,12 +40,7 @@ public final class DroppedMessages {
 
     private synchronized long countAndTotalIfDue(Reason reason, int count) {
         long total = counts.merge(reason, (long) count, Long::sum);
-        long now = System.nanoTime();
-        if (now - loggedAtNanos.getOrDefault(reason, now - QUIET_NANOS) < QUIET_NANOS) {
-            return 0;
-        }
-        loggedAtNanos.put(reason, now);
-        return total;
+        return throttle.admits(reason) ? total : 0;
     }
 
     public synchronized long count(Reason reason) {

@@ -1,8 +1,10 @@
 package io.trunkline.broker.internal.access;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import io.trunkline.messaging.internal.access.AdminPassword;
 import io.trunkline.messaging.internal.access.Caller;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,7 +13,6 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Logins {
     private static final int MOST_HASHERS = 4;
     private static final int MOST_WAITING_HASHES = 256;
-    private static final long WARNING_INTERVAL_MILLIS = 10_000;
     private static final System.Logger LOG = System.getLogger(Logins.class.getName());
 
     final AtomicLong admitted = new AtomicLong();
@@ -21,7 +22,7 @@ final class Logins {
     private final Verifier verifier;
     private final Throttle.Timer timer = Threads.timer("logins");
     private final Throttle throttle = new Throttle(timer);
-    private long nextWarningMillis = Long.MIN_VALUE;
+    private final LogThrottle warnings = new LogThrottle(Duration.ofSeconds(10));
 
     Logins(Directory directory, int iterations) {
         this.directory = directory;
@@ -67,8 +68,7 @@ final class Logins {
             return Optional.of(name);
         }
         long count = failed.incrementAndGet();
-        if (timer.nowMillis() >= nextWarningMillis) {
-            nextWarningMillis = timer.nowMillis() + WARNING_INTERVAL_MILLIS;
+        if (warnings.admits(this)) {
             // What is no user's name may be a password in the wrong field.
             boolean known = name.equals(Caller.ADMIN) || directory.user(name).isPresent();
             String who = known ? "'" + name + "'" : "an unknown user";

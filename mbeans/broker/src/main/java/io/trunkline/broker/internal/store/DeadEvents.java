@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings;
@@ -10,6 +11,7 @@ import io.trunkline.messaging.internal.link.Subscriber.Delivery;
 import io.trunkline.messaging.internal.message.Conventions;
 import io.trunkline.messaging.internal.message.Message;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,7 +34,6 @@ final class DeadEvents {
     private static final int BATCH_EVENTS = 8_192;
     private static final int LONGEST_DETAIL = 1_000;
     private static final long RETRY_MILLIS = 1_000;
-    private static final long WARNING_INTERVAL_MILLIS = 60_000;
 
     /** Who has given an event up: the whole store, a subscription, or a plain subscriber. */
     interface Source {
@@ -83,7 +84,7 @@ final class DeadEvents {
     private long finished;
     private String obstacle = "";
     private long retryAtMillis;
-    private long quietUntilMillis;
+    private final LogThrottle warnings = new LogThrottle(Duration.ofMinutes(1));
 
     DeadEvents(Store store) {
         this.store = store;
@@ -226,8 +227,7 @@ final class DeadEvents {
     }
 
     private void warn() {
-        if (store.monotonicMillis() >= quietUntilMillis) {
-            quietUntilMillis = store.monotonicMillis() + WARNING_INTERVAL_MILLIS;
+        if (warnings.admits(this, store.monotonicMillis())) {
             LOG.log(
                     Level.WARNING,
                     () -> store.label() + " keeps " + waitingEvents() + " dead events until it can move them: "

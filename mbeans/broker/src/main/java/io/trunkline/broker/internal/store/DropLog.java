@@ -1,22 +1,23 @@
 package io.trunkline.broker.internal.store;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import io.trunkline.broker.internal.state.StoreSettings;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 
 /** Counts what a store drops for good, by reason, and logs each reason once a minute at most. */
 final class DropLog {
     private static final System.Logger LOG = System.getLogger(DropLog.class.getName());
-    private static final long INTERVAL_MILLIS = 60_000;
 
     private static final class Count {
         long dropped;
         long logged;
-        long quietUntilMillis;
     }
 
     private final Map<Loss, Count> counts = new EnumMap<>(Loss.class);
+    private final LogThrottle throttle = new LogThrottle(Duration.ofMinutes(1));
     private String lastDamage = "";
 
     void add(Loss reason, long events) {
@@ -46,9 +47,10 @@ final class DropLog {
     void log(StoreSettings store, long monotonicMillis) {
         counts.forEach((reason, count) -> {
             long events = count.dropped - count.logged;
-            if (events > 0 && monotonicMillis >= count.quietUntilMillis && reason != Loss.DAMAGED) {
+            if (events > 0
+                    && reason != Loss.DAMAGED
+                    && (monotonicMillis == Long.MAX_VALUE || throttle.admits(reason, monotonicMillis))) {
                 count.logged = count.dropped;
-                count.quietUntilMillis = Math.min(monotonicMillis, Long.MAX_VALUE - INTERVAL_MILLIS) + INTERVAL_MILLIS;
                 boolean givenUp = reason == Loss.REJECTED || reason == Loss.DELIVERY_LIMIT;
                 LOG.log(
                         givenUp ? Level.WARNING : Level.INFO,

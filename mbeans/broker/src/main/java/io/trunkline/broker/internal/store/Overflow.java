@@ -1,13 +1,14 @@
 package io.trunkline.broker.internal.store;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import io.trunkline.messaging.internal.link.LinkError;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Optional;
 
 /** Closes the subscribers for whom a channel that stores nothing of its own would have to keep too much. */
 final class Overflow {
     private static final System.Logger LOG = System.getLogger(Overflow.class.getName());
-    private static final long WARNING_INTERVAL_MILLIS = 60_000;
     private static final long MOST_BACKLOG_BYTES = 256 << 20;
 
     /** A few large events do not show that a subscriber is slow, unless it stands still while memory is tight. */
@@ -18,7 +19,7 @@ final class Overflow {
     private final Store store;
     private long lastNeeded;
     private long neededSinceMillis;
-    private long quietUntilMillis;
+    private final LogThrottle warnings = new LogThrottle(Duration.ofMinutes(1));
 
     Overflow(Store store) {
         this.store = store;
@@ -53,8 +54,7 @@ final class Overflow {
 
     private LinkError error(long behind) {
         store.tally.overflows++;
-        if (store.monotonicMillis() >= quietUntilMillis) {
-            quietUntilMillis = store.monotonicMillis() + WARNING_INTERVAL_MILLIS;
+        if (warnings.admits(this, store.monotonicMillis())) {
             LOG.log(
                     Level.WARNING,
                     () -> store.label() + " closes a subscriber that has fallen " + behind

@@ -1,16 +1,16 @@
 package io.trunkline.mux.internal.runtime;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Logs a warning that a flood could repeat: at most once in ten seconds, with the number left out. */
 final class ThrottledLog {
-    private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final System.Logger log;
-    private long nextNanos = System.nanoTime();
+    private final LogThrottle throttle = new LogThrottle(Duration.ofSeconds(10));
     private long leftOut;
 
     ThrottledLog(Class<?> owner) {
@@ -18,8 +18,7 @@ final class ThrottledLog {
     }
 
     synchronized void warn(Supplier<String> message, @Nullable Throwable cause) {
-        long now = System.nanoTime();
-        if (now - nextNanos < 0) {
+        if (!throttle.admits(this)) {
             leftOut++;
             return;
         }
@@ -27,7 +26,6 @@ final class ThrottledLog {
                 Level.WARNING,
                 message.get() + (leftOut == 0 ? "" : " (and " + leftOut + " more since the last report)"),
                 cause);
-        nextNanos = now + INTERVAL_NANOS;
         leftOut = 0;
     }
 }

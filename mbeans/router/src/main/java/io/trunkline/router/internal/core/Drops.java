@@ -2,7 +2,9 @@ package io.trunkline.router.internal.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -16,7 +18,6 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class Drops {
     private static final System.Logger LOG = System.getLogger(Drops.class.getName());
-    private static final long LOG_MILLIS = 60_000;
 
     /** Why a message, or one copy of a multicast, went no further. */
     enum Reason {
@@ -47,10 +48,10 @@ public final class Drops {
         final AtomicLong total = new AtomicLong();
         long unlogged;
         String lastAddress = "";
-        long logAtMillis;
     }
 
     private final Map<Reason, Count> counts = new EnumMap<>(Reason.class);
+    private final LogThrottle throttle = new LogThrottle(Duration.ofMinutes(1));
 
     Drops() {
         Arrays.stream(Reason.values()).forEach(reason -> counts.put(reason, new Count()));
@@ -68,8 +69,7 @@ public final class Drops {
     /** Logs a reason's first drops at once, and then at most one line a minute. */
     void tick(long nowMillis) {
         counts.forEach((reason, count) -> {
-            if (count.unlogged > 0 && nowMillis >= count.logAtMillis) {
-                count.logAtMillis = nowMillis + LOG_MILLIS;
+            if (count.unlogged > 0 && throttle.admits(reason, nowMillis)) {
                 log(reason, count);
             }
         });

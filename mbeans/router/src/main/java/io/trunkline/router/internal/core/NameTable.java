@@ -1,8 +1,10 @@
 package io.trunkline.router.internal.core;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import io.trunkline.messaging.internal.route.StoreDirectory.Change;
 import io.trunkline.messaging.internal.route.StoreDirectory.Recorder;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -17,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** The names of this node's stores, and of the other nodes' as they were last heard of. */
 final class NameTable extends Batched {
     private static final System.Logger LOG = System.getLogger(NameTable.class.getName());
-    private static final long LOG_MILLIS = 10_000;
     private static final int LOGGED_NAMES = 5;
 
     private final Set<String> own = new HashSet<>();
@@ -25,7 +26,7 @@ final class NameTable extends Batched {
     private final SortedSet<String> unloggedClashes = new TreeSet<>();
     private List<Change> unrecorded = new ArrayList<>();
     private @Nullable Recorder recorder;
-    private long logAtMillis;
+    private final LogThrottle clashLog = new LogThrottle(Duration.ofSeconds(10));
 
     NameTable(Core core) {
         super(core);
@@ -137,13 +138,12 @@ final class NameTable extends Batched {
     }
 
     void tick() {
-        if (unloggedClashes.isEmpty() || core.nowMillis() < logAtMillis) {
+        if (unloggedClashes.isEmpty() || !clashLog.isDue(this, core.nowMillis())) {
             return;
         }
         List<String> clashes = clashesAmong(unloggedClashes);
         unloggedClashes.clear();
-        if (!clashes.isEmpty()) {
-            logAtMillis = core.nowMillis() + LOG_MILLIS;
+        if (!clashes.isEmpty() && clashLog.admits(this, core.nowMillis())) {
             LOG.log(
                     Level.WARNING,
                     "Other nodes have stores under the same names as this one: "
