@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.local;
 
+import io.trunkline.base.internal.threads.SerialExecutor;
 import io.trunkline.messaging.internal.link.EndCause;
 import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Publisher;
@@ -33,7 +34,7 @@ final class LocalPublisher implements Publisher {
     final CompletableFuture<Void> ready = new CompletableFuture<>();
 
     private final String label;
-    private final Serial callbacks;
+    private final SerialExecutor callbacks;
     private final Deque<Sent> unanswered = new ArrayDeque<>();
     private @Nullable Inlet inlet;
     private @Nullable String ended;
@@ -41,7 +42,7 @@ final class LocalPublisher implements Publisher {
     private long unansweredBytes;
     private int untold;
 
-    LocalPublisher(String label, Serial callbacks) {
+    LocalPublisher(String label, SerialExecutor callbacks) {
         this.label = label;
         this.callbacks = callbacks;
     }

@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.local;
 
+import io.trunkline.base.internal.threads.SerialExecutor;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventListener;
 import io.trunkline.broker.EventStore;
@@ -20,7 +21,7 @@ abstract class LocalStore implements EventStore {
 
     private final Target target;
     private final Workers workers;
-    private final Serial callbacks;
+    private final SerialExecutor callbacks;
     private final List<LocalSubscription> subscriptions = new ArrayList<>();
     private @Nullable LocalPublisher publisher;
     private boolean closing;
@@ -29,7 +30,7 @@ abstract class LocalStore implements EventStore {
     LocalStore(Target target) {
         this.target = target;
         workers = new Workers(target.firstUse().name());
-        callbacks = new Serial(workers);
+        callbacks = new SerialExecutor(workers);
     }
 
     @Override

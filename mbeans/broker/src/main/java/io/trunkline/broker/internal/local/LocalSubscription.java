@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.local;
 
+import io.trunkline.base.internal.threads.SerialExecutor;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventListener;
 import io.trunkline.broker.Subscription;
@@ -26,7 +27,7 @@ final class LocalSubscription implements Subscriber, Subscription {
     private final String label;
     private final int prefetch;
     private final EventListener listener;
-    private final Serial calls;
+    private final SerialExecutor calls;
     private final CompletableFuture<Void> detached = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private volatile boolean closing;
@@ -43,7 +44,7 @@ final class LocalSubscription implements Subscriber, Subscription {
         this.label = label;
         this.prefetch = prefetch;
         this.listener = Objects.requireNonNull(listener, "listener");
-        calls = new Serial(workers);
+        calls = new SerialExecutor(workers);
         limit = prefetch;
     }
 

@@ -1,24 +1,18 @@
 package io.trunkline.mux.internal.runtime;
 
-import java.lang.System.Logger.Level;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import io.trunkline.base.internal.threads.SerialExecutor;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Runs tasks on the pool in the order given, at most {@code width} at a time, and holds no thread when idle. */
+/** A serial executor on the multiplexer's pool. It gives callbacks their application's class loader, and marks their thread. */
 final class Lane implements Executor {
-    private static final System.Logger LOG = System.getLogger(Lane.class.getName());
-
-    private final int width;
     private final @Nullable ClassLoader applicationLoader;
-    private final Queue<Runnable> tasks = new ArrayDeque<>();
-    private int running;
+    private final Executor tasks;
 
     private Lane(int width, @Nullable ClassLoader applicationLoader) {
-        this.width = width;
         this.applicationLoader = applicationLoader;
+        tasks = new SerialExecutor(drain -> Workers.POOL.execute(() -> runAsThisLane(drain)), width);
     }
 
     /** For our own work, one task at a time. */
@@ -33,40 +27,17 @@ final class Lane implements Executor {
 
     @Override
     public void execute(Runnable task) {
-        synchronized (this) {
-            tasks.add(task);
-            if (running == width) {
-                return;
-            }
-            running++;
-        }
-        Workers.POOL.execute(this::drain);
+        tasks.execute(task);
     }
 
-    private synchronized @Nullable Runnable next() {
-        Runnable task = tasks.poll();
-        if (task == null) {
-            running--;
-        }
-        return task;
-    }
-
-    private void drain() {
+    private void runAsThisLane(Runnable drain) {
         var worker = (Workers.Worker) Thread.currentThread();
         ClassLoader ownLoader = worker.getContextClassLoader();
         if (applicationLoader != null) {
             worker.callbacks = this;
             worker.setContextClassLoader(applicationLoader);
         }
-        for (Runnable task = next(); task != null; task = next()) {
-            try {
-                task.run();
-            } catch (RuntimeException | Error e) {
-                LOG.log(Level.ERROR, "a task of the multiplexer failed", e);
-            }
-            // A callback's interrupt must not close the spool file of the next task.
-            Thread.interrupted();
-        }
+        drain.run();
         worker.callbacks = null;
         worker.setContextClassLoader(ownLoader);
     }
