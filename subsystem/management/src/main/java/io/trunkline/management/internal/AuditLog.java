@@ -1,5 +1,6 @@
 package io.trunkline.management.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.mux.internal.jmx.AuditTrail;
 import java.io.Closeable;
 import java.io.IOException;
@@ -101,7 +102,7 @@ public final class AuditLog implements AutoCloseable {
             entry.put("skippedRefusals", skipped);
             skipped = 0;
         }
-        lines.accept(Json.line(entry));
+        lines.accept(Json.write(entry) + "\n");
     }
 
     private static String cut(@Nullable String given) {

@@ -1,5 +1,6 @@
 package io.trunkline.management.internal;
 
+import io.trunkline.base.internal.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,6 @@ record HealthPage(int code, String json) {
         if (!alarms.isEmpty()) {
             answer.put("alarms", alarms);
         }
-        return new HealthPage(passes ? 200 : 503, Json.line(answer));
+        return new HealthPage(passes ? 200 : 503, Json.write(answer) + "\n");
     }
 }

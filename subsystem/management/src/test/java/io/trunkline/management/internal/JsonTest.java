@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.trunkline.base.internal.text.Json;
 import java.io.InputStreamReader;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -38,7 +39,7 @@ class JsonTest {
     void inTheAuditLogAndTheHealthPages() throws Exception {
         Map<String, Object> entry = Map.of(TEXT, TEXT);
 
-        assertThat(new JSONParser().parse(Json.line(entry))).isEqualTo(entry);
+        assertThat(new JSONParser().parse(Json.write(entry))).isEqualTo(entry);
     }
 
     @Test

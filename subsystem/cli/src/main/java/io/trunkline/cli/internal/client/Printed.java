@@ -1,50 +1,25 @@
 package io.trunkline.cli.internal.client;
 
+import io.trunkline.base.internal.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Lays out values for the terminal. Users' text can neither move the cursor nor break a line. */
 public final class Printed {
-    /** With the characters that end a line, or reverse the direction of what follows. */
-    private static final Pattern CONTROL =
-            Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069&&[^\\t]]");
-
     private Printed() {}
 
     /** Writes control characters as JSON does. */
     public static String line(String text) {
-        return CONTROL.matcher(text)
-                .replaceAll(found -> Matcher.quoteReplacement(
-                        switch (found.group()) {
-                            case "\n" -> "\\n";
-                            case "\r" -> "\\r";
-                            default -> "\\u%04x".formatted((int) found.group().charAt(0));
-                        }));
+        return Json.escapeControls(text);
     }
 
-    /** Jolokia's writer will not do: it garbles the escapes of half the control characters. */
     public static String json(@Nullable Object value) {
-        if (value instanceof Map<?, ?> map) {
-            return map.entrySet().stream()
-                    .map(entry -> json(String.valueOf(entry.getKey())) + ":" + json(entry.getValue()))
-                    .collect(Collectors.joining(",", "{", "}"));
-        } else if (value instanceof List<?> list) {
-            return list.stream().map(Printed::json).collect(Collectors.joining(",", "[", "]"));
-        } else if (value == null
-                || value instanceof Boolean
-                || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
-            return String.valueOf(value);
-        }
-        String escaped =
-                value.toString().replace("\\", "\\\\").replace("\"", "\\\"").replace("\t", "\\t");
-        return "\"" + line(escaped) + "\"";
+        return Json.write(value);
     }
 
     /** A heading for each key of the first row, then the rows. */
