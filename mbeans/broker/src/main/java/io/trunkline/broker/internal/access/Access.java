@@ -9,7 +9,6 @@ import io.trunkline.messaging.internal.access.Right;
 import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Switchboard;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +19,6 @@ public final class Access implements Guard.Rules, AutoCloseable {
     public static final String ITERATIONS = "trunkline.password.iterations";
     /** OWASP's advice for PBKDF2-HMAC-SHA256. */
     private static final String USUAL_ITERATIONS = "600000";
-
-    private static final System.Logger LOG = System.getLogger(Access.class.getName());
 
     private final Switchboard switchboard;
     private final Ledger ledger;
@@ -63,15 +60,8 @@ public final class Access implements Guard.Rules, AutoCloseable {
 
     /** Binds {@code $stores}. */
     public void open(AllStores catalog) {
-        if (catalog.find(Policy.STORES).isPresent()) {
-            LOG.log(
-                    Level.WARNING,
-                    "a store is named $stores, so requests cannot be sent there; delete it, and restart");
-        } else {
-            stores = new StoresAddress(new StoreRequests(catalog, directory, policy));
-            switchboard.bind(Policy.STORES, stores);
-            policy.exemptStoresAddress();
-        }
+        stores = new StoresAddress(new StoreRequests(catalog, directory, policy));
+        switchboard.bind(Policy.STORES, stores);
     }
 
     public Ledger ledger() {

@@ -20,15 +20,9 @@ final class Policy {
     static final String MANAGEMENT = Routing.MANAGEMENT;
 
     private final Directory directory;
-    private volatile boolean storesExempt;
 
     Policy(Directory directory) {
         this.directory = directory;
-    }
-
-    /** Not before it is known that no store of an earlier release has that name. */
-    void exemptStoresAddress() {
-        storesExempt = true;
     }
 
     private static boolean isUnbound(String user) {
@@ -59,7 +53,7 @@ final class Policy {
         if (address.equals(MANAGEMENT) || (dynamic && address.endsWith("/" + MANAGEMENT))) {
             return linking || isAppointed(caller, MANAGEMENT);
         }
-        if (storesExempt && address.equals(STORES)) {
+        if (address.equals(STORES)) {
             return linking;
         }
         List<AccessList> lists = covering(address);

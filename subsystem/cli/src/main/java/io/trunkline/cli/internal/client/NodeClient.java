@@ -82,7 +82,7 @@ public final class NodeClient implements AutoCloseable {
         }
         try {
             client.requireRunsIn(home);
-            client.introduce();
+            client.invoke(ManagementMXBean.NAME, "introduceCommandLine");
         } catch (CommandException e) {
             client.close();
             throw e;
@@ -121,13 +121,6 @@ public final class NodeClient implements AutoCloseable {
             }
         } catch (IOException e) {
             throw new CommandException(CommandException.describe(e), e);
-        }
-    }
-
-    /** A node of an older version has no audit log to tell. */
-    private void introduce() throws CommandException {
-        if (!query(ManagementMXBean.NAME).isEmpty()) {
-            invoke(ManagementMXBean.NAME, "introduceCommandLine");
         }
     }
 

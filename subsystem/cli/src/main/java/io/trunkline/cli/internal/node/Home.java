@@ -19,7 +19,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -29,7 +28,6 @@ public record Home(Path directory) {
 
     private static final int PASSWORD_BYTES = 16;
     private static final String FORMAT = "1";
-    private static final String ROUTER_DESCRIPTOR = "router-service.xml";
 
     public Home {
         directory = directory.toAbsolutePath().normalize();
@@ -82,7 +80,7 @@ public record Home(Path directory) {
         return data().resolve("state");
     }
 
-    private Path formatFile() {
+    Path formatFile() {
         return data().resolve("format");
     }
 
@@ -148,7 +146,6 @@ public record Home(Path directory) {
     public void prepare(Installation installation, boolean withSamples) throws CommandException, IOException {
         requireKnownFormat();
         keepPrivate();
-        keepUnrouted(installation);
         boolean isNew = Files.notExists(formatFile());
         copyMissing(installation.defaults(), directory, file -> isNew || !file.endsWith(REPLICATION_DESCRIPTOR));
         requireContent(installation.defaults());
@@ -163,7 +160,7 @@ public record Home(Path directory) {
             DurableFiles.write(formatFile(), FORMAT + "\n");
         }
         generateIfMissing(passwordFile());
-        // A home from before there was a monitor may have a conf/ that cannot be written.
+        // The monitor is optional, so a conf/ that cannot be written does without it.
         if (Files.isWritable(directory.resolve("conf"))) {
             generateIfMissing(monitorPasswordFile());
         }
@@ -209,31 +206,9 @@ public record Home(Path directory) {
         return !settings.voters().isEmpty() || Files.exists(data().resolve("cluster/identity"));
     }
 
-    /**
-     * Supplies what a clustered node needs and an older home lacks: the descriptor, and a router mesh, over which other
-     * nodes' temporary stores are reached. Other nodes get neither, since both keep the port of stack tcp in use.
-     */
-    void prepareClustering(Installation installation, Properties properties) throws IOException {
+    /** A node that is not clustered may do without this descriptor, which keeps the port of stack tcp in use. */
+    void supplyReplication(Installation installation) throws IOException {
         copyMissing(installation.defaults(), directory, file -> file.endsWith(REPLICATION_DESCRIPTOR));
-        Path router = deployments().resolve(ROUTER_DESCRIPTOR);
-        if (Files.readString(router, ISO_8859_1).contains("${" + Settings.MESH_STACK + ":}")) {
-            properties.putIfAbsent(Settings.MESH_STACK, "tcp");
-        }
-    }
-
-    /**
-     * A home from before there was routing keeps its addresses and ports: it gets no routed prefixes, which would take
-     * names from stores made by first use, and no mesh, which would take the port of stack tcp from another stack.
-     */
-    private void keepUnrouted(Installation installation) throws IOException {
-        Path seen = data().resolve("routing");
-        if (Files.exists(seen)) {
-            return;
-        }
-        if (Files.exists(formatFile()) && Files.notExists(deployments().resolve(ROUTER_DESCRIPTOR))) {
-            copyMissing(installation.unrouted(), directory, file -> true);
-        }
-        DurableFiles.write(seen, FORMAT + "\n");
     }
 
     /** Reads the admin password, which the user may have replaced with any editor. */

@@ -62,9 +62,7 @@ public final class HomeData {
                 DurableFiles.copy(
                         state.file(), copy.states().resolve(state.file().getFileName()));
             }
-            for (String mark : List.of("routing", "format")) {
-                DurableFiles.copy(home.data().resolve(mark), copy.data().resolve(mark));
-            }
+            DurableFiles.copy(home.formatFile(), copy.formatFile());
             Files.delete(copy.unfinishedBackupFile());
             DurableFiles.syncDirectory(target);
         } catch (CommandException | IOException e) {

@@ -26,11 +26,6 @@ public record Installation(Path directory) {
         return directory.resolve("defaults");
     }
 
-    /** What a home from before there was routing gets in place of the defaults. */
-    Path unrouted() {
-        return directory.resolve("unrouted");
-    }
-
     public Path samples() {
         return directory.resolve("samples");
     }

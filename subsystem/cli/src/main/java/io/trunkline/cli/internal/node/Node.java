@@ -64,7 +64,7 @@ public final class Node {
         home.prepare(Installation.current(), withSamples);
         boolean clustered = home.isClustered(settings);
         if (clustered) {
-            home.prepareClustering(Installation.current(), System.getProperties());
+            home.supplyReplication(Installation.current());
         }
         Logging logging = Logging.start(home.logFile());
         own(logging::reportRepeats);

@@ -58,33 +58,9 @@ class HomeTest {
     }
 
     @Test
-    void onlyAHomeFromBeforeRoutingGetsNoPrefixesAndNoMeshUntilItIsClustered() throws Exception {
-        Path usual = ship("../../deployments/router-service.xml", "defaults/deployments");
-        ship("../dist/src/main/unrouted/router-service.xml", "unrouted/deployments");
-        ship("../dist/src/main/unrouted/router.conf", "unrouted/conf");
-        Path descriptor = home.deployments().resolve("router-service.xml");
-        Path addresses = home.directory().resolve("conf/router.conf");
-        var properties = new Properties();
-
-        home.prepare(installation, true);
-        home.prepareClustering(installation, properties);
-        assertThat(descriptor).hasSameTextualContentAs(usual);
-        assertThat(addresses).doesNotExist();
-        assertThat(properties).isEmpty();
-
-        Files.delete(descriptor);
-        Files.delete(home.data().resolve("routing"));
-        home.prepare(installation, true);
-        assertThat(descriptor).content().contains("${trunkline.mesh.stack:}");
-        assertThat(addresses).content().hasLineCount(1);
-        home.prepareClustering(installation, properties);
-        assertThat(properties).containsEntry(Settings.MESH_STACK, "tcp");
-    }
-
-    @Test
-    void anOlderHomeGetsReplicationOnlyWhenItIsClustered(@TempDir Path another) throws Exception {
-        Path usual = ship("../../deployments/router-service.xml", "defaults/deployments");
-        Files.copy(usual, usual.resolveSibling(Home.REPLICATION_DESCRIPTOR));
+    void aHomeWithoutReplicationGetsItOnlyWhenItIsClustered(@TempDir Path another) throws Exception {
+        Path defaults = Files.createDirectories(installation.defaults().resolve("deployments"));
+        Files.writeString(defaults.resolve(Home.REPLICATION_DESCRIPTOR), "<server/>");
         var fresh = new Home(another);
 
         fresh.prepare(installation, false);
@@ -92,7 +68,7 @@ class HomeTest {
         assertThat(fresh.deployments().resolve(Home.REPLICATION_DESCRIPTOR)).exists();
         assertThat(home.deployments().resolve(Home.REPLICATION_DESCRIPTOR)).doesNotExist();
 
-        home.prepareClustering(installation, new Properties());
+        home.supplyReplication(installation);
         assertThat(home.deployments().resolve(Home.REPLICATION_DESCRIPTOR)).exists();
     }
 
@@ -106,14 +82,6 @@ class HomeTest {
         assertThat(home.isClustered(Settings.from(properties))).isTrue();
         Files.createFile(Files.createDirectories(home.data().resolve("cluster")).resolve("identity"));
         assertThat(home.isClustered(plain)).isTrue();
-    }
-
-    private Path ship(String source, String folder) throws Exception {
-        Path file = Path.of(source);
-        return Files.copy(
-                file,
-                Files.createDirectories(installation.directory().resolve(folder))
-                        .resolve(file.getFileName()));
     }
 
     @Test
