@@ -30,6 +30,7 @@
     <module>mbeans/amqp</module>
     <module>subsystem/kernel</module>
     <module>subsystem/management</module>
+    <module>subsystem/node</module>
     <module>subsystem/cli</module>
     <module>subsystem/client</module>
     <module>subsystem/bom</module>
@@ -123,6 +124,11 @@
       <dependency>
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-kernel</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-node</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,29 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-kernel</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-management</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-mux</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-broker</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-router</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-transport</artifactId>
+      <artifactId>trunkline-node</artifactId>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>
@@ -67,25 +45,6 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>org.jboss.logmanager</groupId>
-      <artifactId>jboss-logmanager</artifactId>
-      <version>3.1.2.Final</version>
-      <exclusions>
-        <exclusion>
-          <groupId>jakarta.json</groupId>
-          <artifactId>jakarta.json-api</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.eclipse.parsson</groupId>
-          <artifactId>parsson</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.jboss.modules</groupId>
-      <artifactId>jboss-modules</artifactId>
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>

@@ -22,8 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-cli</artifactId>
-      <version>${project.version}</version>
+      <artifactId>trunkline-node</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

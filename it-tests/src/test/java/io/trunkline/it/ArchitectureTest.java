@@ -32,7 +32,8 @@ class ArchitectureTest {
 
     private static final String[] MBEANS =
             modules("base", "mux", "transport", "messaging", "router", "broker", "journal", "replication", "amqp");
-    private static final String[] SUBSYSTEM = modules("kernel", "management", "cli", "client", "wildfly", "dist");
+    private static final String[] SUBSYSTEM =
+            modules("kernel", "management", "node", "cli", "client", "wildfly", "dist");
 
     @Test
     void everyClassIsInAKnownModule() {
@@ -130,6 +131,33 @@ class ArchitectureTest {
                         "javax.net.ssl",
                         "org.jspecify..",
                         "java..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void nodeIsUsedThroughItsSpi() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(modules("node"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.trunkline.node.internal..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void nodePackagesFormNoCycle() {
+        slices().matching("io.trunkline.node.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void nothingDependsOnTheCommandLine() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(modules("cli"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(modules("cli"))
                 .check(PRODUCT);
     }
 

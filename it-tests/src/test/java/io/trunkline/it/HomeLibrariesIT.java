@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.Home;
 import io.trunkline.it.apps.Echo;
 import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
+import io.trunkline.node.spi.home.Home;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Driver;

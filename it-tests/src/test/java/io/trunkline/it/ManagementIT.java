@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.cli.internal.node.Endpoints;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
+import io.trunkline.node.spi.home.Endpoints;
 import java.io.File;
 import java.io.InvalidClassException;
 import java.net.URI;

@@ -2,7 +2,7 @@ package io.trunkline.it.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.cli.internal.node.Endpoints;
+import io.trunkline.node.spi.home.Endpoints;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.local.LocalNode;
-import io.trunkline.cli.internal.node.Home;
+import io.trunkline.node.spi.home.Home;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.trunkline.it.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.cli.internal.node.Installation;
+import io.trunkline.node.spi.home.Installation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

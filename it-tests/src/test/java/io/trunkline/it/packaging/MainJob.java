@@ -4,10 +4,10 @@ import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.Home;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
+import io.trunkline.node.spi.home.Home;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.trunkline.it.tls;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.cli.internal.node.Home;
 import io.trunkline.cli.internal.tls.KeyFiles;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
+import io.trunkline.node.spi.home.Home;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -4,11 +4,11 @@ import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.trunkline.cli.internal.node.Home;
 import io.trunkline.it.apps.Echo;
 import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.Trunkline;
 import io.trunkline.it.tls.Lab.Machine;
+import io.trunkline.node.spi.home.Home;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

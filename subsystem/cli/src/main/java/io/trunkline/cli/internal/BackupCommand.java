@@ -4,8 +4,8 @@ import io.trunkline.broker.Broker;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.HomeData;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.home.HomeData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,16 +27,24 @@ final class BackupCommand implements Callable<Integer> {
         var copy = new Home(directory);
         try (NodeClient node = NodeClient.connect(home.home())) {
             Path data = Path.of(String.valueOf(node.get(Broker.NAME, "DataDirectory")));
-            HomeData.backup(home.home(), copy, into -> node.invoke(Broker.NAME, "backup", into.toString()));
+            HomeData.backup(home.home(), copy, into -> copyJournal(node, into));
             Terminal.out("Backed up to " + copy.directory() + "; 'trunkline run --home' starts from it");
             if (Files.exists(ClusterFiles.directory(data).resolve(ClusterFiles.IDENTITY))) {
                 Terminal.err("trunkline: the copy has this node's local stores only; the clustered ones are not in it");
             }
-            if (!Files.exists(data) || !Files.isSameFile(data, HomeData.directory(home.home()))) {
+            if (!Files.exists(data) || !Files.isSameFile(data, home.home().data())) {
                 Terminal.err("trunkline: the broker's DataDirectory is " + data + "; before starting from the copy, set"
                         + " it to ${trunkline.home}/data in the copy's broker-service.xml");
             }
         }
         return 0;
+    }
+
+    private static void copyJournal(NodeClient node, Path into) throws IOException {
+        try {
+            node.invoke(Broker.NAME, "backup", into.toString());
+        } catch (CommandException e) {
+            throw new IOException(e.getMessage(), e);
+        }
     }
 }

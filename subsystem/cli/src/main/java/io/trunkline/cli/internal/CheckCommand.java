@@ -3,10 +3,10 @@ package io.trunkline.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.HomeLibraries;
-import io.trunkline.cli.internal.node.Installation;
-import io.trunkline.cli.internal.node.JBossProperties;
-import io.trunkline.cli.internal.node.Settings;
+import io.trunkline.node.spi.home.HomeLibraries;
+import io.trunkline.node.spi.home.Installation;
+import io.trunkline.node.spi.settings.JBossProperties;
+import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,9 +68,9 @@ final class CheckCommand implements Callable<Integer> {
     private void defineWhatANodeWould() throws CommandException, IOException {
         properties.apply();
         System.getProperties()
-                .putIfAbsent(Settings.HOME, home.home().directory().toString());
+                .putIfAbsent(NodeOptions.HOME, home.home().directory().toString());
         try {
-            Settings settings = Settings.from(System.getProperties());
+            NodeOptions settings = NodeOptions.from(System.getProperties());
             settings.publishTo(System.getProperties());
             JBossProperties.publishTo(System.getProperties(), settings, home.home(), Installation.current());
         } catch (IllegalArgumentException e) {

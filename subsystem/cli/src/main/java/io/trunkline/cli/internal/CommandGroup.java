@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
+import io.trunkline.node.spi.home.Home;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;

@@ -4,7 +4,7 @@ import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.local.LocalCluster;
 import io.trunkline.cli.internal.local.LocalNode;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Installation;
+import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.cli.internal.node.Home;
+import io.trunkline.node.spi.home.Home;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 

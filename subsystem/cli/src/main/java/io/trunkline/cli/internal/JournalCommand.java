@@ -1,9 +1,9 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.HomeData;
 import io.trunkline.journal.internal.JournalRepair;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.home.HomeData;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +35,7 @@ final class JournalCommand extends CommandGroup {
         @Override
         public final Integer call() throws CommandException, IOException {
             Home home = group.home();
-            Path journal = directory == null ? HomeData.directory(home).resolve("journal") : directory;
+            Path journal = directory == null ? home.data().resolve("journal") : directory;
             if (directory == null && !Files.isDirectory(journal)) {
                 throw new CommandException(
                         "there is no journal in " + home.directory() + "; give --home, or the journal's directory");

@@ -1,7 +1,8 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Installation;
+import io.trunkline.node.spi.NodeException;
+import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -94,7 +95,7 @@ public final class Main {
         if (failure instanceof CommandException) {
             Terminal.err("trunkline: " + failure.getMessage());
         } else if (failure instanceof IOException io) {
-            Terminal.err("trunkline: " + CommandException.describe(io));
+            Terminal.err("trunkline: " + NodeException.describe(io));
         } else {
             throw failure;
         }

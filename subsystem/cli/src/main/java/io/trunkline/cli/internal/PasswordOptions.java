@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.PasswordText;
+import io.trunkline.node.spi.NodeException;
 import java.io.Console;
 import java.io.IOException;
 import java.io.InputStream;
@@ -55,8 +55,7 @@ final class PasswordOptions {
         try (InputStream in = file == null ? System.in : Files.newInputStream(file)) {
             return PasswordText.read(in, source);
         } catch (IOException e) {
-            throw new CommandException(
-                    "cannot read the password from " + source + ": " + CommandException.describe(e), e);
+            throw new CommandException("cannot read the password from " + source + ": " + NodeException.describe(e), e);
         }
     }
 

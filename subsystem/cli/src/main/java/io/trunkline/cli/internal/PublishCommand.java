@@ -5,6 +5,7 @@ import io.trunkline.cli.internal.client.InputLines;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.Publishing;
 import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.node.spi.NodeException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -126,7 +127,7 @@ final class PublishCommand implements Callable<Integer> {
                 }
             }
         } catch (IOException e) {
-            publishing.fail("cannot read the standard input: " + CommandException.describe(e));
+            publishing.fail("cannot read the standard input: " + NodeException.describe(e));
         }
     }
 

@@ -1,11 +1,11 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Node;
-import io.trunkline.cli.internal.node.Protection;
-import io.trunkline.cli.internal.node.Settings;
-import io.trunkline.cli.internal.node.Signals;
 import io.trunkline.messaging.internal.route.NodeNameClash;
+import io.trunkline.node.spi.boot.Node;
+import io.trunkline.node.spi.boot.Signals;
+import io.trunkline.node.spi.security.Protection;
+import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +78,7 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws CommandException, IOException, InterruptedException {
-        Settings settings = settings();
+        NodeOptions settings = settings();
         var node = new Node(home.home(), settings, new Protection(home.home(), settings, insecure));
         Runtime.getRuntime().addShutdownHook(new Thread(node::close, "trunkline-shutdown"));
         Signals.exitCleanlyOnTermination();
@@ -99,18 +99,18 @@ final class RunCommand implements Callable<Integer> {
     }
 
     /** An option is another spelling of a system property, and wins over it, so both get the same checks. */
-    private Settings settings() {
+    private NodeOptions settings() {
         try {
             properties.apply();
-            override(Settings.NAME, name);
-            override(Settings.PORT_OFFSET, portOffset);
-            override(Settings.BIND, bind);
-            override(Settings.SEEDS, seeds);
-            override(Settings.CLUSTER, cluster);
-            override(Settings.VOTERS, voters);
-            override(Settings.ROLE, role);
-            override(Settings.DISCOVERY_TIMEOUT, discoveryTimeout);
-            return Settings.from(System.getProperties());
+            override(NodeOptions.NAME, name);
+            override(NodeOptions.PORT_OFFSET, portOffset);
+            override(NodeOptions.BIND, bind);
+            override(NodeOptions.SEEDS, seeds);
+            override(NodeOptions.CLUSTER, cluster);
+            override(NodeOptions.VOTERS, voters);
+            override(NodeOptions.ROLE, role);
+            override(NodeOptions.DISCOVERY_TIMEOUT, discoveryTimeout);
+            return NodeOptions.from(System.getProperties());
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }

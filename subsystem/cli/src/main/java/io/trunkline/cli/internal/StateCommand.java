@@ -3,7 +3,6 @@ package io.trunkline.cli.internal;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.HomeData;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.mux.internal.runtime.SavedStates;
 import io.trunkline.mux.internal.runtime.SavedStates.Entry;
@@ -38,7 +37,7 @@ final class StateCommand extends CommandGroup {
     private @Nullable Path directory;
 
     private SavedStates states() throws CommandException {
-        Path needed = directory != null ? directory : HomeData.directory(home());
+        Path needed = directory != null ? directory : home().data();
         if (!Files.isDirectory(needed)) {
             throw new CommandException("there is no directory " + needed + "; give --home, or --dir");
         }

@@ -1,9 +1,9 @@
 package io.trunkline.wildfly.internal;
 
 import io.trunkline.broker.BrokerMBean;
-import io.trunkline.cli.internal.node.Settings;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.JChannelFactoryMBean;
+import io.trunkline.node.spi.settings.NodeOptions;
 import io.trunkline.wildfly.internal.runtime.NodeProperties;
 import java.util.List;
 import java.util.Properties;
@@ -20,32 +20,35 @@ import org.jboss.dmr.ValueExpression;
 final class SubsystemSettings {
     /** These become the system properties that the options of {@code trunkline run} set. */
     static final List<Member> NODE = List.of(
-            node(Settings.NAME, "node-name", "The node's name in views; by default it is made of its address and port"),
-            node(Settings.CLUSTER, "cluster-name", "Nodes with different cluster names never join"),
             node(
-                    Settings.SEEDS,
+                    NodeOptions.NAME,
+                    "node-name",
+                    "The node's name in views; by default it is made of its address and port"),
+            node(NodeOptions.CLUSTER, "cluster-name", "Nodes with different cluster names never join"),
+            node(
+                    NodeOptions.SEEDS,
                     "seeds",
                     "Where other nodes listen, as HOST:PORT,...; by default loopback, ports 7800 to 7804"),
-            node(Settings.VOTERS, "voters", "The names of the nodes that first hold clustered stores, as A,B,C"),
-            node(Settings.ROLE, "role", "core (the default) or spectator"),
+            node(NodeOptions.VOTERS, "voters", "The names of the nodes that first hold clustered stores, as A,B,C"),
+            node(NodeOptions.ROLE, "role", "core (the default) or spectator"),
             node(
-                    Settings.BIND,
+                    NodeOptions.BIND,
                     "bind-address",
                     "The address of the stacks, the router and the listeners; by default 127.0.0.1"),
             node(
-                    Settings.DISCOVERY_TIMEOUT,
+                    NodeOptions.DISCOVERY_TIMEOUT,
                     "discovery-timeout",
                     "How long a starting node looks for others, such as 3s"),
             new Member(
-                    Settings.PORT_OFFSET,
+                    NodeOptions.PORT_OFFSET,
                     builder("port-offset", ModelType.INT)
-                            .setValidator(nodeValidator(Settings.PORT_OFFSET))
+                            .setValidator(nodeValidator(NodeOptions.PORT_OFFSET))
                             .setDefaultValue(
                                     new ModelNode(new ValueExpression("${jboss.socket.binding.port-offset:0}")))
                             .build(),
                     "What is added to each default port"),
             new Member(
-                    Settings.HOME,
+                    NodeOptions.HOME,
                     builder("home", ModelType.STRING)
                             .setDefaultValue(new ModelNode("trunkline"))
                             .build(),

@@ -1,14 +1,15 @@
 package io.trunkline.cli.internal.client;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Endpoints;
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.IdleBroker;
-import io.trunkline.cli.internal.node.NodeMXBean;
 import io.trunkline.management.internal.AdminAccount;
 import io.trunkline.management.internal.ManagementMXBean;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.messaging.internal.tls.Trust;
+import io.trunkline.node.spi.NodeException;
+import io.trunkline.node.spi.NodeMXBean;
+import io.trunkline.node.spi.home.Endpoints;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.home.IdleBroker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -57,7 +58,7 @@ public final class NodeClient implements AutoCloseable {
             Optional<IdleBroker> idle = IdleBroker.open(home);
             return idle.isPresent() ? new NodeClient(idle.get(), idle.get().server()) : connect(home);
         } catch (IOException e) {
-            throw new CommandException(CommandException.describe(e), e);
+            throw new CommandException(NodeException.describe(e), e);
         }
     }
 
@@ -78,7 +79,7 @@ public final class NodeClient implements AutoCloseable {
             }
             client = connect(home, endpoints, home.password());
         } catch (IOException e) {
-            throw new CommandException(CommandException.describe(e), e);
+            throw new CommandException(NodeException.describe(e), e);
         }
         try {
             client.requireRunsIn(home);
@@ -120,7 +121,7 @@ public final class NodeClient implements AutoCloseable {
                 throw noNodeIn(home);
             }
         } catch (IOException e) {
-            throw new CommandException(CommandException.describe(e), e);
+            throw new CommandException(NodeException.describe(e), e);
         }
     }
 

@@ -3,9 +3,9 @@ package io.trunkline.cli.internal.client;
 import static java.util.stream.Collectors.joining;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.NodeMXBean;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.internal.jmx.ObjectNames;
+import io.trunkline.node.spi.NodeMXBean;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

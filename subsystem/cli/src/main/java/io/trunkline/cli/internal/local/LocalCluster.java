@@ -2,9 +2,9 @@ package io.trunkline.cli.internal.local;
 
 import static java.util.stream.Collectors.joining;
 
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.Installation;
-import io.trunkline.cli.internal.node.Settings;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.home.Installation;
+import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ public final class LocalCluster implements AutoCloseable {
             offsets.add(PortOffsets.next());
         }
         String seeds = offsets.stream()
-                .map(offset -> "127.0.0.1:" + (Settings.STACK_PORT + offset))
+                .map(offset -> "127.0.0.1:" + (NodeOptions.STACK_PORT + offset))
                 .collect(joining(","));
         directory = Files.createTempDirectory("trunkline-");
         List<String> shared =

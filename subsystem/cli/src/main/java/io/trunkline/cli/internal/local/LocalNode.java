@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.Installation;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

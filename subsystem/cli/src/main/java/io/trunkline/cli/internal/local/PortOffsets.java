@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.local;
 
-import io.trunkline.cli.internal.node.Settings;
+import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,12 +12,12 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Finds port offsets at which a node's ports are free, and never hands out a port twice. */
 final class PortOffsets {
     private static final List<Integer> PORTS = List.of(
-            Settings.AMQP_PORT,
-            Settings.STACK_PORT,
-            Settings.ROUTER_PORT,
-            Settings.REPLICATION_PORT,
-            Settings.HTTP_PORT,
-            Settings.JMX_PORT);
+            NodeOptions.AMQP_PORT,
+            NodeOptions.STACK_PORT,
+            NodeOptions.ROUTER_PORT,
+            NodeOptions.REPLICATION_PORT,
+            NodeOptions.HTTP_PORT,
+            NodeOptions.JMX_PORT);
 
     /** Clear of nodes that people start by hand, and below the ports that systems give to outgoing connections. */
     private static final int LOWEST = 4_000;

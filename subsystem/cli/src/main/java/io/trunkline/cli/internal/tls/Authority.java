@@ -2,8 +2,10 @@ package io.trunkline.cli.internal.tls;
 
 import io.trunkline.base.internal.files.DurableFiles;
 import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.messaging.internal.tls.Certificates;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.messaging.internal.tls.Pem;
+import io.trunkline.node.spi.NodeException;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,7 +37,7 @@ public final class Authority implements Closeable {
             lock = FileChannel.open(directory.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         } catch (IOException e) {
             throw new IOException(
-                    CommandException.describe(e) + "; name a directory that you can write to with --authority", e);
+                    NodeException.describe(e) + "; name a directory that you can write to with --authority", e);
         }
         lock.lock();
     }

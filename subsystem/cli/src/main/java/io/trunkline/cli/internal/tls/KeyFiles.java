@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.trunkline.base.internal.files.DurableFiles;
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
 import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.node.spi.home.Home;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

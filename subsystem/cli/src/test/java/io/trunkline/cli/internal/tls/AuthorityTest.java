@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.Protection;
-import io.trunkline.cli.internal.node.Settings;
+import io.trunkline.messaging.internal.tls.Certificates;
 import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.node.spi.NodeException;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.security.Protection;
+import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,10 +144,10 @@ class AuthorityTest {
         assertThatThrownBy(() -> issue("file/ca", "a=10.0.0.1", Instant.now())).hasMessageContaining("--authority");
     }
 
-    private void protect(String bind, boolean insecure) throws CommandException {
+    private void protect(String bind, boolean insecure) throws NodeException {
         var properties = new Properties();
-        properties.setProperty(Settings.BIND, bind);
-        new Protection(home(), Settings.from(properties), insecure).close();
+        properties.setProperty(NodeOptions.BIND, bind);
+        new Protection(home(), NodeOptions.from(properties), insecure).close();
     }
 
     @Test

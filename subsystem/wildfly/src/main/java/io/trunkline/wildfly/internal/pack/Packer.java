@@ -3,10 +3,10 @@ package io.trunkline.wildfly.internal.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.cli.internal.node.Node;
 import io.trunkline.kernel.internal.content.FileTrees;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.node.spi.home.Installation;
 import io.trunkline.wildfly.internal.runtime.Host;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,8 +28,8 @@ import java.util.zip.ZipOutputStream;
 public final class Packer {
     private static final String EXTENSION = "io.trunkline.wildfly";
     private static final String NEEDS = """
-            java.se io.trunkline.amqp io.trunkline.base io.trunkline.broker io.trunkline.cli io.trunkline.kernel
-            io.trunkline.mux io.netty
+            java.se io.trunkline.amqp io.trunkline.base io.trunkline.broker io.trunkline.kernel
+            io.trunkline.messaging io.trunkline.mux io.trunkline.node io.netty
             org.jboss.as.controller org.jboss.as.sar org.jboss.as.server org.jboss.dmr org.jboss.logging
             org.jboss.modules org.jboss.msc org.jboss.staxmapper org.jboss.vfs""";
 
@@ -54,7 +54,7 @@ public final class Packer {
                 EXTENSION,
                 List.of(jar.getFileName().toString(), "defaults"),
                 packer.all(List.of(NEEDS.strip().split("\\s+")), ""));
-        packer.describe(Host.API, List.of(), packer.all(Node.SHARED_MODULES, " export=\"true\""));
+        packer.describe(Host.API, List.of(), packer.all(Installation.SHARED_MODULES, " export=\"true\""));
         packer.addTree("", Path.of(arguments[2]));
         packer.entries.put("docs/licenses/trunkline.txt", Files.readAllBytes(packer.distribution.resolve("LICENSE")));
         packer.entries.put(

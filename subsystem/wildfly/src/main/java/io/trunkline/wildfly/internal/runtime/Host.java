@@ -2,10 +2,6 @@ package io.trunkline.wildfly.internal.runtime;
 
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
-import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.cli.internal.node.Home;
-import io.trunkline.cli.internal.node.Node;
-import io.trunkline.cli.internal.node.NodeSecret;
 import io.trunkline.kernel.DeploymentException;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
@@ -14,6 +10,10 @@ import io.trunkline.kernel.internal.deploy.DeploymentModules;
 import io.trunkline.kernel.internal.embed.EmbeddedKernel;
 import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
+import io.trunkline.node.spi.NodeException;
+import io.trunkline.node.spi.boot.Node;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.security.NodeSecret;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -78,7 +78,6 @@ public final class Host {
                                     } catch (IOException
                                             | ModuleLoadException
                                             | DeploymentException
-                                            | CommandException
                                             | RuntimeException
                                             | LinkageError e) {
                                         LOG.debug("Trunkline did not start", e);
@@ -87,7 +86,7 @@ public final class Host {
                                         } finally {
                                             context.failed(new StartException("Trunkline did not start: "
                                                     + (e instanceof IOException io
-                                                            ? FileTrees.describe(io)
+                                                            ? NodeException.describe(io)
                                                             : e.getMessage())));
                                         }
                                     }
@@ -147,7 +146,7 @@ public final class Host {
         return running;
     }
 
-    private void boot(Plan plan) throws IOException, ModuleLoadException, DeploymentException, CommandException {
+    private void boot(Plan plan) throws IOException, ModuleLoadException, DeploymentException {
         Node.limitDeserialization();
         // Netty would try other logging libraries first, and JBoss Modules logs a stack trace for one that is absent.
         InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);

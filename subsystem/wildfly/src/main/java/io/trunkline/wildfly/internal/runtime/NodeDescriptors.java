@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.cli.internal.node.Home;
 import io.trunkline.kernel.DeploymentException;
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.descriptor.DescriptorReader;
 import io.trunkline.kernel.internal.descriptor.Findings;
 import io.trunkline.kernel.internal.descriptor.Value;
 import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
+import io.trunkline.node.spi.home.Home;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.trunkline.wildfly.internal.runtime;
 
-import io.trunkline.cli.internal.node.Settings;
+import io.trunkline.node.spi.settings.NodeOptions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +18,7 @@ public final class NodeProperties {
 
     private final Map<String, Optional<String>> previous = new HashMap<>();
     private final Path home;
-    private final Settings settings;
+    private final NodeOptions settings;
 
     NodeProperties(Map<String, String> attributes) {
         var wanted = new Properties();
@@ -35,9 +35,9 @@ public final class NodeProperties {
         }
         settings.publishTo(wanted);
         home = Path.of(System.getProperty("jboss.server.base.dir", ""))
-                .resolve(wanted.getProperty(Settings.HOME, ""))
+                .resolve(wanted.getProperty(NodeOptions.HOME, ""))
                 .toAbsolutePath();
-        wanted.setProperty(Settings.HOME, home.toString());
+        wanted.setProperty(NodeOptions.HOME, home.toString());
         wanted.putIfAbsent("trunkline.spool.dir", home.resolve("data/tmp/spool").toString());
         wanted.putIfAbsent("trunkline.state.dir", home.resolve("data/state").toString());
         for (String name : wanted.stringPropertyNames()) {
@@ -46,9 +46,9 @@ public final class NodeProperties {
     }
 
     /** Checks them as {@code trunkline run} does, and names the attribute where that would name an option. */
-    public static Settings read(Properties properties) {
+    public static NodeOptions read(Properties properties) {
         try {
-            return Settings.from(properties);
+            return NodeOptions.from(properties);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
                     OPTION.matcher(String.valueOf(e.getMessage()))
@@ -61,7 +61,7 @@ public final class NodeProperties {
         return home;
     }
 
-    Settings settings() {
+    NodeOptions settings() {
         return settings;
     }
 

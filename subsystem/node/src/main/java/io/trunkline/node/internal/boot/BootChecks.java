@@ -1,0 +1,191 @@
+package io.trunkline.node.internal.boot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.trunkline.kernel.DeploymentState;
+import io.trunkline.kernel.DeploymentStatus;
+import io.trunkline.messaging.internal.route.NodeNameClash;
+import io.trunkline.mux.internal.config.ConfigurationException;
+import io.trunkline.mux.internal.config.StackFile;
+import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.node.internal.log.Logging;
+import io.trunkline.node.spi.NodeException;
+import io.trunkline.node.spi.home.Home;
+import io.trunkline.node.spi.settings.NodeOptions;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a boot has failed, and when it is over. */
+public final class BootChecks {
+    private static final Logger LOG = Logger.getLogger(Logging.CATEGORY);
+    private static final String FACTORY_DESCRIPTOR = "multiplexer-service.xml";
+    private static final String BROKER_DESCRIPTOR = "broker-service.xml";
+    private static final String PORT_ADVICE = "; stop what holds the port, or move this node with --port-offset";
+    private static final long STATE_WAIT_SECONDS = 10;
+    private static final int MAX_CAUSES = 32;
+
+    private BootChecks() {}
+
+    /** A stack opens its port only when a service needs it, which may be long after the boot. */
+    public static void requireStackPort(Home home, NodeOptions settings, ClassLoader libraries) throws NodeException {
+        var address = new InetSocketAddress(settings.advertised(), NodeOptions.STACK_PORT + settings.portOffset());
+        try (var socket = new ServerSocket()) {
+            socket.bind(address);
+        } catch (IOException e) {
+            if (needsDefaultPort(home.stacks(), libraries)) {
+                throw cannotListen("the cluster", address, e);
+            }
+        }
+    }
+
+    /** Fails for the node's own faults: a name that is taken, no factory or broker, or a stack without its port. An application's stay its own. */
+    public static void requireSound(List<DeploymentStatus> deployments) throws NodeException {
+        if (NodeNameClash.found().isDone()) {
+            throw new NodeException(NodeNameClash.found().join());
+        }
+        for (DeploymentStatus deployment : deployments) {
+            if (deployment.state() != DeploymentState.FAILED) {
+                continue;
+            }
+            if (deployment.name().equals(FACTORY_DESCRIPTOR)) {
+                // The stack file's problems are one a line, each beginning with its place.
+                String problems = deployment.problem().replaceFirst("^\\S+: create\\(\\) failed: ", "");
+                throw new NodeException("the multiplexer cannot start:\n" + problems);
+            }
+            if (deployment.name().equals(BROKER_DESCRIPTOR)) {
+                throw new NodeException("the broker cannot start: " + reason(deployment));
+            }
+            List<Throwable> causes = causes(deployment.cause());
+            if (causes.stream().anyMatch(BindException.class::isInstance)) {
+                for (Throwable cause : causes) {
+                    if (thrownByMultiplexer(cause)) {
+                        throw new NodeException(Objects.toString(cause.getMessage()), cause);
+                    }
+                }
+            }
+        }
+    }
+
+    /** Other unusable stacks fail only their services. Without this one, the node would run cut off from its cluster. */
+    public static void requireOwnStack(MBeanServer server, ClassLoader libraries) throws NodeException {
+        String stack = System.getProperty(NodeOptions.MESH_STACK, "tcp");
+        try {
+            var factory = new ObjectName("jgroups.mux:name=Multiplexer");
+            if (!server.isRegistered(factory) || "".equals(server.getAttribute(factory, "ConfigurationProblem"))) {
+                return;
+            }
+            StackFile file = StackFiles.load((String) server.getAttribute(factory, "MultiplexerConfig"), libraries);
+            if (file.unusable().containsKey(stack)) {
+                throw new NodeException("the node's own %s\nMend it, or name another stack with -D%s=NAME"
+                        .formatted(file.describeUnusable(stack), NodeOptions.MESH_STACK));
+            }
+        } catch (JMException | ConfigurationException e) {
+            throw new NodeException("the multiplexer cannot start:\n" + e.getMessage(), e);
+        }
+    }
+
+    /** Without it, a clustered node would take clients and never serve them. */
+    public static void requireReplication(List<DeploymentStatus> deployments) throws NodeException {
+        for (DeploymentStatus deployment : deployments) {
+            if (deployment.name().equals(Home.REPLICATION_DESCRIPTOR)
+                    && deployment.state() != DeploymentState.STARTED) {
+                throw new NodeException("replication cannot start: " + reason(deployment));
+            }
+        }
+    }
+
+    private static String reason(DeploymentStatus deployment) {
+        return deployment
+                .problem()
+                .replaceFirst("^\\S+: \\w+\\(\\) failed: (\\w+Exception: )?", "")
+                .replace("the node's port offset", "--port-offset");
+    }
+
+    public static NodeException cannotListen(String what, InetSocketAddress address, IOException failure) {
+        List<Throwable> causes = causes(failure);
+        String reason = Objects.toString(causes.get(causes.size() - 1).getMessage());
+        return new NodeException(
+                "cannot listen for %s on %s, port %d: %s%s"
+                        .formatted(
+                                what,
+                                address.getAddress().getHostAddress(),
+                                address.getPort(),
+                                reason,
+                                reason.contains("assign") ? "; give --bind an address of this machine" : PORT_ADVICE),
+                failure);
+    }
+
+    /** Gives state a moment to arrive, so that "ready" normally means ready, but a large state does not hide the node. */
+    public static void awaitState(MBeanServer server) throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(STATE_WAIT_SECONDS);
+        for (List<String> waiting = unready(server); !waiting.isEmpty(); waiting = unready(server)) {
+            if (System.nanoTime() - deadlineNanos > 0) {
+                LOG.infof("Still waiting for the state of %s; 'trunkline status' shows when it has come", waiting);
+                return;
+            }
+            Thread.sleep(10);
+        }
+    }
+
+    private static boolean needsDefaultPort(Path stacks, ClassLoader libraries) throws NodeException {
+        try {
+            String expanded = StackFiles.load(stacks.toString(), libraries).dump();
+            return needsDefaultPort(XmlReader.read(expanded.getBytes(UTF_8), stacks.toString()));
+        } catch (ConfigurationException | XmlException e) {
+            throw new NodeException(Objects.toString(e.getMessage()), e);
+        }
+    }
+
+    private static boolean needsDefaultPort(XmlElement element) {
+        return (Integer.toString(NodeOptions.STACK_PORT).equals(element.attribute("bind_port"))
+                        && "0".equals(element.attribute("port_range")))
+                || element.children().stream().anyMatch(BootChecks::needsDefaultPort);
+    }
+
+    private static List<String> unready(MBeanServer server) {
+        List<String> waiting = new ArrayList<>();
+        for (ObjectName name : server.queryNames(null, null)) {
+            if ("Service".equals(name.getKeyProperty("type")) && name.getKeyProperty("stack") != null) {
+                try {
+                    // A channel that its owner has not connected has an empty view, and expects nothing.
+                    if (Boolean.FALSE.equals(server.getAttribute(name, "Ready"))
+                            && server.getAttribute(name, "ServiceView") instanceof String[] view
+                            && view.length > 0) {
+                        waiting.add(name.getKeyProperty("name"));
+                    }
+                } catch (JMException e) {
+                    LOG.debugf(e, "%s has gone, or is not one of ours", name);
+                }
+            }
+        }
+        return waiting;
+    }
+
+    private static boolean thrownByMultiplexer(Throwable failure) {
+        return Arrays.stream(failure.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName()
+                .startsWith("io.trunkline.mux."));
+    }
+
+    private static List<Throwable> causes(@Nullable Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .toList();
+    }
+}

@@ -1,0 +1,69 @@
+package io.trunkline.node.internal.boot;
+
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.management.internal.Health;
+import io.trunkline.mux.internal.jmx.EmittingMBean;
+import io.trunkline.node.spi.NodeMXBean;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/** Where a node is in its life. Its MBean announces each step. */
+public final class NodeLife {
+    private final AtomicReference<Health> health = new AtomicReference<>(Health.STARTING);
+    private volatile @Nullable EmittingMBean bean;
+    private final String name;
+
+    public NodeLife(String name) {
+        this.name = name;
+    }
+
+    public void register(MBeanServer server, NodeMXBean node) throws JMException {
+        var emitting = new EmittingMBean(
+                node,
+                NodeMXBean.class,
+                Runnable::run,
+                "The node is up, or has begun to stop; the user data is its name",
+                Stream.of(Health.UP, Health.STOPPING).map(step -> "trunkline.node." + word(step)));
+        server.registerMBean(emitting, new ObjectName(NodeMXBean.OBJECT_NAME));
+        bean = emitting;
+    }
+
+    public Health get() {
+        return requireNonNull(health.get());
+    }
+
+    /** Returns false if the node has begun to stop. */
+    public boolean becomeUp() {
+        boolean up = health.compareAndSet(Health.STARTING, Health.UP);
+        if (up) {
+            announce(Health.UP);
+        }
+        return up;
+    }
+
+    /** Returns whether the node was up. */
+    public boolean beginStopping() {
+        Health before = health.getAndSet(Health.STOPPING);
+        if (before != Health.STOPPING) {
+            announce(Health.STOPPING);
+        }
+        return before == Health.UP;
+    }
+
+    private void announce(Health step) {
+        EmittingMBean registered = bean;
+        if (registered != null) {
+            registered.emit("trunkline.node." + word(step), "node " + name + " is " + word(step), name);
+        }
+    }
+
+    private static String word(Health step) {
+        return step.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,229 @@
+package io.trunkline.node.spi.settings;
+
+import static java.util.stream.Collectors.joining;
+
+import io.trunkline.node.spi.home.Home;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The checked options that a node is run with.
+ *
+ * @param voters the nodes that found the group of clustered stores; none, if this node is not told of any
+ * @param bind where management listens, which may be a wildcard
+ * @param advertised the one address that stacks bind, and that clients and other nodes are told
+ * @param seeds none, if the stack file's own list applies
+ * @param discoveryTimeout none, if the stack file's own applies
+ */
+public record NodeOptions(
+        String name,
+        Optional<String> cluster,
+        String role,
+        List<String> voters,
+        int portOffset,
+        InetAddress bind,
+        InetAddress advertised,
+        List<Seed> seeds,
+        Optional<Duration> discoveryTimeout) {
+    /** Where another node's default stack listens. */
+    public record Seed(String host, int port) {}
+
+    public static final String HOME = Home.PROPERTY;
+    public static final String NAME = "trunkline.node.name";
+    public static final String CLUSTER = "trunkline.cluster.name";
+    public static final String ROLE = "trunkline.role";
+    public static final String VOTERS = "trunkline.voters";
+    public static final String MESH_STACK = "trunkline.mesh.stack";
+    public static final String PORT_OFFSET = "trunkline.port.offset";
+    public static final String BIND = "trunkline.bind.address";
+    public static final String SEEDS = "trunkline.seeds";
+    public static final String DISCOVERY_TIMEOUT = "trunkline.discovery.timeout";
+
+    public static final int AMQP_PORT = 5672;
+    public static final int STACK_PORT = 7800;
+    public static final int ROUTER_PORT = 7830;
+    public static final int REPLICATION_PORT = 7860;
+    public static final int HTTP_PORT = 8778;
+    public static final int JMX_PORT = 9999;
+
+    private static final int NIO_PORT_DISTANCE = 10;
+    private static final int MAX_PORT = 65_535;
+    private static final int MAX_NAME_LENGTH = 200;
+    private static final Duration LIFECYCLE_TIMEOUT = Duration.ofSeconds(30);
+    private static final long MAX_DISCOVERY_MILLIS = 600_000;
+    private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?) *(ms|s|m)?");
+    private static final Pattern SEED = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
+    private static final Pattern JGROUPS_SEED = Pattern.compile("([\\w:.%-]+)\\[(\\d{1,5})]");
+
+    /** Reads the options, or throws an IllegalArgumentException that names the option at fault. */
+    public static NodeOptions from(Properties properties) {
+        int offset = portOffset(properties.getProperty(PORT_OFFSET, "0"));
+        InetAddress bind = address(properties.getProperty(BIND, "127.0.0.1"));
+        InetAddress advertised = bind.isAnyLocalAddress() ? firstOutsideAddress(bind) : bind;
+        String host = advertised.isLoopbackAddress() ? "node" : advertised.getHostAddress();
+        String name = name("--name", properties.getProperty(NAME, host + "-" + (STACK_PORT + offset)));
+        String role = role(properties.getProperty(ROLE, "core"));
+        return new NodeOptions(
+                name,
+                Optional.ofNullable(properties.getProperty(CLUSTER)).map(cluster -> name("--cluster", cluster)),
+                role,
+                properties.containsKey(VOTERS) ? voters(properties, role) : List.of(),
+                offset,
+                bind,
+                advertised,
+                properties.containsKey(SEEDS) ? seeds(properties.getProperty(SEEDS, "")) : List.of(),
+                Optional.ofNullable(properties.getProperty(DISCOVERY_TIMEOUT)).map(NodeOptions::discoveryTimeout));
+    }
+
+    /** The first application to start waits out the discovery, which must not count as its hanging. */
+    public Duration lifecycleTimeout() {
+        return LIFECYCLE_TIMEOUT.plus(discoveryTimeout.orElse(Duration.ZERO));
+    }
+
+    /** Sets the properties that the factory, stack files and descriptors read. */
+    public void publishTo(Properties properties) {
+        properties.setProperty(NAME, name);
+        properties.setProperty(ROLE, role);
+        properties.setProperty(PORT_OFFSET, Integer.toString(portOffset));
+        properties.setProperty(BIND, advertised.getHostAddress());
+        cluster.ifPresent(value -> properties.setProperty(CLUSTER, value));
+        discoveryTimeout.ifPresent(value -> properties.setProperty(DISCOVERY_TIMEOUT, Long.toString(value.toMillis())));
+        if (!voters.isEmpty()) {
+            properties.setProperty(VOTERS, String.join(",", voters));
+        }
+        if (!seeds.isEmpty()) {
+            properties.setProperty(SEEDS, initialHosts(0));
+            properties.putIfAbsent("trunkline.nio.seeds", initialHosts(NIO_PORT_DISTANCE));
+        }
+    }
+
+    private String initialHosts(int portDistance) {
+        return seeds.stream()
+                .map(seed -> seed.host() + "[" + Math.min(MAX_PORT, seed.port() + portDistance) + "]")
+                .collect(joining(","));
+    }
+
+    private static String name(String option, String text) {
+        if (text.isBlank() || text.length() > MAX_NAME_LENGTH || text.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException(
+                    "%s takes 1 to %d characters, none of them a control character".formatted(option, MAX_NAME_LENGTH));
+        }
+        return text;
+    }
+
+    private static String role(String text) {
+        String role = text.toUpperCase(Locale.ROOT);
+        if (!role.equals("CORE") && !role.equals("SPECTATOR")) {
+            throw new IllegalArgumentException("--role takes core or spectator, not '" + text + "'");
+        }
+        return role;
+    }
+
+    private static List<String> voters(Properties properties, String role) {
+        String list = properties.getProperty(VOTERS, "");
+        List<String> names =
+                Arrays.stream(list.split(",", -1)).map(String::strip).toList();
+        if (names.contains("")) {
+            throw new IllegalArgumentException("--voters takes node names with commas between, such as A,B,C");
+        }
+        for (String voter : names) {
+            if (names.indexOf(name("--voters", voter)) != names.lastIndexOf(voter)) {
+                throw new IllegalArgumentException("--voters names '" + voter + "' twice; each voter is another node");
+            }
+        }
+        if (role.equals("SPECTATOR")) {
+            throw new IllegalArgumentException(
+                    "--voters needs the role core: a spectator is in no service view, and so finds no voter");
+        }
+        if (properties.getProperty(MESH_STACK, "tcp").isBlank()) {
+            throw new IllegalArgumentException(
+                    "--voters needs a stack on which they find each other, but " + MESH_STACK + " is empty");
+        }
+        return names;
+    }
+
+    private static int portOffset(String text) {
+        int max = MAX_PORT - JMX_PORT;
+        if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > max) {
+            throw new IllegalArgumentException("--port-offset takes 0 to %d, not '%s'".formatted(max, text));
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static Duration discoveryTimeout(String text) {
+        Matcher time = TIME.matcher(text.strip());
+        long millis = 0;
+        if (time.matches()) {
+            int unitMillis =
+                    switch (Objects.requireNonNullElse(time.group(2), "ms")) {
+                        case "m" -> 60_000;
+                        case "s" -> 1_000;
+                        default -> 1;
+                    };
+            millis = Math.round(Double.parseDouble(time.group(1)) * unitMillis);
+        }
+        if (millis < 1 || millis > MAX_DISCOVERY_MILLIS) {
+            throw new IllegalArgumentException(
+                    "--discovery-timeout takes a time from 1ms to 10m, such as 500ms or 3s, not '" + text + "'");
+        }
+        return Duration.ofMillis(millis);
+    }
+
+    private static InetAddress address(String text) {
+        try {
+            return InetAddress.getByName(text);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException("--bind takes an address of this machine; '" + text + "' is unknown", e);
+        }
+    }
+
+    private static InetAddress firstOutsideAddress(InetAddress wildcard) {
+        try {
+            for (NetworkInterface card : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+                for (InetAddress address : Collections.list(card.getInetAddresses())) {
+                    boolean sameFamily = address.getAddress().length == wildcard.getAddress().length;
+                    if (card.isUp() && sameFamily && !address.isLoopbackAddress() && !address.isLinkLocalAddress()) {
+                        return address;
+                    }
+                }
+            }
+            return InetAddress.getLoopbackAddress();
+        } catch (SocketException e) {
+            throw new IllegalArgumentException("cannot list this machine's addresses; give --bind one of them", e);
+        }
+    }
+
+    private static List<Seed> seeds(String list) {
+        return Arrays.stream(list.split(",", -1))
+                .map(String::strip)
+                .map(NodeOptions::seed)
+                .toList();
+    }
+
+    private static Seed seed(String text) {
+        Matcher usual = SEED.matcher(text);
+        String seed = text;
+        if (usual.matches()) {
+            seed = (usual.group(1) == null ? usual.group(2) : usual.group(1)) + "[" + usual.group(3) + "]";
+        }
+        Matcher parts = JGROUPS_SEED.matcher(seed);
+        int port = parts.matches() ? Integer.parseInt(parts.group(2)) : 0;
+        if (port < 1 || port > MAX_PORT) {
+            throw new IllegalArgumentException(
+                    "--seeds takes HOST:PORT,... such as 10.0.0.1:7800,[::1]:7801; '" + text + "' is not a HOST:PORT");
+        }
+        return new Seed(parts.group(1), port);
+    }
+}
