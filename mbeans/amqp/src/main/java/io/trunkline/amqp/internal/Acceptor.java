@@ -16,6 +16,7 @@ import io.trunkline.amqp.internal.tls.Refusals;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.messaging.internal.Lanes;
 import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.outside.ListenerPortException;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.util.UUID;
@@ -43,7 +44,7 @@ public final class Acceptor implements AutoCloseable {
     private volatile boolean failing;
     private volatile boolean closing;
 
-    /** Opens the port, or throws {@link IllegalStateException}. */
+    /** Opens the port, or throws {@link ListenerPortException}. */
     public Acceptor(Switchboard switchboard, InetSocketAddress address, Limits limits, Entry entry, Figures figures) {
         String containerId = "trunkline-" + UUID.randomUUID();
         shared = new Shared(
@@ -84,8 +85,8 @@ public final class Acceptor implements AutoCloseable {
         if (!bound.isSuccess()) {
             switchboard.guard().unwatch(watcher);
             String reason = SocketFailures.reason(bound.cause());
-            throw new IllegalStateException("cannot listen for AMQP on " + address.getHostString() + ":"
-                    + address.getPort() + " (" + reason + "); free the port, or change Port or the node's port offset");
+            throw new ListenerPortException("cannot listen for AMQP on " + address.getHostString() + ":"
+                    + address.getPort() + " (" + reason + ")");
         }
         server = bound.channel();
         boundAddress =

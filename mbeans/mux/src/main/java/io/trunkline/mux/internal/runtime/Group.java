@@ -102,22 +102,25 @@ final class Group implements UpHandler {
             group.schedule(group::tick, Limits.TICK_MILLIS);
             return group;
         } catch (Exception e) {
-            String problem = describe(e, channel);
+            IOException failure = cannotConnect(stack, e, channel);
             Util.close(channel);
-            throw new IOException("stack '" + stack + "' cannot connect: " + problem, e);
+            throw failure;
         }
     }
 
-    private static String describe(Exception failure, @Nullable JChannel channel) {
+    private static IOException cannotConnect(String stack, Exception failure, @Nullable JChannel channel) {
+        String problem = "stack '" + stack + "' cannot connect: ";
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof BindException && channel != null) {
                 TP transport = channel.getProtocolStack().getTransport();
-                return "port " + transport.getBindPort() + " on "
-                        + transport.getBindAddress().getHostAddress()
-                        + " is in use or cannot be bound; stop what holds it, or choose another port offset";
+                return new StackPortException(
+                        problem + "port " + transport.getBindPort() + " on "
+                                + transport.getBindAddress().getHostAddress()
+                                + " is in use or cannot be bound; stop what holds it, or choose another port offset",
+                        failure);
             }
         }
-        return Objects.toString(failure.getMessage(), failure.toString());
+        return new IOException(problem + Objects.toString(failure.getMessage(), failure.toString()), failure);
     }
 
     /** The channel forgets its address when it closes. */

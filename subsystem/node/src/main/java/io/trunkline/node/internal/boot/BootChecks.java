@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
+import io.trunkline.kernel.internal.wiring.BeanFailure;
+import io.trunkline.messaging.internal.outside.ListenerPortException;
 import io.trunkline.messaging.internal.route.NodeNameClash;
 import io.trunkline.mux.internal.config.ConfigurationException;
 import io.trunkline.mux.internal.config.StackFile;
 import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.internal.runtime.StackPortException;
 import io.trunkline.mux.internal.xml.XmlElement;
 import io.trunkline.mux.internal.xml.XmlException;
 import io.trunkline.mux.internal.xml.XmlReader;
@@ -16,14 +19,15 @@ import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
-import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.management.JMException;
@@ -66,19 +70,14 @@ public final class BootChecks {
             }
             if (deployment.name().equals(FACTORY_DESCRIPTOR)) {
                 // The stack file's problems are one a line, each beginning with its place.
-                String problems = deployment.problem().replaceFirst("^\\S+: create\\(\\) failed: ", "");
-                throw new NodeException("the multiplexer cannot start:\n" + problems);
+                throw new NodeException("the multiplexer cannot start:\n" + reason(deployment));
             }
             if (deployment.name().equals(BROKER_DESCRIPTOR)) {
                 throw new NodeException("the broker cannot start: " + reason(deployment));
             }
-            List<Throwable> causes = causes(deployment.cause());
-            if (causes.stream().anyMatch(BindException.class::isInstance)) {
-                for (Throwable cause : causes) {
-                    if (thrownByMultiplexer(cause)) {
-                        throw new NodeException(Objects.toString(cause.getMessage()), cause);
-                    }
-                }
+            Optional<StackPortException> port = cause(deployment, StackPortException.class);
+            if (port.isPresent()) {
+                throw new NodeException(Objects.toString(port.get().getMessage()), port.get());
             }
         }
     }
@@ -111,11 +110,19 @@ public final class BootChecks {
         }
     }
 
+    /** What the MBean threw, without the kernel's words on which MBean and which step. */
     private static String reason(DeploymentStatus deployment) {
-        return deployment
-                .problem()
-                .replaceFirst("^\\S+: \\w+\\(\\) failed: (\\w+Exception: )?", "")
-                .replace("the node's port offset", "--port-offset");
+        return cause(deployment, ListenerPortException.class)
+                .map(port -> port.describe("--port-offset"))
+                .or(() -> Optional.ofNullable(deployment.cause()).map(BeanFailure::describe))
+                .orElse(deployment.problem());
+    }
+
+    private static <T extends Throwable> Optional<T> cause(DeploymentStatus deployment, Class<T> type) {
+        return causes(deployment.cause()).stream()
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst();
     }
 
     public static NodeException cannotListen(String what, InetSocketAddress address, IOException failure) {
@@ -128,8 +135,20 @@ public final class BootChecks {
                                 address.getAddress().getHostAddress(),
                                 address.getPort(),
                                 reason,
-                                reason.contains("assign") ? "; give --bind an address of this machine" : PORT_ADVICE),
+                                canBind(address.getAddress())
+                                        ? PORT_ADVICE
+                                        : "; give --bind an address of this machine"),
                 failure);
+    }
+
+    /** Tells a port that is taken from an address that is not this machine's, which the JDK reports alike. */
+    private static boolean canBind(InetAddress address) {
+        try (var socket = new Socket()) {
+            socket.bind(new InetSocketAddress(address, 0));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Gives state a moment to arrive, so that "ready" normally means ready, but a large state does not hide the node. */
@@ -176,11 +195,6 @@ public final class BootChecks {
             }
         }
         return waiting;
-    }
-
-    private static boolean thrownByMultiplexer(Throwable failure) {
-        return Arrays.stream(failure.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName()
-                .startsWith("io.trunkline.mux."));
     }
 
     private static List<Throwable> causes(@Nullable Throwable failure) {
