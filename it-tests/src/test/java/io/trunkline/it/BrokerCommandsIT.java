@@ -95,6 +95,18 @@ class BrokerCommandsIT {
     }
 
     @Test
+    void publishRefusesInputThatIsNotTextUnlessAskedForBytes() throws Exception {
+        Path input = Files.write(files.resolve("latin1"), new byte[] {'c', 'a', 'f', (byte) 0xE9, '\n'});
+
+        Trunkline.Result refused = Trunkline.run(builder("publish latin1").redirectInput(input.toFile()));
+        assertThat(refused.err()).contains("line 1: this is not UTF-8 text", "--bytes");
+        assertThat(Trunkline.run(builder("publish latin1 --bytes").redirectInput(input.toFile()))
+                        .assertSucceeded())
+                .contains("1 message accepted");
+        assertThat(run("peek latin1").assertSucceeded()).containsOnlyOnce("0x636166e9");
+    }
+
+    @Test
     void subscribeTakesOnlyWhatItPrints() throws Exception {
         Path input = Files.writeString(files.resolve("input"), "\uFEFFone\r\n\r\nthr\u00e9e\nfour\nfive");
         assertThat(Trunkline.run(builder("publish lines").redirectInput(input.toFile()))

@@ -57,6 +57,11 @@ final class PublishCommand implements Callable<Integer> {
     @Option(names = "--no-durable", description = "Let a mixed store keep them in memory.")
     private boolean notDurable;
 
+    @Option(
+            names = "--bytes",
+            description = "Send each line of the standard input as bytes, without reading it as text.")
+    private boolean asBytes;
+
     @Option(names = "--channel", description = "Refuse a queue, and make an unknown address a channel.")
     private boolean channel;
 
@@ -77,6 +82,9 @@ final class PublishCommand implements Callable<Integer> {
             properties = content.properties();
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), Printed.line(String.valueOf(e.getMessage())), e);
+        }
+        if (asBytes && (content.isBodiless() || !texts.isEmpty())) {
+            throw new ParameterException(spec.commandLine(), "--bytes is for the standard input; pipe the messages in");
         }
         if (content.isBodiless() && !texts.isEmpty()) {
             throw new ParameterException(
@@ -113,7 +121,7 @@ final class PublishCommand implements Callable<Integer> {
 
     private void sendInput(Publishing publishing) throws ClientException {
         Terminal.hint("Each line is a message; end with Ctrl-D.");
-        var lines = new InputLines(System.in);
+        var lines = new InputLines(System.in, asBytes);
         try {
             while (publishing.isSound()) {
                 Object body = lines.next();
