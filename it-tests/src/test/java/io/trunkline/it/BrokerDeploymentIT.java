@@ -4,22 +4,26 @@ import static io.trunkline.it.harness.TestNode.deployment;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.broker.Broker;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.it.harness.Amqp;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
 import io.trunkline.it.storeapps.Relay;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.ObjectName;
+import org.apache.qpid.protonj2.client.Message;
 import org.jboss.shrinkwrap.api.ShrinkWrap;
 import org.jboss.shrinkwrap.api.asset.StringAsset;
 import org.jboss.shrinkwrap.api.spec.JavaArchive;
@@ -109,6 +113,48 @@ class BrokerDeploymentIT {
             assertThat(refused.exit()).isEqualTo(1);
             assertThat(refused.out() + refused.err()).contains("trunkline:type=QueueDefinition,name=" + store);
         }
+    }
+
+    @Test
+    void redeployedRouterKeepsTheLanesAndGivesBackItsMemory() throws Exception {
+        String router = "trunkline:type=Router";
+        node.start("--no-samples");
+        List<Path> lanes = laneThreads();
+        String descriptor = Files.readString(node.home().deployments().resolve("broker-service.xml"))
+                .replace(router + "\"/>", router + "\"><attribute name='MemoryLimitBytes'>9000000</attribute></mbean>");
+        try (var amqp = new Amqp(node)) {
+            amqp.manualReceiver("balanced/work", 10).openFuture().get();
+            amqp.sender("balanced/work").send(Amqp.numbered(1, 100_000));
+            amqp.sender("volatile").send(Message.create(new byte[100_000])).awaitAccepted();
+            eventually().until(() -> node.number(router, "MemoryUsedBytes") > 200_000);
+
+            node.deploy("broker-service.xml", descriptor.getBytes(StandardCharsets.UTF_8));
+        }
+        assertThat(node.number(router, "MemoryLimitBytes")).isEqualTo(9_000_000);
+        assertThat(laneThreads()).isNotEmpty().isEqualTo(lanes);
+        node.invoke(Broker.NAME, "destroy");
+        eventually().until(() -> node.number(router, "MemoryUsedBytes"), used -> used == 0);
+
+        node.jmx().server().setAttribute(new ObjectName(router), new Attribute("Lanes", lanes.size() + 1));
+        node.invoke(router, "destroy");
+        node.invoke(router, "create");
+        eventually().until(() -> laneThreads().size() == lanes.size() + 1);
+    }
+
+    private List<Path> laneThreads() throws Exception {
+        List<Path> lanes = new ArrayList<>();
+        try (Stream<Path> threads = Files.list(Path.of("/proc/" + node.pid() + "/task"))) {
+            for (Path thread : threads.sorted().toList()) {
+                try {
+                    if (Files.readString(thread.resolve("comm")).startsWith("trunkline-lane")) {
+                        lanes.add(thread);
+                    }
+                } catch (IOException e) {
+                    // The thread has ended.
+                }
+            }
+        }
+        return lanes;
     }
 
     @Test

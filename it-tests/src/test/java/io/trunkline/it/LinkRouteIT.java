@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.trunkline.it.harness.Artemis;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
@@ -52,7 +52,7 @@ class LinkRouteIT {
     }
 
     private static void create(String type, String attributes) throws Exception {
-        node.invoke(Switchboard.NAME, "createEntity", type, attributes.split(" "));
+        node.invoke(AddressSpace.NAME, "createEntity", type, attributes.split(" "));
     }
 
     @BeforeEach
@@ -177,8 +177,8 @@ class LinkRouteIT {
         eventually()
                 .untilAsserted(() -> assertThat((String) node.get("trunkline:type=Connector,name=wrong", "LastError"))
                         .contains("does not admit user 'trunk'"));
-        Object[] connectors = (Object[]) node.invoke(Switchboard.NAME, "queryEntities", "connector");
-        node.invoke(Switchboard.NAME, "deleteEntity", "connector", "wrong");
+        Object[] connectors = (Object[]) node.invoke(AddressSpace.NAME, "queryEntities", "connector");
+        node.invoke(AddressSpace.NAME, "deleteEntity", "connector", "wrong");
         assertThat(node.output() + Arrays.toString(connectors))
                 .contains("wrong")
                 .doesNotContain("gue55", Artemis.PASSWORD);

@@ -8,8 +8,10 @@ import io.trunkline.amqp.internal.DroppedMessages.Reason;
 import io.trunkline.amqp.internal.Entry;
 import io.trunkline.amqp.internal.Figures;
 import io.trunkline.amqp.internal.Limits;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.mux.internal.jmx.Bounds;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
@@ -19,14 +21,15 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Lets AMQP 1.0 clients attach to the router's addresses. Its connections run on the router's lanes. */
+/** Lets AMQP 1.0 clients attach to the router's addresses. Its connections run on the node's lanes. */
 public final class AmqpListener extends DescribedMBean implements AmqpListenerMBean {
     private static final int AMQP_PORT = 5672;
 
-    private final Switchboard switchboard;
+    private final AddressSpace addresses;
+    private final NodeRuntime runtime;
 
-    private volatile String bindAddress = Addresses.nodeHost();
-    private volatile int port = Addresses.nodePort(AMQP_PORT);
+    private volatile String bindAddress;
+    private volatile int port;
     private volatile boolean insecure;
     private volatile int maxMessageBytes = Message.MOST_BYTES;
     private volatile int maxFrameBytes = Limits.MOST_FRAME_BYTES;
@@ -50,9 +53,12 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
 
     /** Nothing runs before {@link #start()}. */
     @Inject
-    public AmqpListener(@Named(Switchboard.NAME) Switchboard switchboard) {
+    public AmqpListener(@Named(AddressSpace.NAME) Routing router) {
         super(AmqpListenerMBean.class);
-        this.switchboard = switchboard;
+        addresses = router;
+        runtime = router.runtime();
+        bindAddress = runtime.settings().host();
+        port = runtime.settings().port(AMQP_PORT);
     }
 
     @Override
@@ -76,17 +82,18 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
             InetSocketAddress address = Addresses.toBind(bindAddress, port);
             entry = entryAt(address);
             figures = new Figures();
-            var opened = new Acceptor(switchboard, address, limits, entry, figures);
+            var opened = new Acceptor(addresses, runtime, address, limits, entry, figures);
             acceptor = opened;
-            unlist = switchboard.listenerOpened(bindAddress, opened.port());
+            unlist = addresses.listenerOpened(bindAddress, opened.port());
         }
     }
 
     private Entry entryAt(InetSocketAddress address) {
         Optional<NodeTls> tls = NodeTls.current();
         // Without TLS, a node gets an address other than loopback only if it is run as insecure.
-        boolean nodeConsents =
-                tls.isPresent() ? Boolean.getBoolean(NodeTls.INSECURE) : Addresses.isNodeHost(bindAddress);
+        boolean nodeConsents = tls.isPresent()
+                ? runtime.settings().insecure()
+                : runtime.settings().isBoundTo(bindAddress);
         boolean open = insecure || nodeConsents || address.getAddress().isLoopbackAddress();
         if (!open && tls.isEmpty()) {
             throw new IllegalStateException("AMQP on " + bindAddress + " would admit anyone who can reach it;"

@@ -1,39 +1,42 @@
 package io.trunkline.amqp;
 
-import io.trunkline.amqp.internal.Addresses;
+import io.trunkline.amqp.internal.outbound.NettySockets;
 import io.trunkline.amqp.internal.peer.PeerNetwork;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.Network.Endpoint;
 import io.trunkline.messaging.internal.route.Routing;
 import io.trunkline.messaging.internal.route.Routing.Registration;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.internal.jmx.Bounds;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the router its sockets. They run on the router's lanes. */
+/** Gives the router its sockets. They run on the node's lanes. */
 public final class RouterNetwork extends DescribedMBean implements RouterNetworkMBean {
     private static final int ROUTER_PORT = 7830;
 
     private record Running(PeerNetwork network, Registration plug) {}
 
     private final Routing router;
-    private volatile Endpoint endpoint = new Endpoint(Addresses.nodeHost(), Addresses.nodePort(ROUTER_PORT));
+    private volatile Endpoint endpoint;
     private volatile boolean insecure;
     private @Nullable Running running;
 
     /** Nothing runs before {@link #start()}. */
     @Inject
-    public RouterNetwork(@Named(Switchboard.NAME) Routing router) {
+    public RouterNetwork(@Named(AddressSpace.NAME) Routing router) {
         super(RouterNetworkMBean.class);
         this.router = router;
+        NodeSettings node = router.runtime().settings();
+        endpoint = new Endpoint(node.host(), node.port(ROUTER_PORT));
     }
 
     @Override
     public synchronized void start() {
         if (running == null) {
-            var network = new PeerNetwork(router.lanes(), endpoint, insecure);
+            var network = new PeerNetwork(router.runtime(), new NettySockets(router), endpoint, insecure);
             running = new Running(network, router.plug(network));
         }
     }

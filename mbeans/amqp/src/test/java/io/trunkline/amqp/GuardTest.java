@@ -149,7 +149,7 @@ class GuardTest implements Guard.Rules {
     }
 
     @Test
-    void attachWithoutTheRightNeverReachesTheSwitchboard() throws IOException {
+    void attachWithoutTheRightNeverReachesTheAddressSpace() throws IOException {
         deny("PUBLISH a", "SUBSCRIBE a");
         node.depot()
                 .subscriptions

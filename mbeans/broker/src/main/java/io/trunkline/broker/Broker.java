@@ -22,9 +22,11 @@ import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.journal.internal.FileJournal;
 import io.trunkline.journal.internal.Journal;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.route.Routing;
 import io.trunkline.messaging.internal.route.StoreDirectory;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.mux.internal.jmx.OwnMBeans;
@@ -47,7 +49,7 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     private static final String JOURNAL = "journal";
 
-    private final Routing switchboard;
+    private final Routing router;
     private volatile String dataDirectory = "data";
     private volatile boolean autoCreate = true;
     private volatile @Nullable MBeanServer server;
@@ -60,9 +62,9 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     /** The router must have been created by the time that the broker is. */
     @Inject
-    public Broker(@Named(Switchboard.NAME) Routing router) {
+    public Broker(@Named(AddressSpace.NAME) Routing router) {
         super(BrokerMBean.class);
-        switchboard = router;
+        this.router = router;
     }
 
     @Override
@@ -78,19 +80,19 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
         }
         Journal journal = FileJournal.open(Path.of(dataDirectory, JOURNAL));
         try {
-            Access restored = Access.restore(journal, switchboard);
+            Access restored = Access.restore(journal, router, router.runtime());
             var remoteStores = new RemoteStoreRecords(journal);
             var beans = new StoreMBeans(server);
             var ownership = new StoreOwnership(beans);
-            var catalog = new Catalog(journal, switchboard, System::currentTimeMillis, ownership);
+            var catalog = new Catalog(journal, router, System::currentTimeMillis, ownership);
             catalog.setAutoCreate(this::isAutoCreate);
-            var gateway = new Gateway(catalog, switchboard, restored.ledger(), beans, this::isAutoCreate);
-            switchboard.setDepot(new ClusteredDepot(switchboard.depot().orElseThrow(), gateway));
-            if (ClusterFiles.expectsGroup(Path.of(dataDirectory))) {
+            var gateway = new Gateway(catalog, router, restored.ledger(), beans, this::isAutoCreate);
+            router.setDepot(new ClusteredDepot(router.depot().orElseThrow(), gateway));
+            if (ClusterFiles.expectsGroup(settings().voters(), Path.of(dataDirectory))) {
                 gateway.want();
             }
             ownership.whenRemoved(gateway.mirror()::uncover);
-            ownership.open(switchboard, remoteStores);
+            ownership.open(router, remoteStores);
             stores = new AllStores(catalog, gateway, ownership);
             declarations = new Declarations(stores);
             restored.open(stores);
@@ -118,14 +120,14 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             var local = new FirstUse(all.local(), this::isAutoCreate);
             firstUse = local;
             all.ownership().waitForMembers(true);
-            switchboard.setFallback(new UnboundLinks(all, local));
+            router.setFallback(new UnboundLinks(all, local));
         }
     }
 
     @Override
     public synchronized void stop() {
         if (firstUse != null) {
-            switchboard.setFallback(null);
+            router.setFallback(null);
             stores().ownership().waitForMembers(false);
             firstUse.close();
             firstUse = null;
@@ -165,7 +167,12 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     /** For the replication service alone; it is no part of the API. */
     public Seat seat() {
-        return new Seat(stores().cluster(), switchboard, ClusterFiles.directory(Path.of(dataDirectory)));
+        return new Seat(stores().cluster(), router, ClusterFiles.directory(Path.of(dataDirectory)));
+    }
+
+    /** For the replication service alone; it is no part of the API. */
+    public NodeSettings settings() {
+        return router.runtime().settings();
     }
 
     AllStores stores() {
@@ -194,7 +201,7 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     }
 
     Switchboard switchboard() {
-        return switchboard;
+        return router;
     }
 
     private <T> T read(Function<AllStores, T> figure, T whenStopped) {

@@ -1,9 +1,9 @@
 package io.trunkline.replication;
 
 import io.trunkline.broker.Broker;
-import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.cluster.Seat;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.replication.internal.Group;
 import io.trunkline.replication.internal.Member;
@@ -13,7 +13,6 @@ import io.trunkline.replication.internal.Steering;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,23 +28,15 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     private record Running(Member member, Gateway gateway, Steering steering) {}
 
-    /** Takes the node's name, address, port offset and first voters from the system properties. */
+    /** Takes the node's name, address, port offset and first voters from the broker. */
     @Inject
     public Replication(@Named(Broker.NAME) Broker broker) {
         super(ReplicationMXBean.class, true);
         this.broker = broker;
-        int port = PORT + Integer.getInteger("trunkline.port.offset", 0);
-        node = new Peer(
-                "",
-                System.getProperty("trunkline.node.name", "node-" + port),
-                System.getProperty("trunkline.bind.address", "127.0.0.1"),
-                port);
-        firstVoters = Arrays.stream(System.getProperty(ClusterFiles.VOTERS, "").split(",", -1))
-                .map(String::strip)
-                .filter(it -> !it.isEmpty())
-                .distinct()
-                .sorted()
-                .toList();
+        NodeSettings settings = broker.settings();
+        int port = settings.port(PORT);
+        node = new Peer("", settings.name().orElse("node-" + port), settings.host(), port);
+        firstVoters = settings.voters().stream().sorted().toList();
     }
 
     @Override

@@ -1,9 +1,7 @@
 package io.trunkline.router;
 
-import io.trunkline.messaging.internal.Lanes;
-import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.internal.access.AdminPassword;
 import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
 import io.trunkline.messaging.internal.access.Right;
 import io.trunkline.messaging.internal.link.Alternatives;
 import io.trunkline.messaging.internal.link.Attach;
@@ -19,6 +17,8 @@ import io.trunkline.messaging.internal.route.Network.Endpoint;
 import io.trunkline.messaging.internal.route.Routing;
 import io.trunkline.messaging.internal.route.Routing.Registration;
 import io.trunkline.messaging.internal.route.StoreDirectory;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.internal.jmx.Bounds;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.router.internal.ClientPorts;
@@ -33,6 +33,7 @@ import io.trunkline.router.internal.face.Edges;
 import io.trunkline.router.internal.face.EntityOperations;
 import io.trunkline.router.internal.face.Faces;
 import io.trunkline.router.internal.manage.Management;
+import jakarta.inject.Inject;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -53,28 +54,43 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     private static final int MOST_LANES = 256;
     private static final long LEAST_MEMORY_BYTES = 1 << 20;
 
-    private record Running(String id, CoreThread core, Lanes lanes, MemoryBudget memory, Management management) {}
+    private record Running(String id, CoreThread core, Management management) {}
 
     final ClientPorts clientPorts = new ClientPorts();
 
-    private final Guard guard = new Guard();
+    private final NodeRuntime runtime;
+    private final boolean closesRuntime;
+    private final Runnable rightsWatcher = this::checkRights;
     private volatile @Nullable Depot depot;
     private volatile int laneCount = Runtime.getRuntime().availableProcessors();
     private volatile long memoryLimitBytes = Runtime.getRuntime().maxMemory() / 2;
-    private volatile String id = Names.routerId(System.getProperty(
-            "trunkline.node.name", "router-" + UUID.randomUUID().toString().substring(0, 8)));
-    private volatile String configurationFile = Optional.ofNullable(System.getProperty("trunkline.home"))
-            .map(home -> Path.of(home, "conf", "router.conf").toString())
-            .orElse("");
+    private volatile String id;
+    private volatile String configurationFile;
     private volatile @Nullable Running running;
     private volatile @Nullable MBeanServer server;
     private @Nullable Faces faces;
 
-    /** Nothing runs before {@link #create()}. */
+    /**
+     * A router outside a node. It makes a runtime from the system properties, whose threads run from {@link #create()}
+     * to {@link #destroy()}.
+     */
     public Router() {
+        this(null);
+    }
+
+    /** For the kernel, which passes its node's runtime if it has one. Nothing runs before {@link #create()}. */
+    @Inject
+    public Router(@Nullable NodeRuntime node) {
         super(RouterMBean.class);
-        guard.watch(
-                () -> tellIfRunning(Actions.Group.LINKS, core -> core.resolver().checkRights()));
+        closesRuntime = node == null;
+        runtime = node != null ? node : new NodeRuntime(NodeSettings.from(System.getProperties()), AdminPassword.NONE);
+        id = Names.routerId(runtime.settings()
+                .name()
+                .orElse("router-" + UUID.randomUUID().toString().substring(0, 8)));
+        configurationFile = runtime.settings()
+                .home()
+                .map(home -> home.resolve("conf/router.conf").toString())
+                .orElse("");
     }
 
     @Override
@@ -86,16 +102,16 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     @Override
     public synchronized void create() {
         if (running == null) {
-            var memory = new MemoryBudget(memoryLimitBytes);
-            var core = new CoreThread(id, memory, guard);
+            runtime.resize(laneCount, memoryLimitBytes);
+            var core = new CoreThread(id, runtime.memory(), runtime.guard());
             try {
                 Path file = configurationFile.isEmpty() ? null : Path.of(configurationFile);
-                var management = new Management(this, core, file);
-                running = new Running(id, core, new Lanes(laneCount), memory, management);
+                running = new Running(id, core, new Management(core, file));
             } catch (RuntimeException e) {
-                core.close();
+                close(core);
                 throw e;
             }
+            runtime.guard().watch(rightsWatcher);
             faces = new Faces(this, server);
         }
     }
@@ -107,9 +123,20 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
             Optional.ofNullable(faces).ifPresent(Faces::close);
             stopping.management().unplug();
             running = null;
-            stopping.core().close();
-            stopping.lanes().close();
+            runtime.guard().unwatch(rightsWatcher);
+            close(stopping.core());
         }
+    }
+
+    private void close(CoreThread core) {
+        core.close();
+        if (closesRuntime) {
+            runtime.close();
+        }
+    }
+
+    private void checkRights() {
+        tellIfRunning(Actions.Group.LINKS, core -> core.resolver().checkRights());
     }
 
     private void tellIfRunning(Actions.Group group, Consumer<Core> action) {
@@ -162,7 +189,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     @Override
     public Runnable listenerOpened(String host, int port) {
         Runnable unlist = running().management().declareListener(new Endpoint(host, port));
-        Runnable withdraw = clientPorts.opened(host, port, System.getProperty("trunkline.bind.address", "127.0.0.1"));
+        Runnable withdraw = clientPorts.opened(host, port, runtime.settings().host());
         return () -> {
             withdraw.run();
             unlist.run();
@@ -191,7 +218,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
         String name = address.split("\\?", 2)[0];
         Optional<LinkError> refusal = running == null
                 ? Optional.of(LinkError.stopped("the router is not running"))
-                : guard.rules().refusal(caller, Right.PUBLISH, name);
+                : runtime.guard().rules().refusal(caller, Right.PUBLISH, name);
         if (refusal.isPresent()) {
             return CompletableFuture.completedFuture(WriteOutcome.refused(refusal.get()));
         }
@@ -290,8 +317,8 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     @Override
-    public Guard guard() {
-        return guard;
+    public NodeRuntime runtime() {
+        return runtime;
     }
 
     @Override
@@ -307,16 +334,6 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     @Override
     public String freshAddress() {
         return Names.dynamic(routerId(), UUID.randomUUID());
-    }
-
-    @Override
-    public Lanes lanes() {
-        return running().lanes();
-    }
-
-    @Override
-    public MemoryBudget memory() {
-        return running().memory();
     }
 
     @Override
@@ -346,7 +363,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public long getMemoryUsedBytes() {
-        return read(it -> it.memory().usedBytes(), 0L);
+        return runtime.memory().usedBytes();
     }
 
     @Override

@@ -5,12 +5,12 @@ import javax.management.openmbean.CompositeData;
 
 /** The router, as {@code trunkline:type=Router}. */
 @Description(
-        "Resolves every link's address, forwards routed messages, and owns the lanes and the memory budget of broker and listeners")
+        "Resolves every link's address, forwards routed messages, and sets the size of the node's lanes and memory budget")
 public interface RouterMBean extends RouterOperations {
-    @Description("Starts the core thread and the lanes")
+    @Description("Applies Lanes and MemoryLimitBytes, and starts the core thread")
     void create();
 
-    @Description("Stops the core thread and the lanes")
+    @Description("Stops the core thread")
     void destroy();
 
     @Description("The threads that serve all connections and stores; a change applies at the next create")

@@ -1,7 +1,7 @@
 package io.trunkline.router;
 
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.route.Network.Endpoint;
 import io.trunkline.messaging.internal.route.NodeNameClash;
 import io.trunkline.mux.JChannelFactoryMBean;
@@ -46,7 +46,7 @@ public final class RouterMesh extends DescribedMBean implements RouterMeshMBean 
     /** Nothing runs before {@link #start()}. */
     @Inject
     public RouterMesh(
-            @Named(Switchboard.NAME) Router router,
+            @Named(AddressSpace.NAME) Router router,
             @Named("jgroups.mux:name=Multiplexer") JChannelFactoryMBean factory) {
         super(RouterMeshMBean.class);
         this.router = router;
@@ -81,8 +81,10 @@ public final class RouterMesh extends DescribedMBean implements RouterMeshMBean 
             withdraw();
             return;
         }
-        review =
-                router.lanes().group().scheduleWithFixedDelay(joining::review, 0, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
+        review = router.runtime()
+                .lanes()
+                .group()
+                .scheduleWithFixedDelay(joining::review, 0, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
         // So that a node whose name is taken does not call itself ready.
         if (!joining.decided.await(2 * MeshMembers.PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
             LOG.log(Level.INFO, "The router has yet to hear from the other members of its cluster");

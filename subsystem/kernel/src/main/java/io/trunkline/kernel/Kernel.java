@@ -33,7 +33,7 @@ public final class Kernel implements AutoCloseable {
         Files.createDirectories(options.deployments);
         Stager stager = new Stager(options.work);
         DeploymentModules modules = new DeploymentModules(options.modules, options.sharedModules);
-        deployer = new Deployer(server, modules, options.lifecycleTimeout());
+        deployer = new Deployer(server, modules, options.runtime, options.lifecycleTimeout());
         directory = new DeploymentDirectory(options.deployments, stager, deployer);
         control = new KernelControl(server, deployer, directory);
         control.register();

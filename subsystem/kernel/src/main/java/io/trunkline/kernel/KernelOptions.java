@@ -1,6 +1,7 @@
 package io.trunkline.kernel;
 
 import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ public final class KernelOptions {
     final MBeanServer server;
     final @Nullable ModuleLoader modules;
     final List<String> sharedModules;
+    final @Nullable NodeRuntime runtime;
     private final Duration lifecycleTimeout;
 
     private KernelOptions(
@@ -27,12 +29,14 @@ public final class KernelOptions {
             MBeanServer server,
             @Nullable ModuleLoader modules,
             List<String> sharedModules,
+            @Nullable NodeRuntime runtime,
             Duration lifecycleTimeout) {
         this.deployments = deployments;
         this.work = work;
         this.server = server;
         this.modules = modules;
         this.sharedModules = sharedModules;
+        this.runtime = runtime;
         this.lifecycleTimeout = lifecycleTimeout;
     }
 
@@ -44,12 +48,12 @@ public final class KernelOptions {
      */
     public static KernelOptions of(Path deployments, Path work) {
         return new KernelOptions(
-                deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), DEFAULT_TIMEOUT);
+                deployments, work, ManagementFactory.getPlatformMBeanServer(), null, List.of(), null, DEFAULT_TIMEOUT);
     }
 
     /** Registers all MBeans with this server. */
     public KernelOptions withMBeanServer(MBeanServer mbeanServer) {
-        return new KernelOptions(deployments, work, mbeanServer, modules, sharedModules, lifecycleTimeout);
+        return new KernelOptions(deployments, work, mbeanServer, modules, sharedModules, runtime, lifecycleTimeout);
     }
 
     /**
@@ -57,7 +61,12 @@ public final class KernelOptions {
      * modules that their manifests ask for.
      */
     public KernelOptions withModules(ModuleLoader loader, List<String> shared) {
-        return new KernelOptions(deployments, work, server, loader, List.copyOf(shared), lifecycleTimeout);
+        return new KernelOptions(deployments, work, server, loader, List.copyOf(shared), runtime, lifecycleTimeout);
+    }
+
+    /** Has the router run on this runtime, which the caller closes after the kernel. Without one it makes its own. */
+    public KernelOptions withRuntime(NodeRuntime node) {
+        return new KernelOptions(deployments, work, server, modules, sharedModules, node, lifecycleTimeout);
     }
 
     /**
@@ -65,7 +74,8 @@ public final class KernelOptions {
      * property {@code trunkline.lifecycle.timeout} overrides both.
      */
     public KernelOptions withLifecycleTimeout(Duration timeout) {
-        return new KernelOptions(deployments, work, server, modules, sharedModules, LifecycleTimeout.inRange(timeout));
+        return new KernelOptions(
+                deployments, work, server, modules, sharedModules, runtime, LifecycleTimeout.inRange(timeout));
     }
 
     Duration lifecycleTimeout() throws IOException {

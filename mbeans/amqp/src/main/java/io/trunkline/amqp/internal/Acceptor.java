@@ -15,8 +15,9 @@ import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.trunkline.amqp.internal.tls.Refusals;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.messaging.internal.Lanes;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.outside.ListenerPortException;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.util.UUID;
@@ -45,24 +46,32 @@ public final class Acceptor implements AutoCloseable {
     private volatile boolean closing;
 
     /** Opens the port, or throws {@link ListenerPortException}. */
-    public Acceptor(Switchboard switchboard, InetSocketAddress address, Limits limits, Entry entry, Figures figures) {
+    public Acceptor(
+            AddressSpace addresses,
+            NodeRuntime runtime,
+            InetSocketAddress address,
+            Limits limits,
+            Entry entry,
+            Figures figures) {
         String containerId = "trunkline-" + UUID.randomUUID();
         shared = new Shared(
-                switchboard,
-                switchboard.memory(),
+                addresses,
+                runtime.lanes(),
+                runtime.memory(),
+                runtime.guard(),
                 limits,
                 entry,
                 new Refusals("an AMQP"),
                 figures,
                 new Intake.Partials(),
-                Containers.of(switchboard),
-                new LingeringFeeds(switchboard.memory().limitBytes() / 16),
+                Containers.of(addresses),
+                new LingeringFeeds(runtime.memory().limitBytes() / 16),
                 new CleanupQueue(),
                 new AtomicInteger(),
                 containerId);
         // Before the first client, so that no change can fall between a check and the watch.
-        switchboard.guard().watch(watcher);
-        Lanes lanes = switchboard.lanes();
+        runtime.guard().watch(watcher);
+        Lanes lanes = runtime.lanes();
         bootstrap = new ServerBootstrap()
                 .group(lanes.group())
                 .channel(lanes.serverSocketType())
@@ -83,7 +92,7 @@ public final class Acceptor implements AutoCloseable {
                 });
         ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
         if (!bound.isSuccess()) {
-            switchboard.guard().unwatch(watcher);
+            runtime.guard().unwatch(watcher);
             String reason = SocketFailures.reason(bound.cause());
             throw new ListenerPortException("cannot listen for AMQP on " + address.getHostString() + ":"
                     + address.getPort() + " (" + reason + ")");
@@ -161,7 +170,7 @@ public final class Acceptor implements AutoCloseable {
         synchronized (this) {
             closing = true;
         }
-        shared.switchboard().guard().unwatch(watcher);
+        shared.guard().unwatch(watcher);
         if (bootstrap.config().group().isShuttingDown()) {
             return;
         }

@@ -136,7 +136,7 @@ final class Connection implements FrameReader.Receiver {
     }
 
     Optional<LinkError> refusal(Right right, String address) {
-        return shared.switchboard().guard().rules().refusal(caller(), right, Termini.withoutOptions(address));
+        return shared.guard().rules().refusal(caller(), right, Termini.withoutOptions(address));
     }
 
     /** Applies any change of users or rights to what is open. */
@@ -152,7 +152,7 @@ final class Connection implements FrameReader.Receiver {
     }
 
     private void checkUser() {
-        if (!shared.switchboard().guard().rules().knows(user)) {
+        if (!shared.guard().rules().knows(user)) {
             throw new Violation(AmqpError.UNAUTHORIZED_ACCESS, "user '" + user + "' has been removed");
         }
     }
@@ -210,8 +210,8 @@ final class Connection implements FrameReader.Receiver {
         clientChannelMax = request.getChannelMax();
         output.limitFrames(request.getMaxFrameSize());
         claimContainer(policy);
-        unlist = shared.switchboard().connectionOpened(caller());
-        writeOpen(FailoverList.addTo(Map.of(PRODUCT, "Trunkline"), shared.switchboard(), request.getMaxFrameSize()));
+        unlist = shared.addresses().connectionOpened(caller());
+        writeOpen(FailoverList.addTo(Map.of(PRODUCT, "Trunkline"), shared.addresses(), request.getMaxFrameSize()));
         wire.startTimers(request.getIdleTimeout());
     }
 

@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -18,7 +18,7 @@ final class Containers {
     static final Symbol SOLE_CONNECTION = Symbol.valueOf("sole-connection-for-container");
 
     private static final Symbol POLICY = Symbol.valueOf("sole-connection-enforcement-policy");
-    private static final Map<Switchboard, Containers> BY_NODE = new WeakHashMap<>();
+    private static final Map<AddressSpace, Containers> BY_NODE = new WeakHashMap<>();
 
     /** What a connection wants done when another has its container id. */
     enum Policy {
@@ -46,7 +46,7 @@ final class Containers {
     final Map<LinkNames.Key, Link> links = new ConcurrentHashMap<>();
 
     /** All listeners of a node share one. */
-    static Containers of(Switchboard node) {
+    static Containers of(AddressSpace node) {
         synchronized (BY_NODE) {
             return BY_NODE.computeIfAbsent(node, unused -> new Containers());
         }

@@ -50,11 +50,9 @@ final class Courier implements Publisher {
         var courier = new Courier(connection, address, messages);
         Shared shared = connection.shared;
         int millis = shared.limits().memoryWaitMillis();
-        Future<?> watch = shared.switchboard()
-                .lanes()
-                .group()
-                .scheduleWithFixedDelay(courier::giveUpIfStalled, millis, millis, MILLISECONDS);
-        shared.switchboard().attach(Attach.to(address, Attach.Wants.ANY, connection.caller()), courier);
+        Future<?> watch =
+                shared.lanes().group().scheduleWithFixedDelay(courier::giveUpIfStalled, millis, millis, MILLISECONDS);
+        shared.addresses().attach(Attach.to(address, Attach.Wants.ANY, connection.caller()), courier);
         return courier.done.whenComplete((result, failure) -> watch.cancel(false));
     }
 

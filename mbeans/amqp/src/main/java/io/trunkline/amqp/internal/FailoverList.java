@@ -2,8 +2,8 @@ package io.trunkline.amqp.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Alternatives;
-import io.trunkline.messaging.internal.link.Switchboard;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,10 +26,10 @@ final class FailoverList {
     private FailoverList() {}
 
     /** Adds as many nodes as fit a frame of the client's. */
-    static Map<Symbol, Object> addTo(Map<Symbol, Object> properties, Switchboard switchboard, long frameBytes) {
+    static Map<Symbol, Object> addTo(Map<Symbol, Object> properties, AddressSpace addresses, long frameBytes) {
         List<Map<Symbol, Object>> entries = new ArrayList<>();
         long room = frameBytes - OPEN_BYTES;
-        if (switchboard instanceof Alternatives alternatives) {
+        if (addresses instanceof Alternatives alternatives) {
             for (Alternatives.Listener node : alternatives.otherNodes()) {
                 room -= ENTRY_BYTES + node.host().getBytes(UTF_8).length;
                 if (room >= 0 && entries.size() < MOST_NODES) {

@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.WriteOutcome;
 import io.trunkline.messaging.internal.message.Message;
 import java.util.ArrayDeque;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * keep nothing across a crash, and may be deleted at any moment.
  */
 final class HeldMessages {
-    private static final Pattern TEMPORARY = Pattern.compile(Switchboard.DYNAMIC_PREFIX + "0/[^/]+/temp\\.");
+    private static final Pattern TEMPORARY = Pattern.compile(AddressSpace.DYNAMIC_PREFIX + "0/[^/]+/temp\\.");
 
     private final Map<String, ArrayDeque<Message>> byAddress = new LinkedHashMap<>();
 

@@ -264,9 +264,7 @@ abstract sealed class InboundLink extends Link permits PublisherLink, RelayLink,
                     message,
                     LinkError.overLimit("the message's header and annotations have " + parsed.bareOffset()
                             + " bytes, and may have " + Limits.HEAD_BYTES));
-        } else if (connection
-                .identity()
-                .isForgedIn(parsed, connection.shared.switchboard().guard())) {
+        } else if (connection.identity().isForgedIn(parsed, connection.shared.guard())) {
             reject(
                     message,
                     LinkError.unauthorized("the message's user-id is not '"

@@ -3,12 +3,12 @@ package io.trunkline.amqp.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach.Wants;
 import io.trunkline.messaging.internal.link.Client;
 import io.trunkline.messaging.internal.link.Depot;
 import io.trunkline.messaging.internal.link.EndCause;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.Role;
 import org.jspecify.annotations.Nullable;
 
-/** What all links share: the attach, which waits for the switchboard's answer, the right it rests on, and the detach. */
+/** What all links share: the attach, which waits for the address space's answer, the right it rests on, and the detach. */
 abstract sealed class Link permits InboundLink, SubscriberLink {
     /** A sender and a receiver may have the same one. */
     record Name(String text, Role role) {}
@@ -133,13 +133,13 @@ abstract sealed class Link permits InboundLink, SubscriberLink {
             next.accept(existing.get());
             return;
         }
-        Optional<Depot> depot = connection.shared.switchboard().depot();
+        Optional<Depot> depot = connection.shared.addresses().depot();
         if (depot.isEmpty()) {
             close(Refusal.noBroker("a dynamic node"));
             return;
         }
         Optional<LinkError> refusal =
-                connection.refusal(Right.SUBSCRIBE, Switchboard.DYNAMIC_PREFIX).or(connection.temporaries::overLimit);
+                connection.refusal(Right.SUBSCRIBE, AddressSpace.DYNAMIC_PREFIX).or(connection.temporaries::overLimit);
         if (refusal.isPresent()) {
             close(refusal.get());
             return;
@@ -159,7 +159,7 @@ abstract sealed class Link permits InboundLink, SubscriberLink {
         });
     }
 
-    /** Asks the switchboard, unless the caller lacks the right. Then it returns why. */
+    /** Asks the address space, unless the caller lacks the right. Then it returns why. */
     final Optional<LinkError> resolve(io.trunkline.messaging.internal.link.Attach wanted, Right needed, Client client) {
         Optional<LinkError> refusal = connection.refusal(needed, wanted.address());
         if (refusal.isEmpty()) {
@@ -167,13 +167,13 @@ abstract sealed class Link permits InboundLink, SubscriberLink {
             address = Termini.withoutOptions(wanted.address());
             connection.temporaries.attached(address, this);
             unlist.run();
-            unlist = connection.shared.switchboard().attachListed(wanted, client);
+            unlist = connection.shared.addresses().attachListed(wanted, client);
             resolving = true;
         }
         return refusal;
     }
 
-    /** The switchboard has answered. Returns whether the link is still wanted. */
+    /** The address space has answered. Returns whether the link is still wanted. */
     final boolean resolved() {
         resolving = false;
         countOff();
@@ -278,7 +278,7 @@ abstract sealed class Link permits InboundLink, SubscriberLink {
         countOff();
     }
 
-    /** A link counts until it is resolved as well, so that no client can flood the switchboard with attaches. */
+    /** A link counts until it is resolved as well, so that no client can flood the address space with attaches. */
     private void countOff() {
         if (forgotten && released && !resolving && !countedOff) {
             countedOff = true;

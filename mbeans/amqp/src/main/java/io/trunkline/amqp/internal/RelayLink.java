@@ -3,10 +3,10 @@ package io.trunkline.amqp.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach.Wants;
 import io.trunkline.messaging.internal.link.EndCause;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.message.Message;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -70,7 +70,7 @@ final class RelayLink extends InboundLink {
 
         /** A temporary store loses its address at once, and closes its links a moment later. */
         boolean mayBeStale() {
-            return key.address().startsWith(Switchboard.DYNAMIC_PREFIX)
+            return key.address().startsWith(AddressSpace.DYNAMIC_PREFIX)
                     && deletedBefore
                             != connection.shared.figures().deletedTemporaries.get();
         }
@@ -163,7 +163,7 @@ final class RelayLink extends InboundLink {
             }
             route = new Route(key);
             routes.put(key, route);
-            shared.switchboard()
+            shared.addresses()
                     .attach(
                             io.trunkline.messaging.internal.link.Attach.to(
                                     key.address(), key.wants(), connection.caller()),

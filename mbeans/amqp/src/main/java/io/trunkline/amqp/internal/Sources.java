@@ -116,7 +116,7 @@ final class Sources {
     private static Optional<Attach> find(SubscriptionName name, Connection connection) {
         return connection
                 .shared
-                .switchboard()
+                .addresses()
                 .depot()
                 .flatMap(depot -> depot.findSubscription(name, connection.caller()));
     }

@@ -78,7 +78,7 @@ final class Supply {
         link.close(requireNonNull(refusal));
     }
 
-    /** The switchboard has said yes. */
+    /** The address space has said yes. */
     void granted(Subscriber.Outlet outlet) {
         Sources.describe(requireNonNull(asked), durability, answer);
         if (link.isEnded()) {
@@ -101,7 +101,7 @@ final class Supply {
         });
     }
 
-    /** The switchboard has said no. */
+    /** The address space has said no. */
     void refused(LinkError error) {
         asked = null;
         if (unsubscribed != null) {

@@ -1,8 +1,8 @@
 package io.trunkline.amqp.internal;
 
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach.Wants;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.apache.qpid.protonj2.types.Symbol;
@@ -49,7 +49,7 @@ final class Termini {
             throw new Refusal(LinkError.invalid("a link that receives needs a source address"));
         }
         checkLength("address", address);
-        if (temporary && !address.startsWith(Switchboard.DYNAMIC_PREFIX)) {
+        if (temporary && !address.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             throw new Refusal(LinkError.notFound("no temporary queue or topic is named '" + address + "'"));
         }
         return address;

@@ -57,7 +57,7 @@ final class Transactions {
 
     Binary declare(CoordinatorLink control) throws Refusal {
         Shared shared = connection.shared;
-        Depot depot = shared.switchboard().depot().orElseThrow(() -> new Refusal(Refusal.noBroker("a transaction")));
+        Depot depot = shared.addresses().depot().orElseThrow(() -> new Refusal(Refusal.noBroker("a transaction")));
         if (!Figures.admit(shared.figures().transactions, shared.limits().transactions())) {
             throw new Refusal(
                     Connection.overLimit(shared.limits().transactions() + " open transactions (MaxTransactions)")

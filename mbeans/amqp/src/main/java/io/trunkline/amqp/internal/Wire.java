@@ -93,7 +93,7 @@ final class Wire extends ChannelInboundHandlerAdapter {
     }
 
     private void logIn(String name, String password, Consumer<SaslOutcome> outcome) {
-        suspendUntil(shared.switchboard().guard().rules().logIn(name, password, host()), (user, failure) -> {
+        suspendUntil(shared.guard().rules().logIn(name, password, host()), (user, failure) -> {
             if (user == null) {
                 outcome.accept(SaslOutcome.SASL_TEMP);
                 throw new Violation(AmqpError.RESOURCE_LIMIT_EXCEEDED, "a login could not be checked now");

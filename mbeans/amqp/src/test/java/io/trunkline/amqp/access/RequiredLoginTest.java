@@ -39,7 +39,8 @@ class RequiredLoginTest extends Site {
                 0,
                 PATIENCE_MILLIS);
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        try (var port = new Acceptor(router, address, limits, new Entry(Optional.empty(), true), new Figures());
+        try (var port = new Acceptor(
+                        router, router.runtime(), address, limits, new Entry(Optional.empty(), true), new Figures());
                 var socket = new Socket(address.getAddress(), port.port())) {
             socket.setSoTimeout(PATIENCE_MILLIS);
             byte[] secret = response.getBytes(UTF_8);

@@ -9,12 +9,15 @@ import io.trunkline.broker.Broker;
 import io.trunkline.broker.StoreMXBean;
 import io.trunkline.broker.internal.access.Access;
 import io.trunkline.messaging.internal.access.AdminPassword;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.router.Router;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import javax.management.JMException;
@@ -43,7 +46,9 @@ abstract class Site {
     @TempDir
     Path data;
 
-    final Router router = new Router();
+    private final NodeRuntime runtime =
+            new NodeRuntime(NodeSettings.from(new Properties()), new AdminPassword(passwordOf("admin")));
+    final Router router = new Router(runtime);
     final Broker broker = new Broker(router);
     final AmqpListener listener = new AmqpListener(router);
     private final MBeanServer server = MBeanServerFactory.newMBeanServer();
@@ -54,7 +59,6 @@ abstract class Site {
     @BeforeEach
     void start() throws Exception {
         System.setProperty(Access.ITERATIONS, "1000");
-        AdminPassword.set(passwordOf("admin"));
         router.create();
         server.registerMBean(broker, new ObjectName(Broker.NAME));
         broker.setDataDirectory(data.toString());
@@ -86,7 +90,7 @@ abstract class Site {
         close();
         client.close();
         router.destroy();
-        AdminPassword.set("");
+        runtime.close();
         System.clearProperty(Access.ITERATIONS);
     }
 

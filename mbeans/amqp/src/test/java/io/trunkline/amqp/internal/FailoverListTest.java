@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.messaging.internal.link.Alternatives;
 import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.route.Routing;
 import io.trunkline.router.Router;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -45,9 +45,9 @@ class FailoverListTest {
         var router = new Router();
         router.setLanes(1);
         router.create();
-        var listener = new AmqpListener((Switchboard) Proxy.newProxyInstance(
+        var listener = new AmqpListener((Routing) Proxy.newProxyInstance(
                 Router.class.getClassLoader(),
-                new Class<?>[] {Switchboard.class, Alternatives.class},
+                new Class<?>[] {Routing.class, Alternatives.class},
                 (proxy, method, arguments) ->
                         method.getName().equals("otherNodes") ? others : method.invoke(router, arguments)));
         listener.setPort(0);

@@ -25,7 +25,7 @@ public final class Lanes implements AutoCloseable {
     private static final int CLOSE_SECONDS = 10;
 
     private final boolean epoll = Epoll.isAvailable();
-    private final EventLoopGroup group;
+    private final MultiThreadIoEventLoopGroup group;
 
     public Lanes(int count) {
         group =
@@ -40,6 +40,10 @@ public final class Lanes implements AutoCloseable {
                 };
         // A lane that an application's call started would keep that application's class loader.
         group.forEach(lane -> lane.execute(() -> {}));
+    }
+
+    public int count() {
+        return group.executorCount();
     }
 
     /** In rotation. */

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class MemoryBudget {
     private final AtomicLong usedBytes = new AtomicLong();
-    private final long limitBytes;
+    private volatile long limitBytes;
 
     public MemoryBudget(long limitBytes) {
         this.limitBytes = limitBytes;
@@ -21,8 +21,9 @@ public final class MemoryBudget {
 
     /** Charges only if that stays within the limit. */
     public boolean tryCharge(long bytes) {
-        long before = usedBytes.getAndUpdate(used -> used + bytes <= limitBytes ? used + bytes : used);
-        return before + bytes <= limitBytes;
+        long limit = limitBytes;
+        long before = usedBytes.getAndUpdate(used -> used + bytes <= limit ? used + bytes : used);
+        return before + bytes <= limit;
     }
 
     /** Backlogs stop growing here, which leaves the rest for messages in transit and for stores that hold little. */
@@ -44,5 +45,10 @@ public final class MemoryBudget {
 
     public long limitBytes() {
         return limitBytes;
+    }
+
+    /** What has been charged stays charged. */
+    public void setLimitBytes(long bytes) {
+        limitBytes = bytes;
     }
 }

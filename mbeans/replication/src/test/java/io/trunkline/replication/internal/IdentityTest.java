@@ -25,11 +25,11 @@ class IdentityTest {
         Path directory = ClusterFiles.directory(data);
         Identity candidate = new Identity(voter.id(), null, false).write(directory);
         assertThat(Identity.read(directory)).isEqualTo(candidate);
-        assertThat(ClusterFiles.expectsGroup(data)).isFalse();
+        assertThat(ClusterFiles.expectsGroup(List.of(), data)).isFalse();
 
         identity.write(directory);
         assertThat(Identity.read(directory)).isEqualTo(identity);
-        assertThat(ClusterFiles.expectsGroup(data)).isTrue();
+        assertThat(ClusterFiles.expectsGroup(List.of(), data)).isTrue();
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.trunkline.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.home.HomeLibraries;
 import io.trunkline.node.spi.home.Installation;
 import io.trunkline.node.spi.settings.JBossProperties;
@@ -68,7 +69,7 @@ final class CheckCommand implements Callable<Integer> {
     private void defineWhatANodeWould() throws CommandException, IOException {
         properties.apply();
         System.getProperties()
-                .putIfAbsent(NodeOptions.HOME, home.home().directory().toString());
+                .putIfAbsent(NodeSettings.HOME, home.home().directory().toString());
         try {
             NodeOptions settings = NodeOptions.from(System.getProperties());
             settings.publishTo(System.getProperties());

@@ -2,6 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.messaging.internal.route.NodeNameClash;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.boot.Node;
 import io.trunkline.node.spi.boot.Signals;
 import io.trunkline.node.spi.security.Protection;
@@ -102,12 +103,12 @@ final class RunCommand implements Callable<Integer> {
     private NodeOptions settings() {
         try {
             properties.apply();
-            override(NodeOptions.NAME, name);
-            override(NodeOptions.PORT_OFFSET, portOffset);
-            override(NodeOptions.BIND, bind);
+            override(NodeSettings.NAME, name);
+            override(NodeSettings.PORT_OFFSET, portOffset);
+            override(NodeSettings.BIND, bind);
             override(NodeOptions.SEEDS, seeds);
             override(NodeOptions.CLUSTER, cluster);
-            override(NodeOptions.VOTERS, voters);
+            override(NodeSettings.VOTERS, voters);
             override(NodeOptions.ROLE, role);
             override(NodeOptions.DISCOVERY_TIMEOUT, discoveryTimeout);
             return NodeOptions.from(System.getProperties());

@@ -1,6 +1,7 @@
 package io.trunkline.wildfly.internal;
 
 import io.trunkline.broker.BrokerMBean;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.node.spi.settings.NodeOptions;
@@ -21,7 +22,7 @@ final class SubsystemSettings {
     /** These become the system properties that the options of {@code trunkline run} set. */
     static final List<Member> NODE = List.of(
             node(
-                    NodeOptions.NAME,
+                    NodeSettings.NAME,
                     "node-name",
                     "The node's name in views; by default it is made of its address and port"),
             node(NodeOptions.CLUSTER, "cluster-name", "Nodes with different cluster names never join"),
@@ -29,10 +30,10 @@ final class SubsystemSettings {
                     NodeOptions.SEEDS,
                     "seeds",
                     "Where other nodes listen, as HOST:PORT,...; by default loopback, ports 7800 to 7804"),
-            node(NodeOptions.VOTERS, "voters", "The names of the nodes that first hold clustered stores, as A,B,C"),
+            node(NodeSettings.VOTERS, "voters", "The names of the nodes that first hold clustered stores, as A,B,C"),
             node(NodeOptions.ROLE, "role", "core (the default) or spectator"),
             node(
-                    NodeOptions.BIND,
+                    NodeSettings.BIND,
                     "bind-address",
                     "The address of the stacks, the router and the listeners; by default 127.0.0.1"),
             node(
@@ -40,15 +41,15 @@ final class SubsystemSettings {
                     "discovery-timeout",
                     "How long a starting node looks for others, such as 3s"),
             new Member(
-                    NodeOptions.PORT_OFFSET,
+                    NodeSettings.PORT_OFFSET,
                     builder("port-offset", ModelType.INT)
-                            .setValidator(nodeValidator(NodeOptions.PORT_OFFSET))
+                            .setValidator(nodeValidator(NodeSettings.PORT_OFFSET))
                             .setDefaultValue(
                                     new ModelNode(new ValueExpression("${jboss.socket.binding.port-offset:0}")))
                             .build(),
                     "What is added to each default port"),
             new Member(
-                    NodeOptions.HOME,
+                    NodeSettings.HOME,
                     builder("home", ModelType.STRING)
                             .setDefaultValue(new ModelNode("trunkline"))
                             .build(),

@@ -17,8 +17,9 @@ import io.trunkline.messaging.internal.link.Client;
 import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Publisher;
 import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.outside.OutsideBroker;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.messaging.internal.tls.Trust;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -46,6 +47,7 @@ final class Dialer implements OutsideBroker {
     final MemoryBudget memory;
     final EventLoop lane;
     final DroppedMessages dropped = new DroppedMessages();
+    private final NodeSettings node;
     private final Class<? extends Channel> socketType;
     private final AtomicInteger links = new AtomicInteger();
     private volatile Phase phase = new Phase(State.CONNECTING, "", "");
@@ -55,23 +57,24 @@ final class Dialer implements OutsideBroker {
     private int failures;
     private String logged = "";
 
-    private Dialer(Switchboard switchboard, Settings settings, Patience patience) {
+    private Dialer(NodeRuntime runtime, Settings settings, Patience patience) {
         this.settings = settings;
         this.patience = patience;
-        memory = switchboard.memory();
-        lane = switchboard.lanes().next();
-        socketType = switchboard.lanes().socketType();
+        node = runtime.settings();
+        memory = runtime.memory();
+        lane = runtime.lanes().next();
+        socketType = runtime.lanes().socketType();
     }
 
-    static Dialer start(Switchboard switchboard, Settings settings, Patience patience) {
-        var dialer = new Dialer(switchboard, settings, patience);
+    static Dialer start(NodeRuntime runtime, Settings settings, Patience patience) {
+        var dialer = new Dialer(runtime, settings, patience);
         dialer.execute(dialer::dial);
         return dialer;
     }
 
     /** The same after a restart, since a broker files durable subscriptions under it. */
     String containerId() {
-        return System.getProperty("trunkline.node.name", "trunkline") + "/" + settings.name();
+        return node.name().orElse("trunkline") + "/" + settings.name();
     }
 
     /** Returns false if the lane has stopped. */
@@ -114,7 +117,7 @@ final class Dialer implements OutsideBroker {
 
     /** Read for each attempt, so that a mended file needs no restart. */
     private SSLContext trust() throws IOException {
-        Path home = Path.of(System.getProperty("trunkline.home", ""));
+        Path home = node.home().orElse(Path.of(""));
         return settings.trust().isEmpty() ? Trust.usual() : Trust.in(home.resolve(settings.trust()));
     }
 

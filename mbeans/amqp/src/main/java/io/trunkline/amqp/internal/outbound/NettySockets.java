@@ -1,20 +1,26 @@
 package io.trunkline.amqp.internal.outbound;
 
 import io.trunkline.amqp.AmqpListener;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.outside.OutsideBroker;
 import io.trunkline.messaging.internal.outside.Sockets;
+import io.trunkline.messaging.internal.route.Routing;
 
 /** The router's connectors to brokers, and its further ports for clients. */
 public final class NettySockets implements Sockets {
-    @Override
-    public OutsideBroker connect(Switchboard switchboard, OutsideBroker.Settings settings) {
-        return Dialer.start(switchboard, settings, Patience.USUAL);
+    private final Routing router;
+
+    public NettySockets(Routing router) {
+        this.router = router;
     }
 
     @Override
-    public Port listen(Switchboard switchboard, String host, int port) {
-        var listener = new AmqpListener(switchboard);
+    public OutsideBroker connect(OutsideBroker.Settings settings) {
+        return Dialer.start(router.runtime(), settings, Patience.USUAL);
+    }
+
+    @Override
+    public Port listen(String host, int port) {
+        var listener = new AmqpListener(router);
         listener.setBindAddress(host);
         listener.setPort(port);
         listener.start();

@@ -14,7 +14,6 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.trunkline.amqp.internal.Addresses;
 import io.trunkline.amqp.internal.SocketFailures;
-import io.trunkline.amqp.internal.outbound.NettySockets;
 import io.trunkline.amqp.internal.tls.Refusals;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.base.internal.secret.ClusterSecret;
@@ -23,6 +22,8 @@ import io.trunkline.messaging.internal.outside.Sockets;
 import io.trunkline.messaging.internal.route.Network;
 import io.trunkline.messaging.internal.route.Network.Endpoint;
 import io.trunkline.messaging.internal.route.Network.Terminal;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -46,6 +47,8 @@ public final class PeerNetwork implements Network, AutoCloseable {
     private static final long UNSENT_BYTES = 128 << 10;
 
     private final Lanes lanes;
+    private final NodeSettings settings;
+    private final Sockets amqp;
     private final Endpoint routerEndpoint;
     private final boolean insecure;
     private final Optional<NodeTls> tls = NodeTls.current();
@@ -57,8 +60,10 @@ public final class PeerNetwork implements Network, AutoCloseable {
     private final ExecutorService lookUps =
             Executors.newCachedThreadPool(new DefaultThreadFactory("trunkline-router-dial", true));
 
-    public PeerNetwork(Lanes lanes, Endpoint routerEndpoint, boolean insecure) {
-        this.lanes = lanes;
+    public PeerNetwork(NodeRuntime runtime, Sockets amqp, Endpoint routerEndpoint, boolean insecure) {
+        lanes = runtime.lanes();
+        settings = runtime.settings();
+        this.amqp = amqp;
         this.routerEndpoint = routerEndpoint;
         this.insecure = insecure;
     }
@@ -70,7 +75,7 @@ public final class PeerNetwork implements Network, AutoCloseable {
 
     @Override
     public Sockets amqp() {
-        return new NettySockets();
+        return amqp;
     }
 
     @Override
@@ -104,7 +109,7 @@ public final class PeerNetwork implements Network, AutoCloseable {
         if (!insecure
                 && tls.isEmpty()
                 && !address.getAddress().isLoopbackAddress()
-                && !Addresses.isNodeHost(endpoint.host())) {
+                && !settings.isBoundTo(endpoint.host())) {
             throw new IllegalStateException(
                     "without TLS, traffic between routers is not encrypted, so a port on " + endpoint.host()
                             + " would show it to others; use the node's address, or set the router network's Insecure");

@@ -55,7 +55,7 @@ class CarriedLinkTest {
     }
 
     private void connect() {
-        broker = new NettySockets().connect(near, new OutsideBroker.Settings("far", "127.0.0.1", far.port(), "", ""));
+        broker = new NettySockets(near).connect(new OutsideBroker.Settings("far", "127.0.0.1", far.port(), "", ""));
         eventually(() -> assertThat(broker.status().state()).isEqualTo(OutsideBroker.State.CONNECTED));
     }
 

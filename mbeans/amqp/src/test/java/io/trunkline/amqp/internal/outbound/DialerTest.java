@@ -38,7 +38,8 @@ class DialerTest {
     }
 
     private void dial(int port, String user, String password) {
-        broker = Dialer.start(far.router, new OutsideBroker.Settings("b", "127.0.0.1", port, user, password), patience);
+        broker = Dialer.start(
+                far.router.runtime(), new OutsideBroker.Settings("b", "127.0.0.1", port, user, password), patience);
     }
 
     private void awaitConnected() {

@@ -6,8 +6,9 @@ import io.trunkline.journal.internal.Journal;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.access.Guard;
 import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +21,8 @@ public final class Access implements Guard.Rules, AutoCloseable {
     /** OWASP's advice for PBKDF2-HMAC-SHA256. */
     private static final String USUAL_ITERATIONS = "600000";
 
-    private final Switchboard switchboard;
+    private final AddressSpace addresses;
+    private final Guard guard;
     private final Ledger ledger;
     private final Directory directory;
     private final Policy policy;
@@ -28,19 +30,20 @@ public final class Access implements Guard.Rules, AutoCloseable {
     private final AccessMXBean managed;
     private @Nullable StoresAddress stores;
 
-    private Access(Journal journal, Switchboard switchboard) throws IOException {
-        this.switchboard = switchboard;
+    private Access(Journal journal, AddressSpace addresses, NodeRuntime runtime) throws IOException {
+        this.addresses = addresses;
+        guard = runtime.guard();
         int iterations = iterations();
         ledger = new Ledger(journal, this::enforce);
         directory = new Directory(ledger);
         policy = new Policy(directory);
-        logins = new Logins(directory, iterations);
+        logins = new Logins(directory, runtime.adminPassword(), iterations);
         managed = new ManagedAccess(directory, policy, logins, iterations);
     }
 
     /** Puts in force the rules of a journal that has just been opened, before any store has its address. */
-    public static Access restore(Journal journal, Switchboard switchboard) throws IOException {
-        var access = new Access(journal, switchboard);
+    public static Access restore(Journal journal, AddressSpace addresses, NodeRuntime runtime) throws IOException {
+        var access = new Access(journal, addresses, runtime);
         access.enforce();
         return access;
     }
@@ -55,13 +58,13 @@ public final class Access implements Guard.Rules, AutoCloseable {
     }
 
     private void enforce() {
-        switchboard.guard().enforce(this);
+        guard.enforce(this);
     }
 
     /** Binds {@code $stores}. */
     public void open(AllStores catalog) {
         stores = new StoresAddress(new StoreRequests(catalog, directory, policy));
-        switchboard.bind(Policy.STORES, stores);
+        addresses.bind(Policy.STORES, stores);
     }
 
     public Ledger ledger() {
@@ -91,7 +94,7 @@ public final class Access implements Guard.Rules, AutoCloseable {
     @Override
     public void close() {
         if (stores != null) {
-            switchboard.unbind(Policy.STORES);
+            addresses.unbind(Policy.STORES);
             stores.close();
         }
         ledger.close();

@@ -19,13 +19,15 @@ final class Logins {
     final AtomicLong failed = new AtomicLong();
     final AtomicLong unchecked = new AtomicLong();
     private final Directory directory;
+    private final AdminPassword adminPassword;
     private final Verifier verifier;
     private final Throttle.Timer timer = Threads.timer("logins");
     private final Throttle throttle = new Throttle(timer);
     private final LogThrottle warnings = new LogThrottle(Duration.ofSeconds(10));
 
-    Logins(Directory directory, int iterations) {
+    Logins(Directory directory, AdminPassword adminPassword, int iterations) {
         this.directory = directory;
+        this.adminPassword = adminPassword;
         int hashers = Math.max(1, Math.min(MOST_HASHERS, Runtime.getRuntime().availableProcessors() / 2));
         verifier = new Verifier(Threads.pool("password-hasher", hashers, MOST_WAITING_HASHES), iterations);
     }
@@ -33,7 +35,7 @@ final class Logins {
     CompletableFuture<Optional<String>> logIn(String name, String password, String host) {
         if (!directory.hasUsers()) {
             // Many clients will not connect without giving some name, and admin is a favourite.
-            boolean admin = name.equals(Caller.ADMIN) && AdminPassword.is(password);
+            boolean admin = name.equals(Caller.ADMIN) && adminPassword.is(password);
             return CompletableFuture.completedFuture(
                     admin ? conclude(name, host, true) : Optional.of(Caller.ANONYMOUS));
         }
@@ -53,7 +55,7 @@ final class Logins {
     }
 
     private CompletableFuture<Boolean> check(String name, String password) {
-        if (name.equals(Caller.ADMIN) && AdminPassword.is(password)) {
+        if (name.equals(Caller.ADMIN) && adminPassword.is(password)) {
             return CompletableFuture.completedFuture(true);
         }
         Optional<User> user = directory.user(name);

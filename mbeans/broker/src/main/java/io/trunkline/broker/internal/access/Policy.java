@@ -4,8 +4,8 @@ import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.route.Routing;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Policy {
 
     private boolean allows(Caller caller, Right right, String address) {
         boolean linking = right != Right.PURGE && right != Right.MANAGE;
-        boolean dynamic = address.startsWith(Switchboard.DYNAMIC_PREFIX);
+        boolean dynamic = address.startsWith(AddressSpace.DYNAMIC_PREFIX);
         if (address.equals(MANAGEMENT) || (dynamic && address.endsWith("/" + MANAGEMENT))) {
             return linking || isAppointed(caller, MANAGEMENT);
         }
@@ -57,7 +57,7 @@ final class Policy {
             return linking;
         }
         List<AccessList> lists = covering(address);
-        boolean makesOne = address.equals(Switchboard.DYNAMIC_PREFIX);
+        boolean makesOne = address.equals(AddressSpace.DYNAMIC_PREFIX);
         if (makesOne && caller.user().equals(Caller.ANONYMOUS) && !lists.isEmpty()) {
             return gives(lists, caller, right);
         }

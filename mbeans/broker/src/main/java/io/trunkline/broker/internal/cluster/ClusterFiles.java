@@ -2,12 +2,10 @@ package io.trunkline.broker.internal.cluster;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** How a node knows from its start that it is clustered, so that first use never makes a local store by mistake. */
 public final class ClusterFiles {
-    /** The system property with the names of the first voters. */
-    public static final String VOTERS = "trunkline.voters";
-
     /** The file that says who the node is, and which group it knows. */
     public static final String IDENTITY = "identity";
 
@@ -17,8 +15,7 @@ public final class ClusterFiles {
         return data.resolve("cluster");
     }
 
-    public static boolean expectsGroup(Path data) {
-        return !System.getProperty(VOTERS, "").isBlank()
-                || Files.exists(directory(data).resolve(IDENTITY));
+    public static boolean expectsGroup(List<String> voters, Path data) {
+        return !voters.isEmpty() || Files.exists(directory(data).resolve(IDENTITY));
     }
 }

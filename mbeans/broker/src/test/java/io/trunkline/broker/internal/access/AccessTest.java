@@ -14,11 +14,14 @@ import io.trunkline.journal.internal.Journal;
 import io.trunkline.messaging.internal.access.AdminPassword;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.router.Router;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.management.JMX;
@@ -39,7 +42,9 @@ class AccessTest {
     @TempDir
     Path data;
 
-    private final Router router = new Router();
+    private final NodeRuntime runtime =
+            new NodeRuntime(NodeSettings.from(new Properties()), new AdminPassword("of the home"));
+    private final Router router = new Router(runtime);
     private final Broker broker = new Broker(router);
     private final MBeanServer server = MBeanServerFactory.newMBeanServer();
     private AccessMXBean access;
@@ -47,7 +52,6 @@ class AccessTest {
     @BeforeEach
     void start() throws Exception {
         System.setProperty(Access.ITERATIONS, "1000");
-        AdminPassword.set("of the home");
         router.create();
         server.registerMBean(broker, new ObjectName(Broker.NAME));
         broker.setDataDirectory(data.toString());
@@ -61,7 +65,7 @@ class AccessTest {
     void stop() throws IOException {
         broker.destroy();
         router.destroy();
-        AdminPassword.set("");
+        runtime.close();
         System.clearProperty(Access.ITERATIONS);
     }
 
@@ -95,8 +99,8 @@ class AccessTest {
         assertThat(logIn("ann", "ann's secret")).isEqualTo("anonymous");
         assertThat(logIn("admin", "admin")).isEqualTo("anonymous");
         assertThat(logIn("admin", "of the home")).isEqualTo("admin");
-        AdminPassword.set("");
         assertThat(logIn("admin", "")).isEqualTo("anonymous");
+        assertThat(AdminPassword.NONE.is("")).isFalse();
     }
 
     @Test

@@ -4,21 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
 
-/**
- * The management password of the node in this JVM. The node hands it over here since the broker is deployed by a
- * descriptor, and what a descriptor sets is an attribute that can be read.
- */
+/** A node's management password. It is no attribute of the broker, since an attribute can be read. */
 public final class AdminPassword {
-    private static volatile byte[] password = {};
+    /** Nobody can log in as admin. */
+    public static final AdminPassword NONE = new AdminPassword("");
 
-    private AdminPassword() {}
+    private final byte[] password;
 
-    /** Until this is called with some text, nobody can log in as admin. */
-    public static void set(String current) {
-        password = current.getBytes(UTF_8);
+    public AdminPassword(String text) {
+        password = text.getBytes(UTF_8);
     }
 
-    public static boolean is(String offered) {
+    public boolean is(String offered) {
         // isEqual takes a time that depends only on its first argument's length.
         return !offered.isEmpty() && MessageDigest.isEqual(offered.getBytes(UTF_8), password);
     }

@@ -2,7 +2,7 @@ package io.trunkline.messaging.internal.link;
 
 import java.util.List;
 
-/** A switchboard that knows where else a client can reach the same clustered stores. */
+/** An address space that knows where else a client can reach the same clustered stores. */
 public interface Alternatives {
     /** Where a node admits AMQP clients. */
     record Listener(String host, int port, boolean tls) {}

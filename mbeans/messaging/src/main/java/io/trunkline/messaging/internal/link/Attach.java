@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a new link asks for.
  *
- * @param address a name, and for a subscriber any options after a {@code ?}; the switchboard takes those off
+ * @param address a name, and for a subscriber any options after a {@code ?}; the address space takes those off
  * @param subscription the named subscription to consume from, which is made if there is none
  */
 public record Attach(

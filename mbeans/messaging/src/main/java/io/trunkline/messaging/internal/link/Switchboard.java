@@ -2,53 +2,13 @@ package io.trunkline.messaging.internal.link;
 
 import io.trunkline.messaging.internal.Lanes;
 import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.access.Guard;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** A node's address space, and what everything behind it shares. As a destination it resolves each attach. */
-public interface Switchboard extends Destination {
-    /** The ObjectName of the one that a node deploys. */
-    String NAME = "trunkline:type=Router";
-
-    /** How every address begins that {@link #freshAddress()} gives. First use creates nothing there. */
-    String DYNAMIC_PREFIX = "_topo/";
-
+/** An address space together with the parts of the node's runtime that the broker's stores use. */
+public interface Switchboard extends AddressSpace {
     Lanes lanes();
 
     Guard guard();
 
-    /** Nothing while no broker runs. */
-    Optional<Depot> depot();
-
-    void setDepot(@Nullable Depot depot);
-
-    /** An address for a dynamic node, which has never been used and cannot be guessed. */
-    String freshAddress();
-
     MemoryBudget memory();
-
-    void bind(String name, Destination store);
-
-    void unbind(String name);
-
-    /** Attaches a link, and shows it to management until the result is run. */
-    default Runnable attachListed(Attach request, Client client) {
-        attach(request, client);
-        return () -> {};
-    }
-
-    /** Shows a client's connection to management, until the result is run. */
-    default Runnable connectionOpened(Caller caller) {
-        return () -> {};
-    }
-
-    /** Shows a listener that a descriptor declares to management, until the result is run. */
-    default Runnable listenerOpened(String host, int port) {
-        return () -> {};
-    }
-
-    /** Gets the attaches for names that are not bound. Without one they are refused. */
-    void setFallback(@Nullable Destination fallback);
 }

@@ -1,7 +1,5 @@
 package io.trunkline.messaging.internal.outside;
 
-import io.trunkline.messaging.internal.link.Switchboard;
-
 /** Opens AMQP connections and ports for the router, which has no sockets. */
 public interface Sockets {
     /** An open port for AMQP clients. */
@@ -14,7 +12,7 @@ public interface Sockets {
     }
 
     /** Returns at once, and keeps connecting until it is closed. Any thread may call. */
-    OutsideBroker connect(Switchboard switchboard, OutsideBroker.Settings settings);
+    OutsideBroker connect(OutsideBroker.Settings settings);
 
     /**
      * Blocks, so neither a lane nor the core thread may call.
@@ -22,5 +20,5 @@ public interface Sockets {
      * @param port 0 for a free one
      * @throws IllegalStateException if it cannot or may not listen there, with a message for the operator
      */
-    Port listen(Switchboard switchboard, String host, int port);
+    Port listen(String host, int port);
 }

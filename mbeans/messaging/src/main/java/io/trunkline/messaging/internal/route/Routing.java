@@ -1,16 +1,21 @@
 package io.trunkline.messaging.internal.route;
 
+import io.trunkline.messaging.internal.Lanes;
+import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.messaging.internal.access.Guard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.link.WriteOutcome;
 import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** The router, as the MBean {@link Switchboard#NAME} offers it to the rest of a node. */
+/** The router, as the MBean {@link AddressSpace#NAME} offers it to the rest of a node. */
 public interface Routing extends Switchboard {
     /** Takes management requests. Only the node itself consumes from it, and no other router reaches it. */
     String MANAGEMENT = "$management";
@@ -19,6 +24,24 @@ public interface Routing extends Switchboard {
     interface Registration extends AutoCloseable {
         @Override
         void close();
+    }
+
+    /** What this router runs on, and so whatever attaches to it. */
+    NodeRuntime runtime();
+
+    @Override
+    default Lanes lanes() {
+        return runtime().lanes();
+    }
+
+    @Override
+    default Guard guard() {
+        return runtime().guard();
+    }
+
+    @Override
+    default MemoryBudget memory() {
+        return runtime().memory();
     }
 
     /** This router's name in the network. */

@@ -12,17 +12,14 @@ import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The TLS credentials of the node in this JVM. The node hands them over here, since what a descriptor sets is an
- * attribute that can be read. Its managers follow a renewal of the files.
+ * The TLS credentials of the node in this JVM. They are held statically, since Ratis makes the channels that need them
+ * through a service loader, which passes no arguments. Its managers follow a renewal of the files.
  */
 public final class NodeTls {
     public static final String AUTHORITY_FILE = "ca.pem";
     public static final String CERTIFICATE_FILE = "node.pem";
     public static final String KEY_FILE = "node.key";
     static final List<String> FILES = List.of(AUTHORITY_FILE, CERTIFICATE_FILE, KEY_FILE);
-
-    /** The system property by which a node with TLS says that it was run with {@code --insecure}. */
-    public static final String INSECURE = "trunkline.insecure";
 
     private static volatile Optional<NodeTls> current = Optional.empty();
 

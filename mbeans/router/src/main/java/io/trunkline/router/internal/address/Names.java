@@ -2,7 +2,7 @@ package io.trunkline.router.internal.address;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.Routing;
 import java.util.Optional;
 import java.util.UUID;
@@ -14,7 +14,7 @@ public final class Names {
     public static final int LONGEST_ROUTER_ID = 128;
 
     private static final String LOCAL = "_local/";
-    private static final String AREA = Switchboard.DYNAMIC_PREFIX + "0/";
+    private static final String AREA = AddressSpace.DYNAMIC_PREFIX + "0/";
     private static final String ALL = "all";
     private static final String DYNAMIC = "temp.";
     private static final Pattern ROUTER_ID = Pattern.compile("[\\w.:%~-]{1," + LONGEST_ROUTER_ID + "}");
@@ -33,7 +33,7 @@ public final class Names {
         if (address.startsWith(LOCAL) || address.equals(Routing.MANAGEMENT)) {
             return AddressClass.LOCAL;
         }
-        if (!address.startsWith(Switchboard.DYNAMIC_PREFIX)) {
+        if (!address.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             return AddressClass.MOBILE;
         }
         return address.startsWith(AREA + ALL + "/") ? AddressClass.AREA : AddressClass.TOPOLOGICAL;

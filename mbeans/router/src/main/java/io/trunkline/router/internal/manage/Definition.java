@@ -2,7 +2,7 @@ package io.trunkline.router.internal.manage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.EntityType;
 import io.trunkline.messaging.internal.route.Network.Endpoint;
 import io.trunkline.router.internal.address.PatternTree;
@@ -127,10 +127,10 @@ record Definition(EntityType type, String name, Map<String, String> values) {
         String pattern = text("pattern").endsWith("/") ? text("pattern") + "#" : text("pattern");
         if (pattern.length() > LONGEST_TEXT
                 || pattern.contains("?")
-                || pattern.startsWith(Switchboard.DYNAMIC_PREFIX)) {
+                || pattern.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             throw new IllegalArgumentException(
                     "the pattern '" + pattern + "' could match no address: it is too long, has a '?',"
-                            + " or begins with " + Switchboard.DYNAMIC_PREFIX);
+                            + " or begins with " + AddressSpace.DYNAMIC_PREFIX);
         }
         PatternTree.canonical(pattern);
         values.put("pattern", pattern);

@@ -2,7 +2,6 @@ package io.trunkline.router.internal.manage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.outside.OutsideBroker;
 import io.trunkline.messaging.internal.route.EntityType;
 import io.trunkline.messaging.internal.route.Network;
@@ -22,14 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the core and the network follow the definitions, and says how each is doing. */
 final class Effects {
-    private final Switchboard switchboard;
     private final CoreThread core;
     private final Ports ports;
     private final Map<String, OutsideBroker> brokers = new HashMap<>();
     private @Nullable Network network;
 
-    Effects(Switchboard switchboard, CoreThread core, Ports ports) {
-        this.switchboard = switchboard;
+    Effects(CoreThread core, Ports ports) {
         this.core = core;
         this.ports = ports;
     }
@@ -125,7 +122,7 @@ final class Effects {
                     connector.text("password"),
                     connector.usesTls(),
                     connector.text("trust"));
-            brokers.put(name, network.amqp().connect(switchboard, settings));
+            brokers.put(name, network.amqp().connect(settings));
         }
         OutsideBroker broker = brokers.get(name);
         core.tell(Actions.Group.MANAGEMENT, tables -> {

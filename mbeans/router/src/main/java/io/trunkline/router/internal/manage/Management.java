@@ -2,7 +2,6 @@ package io.trunkline.router.internal.manage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.route.Entities;
 import io.trunkline.messaging.internal.route.EntityType;
 import io.trunkline.messaging.internal.route.Network;
@@ -43,10 +42,10 @@ public final class Management implements Entities {
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
 
     /** Without a file, nothing outlives the router. */
-    public Management(Switchboard switchboard, CoreThread core, @Nullable Path path) {
+    public Management(CoreThread core, @Nullable Path path) {
         this.core = core;
-        ports = new Ports(switchboard, core);
-        effects = new Effects(switchboard, core, ports);
+        ports = new Ports(core);
+        effects = new Effects(core, ports);
         file = path == null ? null : new ConfigurationFile(path);
         try {
             Optional<List<Definition>> stored = file == null ? Optional.empty() : file.read();

@@ -1,6 +1,5 @@
 package io.trunkline.router.internal.manage;
 
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.outside.Sockets;
 import io.trunkline.messaging.internal.route.EntityType;
 import io.trunkline.messaging.internal.route.Network;
@@ -21,14 +20,12 @@ final class Ports {
 
     private static final System.Logger LOG = System.getLogger(Ports.class.getName());
 
-    private final Switchboard switchboard;
     private final CoreThread core;
     private final Map<String, Sockets.Port> open = new HashMap<>();
     private final Map<String, String> errors = new HashMap<>();
     private final Set<Endpoint> declared = ConcurrentHashMap.newKeySet();
 
-    Ports(Switchboard switchboard, CoreThread core) {
-        this.switchboard = switchboard;
+    Ports(CoreThread core) {
         this.core = core;
     }
 
@@ -52,7 +49,7 @@ final class Ports {
                 listener.name(),
                 listener.hasRole("router")
                         ? network.listen(at, core::accept)
-                        : network.amqp().listen(switchboard, at.host(), at.port()));
+                        : network.amqp().listen(at.host(), at.port()));
         errors.remove(listener.name());
     }
 

@@ -3,7 +3,7 @@ package io.trunkline.router.internal.face;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.router.Router;
 import io.trunkline.router.RouterOperations;
 import java.util.NoSuchElementException;
@@ -25,7 +25,7 @@ class JmxFaceTest {
 
     @BeforeEach
     void register() throws JMException {
-        var name = new ObjectName(Switchboard.NAME);
+        var name = new ObjectName(AddressSpace.NAME);
         server.registerMBean(router, name);
         router.create();
         jmx = JMX.newMBeanProxy(server, name, RouterOperations.class);

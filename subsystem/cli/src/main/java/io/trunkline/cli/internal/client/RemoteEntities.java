@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.cli.internal.node.CommandException;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.EntityType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,27 +15,27 @@ import org.jspecify.annotations.Nullable;
 /** A running router's entities of one type. Each comes as its attributes, in the type's order. */
 public record RemoteEntities(NodeClient node, EntityType type) {
     public Map<String, Object> create(Map<String, Object> attributes) throws CommandException {
-        return row(node.invoke(Switchboard.NAME, "createEntity", type.label(), pairs(attributes)));
+        return row(node.invoke(AddressSpace.NAME, "createEntity", type.label(), pairs(attributes)));
     }
 
     public Map<String, Object> connect(String host, int port, int cost) throws CommandException {
-        return row(node.invoke(Switchboard.NAME, "connect", host, port, cost));
+        return row(node.invoke(AddressSpace.NAME, "connect", host, port, cost));
     }
 
     public Map<String, Object> read(String name) throws CommandException {
-        return row(node.invoke(Switchboard.NAME, "readEntity", type.label(), name));
+        return row(node.invoke(AddressSpace.NAME, "readEntity", type.label(), name));
     }
 
     public Map<String, Object> update(String name, Map<String, Object> attributes) throws CommandException {
-        return row(node.invoke(Switchboard.NAME, "updateEntity", type.label(), name, pairs(attributes)));
+        return row(node.invoke(AddressSpace.NAME, "updateEntity", type.label(), name, pairs(attributes)));
     }
 
     public void delete(String name) throws CommandException {
-        node.invoke(Switchboard.NAME, "deleteEntity", type.label(), name);
+        node.invoke(AddressSpace.NAME, "deleteEntity", type.label(), name);
     }
 
     public List<Map<String, Object>> list() throws CommandException {
-        Object all = node.invoke(Switchboard.NAME, "queryEntities", type.label());
+        Object all = node.invoke(AddressSpace.NAME, "queryEntities", type.label());
         return Stream.of((CompositeData[]) requireNonNull(all)).map(this::row).toList();
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.messaging.internal.tls.Certificates;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.node.spi.NodeException;
@@ -146,7 +147,7 @@ class AuthorityTest {
 
     private void protect(String bind, boolean insecure) throws NodeException {
         var properties = new Properties();
-        properties.setProperty(NodeOptions.BIND, bind);
+        properties.setProperty(NodeSettings.BIND, bind);
         new Protection(home(), NodeOptions.from(properties), insecure).close();
     }
 

@@ -7,6 +7,7 @@ import io.trunkline.kernel.internal.lifecycle.Engine;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
 import io.trunkline.kernel.internal.lifecycle.Plan;
 import io.trunkline.kernel.internal.lifecycle.Sequencer;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,10 +53,11 @@ public final class Deployer {
     private long lastSwap;
     private boolean closing;
 
-    public Deployer(MBeanServer server, DeploymentModules modules, Duration lifecycleTimeout) {
+    public Deployer(
+            MBeanServer server, DeploymentModules modules, @Nullable NodeRuntime runtime, Duration lifecycleTimeout) {
         this.server = server;
         this.modules = modules;
-        this.engine = new Engine(loop, server, operator::perform, lifecycleTimeout);
+        this.engine = new Engine(loop, server, runtime, operator::perform, lifecycleTimeout);
         this.linker = new Linker(deployments, modules, engine);
         try {
             // An MBean may depend on one that somebody else registers.

@@ -12,6 +12,7 @@ import io.trunkline.kernel.internal.deploy.Report;
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.jmx.KernelControl;
 import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,10 +43,15 @@ public final class EmbeddedKernel implements AutoCloseable {
 
     /** The advice answers those who ask the kernel's MBeans to deploy or undeploy. */
     public EmbeddedKernel(
-            MBeanServer server, DeploymentModules modules, Path work, Duration lifecycleTimeout, String advice)
+            MBeanServer server,
+            DeploymentModules modules,
+            NodeRuntime runtime,
+            Path work,
+            Duration lifecycleTimeout,
+            String advice)
             throws IOException {
         stager = new Stager(work);
-        deployer = new Deployer(server, modules, LifecycleTimeout.orProperty(lifecycleTimeout));
+        deployer = new Deployer(server, modules, runtime, LifecycleTimeout.orProperty(lifecycleTimeout));
         var directory = new DeploymentDirectory(work, stager, deployer);
         directory.refuse(advice);
         control = new KernelControl(server, deployer, directory);

@@ -4,6 +4,8 @@ import io.trunkline.kernel.internal.wiring.BeanContext;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
 import io.trunkline.kernel.internal.wiring.Blueprint;
 import io.trunkline.kernel.internal.wiring.Reflection;
+import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.MuxChannel;
 import java.lang.reflect.Method;
@@ -66,6 +68,11 @@ final class BeanInstance implements BeanContext {
     @Override
     public @Nullable Object instanceOf(ObjectName name) {
         return instances.objectOf(name);
+    }
+
+    @Override
+    public @Nullable NodeRuntime runtime() {
+        return name().getCanonicalName().equals(AddressSpace.NAME) ? instances.runtime : null;
     }
 
     @Override

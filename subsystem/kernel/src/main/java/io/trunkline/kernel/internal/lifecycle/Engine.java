@@ -1,6 +1,7 @@
 package io.trunkline.kernel.internal.lifecycle;
 
 import io.trunkline.kernel.internal.wiring.BeanFailure;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -9,6 +10,7 @@ import java.util.function.Consumer;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jboss.msc.service.ServiceContainer;
+import org.jspecify.annotations.Nullable;
 
 /** What all MBeans of one kernel run on. */
 public final class Engine {
@@ -24,10 +26,15 @@ public final class Engine {
     final ServiceContainer container;
     private final Duration timeout;
 
-    public Engine(EventLoop loop, MBeanServer server, Operation.Handler operations, Duration timeout) {
+    public Engine(
+            EventLoop loop,
+            MBeanServer server,
+            @Nullable NodeRuntime runtime,
+            Operation.Handler operations,
+            Duration timeout) {
         this.loop = loop;
         this.timeout = timeout;
-        this.instances = new Instances(server, operations);
+        this.instances = new Instances(server, runtime, operations);
         this.container = ServiceContainer.Factory.create(
                 "trunkline-" + SERIAL.incrementAndGet(), 1, 30, TimeUnit.SECONDS, false);
     }

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import io.trunkline.mux.JChannelFactory;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -19,11 +20,13 @@ final class Instances {
     }
 
     final MBeanServer server;
+    final @Nullable NodeRuntime runtime;
     final Operation.Handler operations;
     private final List<BeanInstance> live = new CopyOnWriteArrayList<>();
 
-    Instances(MBeanServer server, Operation.Handler operations) {
+    Instances(MBeanServer server, @Nullable NodeRuntime runtime, Operation.Handler operations) {
         this.server = server;
+        this.runtime = runtime;
         this.operations = operations;
     }
 

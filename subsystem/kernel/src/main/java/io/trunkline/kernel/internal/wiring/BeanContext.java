@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,10 @@ public interface BeanContext {
     /** The object behind an MBean that the kernel deployed; null for any other MBean. */
     @Nullable
     Object instanceOf(ObjectName name);
+
+    /** The node's runtime. Only the node's own router gets it, since a router sets the size of its runtime. */
+    @Nullable
+    NodeRuntime runtime();
 
     /** Has a resource closed after the MBean's {@code destroy()}. */
     void own(AutoCloseable resource);

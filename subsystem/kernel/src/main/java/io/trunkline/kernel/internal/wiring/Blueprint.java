@@ -37,6 +37,7 @@ public final class Blueprint {
                 findings.problem(setting.where(), "attribute " + setting.name() + ": " + e.getMessage());
             }
         }
+        int memberBindings = injections.bindings().size();
         Optional<Values.Call<Constructor<?>>> injected = injections.constructor();
         if (injected.isPresent() && !spec.arguments().isEmpty()) {
             throw new WiringException(type.getName() + " has an @Inject constructor, so it takes no <constructor>");
@@ -46,8 +47,7 @@ public final class Blueprint {
         List<ObjectName> passedIn = spec.arguments().stream()
                 .flatMap(argument -> argument.value().dependencies().stream())
                 .toList();
-        reusable = passedIn.isEmpty()
-                && (injected.isEmpty() || constructor.arguments().isEmpty());
+        reusable = passedIn.isEmpty() && injections.bindings().size() == memberBindings;
         pinned.addAll(passedIn);
         dependencies.addAll(spec.dependencies());
         for (Binding binding : injections.bindings()) {

@@ -2,6 +2,7 @@ package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.broker.StoreName;
 import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import io.trunkline.mux.Multiplexed;
 import jakarta.inject.Inject;
 import java.io.IOException;
@@ -144,6 +145,9 @@ final class Injections {
     }
 
     private Supply bind(InjectionPoint point) {
+        if (point.type() == NodeRuntime.class) {
+            return BeanContext::runtime;
+        }
         List<ResourceKind> kinds = KINDS.stream()
                 .filter(kind -> point.qualifier(kind.qualifier()).isPresent())
                 .toList();

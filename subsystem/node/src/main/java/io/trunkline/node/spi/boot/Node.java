@@ -1,5 +1,6 @@
 package io.trunkline.node.spi.boot;
 
+import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.kernel.Kernel;
 import io.trunkline.kernel.KernelOptions;
 import io.trunkline.management.internal.AdminAccount;
@@ -11,6 +12,8 @@ import io.trunkline.management.internal.HttpEndpoint;
 import io.trunkline.management.internal.JmxEndpoint;
 import io.trunkline.management.internal.Readiness;
 import io.trunkline.messaging.internal.access.AdminPassword;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.internal.runtime.ObjectFilter;
 import io.trunkline.node.internal.boot.BootChecks;
 import io.trunkline.node.internal.boot.ManagedNode;
@@ -64,7 +67,7 @@ public final class Node {
         limitDeserialization();
         own(home.lock());
         home.prepare(Installation.current(), withSamples);
-        boolean clustered = !settings.voters().isEmpty() || home.hasJoinedGroup();
+        boolean clustered = ClusterFiles.expectsGroup(settings.voters(), home.data());
         if (clustered) {
             home.supplyReplication(Installation.current());
         }
@@ -77,12 +80,16 @@ public final class Node {
         HomeLibraries libraries = HomeLibraries.open(home);
         libraries.registerJdbcDrivers();
         BootChecks.requireStackPort(home, settings, libraries.classLoader());
-        Endpoints endpoints = startManagement(logging);
+        String password = home.password();
+        Endpoints endpoints = startManagement(logging, password);
         Watchdog.start(logging.file(), settings.name());
 
+        NodeRuntime runtime =
+                own(new NodeRuntime(NodeSettings.from(System.getProperties()), new AdminPassword(password)));
         Kernel kernel = own(
                 Kernel.create(KernelOptions.of(home.deployments(), home.data().resolve("tmp/deployments"))
                         .withMBeanServer(server)
+                        .withRuntime(runtime)
                         .withLifecycleTimeout(settings.lifecycleTimeout())
                         .withModules(libraries, libraries.sharedModules())));
         kernel.start();
@@ -139,16 +146,14 @@ public final class Node {
     private void publishProperties() throws IOException {
         settings.publishTo(System.getProperties());
         JBossProperties.publishTo(System.getProperties(), settings, home, Installation.current());
-        System.setProperty(NodeOptions.HOME, home.directory().toString());
+        System.setProperty(NodeSettings.HOME, home.directory().toString());
         System.getProperties()
                 .putIfAbsent(
                         "trunkline.spool.dir", home.data().resolve("tmp/spool").toString());
         System.getProperties().putIfAbsent("trunkline.state.dir", home.states().toString());
     }
 
-    private Endpoints startManagement(Logging logging) throws IOException {
-        String password = home.password();
-        AdminPassword.set(password);
+    private Endpoints startManagement(Logging logging, String password) throws IOException {
         var accounts = new AdminAccount(password, home.monitorPassword());
         var readiness = new Readiness(server, health::get);
         var http = new InetSocketAddress(settings.bind(), NodeOptions.HTTP_PORT + settings.portOffset());

@@ -25,9 +25,6 @@ import java.util.stream.Stream;
 
 /** A node's directory: its configuration, deployments, data and logs. */
 public record Home(Path directory) {
-    /** The system property by which descriptors name the directory. */
-    public static final String PROPERTY = "trunkline.home";
-
     public static final String REPLICATION_DESCRIPTOR = "replication-service.xml";
 
     private static final int PASSWORD_BYTES = 16;
@@ -203,11 +200,6 @@ public record Home(Path directory) {
         if (Files.notExists(passwordFile)) {
             DurableFiles.write(passwordFile, HexFormat.of().formatHex(ClusterSecret.random(PASSWORD_BYTES)) + "\n");
         }
-    }
-
-    /** Whether the node has joined a group of voters before. */
-    public boolean hasJoinedGroup() {
-        return Files.exists(data().resolve("cluster/identity"));
     }
 
     /** A node that is not clustered may do without this descriptor, which keeps the port of stack tcp in use. */

@@ -2,6 +2,9 @@ package io.trunkline.node.spi.home;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.messaging.internal.access.AdminPassword;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.mux.internal.xml.ExpansionException;
 import io.trunkline.mux.internal.xml.PropertyExpander;
 import io.trunkline.mux.internal.xml.XmlException;
@@ -21,11 +24,15 @@ import javax.management.ObjectName;
 /** The broker of a home in which no node runs, with no port, so that users can be added before the first start. */
 public final class IdleBroker implements Closeable {
     private final MBeanServer server = MBeanServerFactory.newMBeanServer();
-    private final Router router = new Router();
-    private final Broker broker = new Broker(router);
+    private final NodeRuntime runtime;
+    private final Router router;
+    private final Broker broker;
     private final Closeable lock;
 
-    private IdleBroker(Closeable lock) {
+    private IdleBroker(NodeSettings settings, Closeable lock) {
+        runtime = new NodeRuntime(settings, AdminPassword.NONE);
+        router = new Router(runtime);
+        broker = new Broker(router);
         this.lock = lock;
     }
 
@@ -34,12 +41,18 @@ public final class IdleBroker implements Closeable {
         if (!Files.isDirectory(home.directory().resolve("conf")) || home.isLocked()) {
             return Optional.empty();
         }
-        if (ClusterFiles.expectsGroup(home.data())) {
+        NodeSettings settings;
+        try {
+            settings = NodeSettings.from(System.getProperties());
+        } catch (IllegalArgumentException e) {
+            throw new NodeException(String.valueOf(e.getMessage()), e);
+        }
+        if (ClusterFiles.expectsGroup(settings.voters(), home.data())) {
             throw new NodeException("no node is running in " + home.directory()
                     + ", and its cluster shares its users; start it, or give the --home of one that runs");
         }
         home.requireKnownFormat();
-        var idle = new IdleBroker(home.lock());
+        var idle = new IdleBroker(settings, home.lock());
         try {
             home.keepPrivate();
             idle.router.setConfigurationFile("");
@@ -59,7 +72,7 @@ public final class IdleBroker implements Closeable {
         if (Files.notExists(descriptor)) {
             return home.data().toString();
         }
-        System.setProperty(Home.PROPERTY, home.directory().toString());
+        System.setProperty(NodeSettings.HOME, home.directory().toString());
         return XmlReader.read(descriptor).children("mbean").stream()
                 .filter(mbean -> Broker.class.getName().equals(mbean.attribute("code")))
                 .flatMap(mbean -> mbean.children("attribute").stream())
@@ -77,7 +90,8 @@ public final class IdleBroker implements Closeable {
 
     @Override
     public void close() throws IOException {
-        try (lock) {
+        try (lock;
+                runtime) {
             broker.destroy();
             router.destroy();
         }

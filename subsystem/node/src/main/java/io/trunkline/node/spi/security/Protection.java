@@ -4,6 +4,7 @@ import io.trunkline.base.internal.threads.VitalThreads;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.management.internal.Exposure;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.messaging.internal.tls.Certificates;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.mux.internal.config.StackTls;
@@ -85,7 +86,7 @@ public final class Protection implements AutoCloseable {
 
     /** A node that shares its users may know none until it has joined. Its listeners admit only admin until then. */
     private boolean needsOwnUsers() {
-        return isExposed() && !ClusterFiles.expectsGroup(home.data());
+        return isExposed() && !ClusterFiles.expectsGroup(settings.voters(), home.data());
     }
 
     private String addUser() {
@@ -100,7 +101,7 @@ public final class Protection implements AutoCloseable {
     /** Comes before any port is opened. */
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks log what goes wrong.
     public void enforce(MBeanServer server) throws NodeException {
-        System.setProperty(NodeTls.INSECURE, String.valueOf(insecure));
+        System.setProperty(NodeSettings.INSECURE, String.valueOf(insecure));
         NodeTls.install(tls);
         StackTls.require(tls.map(node -> new StackTls<>(
                 VirtualMulticast.class, SeedDiscovery.class, transport -> transport.useTls(node::context))));

@@ -2,7 +2,7 @@ package io.trunkline.node.spi.settings;
 
 import static java.util.stream.Collectors.joining;
 
-import io.trunkline.node.spi.home.Home;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
@@ -40,14 +41,9 @@ public record NodeOptions(
     /** Where another node's default stack listens. */
     public record Seed(String host, int port) {}
 
-    public static final String HOME = Home.PROPERTY;
-    public static final String NAME = "trunkline.node.name";
     public static final String CLUSTER = "trunkline.cluster.name";
     public static final String ROLE = "trunkline.role";
-    public static final String VOTERS = "trunkline.voters";
     public static final String MESH_STACK = "trunkline.mesh.stack";
-    public static final String PORT_OFFSET = "trunkline.port.offset";
-    public static final String BIND = "trunkline.bind.address";
     public static final String SEEDS = "trunkline.seeds";
     public static final String DISCOVERY_TIMEOUT = "trunkline.discovery.timeout";
 
@@ -58,9 +54,10 @@ public record NodeOptions(
     public static final int HTTP_PORT = 8778;
     public static final int JMX_PORT = 9999;
 
+    private static final Map<String, String> OPTIONS = Map.of(
+            NodeSettings.NAME, "--name", NodeSettings.PORT_OFFSET, "--port-offset", NodeSettings.VOTERS, "--voters");
     private static final int NIO_PORT_DISTANCE = 10;
     private static final int MAX_PORT = 65_535;
-    private static final int MAX_NAME_LENGTH = 200;
     private static final Duration LIFECYCLE_TIMEOUT = Duration.ofSeconds(30);
     private static final long MAX_DISCOVERY_MILLIS = 600_000;
     private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?) *(ms|s|m)?");
@@ -69,18 +66,22 @@ public record NodeOptions(
 
     /** Reads the options, or throws an IllegalArgumentException that names the option at fault. */
     public static NodeOptions from(Properties properties) {
-        int offset = portOffset(properties.getProperty(PORT_OFFSET, "0"));
-        InetAddress bind = address(properties.getProperty(BIND, "127.0.0.1"));
+        NodeSettings given = NodeSettings.from(properties, property -> OPTIONS.getOrDefault(property, property));
+        InetAddress bind = address(given.host());
         InetAddress advertised = bind.isAnyLocalAddress() ? firstOutsideAddress(bind) : bind;
         String host = advertised.isLoopbackAddress() ? "node" : advertised.getHostAddress();
-        String name = name("--name", properties.getProperty(NAME, host + "-" + (STACK_PORT + offset)));
+        String name = given.name().orElse(host + "-" + given.port(STACK_PORT));
         String role = role(properties.getProperty(ROLE, "core"));
+        if (!given.voters().isEmpty()) {
+            requireVotersCanBeFound(properties, role);
+        }
         return new NodeOptions(
                 name,
-                Optional.ofNullable(properties.getProperty(CLUSTER)).map(cluster -> name("--cluster", cluster)),
+                Optional.ofNullable(properties.getProperty(CLUSTER))
+                        .map(cluster -> NodeSettings.checkedName("--cluster", cluster)),
                 role,
-                properties.containsKey(VOTERS) ? voters(properties, role) : List.of(),
-                offset,
+                given.voters(),
+                given.portOffset(),
                 bind,
                 advertised,
                 properties.containsKey(SEEDS) ? seeds(properties.getProperty(SEEDS, "")) : List.of(),
@@ -94,14 +95,14 @@ public record NodeOptions(
 
     /** Sets the properties that the factory, stack files and descriptors read. */
     public void publishTo(Properties properties) {
-        properties.setProperty(NAME, name);
+        properties.setProperty(NodeSettings.NAME, name);
         properties.setProperty(ROLE, role);
-        properties.setProperty(PORT_OFFSET, Integer.toString(portOffset));
-        properties.setProperty(BIND, advertised.getHostAddress());
+        properties.setProperty(NodeSettings.PORT_OFFSET, Integer.toString(portOffset));
+        properties.setProperty(NodeSettings.BIND, advertised.getHostAddress());
         cluster.ifPresent(value -> properties.setProperty(CLUSTER, value));
         discoveryTimeout.ifPresent(value -> properties.setProperty(DISCOVERY_TIMEOUT, Long.toString(value.toMillis())));
         if (!voters.isEmpty()) {
-            properties.setProperty(VOTERS, String.join(",", voters));
+            properties.setProperty(NodeSettings.VOTERS, String.join(",", voters));
         }
         if (!seeds.isEmpty()) {
             properties.setProperty(SEEDS, initialHosts(0));
@@ -115,14 +116,6 @@ public record NodeOptions(
                 .collect(joining(","));
     }
 
-    private static String name(String option, String text) {
-        if (text.isBlank() || text.length() > MAX_NAME_LENGTH || text.chars().anyMatch(Character::isISOControl)) {
-            throw new IllegalArgumentException(
-                    "%s takes 1 to %d characters, none of them a control character".formatted(option, MAX_NAME_LENGTH));
-        }
-        return text;
-    }
-
     private static String role(String text) {
         String role = text.toUpperCase(Locale.ROOT);
         if (!role.equals("CORE") && !role.equals("SPECTATOR")) {
@@ -131,18 +124,7 @@ public record NodeOptions(
         return role;
     }
 
-    private static List<String> voters(Properties properties, String role) {
-        String list = properties.getProperty(VOTERS, "");
-        List<String> names =
-                Arrays.stream(list.split(",", -1)).map(String::strip).toList();
-        if (names.contains("")) {
-            throw new IllegalArgumentException("--voters takes node names with commas between, such as A,B,C");
-        }
-        for (String voter : names) {
-            if (names.indexOf(name("--voters", voter)) != names.lastIndexOf(voter)) {
-                throw new IllegalArgumentException("--voters names '" + voter + "' twice; each voter is another node");
-            }
-        }
+    private static void requireVotersCanBeFound(Properties properties, String role) {
         if (role.equals("SPECTATOR")) {
             throw new IllegalArgumentException(
                     "--voters needs the role core: a spectator is in no service view, and so finds no voter");
@@ -151,15 +133,6 @@ public record NodeOptions(
             throw new IllegalArgumentException(
                     "--voters needs a stack on which they find each other, but " + MESH_STACK + " is empty");
         }
-        return names;
-    }
-
-    private static int portOffset(String text) {
-        int max = MAX_PORT - JMX_PORT;
-        if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > max) {
-            throw new IllegalArgumentException("--port-offset takes 0 to %d, not '%s'".formatted(max, text));
-        }
-        return Integer.parseInt(text);
     }
 
     private static Duration discoveryTimeout(String text) {

@@ -3,11 +3,13 @@ package io.trunkline.node.spi.home;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.trunkline.broker.internal.cluster.ClusterFiles;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,10 +74,12 @@ class HomeTest {
     }
 
     @Test
-    void aHomeWithAnIdentityHasJoinedAGroup() throws Exception {
-        assertThat(home.hasJoinedGroup()).isFalse();
+    void aHomeIsClusteredByVotersOrByHavingJoined() throws Exception {
+        assertThat(ClusterFiles.expectsGroup(List.of(), home.data())).isFalse();
+        assertThat(ClusterFiles.expectsGroup(List.of("A", "B", "C"), home.data()))
+                .isTrue();
         Files.createFile(Files.createDirectories(home.data().resolve("cluster")).resolve("identity"));
-        assertThat(home.hasJoinedGroup()).isTrue();
+        assertThat(ClusterFiles.expectsGroup(List.of(), home.data())).isTrue();
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.trunkline.node.spi.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;
@@ -16,9 +17,9 @@ class JBossPropertiesTest {
     void theyDescribeTheNodeUnlessTheUserHasSetThem(@TempDir Path temp) throws IOException {
         var home = new Home(temp.resolve("a home"));
         var properties = new Properties();
-        properties.setProperty(NodeOptions.NAME, "A");
-        properties.setProperty(NodeOptions.BIND, "127.0.0.9");
-        properties.setProperty(NodeOptions.PORT_OFFSET, "3");
+        properties.setProperty(NodeSettings.NAME, "A");
+        properties.setProperty(NodeSettings.BIND, "127.0.0.9");
+        properties.setProperty(NodeSettings.PORT_OFFSET, "3");
         properties.setProperty("jboss.server.log.dir", "elsewhere");
 
         JBossProperties.publishTo(properties, NodeOptions.from(properties), home, new Installation(temp));

@@ -3,6 +3,7 @@ package io.trunkline.node.spi.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,9 +12,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NodeOptionsTest {
     @Test
     void defaultsAreLoopbackAndLeaveSeedsAndClusterToTheStackFile() {
-        assertThat(published(NodeOptions.PORT_OFFSET, "2"))
-                .containsEntry(NodeOptions.NAME, "node-7802")
-                .containsEntry(NodeOptions.BIND, "127.0.0.1")
+        assertThat(published(NodeSettings.PORT_OFFSET, "2"))
+                .containsEntry(NodeSettings.NAME, "node-7802")
+                .containsEntry(NodeSettings.BIND, "127.0.0.1")
                 .containsEntry(NodeOptions.ROLE, "CORE")
                 .doesNotContainKeys(NodeOptions.SEEDS, NodeOptions.CLUSTER);
     }
@@ -34,13 +35,13 @@ class NodeOptionsTest {
 
     @Test
     void votersArePublishedWithoutSpaces() {
-        assertThat(published(NodeOptions.VOTERS, "A, node two ,C")).containsEntry(NodeOptions.VOTERS, "A,node two,C");
+        assertThat(published(NodeSettings.VOTERS, "A, node two ,C")).containsEntry(NodeSettings.VOTERS, "A,node two,C");
     }
 
     @ParameterizedTest
     @CsvSource({"trunkline.role, spectator, role core", "trunkline.mesh.stack, '', trunkline.mesh.stack"})
     void votersAreRefusedWhereTheyCouldNotBeFound(String property, String value, String mention) {
-        Properties properties = published(NodeOptions.VOTERS, "A,B,C");
+        Properties properties = published(NodeSettings.VOTERS, "A,B,C");
         properties.setProperty(property, value);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> NodeOptions.from(properties))
@@ -49,7 +50,8 @@ class NodeOptionsTest {
 
     @Test
     void wildcardIsNeverAdvertised() {
-        assertThat(published(NodeOptions.BIND, "0.0.0.0").get(NodeOptions.BIND)).isNotEqualTo("0.0.0.0");
+        assertThat(published(NodeSettings.BIND, "0.0.0.0").get(NodeSettings.BIND))
+                .isNotEqualTo("0.0.0.0");
     }
 
     @ParameterizedTest

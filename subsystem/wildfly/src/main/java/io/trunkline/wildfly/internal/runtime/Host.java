@@ -10,6 +10,9 @@ import io.trunkline.kernel.internal.deploy.DeploymentModules;
 import io.trunkline.kernel.internal.embed.EmbeddedKernel;
 import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
+import io.trunkline.messaging.internal.access.AdminPassword;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.boot.Node;
 import io.trunkline.node.spi.home.Home;
@@ -56,6 +59,7 @@ public final class Host {
 
     private final Map<String, Guest> resources = new ConcurrentHashMap<>();
     private volatile @Nullable NodeProperties properties;
+    private volatile @Nullable NodeRuntime runtime;
     private volatile @Nullable EmbeddedKernel kernel;
 
     /** Nothing runs before its service is installed. */
@@ -157,9 +161,12 @@ public final class Host {
         NodeSecret.enforce(home, node.settings());
         NodeDescriptors.provideStacks(node.home());
         List<Guest> own = NodeDescriptors.read(plan.attributes());
+        var shared = new NodeRuntime(NodeSettings.from(System.getProperties()), AdminPassword.NONE);
+        runtime = shared;
         var started = new EmbeddedKernel(
                 ManagementFactory.getPlatformMBeanServer(),
                 new DeploymentModules(org.jboss.modules.Module.getBootModuleLoader(), List.of(API)),
+                shared,
                 // Under the server's own directory, since clearing it must not disturb a home that is in use.
                 Path.of(System.getProperty("jboss.server.temp.dir", ""), "trunkline"),
                 node.settings().lifecycleTimeout(),
@@ -189,6 +196,8 @@ public final class Host {
                 running.close();
             }
         } finally {
+            Optional.ofNullable(runtime).ifPresent(NodeRuntime::close);
+            runtime = null;
             Optional.ofNullable(properties).ifPresent(NodeProperties::withdraw);
             properties = null;
         }

@@ -1,5 +1,6 @@
 package io.trunkline.wildfly.internal.runtime;
 
+import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.settings.NodeOptions;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -35,9 +36,9 @@ public final class NodeProperties {
         }
         settings.publishTo(wanted);
         home = Path.of(System.getProperty("jboss.server.base.dir", ""))
-                .resolve(wanted.getProperty(NodeOptions.HOME, ""))
+                .resolve(wanted.getProperty(NodeSettings.HOME, ""))
                 .toAbsolutePath();
-        wanted.setProperty(NodeOptions.HOME, home.toString());
+        wanted.setProperty(NodeSettings.HOME, home.toString());
         wanted.putIfAbsent("trunkline.spool.dir", home.resolve("data/tmp/spool").toString());
         wanted.putIfAbsent("trunkline.state.dir", home.resolve("data/state").toString());
         for (String name : wanted.stringPropertyNames()) {
