@@ -4,10 +4,10 @@ import static io.trunkline.broker.TestBroker.eventually;
 
 import io.trunkline.broker.internal.cluster.Frame;
 import io.trunkline.broker.internal.cluster.FramePieces;
-import io.trunkline.broker.internal.cluster.Frames;
 import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.cluster.Line;
 import io.trunkline.broker.internal.cluster.Reign;
+import io.trunkline.broker.internal.cluster.wire.Frames;
 import io.trunkline.journal.internal.Changes;
 import io.trunkline.journal.internal.FileJournal;
 import io.trunkline.journal.internal.Journal;

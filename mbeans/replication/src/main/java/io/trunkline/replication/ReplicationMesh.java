@@ -1,5 +1,6 @@
 package io.trunkline.replication;
 
+import io.trunkline.base.internal.log.LogThrottle;
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.internal.announce.Announcer;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
@@ -8,14 +9,20 @@ import io.trunkline.replication.internal.Member;
 import io.trunkline.replication.internal.Peer;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
-import java.nio.ByteBuffer;
+import java.lang.System.Logger.Level;
+import java.net.ProtocolException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jgroups.Address;
 
 /** Announces this node to the voters. {@link Replication} does not depend on it, and so outlives the factory and its stacks. */
 public final class ReplicationMesh extends DescribedMBean implements ReplicationMeshMBean {
+    private static final System.Logger LOG = System.getLogger(ReplicationMesh.class.getName());
+
     private final Replication replication;
     private final Announcer announcer;
     private volatile String stack = "tcp";
@@ -35,7 +42,10 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
         if (!announcer.isJoined()) {
             Member member = replication.member();
             member.announceBy(announcer::announceAgain);
-            announcer.join(stack, new Speaker(member), "No voters can be found through the multiplexer");
+            announcer.join(
+                    stack,
+                    new Speaker(member::announcement, member::heard),
+                    "No voters can be found through the multiplexer");
         }
     }
 
@@ -59,18 +69,22 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
         return announcer.problem();
     }
 
-    private static final class Speaker implements Announcer.Speaker {
-        private final Member member;
+    /** Says what this node is, and passes on what the others are, with whether every member of the view is heard. */
+    static final class Speaker implements Announcer.Speaker {
+        private final Supplier<Announcement> self;
+        private final BiConsumer<List<Announcement>, Boolean> listener;
+        private final LogThrottle refusals = new LogThrottle(Duration.ofMinutes(1));
         private final Map<Address, Announcement> heard = new HashMap<>();
         private List<Address> view = List.of();
 
-        Speaker(Member member) {
-            this.member = member;
+        Speaker(Supplier<Announcement> self, BiConsumer<List<Announcement>, Boolean> listener) {
+            this.self = self;
+            this.listener = listener;
         }
 
         @Override
         public byte[] announcement() {
-            return member.announcement().encode();
+            return self.get().encode();
         }
 
         @Override
@@ -82,16 +96,26 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
 
         @Override
         public synchronized void heard(Address sender, byte[] bytes) {
-            // A node never forgets its group, so an announcement without one that comes later was overtaken.
-            Announcement.decode(ByteBuffer.wrap(bytes))
-                    .ifPresent(it -> heard.merge(
-                            sender, it, (before, now) -> now.group() == null && before.group() != null ? before : now));
+            try {
+                // A node never forgets its group, so an announcement without one that comes later was overtaken.
+                heard.merge(
+                        sender,
+                        Announcement.decode(bytes),
+                        (before, now) -> now.group() == null && before.group() != null ? before : now);
+            } catch (ProtocolException e) {
+                // It stays unheard, so no group is founded while it is in the view.
+                if (refusals.admits(sender)) {
+                    LOG.log(
+                            Level.ERROR,
+                            () -> "Cannot share clustered stores with the node " + sender + ": " + e.getMessage());
+                }
+            }
             passOn();
         }
 
         private void passOn() {
-            Peer own = member.announcement().peer();
-            member.heard(
+            Peer own = self.get().peer();
+            listener.accept(
                     heard.values().stream()
                             .filter(it -> !it.peer().address().equals(own.address()))
                             .toList(),

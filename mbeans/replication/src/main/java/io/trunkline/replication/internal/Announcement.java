@@ -1,9 +1,11 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.broker.internal.cluster.Codec;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.trunkline.broker.internal.cluster.wire.Frames;
+import io.trunkline.replication.internal.wire.ReplicationProto;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,25 +15,33 @@ import org.jspecify.annotations.Nullable;
  */
 public record Announcement(
         Peer peer, List<String> firstVoters, @Nullable Group group) {
-    private static final int VERSION = 1;
-
     boolean claimsToVote() {
         return group != null && group.hasVoter(peer.id());
     }
 
+    /** The version, then a protobuf message. */
     public byte[] encode() {
-        byte[] own = Codec.encode(Announcement.class, this);
-        return ByteBuffer.allocate(1 + own.length).put((byte) VERSION).put(own).array();
+        byte[] own = ReplicationMapping.toProto(this).toByteArray();
+        return ByteBuffer.allocate(1 + own.length)
+                .put((byte) Frames.VERSION)
+                .put(own)
+                .array();
     }
 
-    /** Later versions may add fields at the end. Nothing if it is malformed. */
-    public static Optional<Announcement> decode(ByteBuffer bytes) {
+    /** The exception says what is wrong with the sender. */
+    public static Announcement decode(byte[] bytes) throws ProtocolException {
+        if (bytes.length > 0 && bytes[0] != Frames.VERSION) {
+            throw new VersionMismatchException(Byte.toUnsignedInt(bytes[0]));
+        }
         try {
-            return bytes.hasRemaining() && bytes.get() >= VERSION
-                    ? Optional.ofNullable((Announcement) Codec.decode(Announcement.class, bytes))
-                    : Optional.empty();
-        } catch (IllegalArgumentException e) {
-            return Optional.empty();
+            var proto = ReplicationProto.Announcement.parseFrom(
+                    ByteBuffer.wrap(bytes).position(Math.min(1, bytes.length)));
+            if (proto.hasPeer()) {
+                return ReplicationMapping.fromProto(proto);
+            }
+            throw new ProtocolException("its announcement names no node");
+        } catch (InvalidProtocolBufferException e) {
+            throw new ProtocolException("its announcement is malformed: " + e.getMessage());
         }
     }
 }

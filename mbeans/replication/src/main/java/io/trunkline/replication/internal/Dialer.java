@@ -130,9 +130,7 @@ final class Dialer {
         } else if (cause instanceof SSLException
                 || Status.fromThrowable(failure).getCode() == Status.Code.UNIMPLEMENTED) {
             lastFailure = AddressBook.find(peer).name()
-                    + (cause == null
-                            ? " belongs to another group, or is of another version"
-                            : " fails at TLS: " + cause.getMessage());
+                    + (cause == null ? " belongs to another group" : " fails at TLS: " + cause.getMessage());
         }
     }
 
@@ -153,7 +151,7 @@ final class Dialer {
                 && System.nanoTime() - askedAtNanos > STANDING_NANOS) {
             askedAtNanos = System.nanoTime();
             lastFailure = "";
-            asked = current.channel.ask(Rpc.STANDING, true, STANDING_PATIENCE);
+            asked = current.channel.ask(Rpc.STANDING, Rpc.EMPTY, STANDING_PATIENCE);
         }
         if (answer == null || !answer.isDone()) {
             return Optional.empty();
@@ -176,7 +174,7 @@ final class Dialer {
         if (current == null || current.channel == null) {
             throw new IOException("no leader is in reach");
         }
-        return current.channel.call(Rpc.STANDING, true, STANDING_PATIENCE, () -> true);
+        return current.channel.call(Rpc.STANDING, Rpc.EMPTY, STANDING_PATIENCE, () -> true);
     }
 
     void hangUp() {

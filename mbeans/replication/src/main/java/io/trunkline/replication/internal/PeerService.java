@@ -34,8 +34,14 @@ final class PeerService {
         calls.add(Rpc.REPORT, (it, unused) -> it.probe().report());
         calls.add(Rpc.COPY, (it, unused) -> it.snapshots().prepare());
         calls.add(Rpc.CHUNK, (it, chunk) -> it.snapshots().read(chunk));
-        calls.add(Rpc.CHANGE, (it, change) -> it.voters().change(change));
-        calls.add(Rpc.HAND_OVER, (it, name) -> it.voters().handOver(name));
+        calls.add(Rpc.CHANGE, (it, change) -> {
+            it.voters().change(change);
+            return Rpc.EMPTY;
+        });
+        calls.add(Rpc.HAND_OVER, (it, request) -> {
+            it.voters().handOver(request.getSuccessor());
+            return Rpc.EMPTY;
+        });
         return calls.service
                 .addMethod(Rpc.LINE.in(group), ServerCalls.asyncBidiStreamingCall(calls::accept))
                 .build();

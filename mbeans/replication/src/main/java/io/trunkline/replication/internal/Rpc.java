@@ -1,60 +1,78 @@
 package io.trunkline.replication.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import io.trunkline.broker.internal.cluster.Codec;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import io.trunkline.broker.internal.cluster.Frame;
-import io.trunkline.broker.internal.cluster.Frames;
+import io.trunkline.broker.internal.cluster.wire.Frames;
+import io.trunkline.replication.internal.wire.ReplicationProto;
+import io.trunkline.replication.internal.wire.ReplicationProto.Chunk;
+import io.trunkline.replication.internal.wire.ReplicationProto.ChunkRequest;
+import io.trunkline.replication.internal.wire.ReplicationProto.Empty;
+import io.trunkline.replication.internal.wire.ReplicationProto.HandOver;
+import io.trunkline.replication.internal.wire.ReplicationProto.SnapshotOffer;
+import io.trunkline.replication.internal.wire.ReplicationProto.VoterChange;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.function.Function;
 import org.apache.ratis.thirdparty.io.grpc.KnownLength;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
+import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor.Marshaller;
+import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor.MethodType;
 
 /**
  * One of the calls that share Ratis's port. Its full name has the version and the group's id, so that a node of another group
  * has no such call.
  */
-record Rpc<Q, A>(
-        String name,
-        MethodDescriptor.MethodType type,
-        MethodDescriptor.Marshaller<Q> request,
-        MethodDescriptor.Marshaller<A> answer) {
-    private static final MethodDescriptor.Marshaller<Frame> FRAMES = marshaller(Frames::encode, Frames::decode);
+record Rpc<Q, A>(String name, MethodType type, Marshaller<Q> request, Marshaller<A> answer) {
+    static final Empty EMPTY = Empty.getDefaultInstance();
 
-    static final Rpc<Frame, Frame> LINE = new Rpc<>("Line", MethodDescriptor.MethodType.BIDI_STREAMING, FRAMES, FRAMES);
-    static final Rpc<Boolean, Standing> STANDING = unary("Standing", Boolean.class, Standing.class);
-    static final Rpc<Boolean, VoterReport> REPORT = unary("Report", Boolean.class, VoterReport.class);
-    static final Rpc<Boolean, Snapshots.Copy> COPY = unary("Copy", Boolean.class, Snapshots.Copy.class);
-    static final Rpc<Snapshots.Chunk, byte[]> CHUNK = unary("Chunk", Snapshots.Chunk.class, byte[].class);
-    static final Rpc<Voters.Change, Boolean> CHANGE = unary("Change", Voters.Change.class, Boolean.class);
-    static final Rpc<String, Boolean> HAND_OVER = unary("HandOver", String.class, Boolean.class);
+    private static final Marshaller<Frame> FRAMES = marshaller(Frames::encode, Frames::decode);
+    private static final Marshaller<Empty> NOTHING = of(Empty.parser());
+
+    static final Rpc<Frame, Frame> LINE = new Rpc<>("Line", MethodType.BIDI_STREAMING, FRAMES, FRAMES);
+    static final Rpc<Empty, Standing> STANDING = unary(
+            "Standing",
+            NOTHING,
+            marshaller(
+                    it -> ReplicationMapping.toProto(it).toByteArray(),
+                    bytes -> ReplicationMapping.fromProto(ReplicationProto.Standing.parseFrom(bytes))));
+    static final Rpc<Empty, VoterReport> REPORT = unary(
+            "Report",
+            NOTHING,
+            marshaller(
+                    it -> ReplicationMapping.toProto(it).toByteArray(),
+                    bytes -> ReplicationMapping.fromProto(ReplicationProto.VoterReport.parseFrom(bytes))));
+    static final Rpc<Empty, SnapshotOffer> COPY = unary("Copy", NOTHING, of(SnapshotOffer.parser()));
+    static final Rpc<ChunkRequest, Chunk> CHUNK = unary("Chunk", of(ChunkRequest.parser()), of(Chunk.parser()));
+    static final Rpc<VoterChange, Empty> CHANGE = unary("Change", of(VoterChange.parser()), NOTHING);
+    static final Rpc<HandOver, Empty> HAND_OVER = unary("HandOver", of(HandOver.parser()), NOTHING);
+
+    private interface Decoder<T> {
+        T decode(byte[] bytes) throws InvalidProtocolBufferException;
+    }
 
     private static final class Bytes extends ByteArrayInputStream implements KnownLength {
-        Bytes(ByteBuffer buffer) {
-            super(buffer.array(), buffer.arrayOffset(), buffer.limit());
+        Bytes(byte[] bytes) {
+            super(bytes);
         }
     }
 
-    private static <Q, A> Rpc<Q, A> unary(String name, Class<Q> request, Class<A> answer) {
-        return new Rpc<>(name, MethodDescriptor.MethodType.UNARY, marshaller(request), marshaller(answer));
+    private static <Q, A> Rpc<Q, A> unary(String name, Marshaller<Q> request, Marshaller<A> answer) {
+        return new Rpc<>(name, MethodType.UNARY, request, answer);
     }
 
-    private static <T> MethodDescriptor.Marshaller<T> marshaller(Class<T> type) {
-        return marshaller(
-                value -> ByteBuffer.wrap(Codec.encode(type, value)),
-                bytes -> type.cast(requireNonNull(Codec.decode(type, bytes))));
+    private static <T extends MessageLite> Marshaller<T> of(Parser<T> parser) {
+        return marshaller(MessageLite::toByteArray, parser::parseFrom);
     }
 
-    private static <T> MethodDescriptor.Marshaller<T> marshaller(
-            Function<T, ByteBuffer> encode, Function<ByteBuffer, T> decode) {
-        return new MethodDescriptor.Marshaller<>() {
+    private static <T> Marshaller<T> marshaller(Function<T, byte[]> encoder, Decoder<T> decoder) {
+        return new Marshaller<>() {
             @Override
             public InputStream stream(T value) {
-                return new Bytes(encode.apply(value));
+                return new Bytes(encoder.apply(value));
             }
 
             @Override
@@ -62,7 +80,8 @@ record Rpc<Q, A>(
                 try {
                     // Without compression, gRPC's streams know their length.
                     byte[] bytes = new byte[in.available()];
-                    return decode.apply(ByteBuffer.wrap(bytes, 0, in.readNBytes(bytes, 0, bytes.length)));
+                    in.readNBytes(bytes, 0, bytes.length);
+                    return decoder.decode(bytes);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
@@ -71,7 +90,7 @@ record Rpc<Q, A>(
     }
 
     static String service(String group) {
-        return "trunkline.v2." + group;
+        return "trunkline.v" + Frames.VERSION + "." + group;
     }
 
     MethodDescriptor<Q, A> in(String group) {

@@ -4,6 +4,8 @@ import io.trunkline.base.internal.secret.ClusterSecret;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.Optional;
+import org.apache.ratis.grpc.GrpcUtil;
 import org.apache.ratis.thirdparty.io.grpc.netty.GrpcHttp2ConnectionHandler;
 import org.apache.ratis.thirdparty.io.grpc.netty.InternalProtocolNegotiator.ProtocolNegotiator;
 import org.apache.ratis.thirdparty.io.grpc.netty.InternalProtocolNegotiators;
@@ -14,22 +16,27 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandler;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelOutboundHandlerAdapter;
+import org.apache.ratis.thirdparty.io.netty.channel.ChannelPipeline;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelPromise;
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslHandler;
 import org.apache.ratis.thirdparty.io.netty.util.AsciiString;
 
 /**
- * Puts a {@link SecretHandler} on both ends of every connection to a replication port without TLS. Ratis builds its own
- * gRPC clients and offers no way into them, so this is a service that Ratis's copy of Netty calls for each new socket.
+ * Sets up both ends of every connection to a replication port. Each end gets a {@link VersionHandler}, and without TLS a
+ * {@link SecretHandler}. Ratis builds its own gRPC clients and offers no way into them, so this is a service that Ratis's copy
+ * of Netty calls for each new socket.
  */
 public final class SecretChannels extends ChannelInitializerExtension {
     /** Marks the sockets that are ours. */
     private static final class PeerAddress extends InetSocketAddress {
         private static final long serialVersionUID = 1L;
 
-        private final transient ClusterSecret secret = ClusterSecret.current();
+        private final transient Optional<ClusterSecret> secret = secret();
+        private final String name;
 
         PeerAddress(Peer peer) {
             super(peer.host(), peer.port());
+            name = peer.name();
         }
     }
 
@@ -38,17 +45,22 @@ public final class SecretChannels extends ChannelInitializerExtension {
         System.setProperty(EXTENSIONS_SYSTEM_PROPERTY, "serviceload");
     }
 
+    /** Nothing, if the node has TLS. */
+    private static Optional<ClusterSecret> secret() {
+        return NodeTls.current().isPresent() ? Optional.empty() : Optional.of(ClusterSecret.current());
+    }
+
     /** What gRPC is to dial. */
     static InetSocketAddress addressOf(Peer peer) {
-        return NodeTls.current().isPresent() ? new InetSocketAddress(peer.host(), peer.port()) : new PeerAddress(peer);
+        return new PeerAddress(peer);
     }
 
     static NettyServerBuilder protect(NettyServerBuilder server) {
         enable();
-        return NodeTls.current().isPresent()
-                ? server
-                : server.protocolNegotiator(
-                        new AfterProof(ClusterSecret.current(), InternalProtocolNegotiators.serverPlaintext()));
+        ProtocolNegotiator standard = RatisSettings.tls()
+                .map(tls -> InternalProtocolNegotiators.serverTls(GrpcUtil.buildSslContextForServer(tls)))
+                .orElseGet(InternalProtocolNegotiators::serverPlaintext);
+        return server.protocolNegotiator(new AcceptingNegotiator(secret(), ConnectionEnd.accepting(), standard));
     }
 
     @Override
@@ -59,7 +71,7 @@ public final class SecretChannels extends ChannelInitializerExtension {
             public void connect(
                     ChannelHandlerContext context, SocketAddress remote, SocketAddress local, ChannelPromise promise) {
                 if (remote instanceof PeerAddress peer) {
-                    context.pipeline().addFirst(new SecretHandler(peer.secret, true));
+                    addHandlers(context.pipeline(), peer.secret, ConnectionEnd.dialling(peer.name));
                 }
                 context.connect(remote, local, promise);
                 context.pipeline().remove(this);
@@ -67,10 +79,28 @@ public final class SecretChannels extends ChannelInitializerExtension {
         });
     }
 
-    private record AfterProof(ClusterSecret secret, ProtocolNegotiator plain) implements ProtocolNegotiator {
+    private static void addHandlers(ChannelPipeline pipeline, Optional<ClusterSecret> secret, ConnectionEnd end) {
+        if (secret.isPresent()) {
+            pipeline.addFirst(new VersionHandler(end), new SecretHandler(secret.get(), end));
+            return;
+        }
+        // The version goes inside TLS. gRPC adds its TLS handler later, and that one is the first to write.
+        pipeline.addFirst(new ChannelOutboundHandlerAdapter() {
+            @Override
+            @SuppressWarnings("FutureReturnValueIgnored") // It is the promise.
+            public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
+                pipeline.addAfter(pipeline.context(SslHandler.class).name(), null, new VersionHandler(end));
+                context.write(message, promise);
+                pipeline.remove(this);
+            }
+        });
+    }
+
+    private record AcceptingNegotiator(Optional<ClusterSecret> secret, ConnectionEnd end, ProtocolNegotiator standard)
+            implements ProtocolNegotiator {
         @Override
         public AsciiString scheme() {
-            return plain.scheme();
+            return standard.scheme();
         }
 
         @Override
@@ -78,15 +108,15 @@ public final class SecretChannels extends ChannelInitializerExtension {
             return new ChannelInboundHandlerAdapter() {
                 @Override
                 public void handlerAdded(ChannelHandlerContext context) {
-                    context.pipeline().addFirst(new SecretHandler(secret, false));
-                    context.pipeline().replace(this, null, plain.newHandler(grpc));
+                    addHandlers(context.pipeline(), secret, end);
+                    context.pipeline().replace(this, null, standard.newHandler(grpc));
                 }
             };
         }
 
         @Override
         public void close() {
-            plain.close();
+            standard.close();
         }
     }
 }

@@ -2,14 +2,12 @@ package io.trunkline.replication.internal;
 
 import io.trunkline.base.internal.secret.ClusterSecret;
 import io.trunkline.base.internal.secret.SecretProof;
-import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.channels.ClosedChannelException;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
 import org.apache.ratis.thirdparty.io.netty.buffer.Unpooled;
@@ -22,15 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** Holds gRPC's bytes back until a {@link SecretProof} is complete, and then leaves the pipeline, so it costs nothing more. */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket that fails ends up closed, and gRPC hears of that.
 final class SecretHandler extends ChannelDuplexHandler {
-    private static final System.Logger LOG = System.getLogger(SecretHandler.class.getName());
     private static final String PURPOSE = "replication";
     private static final long DEADLINE_SECONDS = 10;
-    private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
-    private static final AtomicLong DIALLER_QUIET_UNTIL = new AtomicLong(System.nanoTime());
-    private static final AtomicLong ACCEPTOR_QUIET_UNTIL = new AtomicLong(System.nanoTime());
 
     private final ClusterSecret secret;
-    private final boolean dialling;
+    private final ConnectionEnd end;
 
     @SuppressWarnings("NullAway.Init") // set when the handler is added
     private PendingWriteQueue held;
@@ -38,9 +32,9 @@ final class SecretHandler extends ChannelDuplexHandler {
     private @Nullable SecretProof proof;
     private @Nullable Future<?> deadline;
 
-    SecretHandler(ClusterSecret secret, boolean dialling) {
+    SecretHandler(ClusterSecret secret, ConnectionEnd end) {
         this.secret = secret;
-        this.dialling = dialling;
+        this.end = end;
     }
 
     @Override
@@ -60,7 +54,7 @@ final class SecretHandler extends ChannelDuplexHandler {
             return;
         }
         Consumer<byte[]> out = bytes -> context.writeAndFlush(Unpooled.wrappedBuffer(bytes));
-        proof = dialling
+        proof = end.isDialling()
                 ? SecretProof.dial(
                         secret, PURPOSE, (InetSocketAddress) context.channel().remoteAddress(), out)
                 : SecretProof.accept(
@@ -92,23 +86,12 @@ final class SecretHandler extends ChannelDuplexHandler {
                 }
             }
         } catch (ProtocolException e) {
-            report(context, e);
+            end.logRefusal(context, e);
             context.fireExceptionCaught(e);
             held.removeAndFailAll(e);
             context.close();
         } finally {
             in.release();
-        }
-    }
-
-    /** Ratis dials several times a second. */
-    private void report(ChannelHandlerContext context, ProtocolException refusal) {
-        AtomicLong quietUntil = dialling ? DIALLER_QUIET_UNTIL : ACCEPTOR_QUIET_UNTIL;
-        long nowNanos = System.nanoTime();
-        if (nowNanos - quietUntil.get() >= 0) {
-            quietUntil.set(nowNanos + QUIET_NANOS);
-            String what = dialling ? "Cannot use the replication port at " : "Refused a replication connection from ";
-            LOG.log(Level.WARNING, () -> what + context.channel().remoteAddress() + ": " + refusal.getMessage());
         }
     }
 

@@ -1,8 +1,12 @@
 package io.trunkline.replication.internal;
 
+import com.google.protobuf.UnsafeByteOperations;
 import io.trunkline.base.internal.files.DurableFiles;
 import io.trunkline.base.internal.files.PrivateFiles;
 import io.trunkline.broker.internal.Clerk;
+import io.trunkline.replication.internal.wire.ReplicationProto.Chunk;
+import io.trunkline.replication.internal.wire.ReplicationProto.ChunkRequest;
+import io.trunkline.replication.internal.wire.ReplicationProto.SnapshotOffer;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -28,7 +32,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Copies of this journal for a voter that the log no longer reaches, or that is damaged. It pulls one while writes go on. */
-public final class Snapshots implements Closeable {
+final class Snapshots implements Closeable {
     private static final System.Logger LOG = System.getLogger(Snapshots.class.getName());
     private static final int CHUNK_BYTES = 1 << 20;
     private static final int MOST_TAKERS = 4;
@@ -37,13 +41,7 @@ public final class Snapshots implements Closeable {
     /** How long after its last chunk a copy and the log after it are kept, so that the voter can go on from there. */
     private static final long KEPT_NANOS = TimeUnit.SECONDS.toNanos(20);
 
-    /** A copy that is ready, with the size of each file. */
-    public record Copy(long number, Map<String, Long> files) {}
-
-    /** Asks for the bytes from an offset. */
-    public record Chunk(long copy, String file, long offset) {}
-
-    private record Offered(Copy copy, AtomicLong usedAtNanos, AtomicInteger takers) {}
+    private record Offered(SnapshotOffer copy, AtomicLong usedAtNanos, AtomicInteger takers) {}
 
     private final Path scratch;
     private final Contents contents;
@@ -67,7 +65,7 @@ public final class Snapshots implements Closeable {
     }
 
     /** The log after a copy that is on offer is all there, so that one will do. A voter that keeps failing must let it lapse. */
-    synchronized Copy prepare() throws IOException {
+    synchronized SnapshotOffer prepare() throws IOException {
         Offered offer = offered.values().stream().findAny().orElse(null);
         if (offer != null) {
             if (offer.takers().incrementAndGet() > MOST_TAKERS) {
@@ -89,7 +87,10 @@ public final class Snapshots implements Closeable {
                 files.forEach(file ->
                         sizes.put(file.getFileName().toString(), file.toFile().length()));
             }
-            var copy = new Copy(number, sizes);
+            var copy = SnapshotOffer.newBuilder()
+                    .setNumber(number)
+                    .putAllFileSizes(sizes)
+                    .build();
             offered.put(number, new Offered(copy, new AtomicLong(System.nanoTime()), new AtomicInteger(1)));
             return copy;
         } catch (IOException e) {
@@ -104,15 +105,17 @@ public final class Snapshots implements Closeable {
         return scratch.resolve("copy-" + number);
     }
 
-    byte[] read(Chunk chunk) throws IOException {
-        Offered offer = offered.get(chunk.copy());
-        if (offer == null || !offer.copy().files().containsKey(chunk.file())) {
+    Chunk read(ChunkRequest request) throws IOException {
+        Offered offer = offered.get(request.getOffer());
+        if (offer == null || !offer.copy().containsFileSizes(request.getFile())) {
             throw new IOException("the snapshot is no longer on offer");
         }
         offer.usedAtNanos().set(System.nanoTime());
-        try (InputStream in = Files.newInputStream(place(chunk.copy()).resolve(chunk.file()))) {
-            in.skipNBytes(chunk.offset());
-            return in.readNBytes(CHUNK_BYTES);
+        try (InputStream in = Files.newInputStream(place(request.getOffer()).resolve(request.getFile()))) {
+            in.skipNBytes(request.getOffset());
+            return Chunk.newBuilder()
+                    .setContent(UnsafeByteOperations.unsafeWrap(in.readNBytes(CHUNK_BYTES)))
+                    .build();
         }
     }
 
@@ -120,8 +123,8 @@ public final class Snapshots implements Closeable {
     void sweep() throws IOException {
         for (Offered offer : List.copyOf(offered.values())) {
             if (System.nanoTime() - offer.usedAtNanos().get() > KEPT_NANOS) {
-                offered.remove(offer.copy().number());
-                Directories.delete(place(offer.copy().number()));
+                offered.remove(offer.copy().getNumber());
+                Directories.delete(place(offer.copy().getNumber()));
             }
         }
     }
@@ -146,25 +149,29 @@ public final class Snapshots implements Closeable {
         Directories.delete(target);
         PrivateFiles.directory(target);
         try (var channel = new PeerChannel(group, source)) {
-            Copy copy = channel.call(Rpc.COPY, true, COPY_PATIENCE, wanted);
-            long bytes =
-                    copy.files().values().stream().mapToLong(Long::longValue).sum();
+            SnapshotOffer copy = channel.call(Rpc.COPY, Rpc.EMPTY, COPY_PATIENCE, wanted);
+            long bytes = copy.getFileSizesMap().values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
             // Some file systems report no size.
             if (target.toFile().getTotalSpace() > 0 && target.toFile().getUsableSpace() < bytes) {
                 throw new IOException("a copy of the journal needs " + bytes + " bytes in " + target + "; make room");
             }
-            for (Map.Entry<String, Long> file : copy.files().entrySet()) {
+            for (Map.Entry<String, Long> file : copy.getFileSizesMap().entrySet()) {
                 if (!file.getKey().matches("\\w[\\w.-]*")) {
                     throw new IOException("the snapshot has a file with an unusable name");
                 }
                 try (var out =
                         new FileOutputStream(target.resolve(file.getKey()).toFile())) {
                     for (long offset = 0; offset < file.getValue(); offset += CHUNK_BYTES) {
-                        out.write(channel.call(
-                                Rpc.CHUNK,
-                                new Chunk(copy.number(), file.getKey(), offset),
-                                CHUNK_PATIENCE,
-                                () -> true));
+                        var request = ChunkRequest.newBuilder()
+                                .setOffer(copy.getNumber())
+                                .setFile(file.getKey())
+                                .setOffset(offset)
+                                .build();
+                        channel.call(Rpc.CHUNK, request, CHUNK_PATIENCE, () -> true)
+                                .getContent()
+                                .writeTo(out);
                     }
                     out.getFD().sync();
                 }

@@ -1,5 +1,8 @@
 package io.trunkline.replication.internal;
 
+import io.trunkline.replication.internal.wire.ReplicationProto.Empty;
+import io.trunkline.replication.internal.wire.ReplicationProto.HandOver;
+import io.trunkline.replication.internal.wire.ReplicationProto.VoterChange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -40,16 +43,19 @@ public record Steering(Member member) {
         String leader = awaitLeader("");
         boolean hasOthers = standing().filter(it -> it.voters().size() > 1).isPresent();
         if (hasOthers && (AddressBook.find(leader).name().equals(leaving) || leader.equals(leaving))) {
-            call(Rpc.HAND_OVER, "", HAND_OVER_PATIENCE);
+            call(Rpc.HAND_OVER, HandOver.getDefaultInstance(), HAND_OVER_PATIENCE);
             awaitLeader(leader);
         }
-        call(Rpc.CHANGE, new Voters.Change(leaving, joining), Voters.CHANGE_PATIENCE);
+        call(
+                Rpc.CHANGE,
+                VoterChange.newBuilder().setLeaving(leaving).setJoining(joining).build(),
+                Voters.CHANGE_PATIENCE);
     }
 
     public void handOver(String name) {
         String leader = awaitLeader("");
         if (!AddressBook.find(leader).name().equals(name)) {
-            call(Rpc.HAND_OVER, name, HAND_OVER_PATIENCE);
+            call(Rpc.HAND_OVER, HandOver.newBuilder().setSuccessor(name).build(), HAND_OVER_PATIENCE);
             awaitLeader(leader);
         }
     }
@@ -69,7 +75,7 @@ public record Steering(Member member) {
         throw new IllegalStateException("this node reaches no leader; a majority of the voters must be running");
     }
 
-    private <Q> void call(Rpc<Q, Boolean> rpc, Q request, Duration patience) {
+    private <Q> void call(Rpc<Q, Empty> rpc, Q request, Duration patience) {
         String leader = awaitLeader("");
         try (var channel = new PeerChannel(member.group().orElseThrow().id(), leader)) {
             channel.call(

@@ -56,7 +56,7 @@ final class VoterPolls {
             if (poll.answer == null && System.nanoTime() - poll.askedAtNanos >= PERIOD_NANOS) {
                 poll.askedAtNanos = System.nanoTime();
                 poll.channel = poll.channel == null ? new PeerChannel(group, id) : poll.channel;
-                poll.answer = poll.channel.ask(Rpc.REPORT, true, RatisSettings.patience());
+                poll.answer = poll.channel.ask(Rpc.REPORT, Rpc.EMPTY, RatisSettings.patience());
             }
         }
     }

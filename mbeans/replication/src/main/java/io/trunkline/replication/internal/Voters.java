@@ -1,5 +1,6 @@
 package io.trunkline.replication.internal;
 
+import io.trunkline.replication.internal.wire.ReplicationProto.VoterChange;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -26,14 +27,11 @@ import org.apache.ratis.server.raftlog.RaftLog;
 import org.jspecify.annotations.Nullable;
 
 /** What the leader knows of the voters, and how it changes them. Its methods block. */
-public final class Voters {
+final class Voters {
     private static final System.Logger LOG = System.getLogger(Voters.class.getName());
     private static final long HAND_OVER_MILLIS = 3_000;
     private static final Duration NOTICE_PATIENCE = Duration.ofSeconds(15);
     static final Duration CHANGE_PATIENCE = Duration.ofHours(1);
-
-    /** Either name may be empty. */
-    public record Change(String leaving, String joining) {}
 
     private final RaftServer.Division division;
     private final Supplier<List<Announcement>> present;
@@ -85,19 +83,19 @@ public final class Voters {
     }
 
     /** Returns once the new voter has caught up and the change is committed. */
-    boolean change(Change change) throws IOException {
-        awaitNoticeOfRemoval(change.joining());
+    void change(VoterChange change) throws IOException {
+        awaitNoticeOfRemoval(change.getJoining());
         List<Peer> voters = new ArrayList<>(list());
-        if (!change.leaving().isEmpty()) {
-            voters.remove(voter(change.leaving()));
+        if (!change.getLeaving().isEmpty()) {
+            voters.remove(voter(change.getLeaving()));
         }
-        if (!change.joining().isEmpty()) {
-            voters.add(newcomer(change.joining(), voters));
+        if (!change.getJoining().isEmpty()) {
+            voters.add(newcomer(change.getJoining(), voters));
         }
         if (voters.isEmpty()) {
-            throw new IllegalArgumentException(change.leaving() + " is the only voter; add another first");
+            throw new IllegalArgumentException(change.getLeaving() + " is the only voter; add another first");
         }
-        if (change.joining().isEmpty()) {
+        if (change.getJoining().isEmpty()) {
             requireMajorityOf(voters);
         }
         List<RaftPeer> peers =
@@ -106,7 +104,6 @@ public final class Voters {
                 .setConfiguration(
                         new SetConfigurationRequest(ClientId.randomId(), division.getId(), group(), 0, peers)));
         LOG.log(Level.INFO, () -> "the voters are now " + Peer.names(voters));
-        return true;
     }
 
     /** A node that hears of its removal gives up its replica and its id, so until then it cannot be added again. */
@@ -172,7 +169,7 @@ public final class Voters {
     }
 
     /** An empty name stands for the fittest voter that is furthest on. */
-    boolean handOver(String name) throws IOException {
+    void handOver(String name) throws IOException {
         String self = division.getId().toString();
         Peer successor = !name.isEmpty()
                 ? voter(name)
@@ -184,7 +181,6 @@ public final class Voters {
                         .orElseThrow(() -> new IOException("no other voter can take over"))
                         .peer();
         transfer(RaftPeerId.valueOf(successor.id()), HAND_OVER_MILLIS);
-        return true;
     }
 
     /**

@@ -2,7 +2,7 @@ package io.trunkline.replication.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.ByteBuffer;
+import java.net.ProtocolException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -27,19 +27,13 @@ class FoundingTest {
     }
 
     @Test
-    void wipedVotersTakeTheGroupThatAnyMemberKnowsAndAreNoVotersInIt() {
+    void wipedVotersTakeTheGroupThatAnyMemberKnowsAndAreNoVotersInIt() throws ProtocolException {
         Group group = Founding.judge(a, List.of(b, c), true).group();
         var bystander = new Announcement(empty("D").peer(), List.of(), group);
         Announcement wiped = empty("A");
 
         Group taken = Founding.judge(
-                        wiped,
-                        List.of(
-                                empty("B"),
-                                empty("C"),
-                                Announcement.decode(ByteBuffer.wrap(bystander.encode()))
-                                        .orElseThrow()),
-                        true)
+                        wiped, List.of(empty("B"), empty("C"), Announcement.decode(bystander.encode())), true)
                 .group();
         assertThat(taken).isEqualTo(group);
         assertThat(taken.hasVoter(wiped.peer().id())).isFalse();

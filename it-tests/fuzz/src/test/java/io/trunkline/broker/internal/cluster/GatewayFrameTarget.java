@@ -1,12 +1,14 @@
 package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.access.AccessEntry;
+import io.trunkline.broker.internal.cluster.wire.Frames;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.fuzz.Target;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.messaging.internal.link.EndCause;
 import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Publisher;
 import io.trunkline.messaging.internal.link.Publisher.Receipt;
@@ -17,7 +19,6 @@ import io.trunkline.messaging.internal.link.WriteOutcome;
 import io.trunkline.messaging.internal.message.Content;
 import io.trunkline.messaging.internal.message.Message;
 import io.trunkline.messaging.internal.message.Selector;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -38,6 +39,9 @@ public final class GatewayFrameTarget implements Target {
                         new Frame.Open(1, request, true, 2, new Publisher.Numbering(3, 4), new long[] {5}, new long[0]),
                         new Frame.Send(1, Frame.NO_TRANSACTION, 0, List.of(message)),
                         new Frame.Piece(0, 4, new byte[2]),
+                        new Frame.Detach(1, EndCause.CLIENT_LOST, 2),
+                        new Frame.Answer(
+                                8, new byte[2], List.of(new Delivery(7, 1_000, 5, 1, message)), "no", true, false),
                         new Frame.Settle(1, 6, List.of(new Settlement(0, 2, Outcome.REJECTED, "no"))),
                         new Frame.Deliver(1, List.of(new Delivery(7, 1_000, 0, 0, message))),
                         new Frame.Update(
@@ -50,10 +54,7 @@ public final class GatewayFrameTarget implements Target {
                                         "prices", StoreSettings.defaults("prices", Kind.CHANNEL, false))),
                                 List.of(new Frame.Subscribed("prices", SubscriptionSettings.of(request), false)),
                                 new Frame.Shared(9, List.of(new AccessEntry(1, 1, new byte[3])))))
-                .map(frame -> {
-                    ByteBuffer bytes = Frames.encode(frame);
-                    return Arrays.copyOf(bytes.array(), bytes.limit());
-                })
+                .map(Frames::encode)
                 .toList();
     }
 
@@ -61,18 +62,18 @@ public final class GatewayFrameTarget implements Target {
     public boolean accepts(byte[] input, Path scratch) {
         Frame frame;
         try {
-            frame = Frames.decode(ByteBuffer.wrap(input));
+            frame = Frames.decode(input);
         } catch (IllegalArgumentException refused) {
             return false;
         }
-        ByteBuffer written = Frames.encode(frame);
+        byte[] written = Frames.encode(frame);
         Frame again;
         try {
-            again = Frames.decode(written.duplicate());
+            again = Frames.decode(written);
         } catch (IllegalArgumentException e) {
             throw new AssertionError("a frame that was written is refused", e);
         }
-        Target.check(written.equals(Frames.encode(again)), "the round trip");
+        Target.check(Arrays.equals(written, Frames.encode(again)), "the round trip");
         return true;
     }
 }

@@ -16,7 +16,7 @@ import io.trunkline.messaging.internal.message.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What gateways and the leader tell each other. {@link Codec} encodes the records, so their shape is the wire format. */
+/** What gateways and the leader tell each other. Between nodes a frame travels as a message of {@code frames.proto}. */
 @SuppressWarnings("ArrayRecordComponent") // Frames are passed on, and never compared or changed.
 public sealed interface Frame {
     /** In place of a transaction's number. */

@@ -1,0 +1,332 @@
+package io.trunkline.broker.internal.cluster.wire;
+
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+import static io.trunkline.broker.internal.cluster.wire.LinkMapping.END_CAUSES;
+import static io.trunkline.broker.internal.wire.ModelMapping.each;
+
+import com.google.protobuf.ByteString;
+import io.trunkline.broker.internal.cluster.Frame;
+import io.trunkline.broker.internal.cluster.Office;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Answer;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Call;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Defined;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Detach;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Empty;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Ended;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Flow;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Hello;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Open;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Opened;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Piece;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.RollBack;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Send;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.SendLimits;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Settle;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Shared;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Subscribed;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Update;
+import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Welcome;
+import io.trunkline.broker.internal.wire.ModelMapping;
+import io.trunkline.messaging.internal.link.Publisher.Numbering;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Converts each kind of {@link Frame} to its protobuf message and back. The names without a prefix are protobuf's. */
+final class FrameMapping {
+    private static final Empty EMPTY = Empty.getDefaultInstance();
+
+    private FrameMapping() {}
+
+    static FrameProto.Frame toProto(Frame frame) {
+        var out = FrameProto.Frame.newBuilder();
+        if (frame instanceof Frame.OfLink ofLink) {
+            writeOfLink(ofLink, out.setLink(ofLink.link()));
+        } else {
+            writeOfLine(frame, out);
+        }
+        return out.build();
+    }
+
+    private static void writeOfLink(Frame.OfLink frame, FrameProto.Frame.Builder out) {
+        if (frame instanceof Frame.Send it) {
+            out.setSend(Send.newBuilder()
+                    .setTransaction(it.transaction())
+                    .setFirstUnanswered(it.firstUnanswered())
+                    .addAllMessages(MessageMapping.toRuns(it.messages())));
+        } else if (frame instanceof Frame.Update it) {
+            out.setUpdate(Update.newBuilder()
+                    .addAllReceipts(each(it.receipts(), LinkMapping::toProto))
+                    .setCredit(it.credit()));
+        } else if (frame instanceof Frame.Deliver it) {
+            out.setDeliver(MessageMapping.toProto(it.deliveries()));
+        } else if (frame instanceof Frame.Settle it) {
+            out.setSettle(Settle.newBuilder()
+                    .setTransaction(it.transaction())
+                    .addAllSettlements(each(it.settlements(), LinkMapping::toProto)));
+        } else if (frame instanceof Frame.Flow it) {
+            out.setFlow(Flow.newBuilder().setLimit(it.limit()).setDrain(it.drain()));
+        } else if (frame instanceof Frame.Written it) {
+            out.setWrittenBytes(it.bytes());
+        } else if (frame instanceof Frame.Open it) {
+            out.setOpen(toOpen(it));
+        } else if (frame instanceof Frame.Reserve it) {
+            out.setReserveBytes(it.bytes());
+        } else if (frame instanceof Frame.ClientLost) {
+            out.setClientLost(EMPTY);
+        } else if (frame instanceof Frame.Sync) {
+            out.setSync(EMPTY);
+        } else if (frame instanceof Frame.Detach it) {
+            out.setDetach(
+                    Detach.newBuilder().setCause(END_CAUSES.toProto(it.cause())).setFirstUnsent(it.firstUnsent()));
+        } else if (frame instanceof Frame.Opened it) {
+            out.setOpened(Opened.newBuilder().setStoreKey(it.storeKey()).setPosition(it.position()));
+        } else if (frame instanceof Frame.Reserved) {
+            out.setReserved(EMPTY);
+        } else if (frame instanceof Frame.Synced it) {
+            out.setSynced(ModelMapping.toProto(it.outcome()));
+        } else if (frame instanceof Frame.Postponed it) {
+            out.setPostponedEventId(it.eventId());
+        } else if (frame instanceof Frame.Drained it) {
+            out.setDrainedLimit(it.limit());
+        } else {
+            out.setClosed(ModelMapping.toProto(((Frame.Closed) frame).error()));
+        }
+    }
+
+    private static void writeOfLine(Frame frame, FrameProto.Frame.Builder out) {
+        if (frame instanceof Frame.Piece it) {
+            out.setPiece(Piece.newBuilder()
+                    .setPlace(it.place())
+                    .setMessageBytes(it.messageBytes())
+                    .setContent(unsafeWrap(it.bytes())));
+        } else if (frame instanceof Frame.Beat) {
+            out.setBeat(EMPTY);
+        } else if (frame instanceof Frame.Hello it) {
+            out.setHello(Hello.newBuilder().setGateway(it.gateway()).setMemoryBytes(it.memoryBytes()));
+        } else if (frame instanceof Frame.Unwritten it) {
+            out.setUnwrittenBytes(it.bytes());
+        } else if (frame instanceof Frame.Commit it) {
+            out.setCommitTransaction(it.transaction());
+        } else if (frame instanceof Frame.RollBack it) {
+            out.setRollBack(
+                    RollBack.newBuilder().setTransaction(it.transaction()).setCause(END_CAUSES.toProto(it.cause())));
+        } else if (frame instanceof Frame.Forget it) {
+            out.setForgetTransaction(it.transaction());
+        } else if (frame instanceof Frame.Call it) {
+            out.setCall(toCall(it));
+        } else if (frame instanceof Frame.Received it) {
+            out.setReceivedCall(it.call());
+        } else if (frame instanceof Frame.SendLimits it) {
+            out.setSendLimits(SendLimits.newBuilder()
+                    .setWindowBytes(it.windowBytes())
+                    .setLargestMessageBytes(it.largestMessageBytes()));
+        } else if (frame instanceof Frame.Welcome it) {
+            out.setWelcome(Welcome.newBuilder()
+                    .setGroup(it.group())
+                    .setLeader(it.leader())
+                    .addAllStores(each(it.stores(), FrameMapping::toDefined))
+                    .addAllSubscriptions(each(it.subscriptions(), FrameMapping::toSubscribed))
+                    .setUsers(toShared(it.users())));
+        } else if (frame instanceof Frame.Defined it) {
+            out.setDefined(toDefined(it));
+        } else if (frame instanceof Frame.Subscribed it) {
+            out.setSubscribed(toSubscribed(it));
+        } else if (frame instanceof Frame.Shared it) {
+            out.setShared(toShared(it));
+        } else if (frame instanceof Frame.Ended it) {
+            out.setEnded(
+                    Ended.newBuilder().setTransaction(it.transaction()).setOutcome(ModelMapping.toProto(it.outcome())));
+        } else {
+            out.setAnswer(toAnswer((Frame.Answer) frame));
+        }
+    }
+
+    static Frame fromProto(FrameProto.Frame in) {
+        long link = in.getLink();
+        return switch (in.getKindCase()) {
+            case SEND ->
+                new Frame.Send(
+                        link,
+                        in.getSend().getTransaction(),
+                        in.getSend().getFirstUnanswered(),
+                        MessageMapping.fromRuns(in.getSend().getMessagesList()));
+            case UPDATE ->
+                new Frame.Update(
+                        link,
+                        each(in.getUpdate().getReceiptsList(), LinkMapping::fromProto),
+                        in.getUpdate().getCredit());
+            case DELIVER -> new Frame.Deliver(link, MessageMapping.fromProto(in.getDeliver()));
+            case SETTLE ->
+                new Frame.Settle(
+                        link,
+                        in.getSettle().getTransaction(),
+                        each(in.getSettle().getSettlementsList(), LinkMapping::fromProto));
+            case FLOW ->
+                new Frame.Flow(link, in.getFlow().getLimit(), in.getFlow().getDrain());
+            case WRITTEN_BYTES -> new Frame.Written(link, in.getWrittenBytes());
+            case PIECE ->
+                new Frame.Piece(
+                        in.getPiece().getPlace(),
+                        in.getPiece().getMessageBytes(),
+                        in.getPiece().getContent().toByteArray());
+            case BEAT -> new Frame.Beat();
+            case HELLO ->
+                new Frame.Hello(in.getHello().getGateway(), in.getHello().getMemoryBytes());
+            case UNWRITTEN_BYTES -> new Frame.Unwritten(in.getUnwrittenBytes());
+            case OPEN -> fromOpen(link, in.getOpen());
+            case RESERVE_BYTES -> new Frame.Reserve(link, in.getReserveBytes());
+            case CLIENT_LOST -> new Frame.ClientLost(link);
+            case SYNC -> new Frame.Sync(link);
+            case DETACH ->
+                new Frame.Detach(
+                        link,
+                        END_CAUSES.fromProto(in.getDetach().getCause()),
+                        in.getDetach().getFirstUnsent());
+            case COMMIT_TRANSACTION -> new Frame.Commit(in.getCommitTransaction());
+            case ROLL_BACK ->
+                new Frame.RollBack(
+                        in.getRollBack().getTransaction(),
+                        END_CAUSES.fromProto(in.getRollBack().getCause()));
+            case FORGET_TRANSACTION -> new Frame.Forget(in.getForgetTransaction());
+            case CALL -> fromCall(in.getCall());
+            case RECEIVED_CALL -> new Frame.Received(in.getReceivedCall());
+            case SEND_LIMITS ->
+                new Frame.SendLimits(
+                        in.getSendLimits().getWindowBytes(), in.getSendLimits().getLargestMessageBytes());
+            case WELCOME -> fromWelcome(in.getWelcome());
+            case DEFINED -> fromDefined(in.getDefined());
+            case SUBSCRIBED -> fromSubscribed(in.getSubscribed());
+            case SHARED -> fromShared(in.getShared());
+            case OPENED ->
+                new Frame.Opened(
+                        link, in.getOpened().getStoreKey(), in.getOpened().getPosition());
+            case RESERVED -> new Frame.Reserved(link);
+            case SYNCED -> new Frame.Synced(link, ModelMapping.fromProto(in.getSynced()));
+            case POSTPONED_EVENT_ID -> new Frame.Postponed(link, in.getPostponedEventId());
+            case DRAINED_LIMIT -> new Frame.Drained(link, in.getDrainedLimit());
+            case CLOSED -> new Frame.Closed(link, ModelMapping.fromProto(in.getClosed()));
+            case ENDED ->
+                new Frame.Ended(
+                        in.getEnded().getTransaction(),
+                        ModelMapping.fromProto(in.getEnded().getOutcome()));
+            case ANSWER -> fromAnswer(in.getAnswer());
+            case KIND_NOT_SET -> throw new IllegalArgumentException("a frame is empty, or of an unknown kind");
+        };
+    }
+
+    private static Open toOpen(Frame.Open open) {
+        var out = Open.newBuilder()
+                .setRequest(LinkMapping.toProto(open.request()))
+                .setMayCreate(open.mayCreate())
+                .setStoreKey(open.storeKey());
+        Numbering numbering = open.numbering();
+        if (numbering != null) {
+            out.setNumbering(
+                    FrameProto.Numbering.newBuilder().setLink(numbering.link()).setFirst(numbering.first()));
+        }
+        Arrays.stream(open.holding()).forEach(out::addHolding);
+        Arrays.stream(open.returned()).forEach(out::addReturned);
+        return out.build();
+    }
+
+    private static Frame.Open fromOpen(long link, Open in) {
+        FrameProto.Numbering numbering = in.getNumbering();
+        return new Frame.Open(
+                link,
+                LinkMapping.fromProto(in.getRequest()),
+                in.getMayCreate(),
+                in.getStoreKey(),
+                in.hasNumbering() ? new Numbering(numbering.getLink(), numbering.getFirst()) : null,
+                toArray(in.getHoldingList()),
+                toArray(in.getReturnedList()));
+    }
+
+    private static long[] toArray(List<Long> values) {
+        return values.stream().mapToLong(Long::longValue).toArray();
+    }
+
+    private static Call toCall(Frame.Call call) {
+        var out = Call.newBuilder()
+                .setCall(call.call())
+                .setOffice(call.office().name())
+                .setStore(call.store())
+                .setMethod(call.method())
+                .addAllArguments(each(call.arguments(), ByteString::copyFrom));
+        Optional.ofNullable(call.subscription()).ifPresent(name -> out.setSubscription(ModelMapping.toProto(name)));
+        return out.build();
+    }
+
+    private static Frame.Call fromCall(Call in) {
+        return new Frame.Call(
+                in.getCall(),
+                Office.valueOf(in.getOffice()),
+                in.getStore(),
+                in.hasSubscription() ? ModelMapping.fromProto(in.getSubscription()) : null,
+                in.getMethod(),
+                each(in.getArgumentsList(), ByteString::toByteArray));
+    }
+
+    private static Answer toAnswer(Frame.Answer answer) {
+        var out = Answer.newBuilder()
+                .setCall(answer.call())
+                .setResult(unsafeWrap(answer.result()))
+                .setEvents(MessageMapping.toProto(answer.events()))
+                .setCallersFault(answer.callersFault())
+                .setUnknown(answer.unknown());
+        Optional.ofNullable(answer.failure()).ifPresent(out::setFailure);
+        return out.build();
+    }
+
+    private static Frame.Answer fromAnswer(Answer in) {
+        return new Frame.Answer(
+                in.getCall(),
+                in.getResult().toByteArray(),
+                MessageMapping.fromProto(in.getEvents()),
+                in.hasFailure() ? in.getFailure() : null,
+                in.getCallersFault(),
+                in.getUnknown());
+    }
+
+    private static Frame.Welcome fromWelcome(Welcome in) {
+        return new Frame.Welcome(
+                in.getGroup(),
+                in.getLeader(),
+                each(in.getStoresList(), FrameMapping::fromDefined),
+                each(in.getSubscriptionsList(), FrameMapping::fromSubscribed),
+                fromShared(in.getUsers()));
+    }
+
+    private static Defined toDefined(Frame.Defined defined) {
+        var out = Defined.newBuilder().setName(defined.name());
+        Optional.ofNullable(defined.settings()).ifPresent(settings -> out.setSettings(ModelMapping.toProto(settings)));
+        return out.build();
+    }
+
+    private static Frame.Defined fromDefined(Defined in) {
+        return new Frame.Defined(in.getName(), in.hasSettings() ? ModelMapping.fromProto(in.getSettings()) : null);
+    }
+
+    private static Subscribed toSubscribed(Frame.Subscribed subscribed) {
+        return Subscribed.newBuilder()
+                .setChannel(subscribed.channel())
+                .setSettings(ModelMapping.toProto(subscribed.settings()))
+                .setEnded(subscribed.ended())
+                .build();
+    }
+
+    private static Frame.Subscribed fromSubscribed(Subscribed in) {
+        return new Frame.Subscribed(in.getChannel(), ModelMapping.fromProto(in.getSettings()), in.getEnded());
+    }
+
+    private static Shared toShared(Frame.Shared shared) {
+        return Shared.newBuilder()
+                .setVersion(shared.version())
+                .addAllEntries(each(shared.entries(), ModelMapping::toProto))
+                .build();
+    }
+
+    private static Frame.Shared fromShared(Shared in) {
+        return new Frame.Shared(in.getVersion(), each(in.getEntriesList(), ModelMapping::fromProto));
+    }
+}

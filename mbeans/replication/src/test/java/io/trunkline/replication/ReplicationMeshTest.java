@@ -1,0 +1,82 @@
+package io.trunkline.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.trunkline.replication.internal.Announcement;
+import io.trunkline.replication.internal.Peer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.Logger;
+import org.jgroups.Address;
+import org.jgroups.util.Util;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A node takes a group only from what is passed on, and founds one only once that is complete. */
+class ReplicationMeshTest {
+    private final Address a = Util.createRandomAddress("A");
+    private final Address b = Util.createRandomAddress("B");
+    private final Logger log = Logger.getLogger(ReplicationMesh.class.getName());
+    private final List<String> logged = new ArrayList<>();
+    private List<Announcement> others;
+    private boolean complete;
+
+    private final ReplicationMesh.Speaker speaker =
+            new ReplicationMesh.Speaker(() -> announcementOf("A", 1), (heard, all) -> {
+                others = heard;
+                complete = all;
+            });
+
+    private static Announcement announcementOf(String name, int port) {
+        return new Announcement(new Peer("id-" + name, name, "127.0.0.1", port), List.of("A"), null);
+    }
+
+    @BeforeEach
+    void meet() {
+        log.setFilter(record -> logged.add(record.getLevel() + " " + record.getMessage()));
+        speaker.viewed(List.of(a, b));
+        speaker.heard(a, speaker.announcement());
+    }
+
+    @AfterEach
+    void restoreTheLog() {
+        log.setFilter(null);
+    }
+
+    @Test
+    void aMemberOfThisVersionIsPassedOn() {
+        speaker.heard(b, announcementOf("B", 2).encode());
+
+        assertThat(others).containsExactly(announcementOf("B", 2));
+        assertThat(complete).isTrue();
+        assertThat(logged).isEmpty();
+    }
+
+    @Test
+    void aMemberOfTheReleaseIsNamedOnceAndNoGroupIsTakenOrFoundedBesideIt() throws IOException {
+        speaker.heard(b, Release.bytes("announcement"));
+        speaker.heard(b, Release.bytes("announcement"));
+
+        assertThat(others).isEmpty();
+        assertThat(complete).isFalse();
+        assertThat(logged)
+                .containsExactly(
+                        "SEVERE Cannot share clustered stores with the node B: it speaks version 1 of the replication"
+                                + " protocol, and this node speaks version 3; stop all nodes, and start them again with the same release");
+
+        speaker.viewed(List.of(a));
+        assertThat(complete).isTrue();
+    }
+
+    @Test
+    void aMalformedAnnouncementLeavesItsSenderUnheard() {
+        for (byte[] bytes : List.of(new byte[0], new byte[] {3}, new byte[] {3, 10, 127, 1})) {
+            speaker.heard(b, bytes);
+            assertThat(others).isEmpty();
+            assertThat(complete).isFalse();
+        }
+        assertThat(logged).singleElement().asString().contains("node B: its announcement");
+    }
+}
