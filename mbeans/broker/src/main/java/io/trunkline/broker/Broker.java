@@ -5,11 +5,11 @@ import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.Declarations;
 import io.trunkline.broker.internal.FirstUse;
-import io.trunkline.broker.internal.Placement;
 import io.trunkline.broker.internal.RemoteStoreRecords;
 import io.trunkline.broker.internal.StoreOwnership;
 import io.trunkline.broker.internal.UnboundLinks;
 import io.trunkline.broker.internal.access.Access;
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.broker.internal.cluster.ClusteredDepot;
 import io.trunkline.broker.internal.cluster.Gateway;
@@ -17,7 +17,6 @@ import io.trunkline.broker.internal.cluster.Seat;
 import io.trunkline.broker.internal.jmx.ManagedStores;
 import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.jmx.StoreMonitor;
-import io.trunkline.broker.internal.state.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.journal.internal.FileJournal;
@@ -34,7 +33,9 @@ import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -265,12 +266,12 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     @Override
     public void createChannel(String name) {
-        stores().create(StoreSettings.defaults(name, Kind.CHANNEL, false), Placement.UNSTATED);
+        createStore(Kind.CHANNEL, name, Map.of(), Map.of());
     }
 
     @Override
     public void createChannel(String name, String type, String ttl, long capacity, String whenFull, String deadStore) {
-        createChannel(name, type, ttl, capacity, whenFull, deadStore, "", false);
+        createStore(Kind.CHANNEL, name, settings(type, ttl, capacity, whenFull, deadStore), Map.of());
     }
 
     @Override
@@ -283,7 +284,11 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             String deadStore,
             String keys,
             boolean merge) {
-        stores().create(channel(name, type, ttl, capacity, whenFull, deadStore, keys, merge), Placement.UNSTATED);
+        createStore(
+                Kind.CHANNEL,
+                name,
+                settings(type, ttl, capacity, whenFull, deadStore),
+                Map.of("keys", text(keys), "merge", merge));
     }
 
     @Override
@@ -297,34 +302,26 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             String keys,
             boolean merge,
             boolean clustered) {
-        stores().create(channel(name, type, ttl, capacity, whenFull, deadStore, keys, merge), Placement.of(clustered));
-    }
-
-    private static StoreSettings channel(
-            String name,
-            String type,
-            String ttl,
-            long capacity,
-            String whenFull,
-            String deadStore,
-            String keys,
-            boolean merge) {
-        StoreSettings settings = SettingsText.parse(
-                Kind.CHANNEL, name, type, ttl, capacity, whenFull, deadStore, StoreSettings.DEFAULT_DELIVERY_LIMIT);
-        return SettingsText.withKeys(settings, keys, merge);
+        createStore(
+                Kind.CHANNEL,
+                name,
+                settings(type, ttl, capacity, whenFull, deadStore),
+                Map.of("keys", text(keys), "merge", merge, "clustered", clustered));
     }
 
     @Override
     public void createQueue(String name) {
-        stores().create(StoreSettings.defaults(name, Kind.QUEUE, false), Placement.UNSTATED);
+        createStore(Kind.QUEUE, name, Map.of(), Map.of());
     }
 
     @Override
     public void createQueue(
             String name, String type, String ttl, long capacity, String whenFull, String deadStore, int deliveryLimit) {
-        stores().create(
-                        SettingsText.parse(Kind.QUEUE, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit),
-                        Placement.UNSTATED);
+        createStore(
+                Kind.QUEUE,
+                name,
+                settings(type, ttl, capacity, whenFull, deadStore),
+                Map.of("deliveryLimit", deliveryLimit));
     }
 
     @Override
@@ -337,9 +334,37 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             String deadStore,
             int deliveryLimit,
             boolean clustered) {
-        stores().create(
-                        SettingsText.parse(Kind.QUEUE, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit),
-                        Placement.of(clustered));
+        createStore(
+                Kind.QUEUE,
+                name,
+                settings(type, ttl, capacity, whenFull, deadStore),
+                Map.of("deliveryLimit", deliveryLimit, "clustered", clustered));
+    }
+
+    private void createStore(Kind kind, String name, Map<String, Object> settings, Map<String, Object> further) {
+        Map<String, Object> given = new HashMap<>(settings);
+        given.putAll(further);
+        stores().create(kind, name, SettingsText.forCreate(kind, name, given));
+    }
+
+    private static Map<String, Object> settings(
+            String type, String ttl, long capacity, String whenFull, String deadStore) {
+        return Map.of(
+                "type",
+                text(type),
+                "ttl",
+                text(ttl),
+                "capacity",
+                capacity,
+                "whenFull",
+                text(whenFull),
+                "deadStore",
+                text(deadStore));
+    }
+
+    /** A console may pass null for a field that was left empty. */
+    private static String text(@Nullable String given) {
+        return given == null ? "" : given;
     }
 
     @Override

@@ -1,15 +1,15 @@
 package io.trunkline.broker;
 
 import io.trunkline.broker.internal.AllStores;
-import io.trunkline.broker.internal.Placement;
-import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.admin.SettingsText;
+import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.mux.internal.jmx.ObjectNames;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -20,18 +20,10 @@ public abstract sealed class StoreDefinition extends DescribedMBean implements S
     private final Broker broker;
     private final Kind kind;
     private volatile String name = "";
-    private volatile String type = "";
-    private volatile String ttl = "";
-    private volatile long capacity;
-    private volatile String whenFull = "";
-    private volatile String maxBytes = "";
-    private volatile String redeliveryDelay = "";
-    private volatile String deadStore = "";
-    private volatile String keys = "";
-    private volatile boolean merge;
-    private volatile Placement placement = Placement.UNSTATED;
+    /** The attributes that have been set, by the names that {@link SettingsText} takes. */
+    private final Map<String, Object> given = new ConcurrentHashMap<>();
+
     private volatile boolean clustered;
-    private volatile int deliveryLimit = StoreSettings.DEFAULT_DELIVERY_LIMIT;
 
     StoreDefinition(Broker broker, Kind kind) {
         super(StoreDefinitionMBean.class);
@@ -60,11 +52,11 @@ public abstract sealed class StoreDefinition extends DescribedMBean implements S
      */
     @Override
     public void create() {
-        StoreSettings settings = settings();
+        StoreSpec spec = spec();
+        StoreSettings settings = spec.applyToDefaults(kind, name);
+        StoreSettings unlimited = spec.withoutLimits().applyToDefaults(kind, name);
         AllStores stores = broker.stores();
-        StoreSettings unlimited =
-                SettingsText.withKeys(SettingsText.parse(kind, name, type, "", 0, whenFull, "", 0), keys, merge);
-        broker.declarations().prepare(settings, placement, admin -> {
+        broker.declarations().prepare(settings, spec.placement(), admin -> {
             if (settings.namedDeadStore().isEmpty()) {
                 admin.define(settings);
             } else {
@@ -75,20 +67,24 @@ public abstract sealed class StoreDefinition extends DescribedMBean implements S
 
     @Override
     public void start() {
-        clustered = broker.declarations().define(settings(), placement);
+        StoreSpec spec = spec();
+        clustered = broker.declarations().define(spec.applyToDefaults(kind, name), spec.placement());
     }
 
-    private StoreSettings settings() {
+    private StoreSpec spec() {
         if (name.isEmpty()) {
             throw new IllegalArgumentException("the " + StoreSettings.word(kind)
                     + " has no name; set the attribute Name, or give the MBean's name a key 'name'");
         }
-        StoreSettings settings = SettingsText.withKeys(
-                SettingsText.parse(kind, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit), keys, merge);
-        Map<String, @Nullable String> further = new HashMap<>();
-        further.put("maxBytes", maxBytes);
-        further.put("redeliveryDelay", redeliveryDelay);
-        return SettingsText.with(settings, further);
+        return SettingsText.forCreate(kind, name, given);
+    }
+
+    private String text(String setting) {
+        return (String) given.getOrDefault(setting, "");
+    }
+
+    private void give(String setting, @Nullable Object value) {
+        given.put(setting, Objects.requireNonNullElse(value, ""));
     }
 
     @Override
@@ -103,102 +99,102 @@ public abstract sealed class StoreDefinition extends DescribedMBean implements S
 
     @Override
     public String getType() {
-        return type;
+        return text("type");
     }
 
     @Override
     public void setType(String type) {
-        this.type = type;
+        give("type", type);
     }
 
     @Override
     public String getTtl() {
-        return ttl;
+        return text("ttl");
     }
 
     @Override
     public void setTtl(String ttl) {
-        this.ttl = ttl;
+        give("ttl", ttl);
     }
 
     @Override
     public long getCapacity() {
-        return capacity;
+        return (long) given.getOrDefault("capacity", 0L);
     }
 
     @Override
     public void setCapacity(long capacity) {
-        this.capacity = capacity;
+        give("capacity", capacity);
     }
 
     @Override
     public String getMaxBytes() {
-        return maxBytes;
+        return text("maxBytes");
     }
 
     @Override
     public void setMaxBytes(String maxBytes) {
-        this.maxBytes = maxBytes;
+        give("maxBytes", maxBytes);
     }
 
     @Override
     public String getRedeliveryDelay() {
-        return redeliveryDelay;
+        return text("redeliveryDelay");
     }
 
     @Override
     public void setRedeliveryDelay(String redeliveryDelay) {
-        this.redeliveryDelay = redeliveryDelay;
+        give("redeliveryDelay", redeliveryDelay);
     }
 
     @Override
     public String getWhenFull() {
-        return whenFull;
+        return text("whenFull");
     }
 
     @Override
     public void setWhenFull(String whenFull) {
-        this.whenFull = whenFull;
+        give("whenFull", whenFull);
     }
 
     @Override
     public String getDeadStore() {
-        return deadStore;
+        return text("deadStore");
     }
 
     @Override
     public void setDeadStore(String deadStore) {
-        this.deadStore = deadStore;
+        give("deadStore", deadStore);
     }
 
     @Override
     public int getDeliveryLimit() {
-        return deliveryLimit;
+        return (int) given.getOrDefault("deliveryLimit", StoreSettings.DEFAULT_DELIVERY_LIMIT);
     }
 
     @Override
     public void setDeliveryLimit(int deliveryLimit) {
-        this.deliveryLimit = deliveryLimit;
+        give("deliveryLimit", deliveryLimit);
     }
 
     @Override
     public String getKeys() {
-        return keys;
+        return text("keys");
     }
 
     @Override
     public void setKeys(String keys) {
-        this.keys = keys;
+        give("keys", keys);
     }
 
     @Override
     public boolean isMerge() {
-        return merge;
+        return (boolean) given.getOrDefault("merge", false);
     }
 
     @Override
     public void setMerge(boolean merge) {
-        this.merge = merge;
+        give("merge", merge);
     }
 
     @Override
@@ -209,6 +205,6 @@ public abstract sealed class StoreDefinition extends DescribedMBean implements S
     @Override
     public void setClustered(boolean clustered) {
         this.clustered = clustered;
-        placement = Placement.of(clustered);
+        give(SettingsText.CLUSTERED, clustered);
     }
 }

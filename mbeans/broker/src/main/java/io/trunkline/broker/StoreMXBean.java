@@ -6,7 +6,10 @@ import io.trunkline.mux.jmx.Secret;
 import java.util.List;
 import java.util.Map;
 
-/** A store, as {@code trunkline:type=Channel,name=NAME} or {@code trunkline:type=Queue,name=NAME}. Counts begin at each start. */
+/**
+ * A store, as {@code trunkline:type=Channel,name=NAME} or {@code trunkline:type=Queue,name=NAME}. Counts begin at each
+ * start. Figures that are read in one request come from one snapshot.
+ */
 @Description("A channel, whose every subscriber gets each event, or a queue, of which one consumer does")
 public interface StoreMXBean {
     /**
@@ -15,6 +18,18 @@ public interface StoreMXBean {
      * @param backlog on a channel, the events that it has yet to get; on a queue, those that it holds
      */
     record ConsumerInfo(String client, long credit, long unsettled, long delivered, long backlog) {}
+
+    /** A durable or shared subscription, with the attributes of its {@link SubscriptionMXBean}. */
+    record SubscriptionInfo(
+            String channel,
+            String name,
+            String clientId,
+            boolean durable,
+            boolean shared,
+            String selector,
+            boolean noLocal,
+            long backlog,
+            int consumers) {}
 
     /**
      * A stored event. Text is cut at 4,096 characters, and bytes that are no text are shown in hexadecimal.
@@ -82,6 +97,9 @@ public interface StoreMXBean {
     @Description("A channel's durable and shared subscriptions, each of which is an MBean")
     int getSubscriptions();
 
+    @Description("Each durable or shared subscription with its backlog")
+    List<SubscriptionInfo> getSubscriptionDetails();
+
     @Description("The events stored, with those that consumers have not settled")
     long getDepth();
 
@@ -141,6 +159,9 @@ public interface StoreMXBean {
 
     @Description("Each consumer with its credit and backlog, the largest backlog first")
     List<ConsumerInfo> getConsumerDetails();
+
+    @Description("Why nothing is flowing, in plain words, as the operation diagnose says it")
+    String getDiagnosis();
 
     @Description("Removes all events, and returns their number")
     long purge();

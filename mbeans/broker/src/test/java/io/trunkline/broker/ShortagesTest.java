@@ -4,6 +4,7 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.messaging.internal.access.Caller;
@@ -142,7 +143,8 @@ class ShortagesTest {
     void aChannelOfFirstUseKeepsEventsOnceItIsToldWhatToKeep(String setting, String value) {
         broker.subscriber(topic("ticks"), 0).detach(false);
 
-        broker.catalog.update("ticks", Map.of(setting, value));
+        broker.catalog.update("ticks", old -> SettingsText.forUpdate(old, Map.of(setting, value))
+                .applyTo(old));
         broker.publish("ticks", "1");
         broker.pass(1_000);
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.FirstUse;
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.jmx.StoreMBeans;
-import io.trunkline.broker.internal.state.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
@@ -143,7 +143,7 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
             String[] parts = option.split("=");
             given.put(names.getOrDefault(parts[0], parts[0]), parts[0].equals("merge") ? "true" : parts[1]);
         }
-        return SettingsText.with(StoreSettings.defaults(name, kind, false), given);
+        return SettingsText.forCreate(kind, name, given).applyToDefaults(kind, name);
     }
 
     StoreMXBean queue(String name, String... options) {

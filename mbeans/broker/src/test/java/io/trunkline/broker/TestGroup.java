@@ -1,6 +1,7 @@
 package io.trunkline.broker;
 
 import static io.trunkline.broker.TestBroker.eventually;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import io.trunkline.broker.internal.cluster.Frame;
 import io.trunkline.broker.internal.cluster.FramePieces;
@@ -8,6 +9,7 @@ import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.cluster.Line;
 import io.trunkline.broker.internal.cluster.Reign;
 import io.trunkline.broker.internal.cluster.wire.Frames;
+import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.journal.internal.Changes;
 import io.trunkline.journal.internal.FileJournal;
 import io.trunkline.journal.internal.Journal;
@@ -96,11 +98,16 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
         volatile boolean losing;
 
         final Queue<Class<?>> passed = new ConcurrentLinkedQueue<>();
+        final Queue<String> storesAskedAbout = new ConcurrentLinkedQueue<>();
 
         @Override
         public synchronized void send(Frame frame) {
             if (!closed && !losing) {
                 passed.add(frame.getClass());
+                if (frame instanceof Frame.Call call) {
+                    storesAskedAbout.add(assertDoesNotThrow(() -> AdminRequest.parseFrom(call.request()))
+                            .getStore());
+                }
                 FramePieces.split(frame).forEachRemaining(it -> far.join().send(Frames.decode(Frames.encode(it))));
             }
         }
@@ -153,6 +160,11 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
     /** How many such frames the node has sent on its present line. */
     long count(RunningBroker node, Class<? extends Frame> kind) {
         return wires.get(node).passed.stream().filter(kind::equals).count();
+    }
+
+    /** How many requests about the store the node has sent on its present line. The alarms ask about no single store. */
+    long trips(RunningBroker node, String store) {
+        return wires.get(node).storesAskedAbout.stream().filter(store::equals).count();
     }
 
     /** Until its next line. */

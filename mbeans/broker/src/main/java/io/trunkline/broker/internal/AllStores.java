@@ -2,6 +2,10 @@ package io.trunkline.broker.internal;
 
 import static io.trunkline.broker.internal.state.StoreSettings.DEAD_SUFFIX;
 
+import io.trunkline.broker.internal.admin.CatalogAdmin;
+import io.trunkline.broker.internal.admin.Placement;
+import io.trunkline.broker.internal.admin.StoreAdmin;
+import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
@@ -136,27 +140,30 @@ public record AllStores(Catalog local, StoreAdmin localAdmin, Gateway cluster, S
         return name.endsWith(DEAD_SUFFIX) ? name.substring(0, name.length() - DEAD_SUFFIX.length()) : name;
     }
 
-    public void create(StoreSettings settings, Placement placement) {
-        boolean clustered = choosesCluster(settings, placement);
+    /** Chooses the store's side, and makes sure that no other node has its name. */
+    public void create(Kind kind, String name, StoreSpec spec) {
+        StoreSettings settings = spec.applyToDefaults(kind, name);
+        boolean clustered = choosesCluster(settings, spec.placement());
         check(settings, clustered);
         checkDefaultDeadStore(settings, clustered);
-        String name = settings.name();
         List<String> names =
                 withRelatives(name, !clustered || settings.deadStore().isEmpty());
-        if (find(name).isPresent()) {
-            admin(clustered).create(settings);
-        } else if (clustered) {
-            createUnless(ownership.locate(names), settings, true);
-        } else {
-            try {
-                createUnless(ownership.claim(names), settings, false);
-            } finally {
+        boolean isNew = find(name).isEmpty();
+        boolean claims = isNew && !clustered;
+        try {
+            if (isNew) {
+                refuseIfOwned(claims ? ownership.claim(names) : ownership.locate(names), settings, clustered);
+            }
+            admin(clustered).create(kind, name, spec);
+        } finally {
+            if (claims) {
                 ownership.endClaim(name);
             }
         }
     }
 
-    private void createUnless(CompletableFuture<Optional<Owner>> other, StoreSettings settings, boolean clustered) {
+    private static void refuseIfOwned(
+            CompletableFuture<Optional<Owner>> other, StoreSettings settings, boolean clustered) {
         Answers.await(other).ifPresent(owner -> {
             String remedy = owner.store().equals(settings.name())
                     ? "; use it through any node, delete it there, or choose another name"
@@ -166,7 +173,12 @@ public record AllStores(Catalog local, StoreAdmin localAdmin, Gateway cluster, S
             throw new IllegalStateException(settings.label() + " cannot be created, because " + owner.describe()
                     + (owner.reachable() ? remedy : ""));
         });
-        admin(clustered).create(settings);
+    }
+
+    public void update(StoreSettings store, StoreSpec spec) {
+        boolean clustered = isClustered(store.name());
+        check(spec.applyTo(store), clustered);
+        admin(clustered).update(store.name(), spec);
     }
 
     public void delete(Kind kind, String name) {
@@ -192,7 +204,7 @@ public record AllStores(Catalog local, StoreAdmin localAdmin, Gateway cluster, S
     }
 
     /** Refuses what would put one name, or a store and its dead event store, on both sides. */
-    public void check(StoreSettings settings, boolean clustered) {
+    private void check(StoreSettings settings, boolean clustered) {
         String label = settings.label();
         if (clustered && !cluster.isWanted()) {
             throw new IllegalStateException(

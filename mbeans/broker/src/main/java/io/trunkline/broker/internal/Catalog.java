@@ -1,7 +1,6 @@
 package io.trunkline.broker.internal;
 
 import io.trunkline.broker.internal.state.Restorer;
-import io.trunkline.broker.internal.state.SettingsText;
 import io.trunkline.broker.internal.state.StoreFormat;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
@@ -31,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 
 /** The stores of a running broker: their creation, their addresses and their deletion. Its changes block, one at a time. */
 public final class Catalog implements AutoCloseable {
@@ -45,6 +45,9 @@ public final class Catalog implements AutoCloseable {
 
     /** Keeps MBeans in step. */
     public interface Watcher {
+        /** Comes before any other call. */
+        default void watch(Catalog catalog) {}
+
         void added(Store store);
 
         void removed(Store store);
@@ -103,6 +106,7 @@ public final class Catalog implements AutoCloseable {
         }
         // They open only now, since an event that expired meanwhile needs its dead event store.
         succession.begin(clock.monotonicMillis());
+        watcher.watch(this);
         restored.forEach(subscriptions::restore);
         restored.forEach(this::open);
         depot = new BrokerDepot(this, switchboard, subscriptions);
@@ -219,15 +223,14 @@ public final class Catalog implements AutoCloseable {
         }
     }
 
-    /** Changes the settings that are given, as {@link SettingsText#with} names them, and no others. */
-    public synchronized StoreSettings update(String name, Map<String, ?> given) {
-        StoreSettings next = SettingsText.with(get(name).settings(), given);
+    /** No other change comes between reading the store's settings and giving it the new ones. */
+    public synchronized void update(String name, UnaryOperator<StoreSettings> edit) {
+        StoreSettings next = edit.apply(get(name).settings());
         if (surroundings.succession().isClustered() && !next.mayBeOnDisk()) {
             throw new IllegalArgumentException(
                     next.label() + " is clustered, and so needs the type persistent or mixed");
         }
         define(next);
-        return next;
     }
 
     public synchronized void delete(Kind kind, String name) {

@@ -1,5 +1,7 @@
 package io.trunkline.broker.internal;
 
+import io.trunkline.broker.internal.admin.Placement;
+import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;

@@ -79,6 +79,11 @@ public final class StoreOwnership implements Catalog.Watcher {
     }
 
     @Override
+    public void watch(Catalog catalog) {
+        next.watch(catalog);
+    }
+
+    @Override
     public void added(Store store) {
         if (!store.settings().isTemporary()) {
             synchronized (this) {

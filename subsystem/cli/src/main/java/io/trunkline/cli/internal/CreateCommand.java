@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.node.CommandException;
@@ -64,7 +64,7 @@ abstract class CreateCommand extends StoreCommand.Action {
     }
 
     private StoreSettings settings() {
-        return SettingsText.with(StoreSettings.defaults(name, kind(), false), given());
+        return SettingsText.forCreate(kind(), name, given()).applyToDefaults(kind(), name);
     }
 
     @Override
@@ -79,7 +79,7 @@ abstract class CreateCommand extends StoreCommand.Action {
     final void run(RemoteStores stores) throws CommandException {
         Map<String, String> given = given();
         if (clustered || local) {
-            given.put("clustered", Boolean.toString(clustered));
+            given.put(SettingsText.CLUSTERED, Boolean.toString(clustered));
         }
         boolean onVoters = stores.create(name, given);
         Terminal.out(label(name) + ": created, " + (onVoters ? "clustered" : "local to this node"));

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.base.internal.text.Durations;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ final class RetentionText {
             ends.add("newer events of its key replace it");
         }
         if (store.ttlMillis() != 0) {
-            ends.add("it is " + SettingsText.duration(store.ttlMillis()) + " old");
+            ends.add("it is " + Durations.format(store.ttlMillis()) + " old");
         }
         if (store.whenFull() == WhenFull.DROP_OLDEST && store.capacity() + store.maxBytes() != 0) {
             ends.add("newer events need its room");

@@ -1,7 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.state.SettingsText;
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.node.CommandException;
 import picocli.CommandLine.Command;
@@ -21,7 +20,7 @@ final class UpdateCommand extends StoreCommand.Action {
         if (settings.given().isEmpty()) {
             throw new IllegalArgumentException("no setting is given; name one, such as --ttl 1h");
         }
-        SettingsText.with(StoreSettings.defaults(name, kind(), false), settings.given());
+        SettingsText.forCreate(kind(), name, settings.given()).applyToDefaults(kind(), name);
     }
 
     @Override

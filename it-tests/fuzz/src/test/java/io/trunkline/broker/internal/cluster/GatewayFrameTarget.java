@@ -46,7 +46,7 @@ public final class GatewayFrameTarget implements Target {
                         new Frame.Deliver(1, List.of(new Delivery(7, 1_000, 0, 0, message))),
                         new Frame.Update(
                                 1, List.of(new Receipt(1, 0, WriteOutcome.refused(LinkError.invalid("no")))), 10),
-                        new Frame.Call(8, Office.values()[0], "prices", name, "purge", List.of(new byte[2])),
+                        new Frame.Call(8, new byte[2]),
                         new Frame.Welcome(
                                 "group",
                                 "A",

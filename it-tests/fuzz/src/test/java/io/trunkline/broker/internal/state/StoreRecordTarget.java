@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.fuzz.Target;
 import io.trunkline.journal.internal.Changes;
@@ -35,8 +36,9 @@ public final class StoreRecordTarget implements Target {
                         new StoreRecord.Remember(new MessageToken(1, 2), new Resends.FirstCopy(1, 0), true),
                         new StoreRecord.Count(1, Attempts.NONE.failed())),
                 journalOf(
-                        SettingsText.with(
-                                channel, Map.of("keys", keying.text(), "merge", keying.merge(), "capacity", 3)),
+                        SettingsText.forUpdate(
+                                        channel, Map.of("keys", keying.text(), "merge", keying.merge(), "capacity", 3))
+                                .applyTo(channel),
                         new StoreRecord.Subscribe(1, subscription, 0),
                         publish(Map.of("id", 1)),
                         publish(Map.of("id", 2)),

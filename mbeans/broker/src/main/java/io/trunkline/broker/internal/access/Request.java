@@ -1,9 +1,11 @@
 package io.trunkline.broker.internal.access;
 
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.messaging.internal.message.Content;
 import io.trunkline.messaging.internal.message.Message;
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,8 +14,7 @@ import java.util.Objects;
 final class Request {
     /** What a message can ask for, with the properties that it may have besides {@code operation} and {@code name}. */
     enum Operation {
-        CREATE(
-                "kind, type, ttl, capacity, maxBytes, whenFull, deadStore, deliveryLimit, redeliveryDelay, keys, merge, clustered"),
+        CREATE("kind, " + String.join(", ", SettingsText.NAMES) + ", " + SettingsText.CLUSTERED),
         DELETE(""),
         PURGE("from, to"),
         GRANT("user, host, rights"),
@@ -64,16 +65,16 @@ final class Request {
     }
 
     /** Of any numeric type, or as text, since some languages have only floating point. */
-    long number(String name, long usual, long most) {
+    long number(String name, long usual) {
         String text = text(name).strip();
         if (text.isEmpty()) {
             return usual;
         }
         String mistake = "property '" + name + "' is " + AccessText.quoted(text)
-                + ", and must be a whole number from 0 to " + most;
+                + ", and must be a whole number from 0 to " + Long.MAX_VALUE;
         try {
             long number = new BigDecimal(text).longValueExact();
-            if (number >= 0 && number <= most) {
+            if (number >= 0) {
                 return number;
             }
         } catch (NumberFormatException | ArithmeticException e) {
@@ -82,13 +83,10 @@ final class Request {
         throw new IllegalArgumentException(mistake);
     }
 
-    /** Whether it is the second of two words. The first is the default. */
-    boolean chooses(String name, String usual, String other) {
-        String text = text(name).strip();
-        if (!text.isEmpty() && !text.equalsIgnoreCase(usual) && !text.equalsIgnoreCase(other)) {
-            throw new IllegalArgumentException("property '" + name + "' is " + AccessText.quoted(text)
-                    + ", and must be " + usual + " or " + other);
-        }
-        return text.equalsIgnoreCase(other);
+    /** Those of the properties that are settings of a new store. */
+    Map<String, Object> storeSettings() {
+        Map<String, Object> settings = new HashMap<>(properties);
+        settings.keySet().removeIf(name -> !SettingsText.NAMES.contains(name) && !name.equals(SettingsText.CLUSTERED));
+        return settings;
     }
 }

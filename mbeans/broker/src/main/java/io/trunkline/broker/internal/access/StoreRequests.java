@@ -2,8 +2,8 @@ package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Placement;
-import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.admin.SettingsText;
+import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.messaging.internal.access.Caller;
@@ -62,24 +62,10 @@ final class StoreRequests {
                         ? Optional.empty()
                         : policy.refusal(caller, Right.PUBLISH, deadStore.strip()));
         if (refusal.isEmpty()) {
-            StoreSettings settings = SettingsText.parse(
-                    request.chooses("kind", "queue", "channel") ? Kind.CHANNEL : Kind.QUEUE,
-                    name,
-                    request.text("type"),
-                    request.text("ttl"),
-                    request.number("capacity", 0, Long.MAX_VALUE),
-                    request.text("whenFull"),
-                    deadStore,
-                    (int) request.number("deliveryLimit", StoreSettings.DEFAULT_DELIVERY_LIMIT, Integer.MAX_VALUE));
-            settings = SettingsText.with(
-                    settings,
-                    Map.of("maxBytes", request.text("maxBytes"), "redeliveryDelay", request.text("redeliveryDelay")));
-            stores.create(
-                    SettingsText.withKeys(settings, request.text("keys"), request.chooses("merge", "false", "true")),
-                    request.text("clustered").isBlank()
-                            ? Placement.UNSTATED
-                            : Placement.of(request.chooses("clustered", "false", "true")));
-            record(caller, "created", settings);
+            Kind kind = request.text("kind").isBlank() ? Kind.QUEUE : SettingsText.kind(request.text("kind"));
+            StoreSpec spec = SettingsText.forCreate(kind, name, request.storeSettings());
+            stores.create(kind, name, spec);
+            record(caller, "created", spec.applyToDefaults(kind, name));
         }
         return refusal;
     }
@@ -97,8 +83,8 @@ final class StoreRequests {
                     stores.whereElse(name).orElse("there is no channel or queue " + AccessText.quoted(name))));
         }
         if (purge) {
-            long from = request.number("from", 1, Long.MAX_VALUE);
-            long to = request.number("to", Long.MAX_VALUE, Long.MAX_VALUE);
+            long from = request.number("from", 1);
+            long to = request.number("to", Long.MAX_VALUE);
             if (from > to) {
                 throw new IllegalArgumentException("'from' is " + from + ", above 'to', " + to + "; swap them");
             }

@@ -2,9 +2,9 @@ package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Clerk;
-import io.trunkline.broker.internal.StoreAdmin;
 import io.trunkline.broker.internal.access.Ledger;
 import io.trunkline.broker.internal.access.SharedAccess;
+import io.trunkline.broker.internal.admin.StoreAdmin;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,21 +19,19 @@ final class Arrangements {
 
     private final Gateway gateway;
     private final Ledger ledger;
+    private final SharedAccess access;
     private final Clerk clerk = new Clerk("cluster-arrangements");
     private final Deque<Step> waiting = new ArrayDeque<>();
     private boolean made;
 
-    Arrangements(Gateway gateway, Ledger ledger) {
+    Arrangements(Gateway gateway, Ledger ledger, SharedAccess access) {
         this.gateway = gateway;
         this.ledger = ledger;
-    }
-
-    private SharedAccess access() {
-        return (SharedAccess) gateway.calls.proxy(Office.ACCESS, "", null);
+        this.access = access;
     }
 
     void expect() {
-        ledger.expect(access());
+        ledger.expect(access);
     }
 
     void whenLed(String label, Consumer<StoreAdmin> work) {
@@ -49,7 +47,7 @@ final class Arrangements {
     void make(String group, Runnable done, Runnable failed) {
         clerk.offer(() -> {
             try {
-                ledger.offerTo(group, access());
+                ledger.offerTo(group, access);
                 Answers.await(gateway.mirror().followUsers());
                 for (Step step = next(false); step != null; step = next(true)) {
                     run(step);

@@ -91,15 +91,8 @@ public sealed interface Frame {
     /** The gateway knows the outcome, and will not ask again. */
     record Forget(long transaction) implements Frame {}
 
-    /** Calls a method of the {@link Office} that the store and subscription choose. */
-    record Call(
-            long call,
-            Office office,
-            String store,
-            Attach.@Nullable SubscriptionName subscription,
-            String method,
-            List<byte[]> arguments)
-            implements Frame {}
+    /** The request is an {@code AdminRequest} of {@code admin.proto}. */
+    record Call(long call, byte[] request) implements Frame {}
 
     /** The {@link Answer} to this call has left the leader's memory. */
     record Received(long call) implements Frame {}
@@ -148,7 +141,7 @@ public sealed interface Frame {
     /** Is accepted if it is as was asked. */
     record Ended(long transaction, WriteOutcome outcome) implements Frame {}
 
-    /** A result that is a list of events comes as {@code events}. With a failure, the two flags choose the exception. */
+    /** The result is an {@code AdminResponse}, and the events are a peek's. With a failure, the two flags choose the exception. */
     record Answer(
             long call,
             byte[] result,

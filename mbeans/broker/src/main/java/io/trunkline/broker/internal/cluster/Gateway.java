@@ -2,9 +2,9 @@ package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Catalog;
-import io.trunkline.broker.internal.StoreAdmin;
 import io.trunkline.broker.internal.Subscriptions;
 import io.trunkline.broker.internal.access.Ledger;
+import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Client;
@@ -35,14 +35,15 @@ import org.jspecify.annotations.Nullable;
  * A node's way to the clustered stores, wherever their leader is. Its links outlive a line to the leader, and carry on over
  * the next. They, and the line, belong to one lane.
  */
-public final class Gateway implements Destination {
+public final class Gateway implements Destination, LeaderStatus {
     private static final System.Logger LOG = System.getLogger(Gateway.class.getName());
     private static final int PATIENCE_MILLIS = 3_000;
     private static final int TICK_MILLIS = 250;
 
     final Map<Long, SteadyLink> links = new LinkedHashMap<>();
     final Map<Long, SteadyTransaction> transactions = new HashMap<>();
-    final Calls calls = new Calls(this);
+    private final AdminCalls calls = new AdminCalls(this);
+    final RemoteStoreAdmin admin = new RemoteStoreAdmin(calls);
     final Random random = new SecureRandom();
     final PublishQueues publishQueues = new PublishQueues();
     final MemoryBudget memory;
@@ -115,7 +116,7 @@ public final class Gateway implements Destination {
         lane = node.lanes().next();
         memory = node.memory();
         mirror = new Mirror(this, local, node, ledger, watcher);
-        arrangements = new Arrangements(this, ledger);
+        arrangements = new Arrangements(this, ledger, new RemoteSharedAccess(calls));
         localSubscriptions = local.subscriptions();
         localSubscriptions.shareNamesWith(mirror::vacate);
     }
@@ -140,12 +141,12 @@ public final class Gateway implements Destination {
         obstacle = reason;
     }
 
-    /** Why clustered stores cannot be used through this node now, or nothing. */
+    @Override
     public String problem() {
         return ready || !wanted ? "" : obstacle.get();
     }
 
-    /** Its name, or nothing while there is no line to one. */
+    @Override
     public String leader() {
         return leader;
     }
@@ -160,7 +161,7 @@ public final class Gateway implements Destination {
     }
 
     public StoreAdmin admin() {
-        return (StoreAdmin) calls.proxy(Office.CATALOG, "", null);
+        return admin;
     }
 
     /** Runs the step now if there is a leader, and else as soon as there is, before any link opens. */

@@ -1,13 +1,12 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.StoreMXBean;
-import io.trunkline.broker.SubscriptionMXBean;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.Subscriptions;
 import io.trunkline.broker.internal.access.AccessEntry;
 import io.trunkline.broker.internal.access.Ledger;
+import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.messaging.internal.access.Caller;
@@ -26,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +37,13 @@ public final class Mirror {
 
     /** Keeps MBeans in step. */
     public interface Watcher {
-        void added(StoreSettings store, StoreMXBean bean);
+        void added(Supplier<StoreSettings> store, StoreAdmin admin, LeaderStatus cluster);
 
         void removed(StoreSettings store);
 
-        void added(String channel, SubscriptionSettings subscription, SubscriptionMXBean bean);
+        void added(String channel, Attach.SubscriptionName subscription, StoreAdmin admin);
 
-        void removed(String channel, SubscriptionSettings subscription);
+        void removed(String channel, Attach.SubscriptionName subscription);
     }
 
     private final Gateway gateway;
@@ -89,7 +89,7 @@ public final class Mirror {
         return Optional.ofNullable(subscriptions.get(wanted.name()))
                 .flatMap(old -> Subscriptions.conflict(old.settings(), wanted, request.caller())
                         .or(() -> node.guard().rules().refusal(request.caller(), Right.SUBSCRIBE, old.channel()))
-                        .or(() -> Optional.ofNullable(gateway.admin().unsubscribe(old.channel(), wanted.name()))));
+                        .or(() -> gateway.admin().unsubscribe(old.channel(), wanted.name())));
     }
 
     /** Runs the step after the news that has come so far. */
@@ -155,7 +155,7 @@ public final class Mirror {
         } else {
             shown.add(name);
             node.bind(name, gateway);
-            watcher.added(now, ClusteredStore.of(gateway, now));
+            watcher.added(() -> stores.getOrDefault(name, now), gateway.admin(), gateway);
         }
     }
 
@@ -169,11 +169,10 @@ public final class Mirror {
     private void subscribe(Attach.SubscriptionName name, Frame.@Nullable Subscribed now) {
         Frame.Subscribed before = now == null ? subscriptions.remove(name) : subscriptions.put(name, now);
         if (before != null && (now == null || !now.channel().equals(before.channel()))) {
-            watcher.removed(before.channel(), before.settings());
+            watcher.removed(before.channel(), name);
         }
         if (now != null && (before == null || !now.channel().equals(before.channel()))) {
-            watcher.added(now.channel(), now.settings(), (SubscriptionMXBean)
-                    gateway.calls.proxy(Office.SUBSCRIPTION, now.channel(), name));
+            watcher.added(now.channel(), name, gateway.admin());
         }
     }
 

@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.FirstUse;
+import io.trunkline.broker.internal.admin.CatalogAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
@@ -15,7 +16,6 @@ import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 
 /**
@@ -30,7 +30,7 @@ public final class Reign {
     final Backstage backstage;
     final Catalog catalog;
     final Verdicts verdicts;
-    final Offices offices;
+    final AdminCallDispatcher adminCalls;
     final LeaderReservations reservations;
     final TransactionReservations transactionMemory;
     private final String group;
@@ -61,7 +61,8 @@ public final class Reign {
         catalog.setAutoCreate(seat.gateway()::mayCreate);
         creating = new FirstUse(catalog, () -> true);
         refusing = new FirstUse(catalog, () -> false);
-        offices = new Offices(this, access);
+        adminCalls = new AdminCallDispatcher(
+                new CatalogAdmin(catalog), access, name -> catalog.find(name).ifPresent(this::review));
     }
 
     /** Returns the end that takes what the gateway sends. */
@@ -100,16 +101,12 @@ public final class Reign {
     }
 
     /** Due after anything that may have changed a store's settings. */
-    synchronized void review(Store store) {
+    private synchronized void review(Store store) {
         StoreSettings settings = store.settings();
         boolean current = catalog.find(settings.name()).filter(store::equals).isPresent();
         if (current && !settings.equals(stores.replace(settings.name(), settings))) {
             announce(new Frame.Defined(settings.name(), settings));
         }
-    }
-
-    synchronized Optional<SubscriptionSettings> subscription(Attach.SubscriptionName name) {
-        return Optional.ofNullable(subscriptions.get(name)).map(Frame.Subscribed::settings);
     }
 
     /** From now on no gateway hears anything: what is pending may still be committed, so it has not failed. */
@@ -122,7 +119,7 @@ public final class Reign {
     public void close() {
         creating.close();
         refusing.close();
-        offices.close();
+        adminCalls.close();
         try {
             catalog.close();
         } catch (IOException | IllegalStateException e) {

@@ -107,7 +107,7 @@ final class Session implements Line {
         } else if (frame instanceof Frame.Forget forget) {
             reign.verdicts.forget(forget.transaction());
         } else if (frame instanceof Frame.Call call) {
-            reign.offices.call(call, answer -> tell(gatewayMemory.hold(answer)));
+            reign.adminCalls.dispatch(call, answer -> tell(gatewayMemory.hold(answer)));
         } else if (frame instanceof Frame.Received received) {
             gatewayMemory.received(received.call());
         } else if (frame instanceof Frame.Unwritten unwritten) {

@@ -14,8 +14,6 @@ import io.trunkline.messaging.internal.link.Subscriber.Outcome;
 import io.trunkline.messaging.internal.link.Subscriber.Settlement;
 import io.trunkline.messaging.internal.link.Transaction;
 import io.trunkline.messaging.internal.link.WriteOutcome;
-import java.lang.reflect.Method;
-import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -346,11 +344,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
         if (membership == null) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
-        Method method = Office.CATALOG.method("unsubscribe", 2);
-        return gone.thenCompose(unused -> gateway.calls.call(
-                        Office.CATALOG, "", null, method, new Object[] {request.address(), membership.name()}))
-                .thenApply(answer -> Optional.ofNullable(
-                        (LinkError) Codec.decode(LinkError.class, ByteBuffer.wrap(answer.result()))))
+        return gone.thenCompose(unused -> gateway.admin.unsubscribeAsync(request.address(), membership.name()))
                 .exceptionally(failure -> Optional.of(LinkError.internal(
                         String.valueOf(requireNonNull(failure.getCause()).getMessage()))));
     }

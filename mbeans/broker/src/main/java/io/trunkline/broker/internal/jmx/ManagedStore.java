@@ -1,62 +1,135 @@
 package io.trunkline.broker.internal.jmx;
 
 import io.trunkline.broker.StoreMXBean;
-import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.admin.StoreAdmin;
+import io.trunkline.broker.internal.admin.StoreSnapshot;
+import io.trunkline.broker.internal.admin.StoreSpec;
+import io.trunkline.broker.internal.cluster.LeaderStatus;
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.store.Inspection;
 import io.trunkline.broker.internal.store.Loss;
-import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreFigures;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.message.Stamp;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import javax.management.DynamicMBean;
+import org.jspecify.annotations.Nullable;
 
-/** A store as its MBean. Every figure is asked of the store's lane. */
-final class ManagedStore extends ManagedSettings implements StoreMXBean {
+/**
+ * A local or clustered store as its MBean. It knows the settings without asking, so they can be read while there is no
+ * leader.
+ *
+ * @param cluster null for a local store
+ * @param taken the snapshot that answers for all figures; null if each takes its own
+ */
+record ManagedStore(
+        StoreAdmin admin,
+        Supplier<StoreSettings> settings,
+        @Nullable LeaderStatus cluster,
+        @Nullable Supplier<StoreSnapshot> taken)
+        implements StoreMXBean {
+    static DynamicMBean mbean(StoreAdmin admin, Supplier<StoreSettings> settings, @Nullable LeaderStatus cluster) {
+        var live = new ManagedStore(admin, settings, cluster, null);
+        return new SnapshotMBean<>(live, StoreMXBean.class, live::withSnapshotFor);
+    }
 
-    private static final Stamp OPERATOR = new Stamp(Caller.ADMIN);
+    private StoreMXBean withSnapshotFor(List<String> attributes) {
+        boolean detailed = attributes.contains("Diagnosis") || attributes.contains("SubscriptionDetails");
+        return new ManagedStore(admin, settings, cluster, SnapshotMBean.readOnce(() -> snapshot(detailed)));
+    }
 
-    private final Store store;
+    private StoreSnapshot snapshot(boolean detailed) {
+        return taken == null ? admin.snapshot(getName(), detailed) : taken.get();
+    }
 
-    ManagedStore(Store store) {
-        this.store = store;
+    private StoreFigures figures() {
+        return snapshot(false).figures();
     }
 
     @Override
-    protected StoreSettings settings() {
-        return store.settings();
+    public String getName() {
+        return settings.get().name();
+    }
+
+    @Override
+    public String getType() {
+        return StoreSettings.word(settings.get().type());
+    }
+
+    @Override
+    public long getTtlMillis() {
+        return settings.get().ttlMillis();
+    }
+
+    @Override
+    public long getCapacity() {
+        return settings.get().capacity();
+    }
+
+    @Override
+    public long getMaxBytes() {
+        return settings.get().maxBytes();
+    }
+
+    @Override
+    public String getRedeliveryDelay() {
+        return settings.get().redeliveryDelay().text();
+    }
+
+    @Override
+    public String getWhenFull() {
+        return StoreSettings.word(settings.get().whenFull());
+    }
+
+    @Override
+    public String getDeadStore() {
+        return settings.get().effectiveDeadStore().orElse("");
+    }
+
+    @Override
+    public int getDeliveryLimit() {
+        return settings.get().deliveryLimit();
+    }
+
+    @Override
+    public boolean isAutoCreated() {
+        return settings.get().autoCreated();
+    }
+
+    @Override
+    public String getKeys() {
+        return settings.get().keying().text();
+    }
+
+    @Override
+    public boolean isMerge() {
+        return settings.get().keying().merge();
+    }
+
+    @Override
+    public void setTtlMillis(long millis) {
+        admin.update(getName(), StoreSpec.ofTtlMillis(millis));
+    }
+
+    @Override
+    public void setCapacity(long events) {
+        admin.update(getName(), StoreSpec.ofCapacity(events));
     }
 
     @Override
     public boolean isClustered() {
-        return false;
+        return cluster != null;
     }
 
     @Override
     public String getLeader() {
-        return "";
+        return cluster == null ? "" : cluster.leader();
     }
 
     @Override
     public long getRepeated() {
         return figures().repeated();
-    }
-
-    private StoreFigures figures() {
-        return Answers.await(store.figures());
-    }
-
-    @Override
-    public void setTtlMillis(long millis) {
-        Answers.await(store.define(it -> SettingsText.with(it, Map.of("ttl", millis))));
-    }
-
-    @Override
-    public void setCapacity(long events) {
-        Answers.await(store.define(it -> SettingsText.with(it, Map.of("capacity", events))));
     }
 
     @Override
@@ -169,11 +242,7 @@ final class ManagedStore extends ManagedSettings implements StoreMXBean {
 
     @Override
     public long purge(long firstId, long lastId) {
-        if (firstId > lastId) {
-            throw new IllegalArgumentException(
-                    "the range from " + firstId + " to " + lastId + " is empty; give the lower id first");
-        }
-        return Answers.await(store.purge(firstId, lastId));
+        return admin.purge(getName(), firstId, lastId);
     }
 
     @Override
@@ -183,10 +252,7 @@ final class ManagedStore extends ManagedSettings implements StoreMXBean {
 
     @Override
     public List<EventInfo> peek(long afterId, int count) {
-        Inspection.checkPeekCount(count);
-        return Answers.await(new Inspection(store).peek(Caller.ADMIN, afterId, count)).stream()
-                .map(EventText::describe)
-                .toList();
+        return admin.peekAsText(getName(), afterId, count);
     }
 
     @Override
@@ -200,13 +266,18 @@ final class ManagedStore extends ManagedSettings implements StoreMXBean {
     }
 
     @Override
+    public List<SubscriptionInfo> getSubscriptionDetails() {
+        return snapshot(true).subscriptions();
+    }
+
+    @Override
     public EventInfo value(String value) {
         return value("", value);
     }
 
     @Override
     public EventInfo value(String key, String value) {
-        return EventText.describe(Answers.await(new Inspection(store).value(key, value)));
+        return admin.value(getName(), key, value);
     }
 
     @Override
@@ -216,11 +287,28 @@ final class ManagedStore extends ManagedSettings implements StoreMXBean {
 
     @Override
     public boolean deleteKey(String key, String value) {
-        return Answers.await(new Inspection(store).deleteKey(key, value, OPERATOR));
+        return admin.deleteKey(getName(), key, value);
     }
 
     @Override
     public String diagnose() {
-        return Answers.await(store.diagnose());
+        return getDiagnosis();
+    }
+
+    @Override
+    public String getDiagnosis() {
+        try {
+            return withoutLeader().orElseGet(() -> snapshot(true).diagnosis());
+        } catch (IllegalStateException e) {
+            return withoutLeader().orElseThrow(() -> e);
+        }
+    }
+
+    private Optional<String> withoutLeader() {
+        return Optional.ofNullable(cluster)
+                .map(LeaderStatus::problem)
+                .filter(problem -> !problem.isEmpty())
+                .map(problem ->
+                        settings.get().label() + " accepts and delivers nothing through this node, because " + problem);
     }
 }

@@ -5,9 +5,9 @@ import io.trunkline.broker.PublishOptions;
 import io.trunkline.broker.StoresMXBean;
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Placement;
-import io.trunkline.broker.internal.state.SettingsText;
+import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -77,18 +77,14 @@ public final class ManagedStores implements StoresMXBean {
     }
 
     private void update(String name, Map<String, String> given) {
-        stores.check(SettingsText.with(store(name), given), stores.isClustered(name));
-        stores.admin(name).update(name, given);
+        StoreSettings store = store(name);
+        stores.update(store, SettingsText.forUpdate(store, given));
     }
 
     @Override
     public void create(String kind, String name, String[] settings) {
-        Map<String, String> given = pairs(settings);
-        String clustered = text(given.remove("clustered"));
-        StoreSettings usual = StoreSettings.defaults(text(name), SettingsText.kind(text(kind)), false);
-        stores.create(
-                SettingsText.with(usual, given),
-                clustered.isBlank() ? Placement.UNSTATED : Placement.of(SettingsText.truth("clustered", clustered)));
+        Kind chosen = SettingsText.kind(text(kind));
+        stores.create(chosen, text(name), SettingsText.forCreate(chosen, text(name), pairs(settings)));
     }
 
     private static Map<String, String> pairs(String @Nullable [] settings) {

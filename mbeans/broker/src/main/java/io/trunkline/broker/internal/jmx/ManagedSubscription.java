@@ -1,60 +1,71 @@
 package io.trunkline.broker.internal.jmx;
 
+import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
 import io.trunkline.broker.SubscriptionMXBean;
-import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
-import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.internal.admin.StoreAdmin;
+import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
+import java.util.function.Supplier;
+import javax.management.DynamicMBean;
 
-/** A subscription as its MBean. */
-record ManagedSubscription(Store channel, SubscriptionSettings settings) implements SubscriptionMXBean {
+/** A local or clustered subscription as its MBean. */
+record ManagedSubscription(StoreAdmin admin, String channel, SubscriptionName name, Supplier<SubscriptionInfo> info)
+        implements SubscriptionMXBean {
+    static DynamicMBean mbean(StoreAdmin admin, String channel, SubscriptionName name) {
+        Supplier<SubscriptionInfo> info = () -> admin.subscription(channel, name);
+        return new SnapshotMBean<>(
+                new ManagedSubscription(admin, channel, name, info),
+                SubscriptionMXBean.class,
+                attributes -> new ManagedSubscription(admin, channel, name, SnapshotMBean.readOnce(info)));
+    }
+
     @Override
     public String getName() {
-        return settings.name().name();
+        return name.name();
     }
 
     @Override
     public String getClientId() {
-        return settings.name().container();
+        return name.container();
     }
 
     @Override
     public String getChannel() {
-        return channel.settings().name();
+        return channel;
     }
 
     @Override
     public boolean isDurable() {
-        return settings.name().durable();
+        return name.durable();
     }
 
     @Override
     public boolean isShared() {
-        return settings.shared();
+        return info.get().shared();
     }
 
     @Override
     public String getSelector() {
-        return settings.selectorText();
+        return info.get().selector();
     }
 
     @Override
     public boolean isNoLocal() {
-        return settings.noLocal();
+        return info.get().noLocal();
     }
 
     @Override
     public long getBacklog() {
-        return Answers.await(channel.feeds.figures(settings.name())).backlog();
+        return info.get().backlog();
     }
 
     @Override
     public int getConsumers() {
-        return Answers.await(channel.feeds.figures(settings.name())).consumers().size();
+        return info.get().consumers();
     }
 
     @Override
     public void unsubscribe() {
-        Answers.await(channel.feeds.unsubscribe(settings.name())).ifPresent(refusal -> {
+        admin.unsubscribe(channel, name).ifPresent(refusal -> {
             throw new IllegalStateException(refusal.description());
         });
     }

@@ -1,16 +1,19 @@
 package io.trunkline.broker.internal.jmx;
 
-import io.trunkline.broker.StoreMXBean;
-import io.trunkline.broker.SubscriptionMXBean;
+import static java.util.Objects.requireNonNull;
+
 import io.trunkline.broker.internal.Catalog;
+import io.trunkline.broker.internal.admin.CatalogAdmin;
+import io.trunkline.broker.internal.admin.StoreAdmin;
+import io.trunkline.broker.internal.cluster.LeaderStatus;
 import io.trunkline.broker.internal.cluster.Mirror;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.mux.internal.jmx.OwnMBeans;
+import java.util.function.Supplier;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,7 @@ public final class StoreMBeans implements Catalog.Watcher, Mirror.Watcher {
     private static final String TYPE = "trunkline:type=";
 
     private final OwnMBeans beans;
+    private volatile @Nullable StoreAdmin local;
 
     /** Without a server it does nothing. */
     public StoreMBeans(@Nullable MBeanServer server) {
@@ -31,31 +35,26 @@ public final class StoreMBeans implements Catalog.Watcher, Mirror.Watcher {
                 TYPE + (settings.isQueue() ? "Queue" : "Channel") + ",name=" + ObjectNames.value(settings.name()));
     }
 
-    private static ObjectName nameOf(String channel, SubscriptionSettings subscription) {
-        Attach.SubscriptionName name = subscription.name();
+    private static ObjectName nameOf(String channel, SubscriptionName name) {
         return ObjectNames.of(TYPE + "Subscription,channel=" + ObjectNames.value(channel)
                 + (name.container().isEmpty() ? "" : ",client=" + ObjectNames.value(name.container()))
                 + ",name=" + ObjectNames.value(name.name())
                 + (name.durable() ? "" : ",durable=false"));
     }
 
-    /** For a call from another node. */
-    public static StoreMXBean of(Store store) {
-        return new ManagedStore(store);
-    }
-
-    public static SubscriptionMXBean of(Store channel, SubscriptionSettings subscription) {
-        return new ManagedSubscription(channel, subscription);
+    @Override
+    public void watch(Catalog catalog) {
+        local = new CatalogAdmin(catalog);
     }
 
     @Override
     public void added(Store store) {
-        added(store.settings(), of(store));
+        beans.register(nameOf(store.settings()), ManagedStore.mbean(requireNonNull(local), store::settings, null));
     }
 
     @Override
-    public void added(StoreSettings store, StoreMXBean bean) {
-        beans.register(nameOf(store), new DescribedMBean(bean, StoreMXBean.class));
+    public void added(Supplier<StoreSettings> store, StoreAdmin admin, LeaderStatus cluster) {
+        beans.register(nameOf(store.get()), ManagedStore.mbean(admin, store, cluster));
     }
 
     @Override
@@ -70,21 +69,21 @@ public final class StoreMBeans implements Catalog.Watcher, Mirror.Watcher {
 
     @Override
     public void added(Store channel, SubscriptionSettings subscription) {
-        added(channel.settings().name(), subscription, of(channel, subscription));
+        added(channel.settings().name(), subscription.name(), requireNonNull(local));
     }
 
     @Override
-    public void added(String channel, SubscriptionSettings subscription, SubscriptionMXBean bean) {
-        beans.register(nameOf(channel, subscription), new DescribedMBean(bean, SubscriptionMXBean.class));
+    public void added(String channel, SubscriptionName subscription, StoreAdmin admin) {
+        beans.register(nameOf(channel, subscription), ManagedSubscription.mbean(admin, channel, subscription));
     }
 
     @Override
     public void removed(Store channel, SubscriptionSettings subscription) {
-        removed(channel.settings().name(), subscription);
+        removed(channel.settings().name(), subscription.name());
     }
 
     @Override
-    public void removed(String channel, SubscriptionSettings subscription) {
+    public void removed(String channel, SubscriptionName subscription) {
         beans.unregister(nameOf(channel, subscription));
     }
 }

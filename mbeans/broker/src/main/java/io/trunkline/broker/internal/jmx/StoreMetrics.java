@@ -1,7 +1,8 @@
 package io.trunkline.broker.internal.jmx;
 
+import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
 import io.trunkline.broker.internal.AllStores;
-import io.trunkline.broker.internal.StoreAdmin;
+import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.store.LinkFigures;
 import io.trunkline.broker.internal.store.StoreFigures;
@@ -40,8 +41,9 @@ final class StoreMetrics implements StoreMetricsMXBean {
     public List<SubscriptionRow> readSubscriptions() {
         return Stream.concat(
                         stores.localAdmin().subscriptions().stream(),
-                        stores.fromLeader(StoreAdmin::subscriptions, List.<SubscriptionRow>of()).stream()
+                        stores.fromLeader(StoreAdmin::subscriptions, List.<SubscriptionInfo>of()).stream()
                                 .filter(it -> stores.isClustered(it.channel())))
+                .map(it -> new SubscriptionRow(it.channel(), it.clientId(), it.name(), it.durable(), it.backlog()))
                 .toList();
     }
 

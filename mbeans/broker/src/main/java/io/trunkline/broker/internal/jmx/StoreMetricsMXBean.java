@@ -4,7 +4,7 @@ import io.trunkline.mux.jmx.Description;
 import io.trunkline.mux.jmx.ReadOnly;
 import java.util.List;
 
-/** All stores' figures at once, as {@code trunkline:type=StoreMetrics}. Asking each MBean costs a hand-off a figure. */
+/** All stores' figures at once, as {@code trunkline:type=StoreMetrics}. Asking each MBean costs a hand-off a store. */
 @Description("Reads the figures of all stores and subscriptions in one call, for monitoring")
 public interface StoreMetricsMXBean {
     String NAME = "trunkline:type=StoreMetrics";

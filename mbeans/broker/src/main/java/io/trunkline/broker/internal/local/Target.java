@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.local;
 
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.StoreAdmin;
 import io.trunkline.broker.internal.StoreLocator.Elsewhere;
 import io.trunkline.broker.internal.StoreLocator.Here;
 import io.trunkline.broker.internal.StoreLocator.Location;
+import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.messaging.internal.link.Attach;
@@ -68,7 +68,7 @@ public record Target(
         }
         boolean clustered = all.goesToCluster(firstUse.name());
         if (!clustered || all.cluster().problem().isEmpty()) {
-            all.admin(clustered).figures(firstUse.name());
+            all.admin(clustered).snapshot(firstUse.name(), false);
         }
     }
 

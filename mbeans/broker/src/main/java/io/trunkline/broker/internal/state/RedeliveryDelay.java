@@ -1,5 +1,7 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.base.internal.text.Durations;
+
 /** How long an event waits after a delivery that failed. Two retries come at once, and then the wait doubles. */
 public record RedeliveryDelay(long minMillis, long maxMillis) {
     public static final RedeliveryDelay DEFAULT = new RedeliveryDelay(500, 30_000);
@@ -28,6 +30,6 @@ public record RedeliveryDelay(long minMillis, long maxMillis) {
 
     /** As users write it, such as {@code 500ms:30s}. */
     public String text() {
-        return SettingsText.duration(minMillis) + ":" + SettingsText.duration(maxMillis);
+        return Durations.format(minMillis) + ":" + Durations.format(maxMillis);
     }
 }

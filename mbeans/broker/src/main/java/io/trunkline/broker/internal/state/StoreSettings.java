@@ -38,7 +38,7 @@ public record StoreSettings(
     public static final String DEAD_SUFFIX = "/dead";
 
     /** No store can have this name. */
-    static final String NO_DEAD_STORE = "?";
+    public static final String NO_DEAD_STORE = "?";
 
     private static final long LONGEST_TTL_MILLIS = Duration.ofDays(36_500).toMillis();
 

@@ -17,14 +17,14 @@ final class Diagnosis {
     private final StoreFigures figures;
     private final List<String> findings = new ArrayList<>();
 
-    private Diagnosis(Store store) {
+    private Diagnosis(Store store, StoreFigures figures) {
         this.store = store;
         settings = store.settings();
-        figures = StoreFigures.of(store);
+        this.figures = figures;
     }
 
-    static String of(Store store) {
-        var diagnosis = new Diagnosis(store);
+    static String of(Store store, StoreFigures figures) {
+        var diagnosis = new Diagnosis(store, figures);
         diagnosis.wayIn();
         diagnosis.wayOut();
         diagnosis.losses();

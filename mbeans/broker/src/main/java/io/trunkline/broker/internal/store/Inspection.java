@@ -23,6 +23,17 @@ public record Inspection(Store store) {
     private static final long MEMORY_WAIT_MILLIS = 10_000;
     private static final long RETRY_MILLIS = 50;
 
+    /** All that an operator sees of a store, from one turn. */
+    public record Report(StoreFigures figures, String diagnosis, List<Feeds.Figures> subscriptions) {}
+
+    public CompletableFuture<Report> report() {
+        return store.ask(answer -> {
+            StoreFigures figures = StoreFigures.of(store);
+            answer.complete(new Report(
+                    figures, Diagnosis.of(store, figures), store.feeds.all().toList()));
+        });
+    }
+
     public static void checkPeekCount(int count) {
         if (count < 1 || count > MOST_PEEKED) {
             throw new IllegalArgumentException("a peek at " + count + " events is refused; ask for 1 to " + MOST_PEEKED

@@ -387,10 +387,6 @@ public final class Store implements Destination, Executor {
         return ask(answer -> answer.complete(StoreFigures.of(this)));
     }
 
-    public CompletableFuture<String> diagnose() {
-        return ask(answer -> answer.complete(Diagnosis.of(this)));
-    }
-
     /** Closes the links, and completes with the store's last changes, which the caller commits. */
     public CompletableFuture<Changes> close(LinkError reason, boolean delete) {
         return this.<Changes>ask(answer -> answer.complete(closeNow(reason, delete)))

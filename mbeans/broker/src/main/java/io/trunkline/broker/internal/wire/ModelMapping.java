@@ -68,11 +68,7 @@ public final class ModelMapping {
                 .setMaxRedeliveryMillis(settings.redeliveryDelay().maxMillis())
                 .setAutoCreated(settings.autoCreated())
                 .setMerge(settings.keying().merge());
-        for (Keying.Key key : settings.keying().keys()) {
-            proto.addKeys(ModelProto.StoreSettings.Key.newBuilder()
-                    .setName(key.name())
-                    .setDepth(key.depth()));
-        }
+        proto.addAllKeys(each(settings.keying().keys(), ModelMapping::toProto));
         Optional.ofNullable(settings.owner()).ifPresent(proto::setOwner);
         return proto.build();
     }
@@ -90,10 +86,19 @@ public final class ModelMapping {
                 proto.getDeliveryLimit(),
                 new RedeliveryDelay(proto.getMinRedeliveryMillis(), proto.getMaxRedeliveryMillis()),
                 proto.getAutoCreated(),
-                new Keying(
-                        each(proto.getKeysList(), key -> new Keying.Key(key.getName(), key.getDepth())),
-                        proto.getMerge()),
+                new Keying(each(proto.getKeysList(), ModelMapping::fromProto), proto.getMerge()),
                 proto.hasOwner() ? proto.getOwner() : null);
+    }
+
+    static ModelProto.StoreSettings.Key toProto(Keying.Key key) {
+        return ModelProto.StoreSettings.Key.newBuilder()
+                .setName(key.name())
+                .setDepth(key.depth())
+                .build();
+    }
+
+    static Keying.Key fromProto(ModelProto.StoreSettings.Key proto) {
+        return new Keying.Key(proto.getName(), proto.getDepth());
     }
 
     public static ModelProto.SubscriptionName toProto(SubscriptionName name) {

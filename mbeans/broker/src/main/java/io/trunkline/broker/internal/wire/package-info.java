@@ -1,4 +1,4 @@
-/** Converts the broker's settings, names and errors to and from the protobuf messages that nodes send each other. */
+/** Converts the broker's settings, figures, names and errors to and from the protobuf messages that nodes send each other. */
 @NullMarked
 package io.trunkline.broker.internal.wire;
 

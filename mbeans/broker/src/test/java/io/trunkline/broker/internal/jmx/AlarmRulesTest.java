@@ -2,8 +2,8 @@ package io.trunkline.broker.internal.jmx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.jmx.AlarmRules.Alarm;
-import io.trunkline.broker.internal.state.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Loss;
@@ -15,8 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class AlarmRulesTest {
     private final AlarmRules rules = new AlarmRules();
-    private StoreSettings store =
-            SettingsText.with(StoreSettings.defaults("s", Kind.QUEUE, false), Map.of("capacity", 100));
+    private StoreSettings store = StoreSpec.ofCapacity(100).applyToDefaults(Kind.QUEUE, "s");
     private long unconsumedMillis;
     private long waiting;
     private long refused;
@@ -65,7 +64,7 @@ class AlarmRulesTest {
 
     @Test
     void channelThatTurnsOverIsNoAlarm() {
-        store = SettingsText.with(StoreSettings.defaults("s", Kind.CHANNEL, false), Map.of("capacity", 100));
+        store = StoreSpec.ofCapacity(100).applyToDefaults(Kind.CHANNEL, "s");
         lost = Map.of(Loss.CAPACITY, 5L, Loss.EXPIRED, 5L);
 
         assertThat(at(0, 100)).isEmpty();

@@ -58,8 +58,8 @@ public class DescribedMBean extends StandardMBean {
                 : new DescribedMBean(management, implementation);
     }
 
-    /** A subclass may have constructors, notifications or descriptions of its own. */
-    private boolean sharesInfo() {
+    /** A subclass may have constructors, notifications or descriptions of its own. One that has none can say so here. */
+    protected boolean sharesInfo() {
         return getClass() == DescribedMBean.class && JMX.isMXBeanInterface(getMBeanInterface());
     }
 

@@ -47,7 +47,7 @@ public final class NodeClient implements AutoCloseable {
     private final Closeable connection;
     private final MBeanServerConnection server;
 
-    private NodeClient(Closeable connection, MBeanServerConnection server) {
+    NodeClient(Closeable connection, MBeanServerConnection server) {
         this.connection = connection;
         this.server = server;
     }

@@ -59,7 +59,9 @@ public record RemoteStores(NodeClient node, Kind kind) {
             "DurableInMemory",
             "Publishers",
             "Consumers",
-            "ConsumerDetails");
+            "ConsumerDetails",
+            "SubscriptionDetails",
+            "Diagnosis");
 
     /** The stores of whichever kind has this name. */
     public static RemoteStores holding(NodeClient node, String name) throws CommandException {
@@ -108,7 +110,7 @@ public record RemoteStores(NodeClient node, Kind kind) {
     /** Returns whether it is clustered. */
     public boolean create(String name, Map<String, String> settings) throws CommandException {
         node.invoke(StoresMXBean.NAME, "create", StoreSettings.word(kind), name, pairs(settings));
-        return Objects.equals(read(node, mbean(name), List.of("Clustered")).get("clustered"), true);
+        return Objects.equals(node.get(mbean(name).toString(), "Clustered"), true);
     }
 
     public void update(String name, Map<String, String> settings) throws CommandException {
@@ -148,16 +150,18 @@ public record RemoteStores(NodeClient node, Kind kind) {
         return rows;
     }
 
+    /** Reads it all in one request, which is one snapshot and one trip to the leader. */
     public Map<String, Object> show(String name) throws CommandException {
         ObjectName mbean = existing(name);
         Map<String, Object> values = read(node, mbean, DETAILS);
         if (kind == Kind.QUEUE) {
-            values.keySet().removeAll(List.of("keys", "merge", "liveKeys", "subscriptions"));
+            values.keySet().removeAll(List.of("keys", "merge", "liveKeys", "subscriptions", "subscriptionDetails"));
         }
-        if (values.get("subscriptions") instanceof Integer) {
-            values.put("subscriptionDetails", new RemoteSubscriptions(node).list(name::equals));
+        values.computeIfPresent("subscriptionDetails", (key, details) -> RemoteSubscriptions.arranged(rows(details)));
+        if (!values.containsKey("diagnosis")) {
+            // A request for several attributes leaves out those that fail, and does not say why.
+            values.put("diagnosis", String.valueOf(node.get(mbean.toString(), "Diagnosis")));
         }
-        values.put("diagnosis", String.valueOf(node.invoke(mbean.toString(), "diagnose")));
         return values;
     }
 

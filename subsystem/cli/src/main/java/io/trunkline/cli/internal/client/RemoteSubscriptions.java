@@ -2,7 +2,9 @@ package io.trunkline.cli.internal.client;
 
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.mux.internal.jmx.ObjectNames;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -23,6 +25,18 @@ public record RemoteSubscriptions(NodeClient node) {
 
     public List<Map<String, Object>> list(Predicate<String> channels) throws CommandException {
         return OpenData.readAll(node, mbeans(channels), ATTRIBUTES);
+    }
+
+    /** Gives a channel's {@code SubscriptionDetails} the columns of {@link #list}, and sorts them by client and name. */
+    static List<Map<String, Object>> arranged(List<Map<String, Object>> details) {
+        List<Map<String, Object>> rows = new ArrayList<>();
+        for (Map<String, Object> subscription : details) {
+            Map<String, Object> row = new LinkedHashMap<>();
+            ATTRIBUTES.stream().map(OpenData::camelCase).forEach(key -> row.put(key, subscription.get(key)));
+            rows.add(row);
+        }
+        rows.sort(Comparator.comparing(row -> row.get("clientId") + "," + row.get("name")));
+        return rows;
     }
 
     /** Without a client id the name must be that of one subscription. A durable one goes before one that is not. */

@@ -4,9 +4,7 @@ import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 import static io.trunkline.broker.internal.cluster.wire.LinkMapping.END_CAUSES;
 import static io.trunkline.broker.internal.wire.ModelMapping.each;
 
-import com.google.protobuf.ByteString;
 import io.trunkline.broker.internal.cluster.Frame;
-import io.trunkline.broker.internal.cluster.Office;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Answer;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Call;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Defined;
@@ -114,7 +112,7 @@ final class FrameMapping {
         } else if (frame instanceof Frame.Forget it) {
             out.setForgetTransaction(it.transaction());
         } else if (frame instanceof Frame.Call it) {
-            out.setCall(toCall(it));
+            out.setCall(Call.newBuilder().setCall(it.call()).setRequest(unsafeWrap(it.request())));
         } else if (frame instanceof Frame.Received it) {
             out.setReceivedCall(it.call());
         } else if (frame instanceof Frame.SendLimits it) {
@@ -189,7 +187,8 @@ final class FrameMapping {
                         in.getRollBack().getTransaction(),
                         END_CAUSES.fromProto(in.getRollBack().getCause()));
             case FORGET_TRANSACTION -> new Frame.Forget(in.getForgetTransaction());
-            case CALL -> fromCall(in.getCall());
+            case CALL ->
+                new Frame.Call(in.getCall().getCall(), in.getCall().getRequest().toByteArray());
             case RECEIVED_CALL -> new Frame.Received(in.getReceivedCall());
             case SEND_LIMITS ->
                 new Frame.SendLimits(
@@ -244,27 +243,6 @@ final class FrameMapping {
 
     private static long[] toArray(List<Long> values) {
         return values.stream().mapToLong(Long::longValue).toArray();
-    }
-
-    private static Call toCall(Frame.Call call) {
-        var out = Call.newBuilder()
-                .setCall(call.call())
-                .setOffice(call.office().name())
-                .setStore(call.store())
-                .setMethod(call.method())
-                .addAllArguments(each(call.arguments(), ByteString::copyFrom));
-        Optional.ofNullable(call.subscription()).ifPresent(name -> out.setSubscription(ModelMapping.toProto(name)));
-        return out.build();
-    }
-
-    private static Frame.Call fromCall(Call in) {
-        return new Frame.Call(
-                in.getCall(),
-                Office.valueOf(in.getOffice()),
-                in.getStore(),
-                in.hasSubscription() ? ModelMapping.fromProto(in.getSubscription()) : null,
-                in.getMethod(),
-                each(in.getArgumentsList(), ByteString::toByteArray));
     }
 
     private static Answer toAnswer(Frame.Answer answer) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.access.AccessEntry;
 import io.trunkline.broker.internal.cluster.Frame;
-import io.trunkline.broker.internal.cluster.Office;
 import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.RedeliveryDelay;
 import io.trunkline.broker.internal.state.StoreSettings;
@@ -155,7 +154,7 @@ class FramesTest {
                 new Frame.Commit(1),
                 new Frame.RollBack(1, EndCause.NODE),
                 new Frame.Forget(1),
-                new Frame.Call(1, Office.CATALOG, "c", NAME, "purge", List.of(new byte[] {2})),
+                new Frame.Call(1, new byte[] {2}),
                 new Frame.Received(1),
                 new Frame.SendLimits(1, 2),
                 new Frame.Welcome("group", "A", List.of(defined), List.of(subscribed), shared),

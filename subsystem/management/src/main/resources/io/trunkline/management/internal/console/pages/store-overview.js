@@ -2,22 +2,16 @@
 import { chart } from '../lib/chart.js';
 import { h } from '../lib/dom.js';
 import { bytes, count, rate, setting } from '../lib/format.js';
-import { nameValue, query, readAll } from '../lib/jmx.js';
 import { card, columns, countColumn, facts, meter, muted, notice, offset, pager, table, textColumn } from '../lib/widgets.js';
 import { readReplication, replicasCard } from './replicas.js';
 
 const PAGE = 25;
-const SUBSCRIPTION = ['Name', 'ClientId', 'Selector', 'Consumers', 'Backlog'];
 
 export const overviewTab = samples => ({
-  load: store => Promise.all([
-    query(store.mbean, 'diagnose'),
-    store.Clustered ? readReplication() : null,
-    store.Subscriptions > 0 ? readAll(`trunkline:type=Subscription,channel=${nameValue(store.Name)},*`, SUBSCRIPTION) : [],
-  ]),
+  load: async store => (store.Clustered ? readReplication() : null),
 
-  render: (store, [diagnosis, replication, subscriptions], params) => [
-    notice('info', 'Diagnosis', diagnosis),
+  render: (store, replication, params) => [
+    notice('info', 'Diagnosis', store.Diagnosis),
     columns(
       card('Depth', null, chart(samples, [{ title: 'Events stored', field: 'depth', format: count }])),
       card('Rate', null, chart(samples, [
@@ -25,7 +19,7 @@ export const overviewTab = samples => ({
         { title: 'Delivered', field: 'delivered', format: rate },
       ]))),
     consumersCard(store.ConsumerDetails, offset(params)),
-    subscriptions.length > 0 && subscriptionsCard(subscriptions.sort((a, b) => b.Backlog - a.Backlog)),
+    store.SubscriptionDetails.length > 0 && subscriptionsCard([...store.SubscriptionDetails].sort((a, b) => b.backlog - a.backlog)),
     replicasCard(replication),
     h('div', { class: 'columns' }, settingsCard(store), countersCard(store)),
   ],
@@ -46,12 +40,12 @@ const consumersCard = (consumers, from) =>
 const subscriptionsCard = subscriptions =>
   card('Subscriptions', muted(subscriptions.length > PAGE ? `The ${PAGE} slowest` : 'The slowest first'),
     table([
-      textColumn('Name', 'Name'),
-      textColumn('Client id', 'ClientId'),
-      { title: 'Selector', cell: it => h('code', {}, it.Selector) },
-      countColumn('Consumers', 'Consumers'),
-      { title: 'Backlog', number: true, cell: it => meter(it.Backlog, subscriptions[0].Backlog) },
-    ], subscriptions.slice(0, PAGE), { key: it => it.mbean }));
+      textColumn('Name', 'name'),
+      textColumn('Client id', 'clientId'),
+      { title: 'Selector', cell: it => h('code', {}, it.selector) },
+      countColumn('Consumers', 'consumers'),
+      { title: 'Backlog', number: true, cell: it => meter(it.backlog, subscriptions[0].backlog) },
+    ], subscriptions.slice(0, PAGE), { key: it => JSON.stringify([it.clientId, it.name, it.durable]) }));
 
 const orNone = (value, format) => (value ? format(value) : muted('none'));
 

@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal;
+package io.trunkline.broker.internal.admin;
 
 /** The side that an operator has asked a store to be on. */
 public enum Placement {

@@ -1,12 +1,10 @@
 package io.trunkline.broker.internal.cluster;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.messaging.internal.link.Attach;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
-import java.nio.ByteBuffer;
+import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
+import io.trunkline.broker.internal.wire.AdminProto.AdminResponse;
+import io.trunkline.messaging.internal.link.Subscriber.Delivery;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +13,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** A gateway's calls to the leader. One that only reads is made again on the next line. The state belongs to the gateway's lane. */
-final class Calls {
-    /** From the loss of the leader, so that a console is not kept waiting for each figure in turn. */
+/** A gateway's requests to the leader. The state belongs to the gateway's lane. */
+final class AdminCalls {
+    /** From the loss of the leader, so that a console is not kept waiting for each store in turn. */
     private static final long READ_PATIENCE_MILLIS = 3_000;
 
     private static final long CHANGE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(15);
@@ -33,38 +29,41 @@ final class Calls {
     private final Map<Long, Pending> pending = new LinkedHashMap<>();
     private boolean connected;
 
-    Calls(Gateway gateway) {
+    AdminCalls(Gateway gateway) {
         this.gateway = gateway;
     }
 
-    /** An implementation of the office's interface, whose methods block. */
-    Object proxy(Office office, String store, Attach.@Nullable SubscriptionName subscription) {
-        return Proxy.newProxyInstance(
-                office.face().getClassLoader(),
-                new Class<?>[] {office.face()},
-                (proxy, method, arguments) -> method.getDeclaringClass().equals(Object.class)
-                        ? method.invoke(this, arguments)
-                        : resultOf(method, Answers.await(call(office, store, subscription, method, arguments))));
+    /** It is made again on the next connection to a leader. */
+    AdminResponse read(AdminRequest.Builder request) {
+        return responseIn(Answers.await(call(request, true)));
     }
 
-    private static @Nullable Object resultOf(Method method, Frame.Answer answer) {
-        return Office.returnsEvents(method)
-                ? answer.events()
-                : Codec.decode(method.getGenericReturnType(), ByteBuffer.wrap(answer.result()));
+    /** A read whose result is whole events. */
+    List<Delivery> readEvents(AdminRequest.Builder request) {
+        return Answers.await(call(request, true)).events();
+    }
+
+    /** It is sent once. If the connection ends before the answer, the outcome is unknown. */
+    AdminResponse change(AdminRequest.Builder request) {
+        return Answers.await(changeAsync(request));
+    }
+
+    CompletableFuture<AdminResponse> changeAsync(AdminRequest.Builder request) {
+        return call(request, false).thenApply(AdminCalls::responseIn);
+    }
+
+    private static AdminResponse responseIn(Frame.Answer answer) {
+        try {
+            return AdminResponse.parseFrom(answer.result());
+        } catch (InvalidProtocolBufferException e) {
+            throw Answers.unknown("the leader's answer cannot be read; run the same version on all nodes");
+        }
     }
 
     /** Completes once the mirror has what the leader said before its answer. */
-    CompletableFuture<Frame.Answer> call(
-            Office office,
-            String store,
-            Attach.@Nullable SubscriptionName subscription,
-            Method method,
-            @Nullable Object @Nullable [] arguments) {
-        List<byte[]> encoded = IntStream.range(0, method.getParameterCount())
-                .mapToObj(i -> Codec.encode(method.getGenericParameterTypes()[i], requireNonNull(arguments)[i]))
-                .toList();
-        var frame = new Frame.Call(lastCall.incrementAndGet(), office, store, subscription, method.getName(), encoded);
-        var call = new Pending(frame, Office.onlyReads(method), System.nanoTime(), new CompletableFuture<>());
+    private CompletableFuture<Frame.Answer> call(AdminRequest.Builder request, boolean onlyReads) {
+        var frame = new Frame.Call(lastCall.incrementAndGet(), request.build().toByteArray());
+        var call = new Pending(frame, onlyReads, System.nanoTime(), new CompletableFuture<>());
         gateway.execute(() -> {
             pending.put(frame.call(), call);
             if (connected) {

@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.jmx;
+package io.trunkline.broker.internal.admin;
 
 import io.trunkline.broker.StoresMXBean.Snooped;
 import io.trunkline.broker.internal.state.Traits;
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  * Copies of the latest events of the stores that operators watch. A snoop is no subscriber: it takes no event from a
  * queue, keeps none in a channel, and holds no publisher back.
  */
-public final class Snoops {
+final class Snoops {
     private static final int MOST_STORES = 16;
     private static final int MOST_EVENTS = 200;
     private static final int MOST_BYTES = 1 << 20;
@@ -68,7 +68,7 @@ public final class Snoops {
         }
     }
 
-    public Snooped read(Store store, long position) {
+    Snooped read(Store store, long position) {
         return renew(store).read(position);
     }
 

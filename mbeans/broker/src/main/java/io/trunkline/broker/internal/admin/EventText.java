@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.jmx;
+package io.trunkline.broker.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

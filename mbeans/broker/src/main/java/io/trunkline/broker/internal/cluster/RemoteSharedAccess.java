@@ -1,0 +1,26 @@
+package io.trunkline.broker.internal.cluster;
+
+import io.trunkline.broker.internal.access.AccessEntry;
+import io.trunkline.broker.internal.access.SharedAccess;
+import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
+import io.trunkline.broker.internal.wire.ModelMapping;
+import java.util.List;
+
+/** Changes the cluster's users and lists from any node, by requests to the leader. */
+record RemoteSharedAccess(AdminCalls calls) implements SharedAccess {
+    private static AdminRequest.AccessEntries.Builder entries(List<AccessEntry> entries) {
+        return AdminRequest.AccessEntries.newBuilder().addAllEntries(ModelMapping.each(entries, ModelMapping::toProto));
+    }
+
+    @Override
+    public boolean change(long version, List<AccessEntry> changes) {
+        return calls.change(AdminRequest.newBuilder()
+                        .setChangeAccess(entries(changes).setVersion(version)))
+                .getChanged();
+    }
+
+    @Override
+    public void adopt(List<AccessEntry> offered) {
+        calls.change(AdminRequest.newBuilder().setAdoptAccess(entries(offered)));
+    }
+}
