@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.EncodingException;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.node.spi.NodeException;
@@ -54,6 +55,8 @@ final class PasswordOptions {
         String source = file == null ? "the standard input" : file.toString();
         try (InputStream in = file == null ? System.in : Files.newInputStream(file)) {
             return PasswordText.read(in, source);
+        } catch (EncodingException e) {
+            throw new CommandException(String.valueOf(e.getMessage()), e);
         } catch (IOException e) {
             throw new CommandException("cannot read the password from " + source + ": " + NodeException.describe(e), e);
         }

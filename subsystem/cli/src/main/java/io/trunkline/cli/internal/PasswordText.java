@@ -14,9 +14,9 @@ final class PasswordText {
     /** The only line that is not blank. Spaces around it are part of it. */
     static String read(InputStream in, String source) throws CommandException, IOException {
         byte[] bytes = in.readNBytes(MOST_BYTES);
-        return SingleLine.of(bytes)
+        return SingleLine.of(bytes, source)
                 .filter(unused -> bytes.length < MOST_BYTES)
-                .orElseThrow(() -> new CommandException(
-                        source + " must hold the password on one line, in UTF-8, and nothing else"));
+                .orElseThrow(
+                        () -> new CommandException(source + " must hold the password on one line, and nothing else"));
     }
 }

@@ -24,10 +24,18 @@ class PasswordTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "\n", "secret\nmore\n", "secret\u00e9", "secret\0"})
+    @ValueSource(strings = {"", "\n", "secret\nmore\n"})
     void anythingElseIsRefusedWithoutBeingShown(String latin1) {
         assertThatThrownBy(() -> read(latin1.getBytes(Charset.forName("ISO-8859-1"))))
                 .hasMessageContainingAll("the file", "one line")
+                .hasMessageNotContaining("secret");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ISO-8859-1", "UTF-16LE", "UTF-16BE"})
+    void anotherEncodingIsNamedWithoutShowingThePassword(String charset) {
+        assertThatThrownBy(() -> read("secret\u00e9".getBytes(Charset.forName(charset))))
+                .hasMessageContainingAll("the file:1: this is not UTF-8 text", "save it as UTF-8")
                 .hasMessageNotContaining("secret");
     }
 }

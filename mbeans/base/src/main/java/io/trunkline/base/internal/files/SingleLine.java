@@ -1,8 +1,7 @@
 package io.trunkline.base.internal.files;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.internal.text.TextDecoder;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,16 +9,12 @@ import java.util.Optional;
 public final class SingleLine {
     private SingleLine() {}
 
-    /** The only line that is not blank, with the spaces around it. Nothing, if there are more or it is not text. */
-    public static Optional<String> of(byte[] bytes) {
-        boolean utf16 = bytes.length > 0 && (bytes[0] == (byte) 0xFF || bytes[0] == (byte) 0xFE);
-        String text = new String(bytes, utf16 ? UTF_16 : UTF_8);
-        List<String> lines = (text.startsWith("\uFEFF") ? text.substring(1) : text)
+    /** The only line that is not blank, with the spaces around it. Nothing, if there is none or there are more. */
+    public static Optional<String> of(byte[] bytes, String source) throws EncodingException {
+        List<String> lines = TextDecoder.decode(bytes, source)
                 .lines()
                 .filter(line -> !line.isBlank())
                 .toList();
-        return lines.size() == 1 && lines.get(0).chars().noneMatch(c -> c == 0 || c == 0xFFFD)
-                ? Optional.of(lines.get(0))
-                : Optional.empty();
+        return lines.size() == 1 ? Optional.of(lines.get(0)) : Optional.empty();
     }
 }

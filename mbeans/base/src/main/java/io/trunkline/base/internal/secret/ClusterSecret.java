@@ -52,7 +52,7 @@ public final class ClusterSecret {
             throw new IOException("every account can read the secret " + file + "; run chmod 600 on it");
         }
         try (InputStream in = Files.newInputStream(file)) {
-            return SingleLine.of(in.readNBytes(MOST_BYTES))
+            return SingleLine.of(in.readNBytes(MOST_BYTES), file.toString())
                     .filter(unused -> file.toFile().length() <= MOST_BYTES)
                     .map(String::strip)
                     .filter(line -> line.length() >= LEAST_CHARACTERS)

@@ -108,11 +108,20 @@ class SecretFilesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "too short", "sixteen or more letters\non two lines", "sixteen or more \0\0\0\0"})
+    @ValueSource(strings = {"", "too short", "sixteen or more letters\non two lines"})
     void anUnusableSecretIsRefusedWithoutBeingShown(String content) throws IOException {
         Path file = Files.writeString(home.resolve("cluster.secret"), content);
         assertThatThrownBy(() -> ClusterSecret.read(file))
                 .hasMessageContainingAll(file.toString(), "one line of at least 16")
+                .hasMessageNotContaining("sixteen");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sixteen or more \0\0\0\0", "sixteen or more l\u00e9tters"})
+    void aSecretThatIsNotTextIsRefusedWithoutBeingShown(String latin1) throws IOException {
+        Path file = Files.writeString(home.resolve("cluster.secret"), latin1, Charset.forName("ISO-8859-1"));
+        assertThatThrownBy(() -> ClusterSecret.read(file))
+                .hasMessageStartingWith(file + ":1: this is not UTF-8 text")
                 .hasMessageNotContaining("sixteen");
     }
 }

@@ -218,9 +218,9 @@ public record Home(Path directory) {
     }
 
     private static String passwordIn(Path file) throws IOException {
-        return SingleLine.of(Files.readAllBytes(file))
-                .orElseThrow(() -> new NodeException(file
-                        + " must hold the password on one line, in UTF-8; mend it, or delete it to have one generated"))
+        return SingleLine.of(Files.readAllBytes(file), file.toString())
+                .orElseThrow(() -> new NodeException(
+                        file + " must hold the password on one line; mend it, or delete it to have one generated"))
                 .strip();
     }
 
