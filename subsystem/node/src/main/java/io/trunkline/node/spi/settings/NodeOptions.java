@@ -2,7 +2,9 @@ package io.trunkline.node.spi.settings;
 
 import static java.util.stream.Collectors.joining;
 
+import io.trunkline.base.internal.text.Units;
 import io.trunkline.messaging.internal.runtime.NodeSettings;
+import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -13,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -60,7 +61,6 @@ public record NodeOptions(
     private static final int MAX_PORT = 65_535;
     private static final Duration LIFECYCLE_TIMEOUT = Duration.ofSeconds(30);
     private static final long MAX_DISCOVERY_MILLIS = 600_000;
-    private static final Pattern TIME = Pattern.compile("(\\d{1,9}(?:\\.\\d+)?) *(ms|s|m)?");
     private static final Pattern SEED = Pattern.compile("(?:\\[([\\w:.%]+)]|([\\w.-]+)):(\\d{1,5})");
     private static final Pattern JGROUPS_SEED = Pattern.compile("([\\w:.%-]+)\\[(\\d{1,5})]");
 
@@ -136,22 +136,13 @@ public record NodeOptions(
     }
 
     private static Duration discoveryTimeout(String text) {
-        Matcher time = TIME.matcher(text.strip());
-        long millis = 0;
-        if (time.matches()) {
-            int unitMillis =
-                    switch (Objects.requireNonNullElse(time.group(2), "ms")) {
-                        case "m" -> 60_000;
-                        case "s" -> 1_000;
-                        default -> 1;
-                    };
-            millis = Math.round(Double.parseDouble(time.group(1)) * unitMillis);
-        }
-        if (millis < 1 || millis > MAX_DISCOVERY_MILLIS) {
-            throw new IllegalArgumentException(
-                    "--discovery-timeout takes a time from 1ms to 10m, such as 500ms or 3s, not '" + text + "'");
-        }
-        return Duration.ofMillis(millis);
+        return Units.MILLIS
+                .exact(text)
+                .map(BigDecimal::doubleValue)
+                .filter(millis -> millis >= 1 && millis <= MAX_DISCOVERY_MILLIS)
+                .map(millis -> Duration.ofMillis(Math.round(millis)))
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "--discovery-timeout takes a time from 1ms to 10m, such as 500ms or 3s, not '" + text + "'"));
     }
 
     private static InetAddress address(String text) {
