@@ -1,5 +1,6 @@
 package io.trunkline.node.internal.watchdog;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.management.internal.RotatingFile;
 import io.trunkline.node.internal.log.Logging;
 import java.io.FileDescriptor;
@@ -24,7 +25,8 @@ final class FatalExit implements Thread.UncaughtExceptionHandler {
     private final byte[] line = new byte[LINE_BYTES];
     private final FileOutputStream terminal = new FileOutputStream(FileDescriptor.err);
     private final Runtime runtime = Runtime.getRuntime();
-    private final Thread timer = new Thread(this::haltLater, "trunkline-exit");
+    private final Thread timer =
+            DaemonThreads.named("trunkline-exit", FatalExit.class).newThread(this::haltLater);
     private final RotatingFile logFile;
     private volatile boolean exiting;
     private int length;
@@ -36,7 +38,6 @@ final class FatalExit implements Thread.UncaughtExceptionHandler {
         compose(Thread.currentThread(), new OutOfMemoryError("none"));
         length = 0;
         write();
-        timer.setDaemon(true);
         timer.start();
     }
 

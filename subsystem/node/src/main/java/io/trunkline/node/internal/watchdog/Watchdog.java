@@ -1,5 +1,6 @@
 package io.trunkline.node.internal.watchdog;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.base.internal.threads.VitalThreads;
 import io.trunkline.management.internal.RotatingFile;
 import java.lang.ref.ReferenceQueue;
@@ -61,8 +62,7 @@ public final class Watchdog {
                 thread.setUncaughtExceptionHandler(exit);
             }
         }
-        var thread = new Thread(watchdog::watch, "trunkline-watchdog");
-        thread.setDaemon(true);
+        var thread = DaemonThreads.named("trunkline-watchdog", Watchdog.class).newThread(watchdog::watch);
         thread.setUncaughtExceptionHandler(exit);
         thread.start();
     }

@@ -1,5 +1,6 @@
 package io.trunkline.node.spi.boot;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
@@ -12,14 +13,12 @@ public final class Signals {
 
     /** Shuts down once a process has gone, so that a demo or a test that is killed leaves no node behind. */
     public static void exitAfter(long pid) {
-        Thread watcher = new Thread(
-                () -> {
+        DaemonThreads.named("trunkline-owner", Signals.class)
+                .newThread(() -> {
                     ProcessHandle.of(pid).ifPresent(process -> process.onExit().join());
                     System.exit(0);
-                },
-                "trunkline-owner");
-        watcher.setDaemon(true);
-        watcher.start();
+                })
+                .start();
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.trunkline.node.spi.security;
 
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.base.internal.threads.VitalThreads;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
@@ -44,11 +45,8 @@ public final class Protection implements AutoCloseable {
     private final NodeOptions settings;
     private final boolean insecure;
     private final Optional<NodeTls> tls;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        var thread = new Thread(task, "trunkline-certificate");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(DaemonThreads.named("trunkline-certificate", Protection.class));
 
     /** Fails for all that can be known before the boot, and changes nothing. */
     public Protection(Home home, NodeOptions settings, boolean insecure) throws NodeException {
