@@ -2,11 +2,12 @@ package io.trunkline.replication.internal;
 
 import io.trunkline.base.internal.files.DurableFiles;
 import io.trunkline.base.internal.files.PrivateFiles;
+import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.internal.text.TextDecoder;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record Identity(String peer, @Nullable Group group, boolean hasStorage) {
         }
         var fields = new Properties();
         try {
-            fields.load(new StringReader(Files.readString(file).replaceFirst("^\uFEFF", "")));
+            fields.load(new StringReader(TextDecoder.decode(Files.readAllBytes(file), file.toString())));
             if (!field(fields, "version").equals(VERSION)) {
                 throw new IOException(file + " has format version " + field(fields, "version")
                         + ", and this release reads version " + VERSION + "; use the release that wrote it");
@@ -48,7 +49,7 @@ record Identity(String peer, @Nullable Group group, boolean hasStorage) {
                     id(field(fields, "peer")),
                     file.endsWith(CANDIDATE) ? null : groupOf(fields),
                     flag(fields, "storage"));
-        } catch (IllegalArgumentException | CharacterCodingException e) {
+        } catch (IllegalArgumentException | EncodingException e) {
             throw new IOException(
                     file + " is damaged (" + e.getMessage() + "); delete " + directory
                             + ", and bring the node back with 'trunkline voter replace'",
