@@ -1,9 +1,9 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.access.AccessText;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteLists;
 import io.trunkline.cli.internal.node.CommandException;
 import java.util.List;
@@ -124,7 +124,7 @@ final class AclCommand extends CommandGroup {
         void actOn(NodeClient node) throws CommandException {
             List<String> rights = NodeClient.strings(node.invoke(AccessMXBean.NAME, "rightsOf", name, user, host));
             String text = rights.isEmpty() ? "none" : String.join(",", rights);
-            Terminal.out(json ? Printed.json(rights) : text);
+            Terminal.out(json ? Json.write(rights) : text);
         }
     }
 

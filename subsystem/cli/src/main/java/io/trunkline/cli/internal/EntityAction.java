@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteEntities;
@@ -55,7 +56,7 @@ abstract class EntityAction extends NodeAction {
 
         final void print(RemoteEntities entities, Map<String, Object> result, String news) {
             if (json) {
-                Terminal.out(Printed.json(result));
+                Terminal.out(Json.write(result));
             } else {
                 report(entities, result.get("name"), news);
             }
@@ -103,7 +104,7 @@ abstract class EntityAction extends NodeAction {
         void run(RemoteEntities entities) throws CommandException {
             List<Map<String, Object>> rows = entities.list();
             if (json) {
-                Terminal.out(Printed.json(rows));
+                Terminal.out(Json.write(rows));
             } else {
                 Terminal.out(rows.isEmpty() ? "There is no " + words(entities.type()) + "." : Printed.table(rows));
             }
@@ -121,7 +122,7 @@ abstract class EntityAction extends NodeAction {
         @Override
         void run(RemoteEntities entities) throws CommandException {
             Map<String, Object> values = entities.read(name);
-            Terminal.out(json ? Printed.json(values) : Printed.fields(values));
+            Terminal.out(json ? Json.write(values) : Printed.fields(values));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.client.StoredEvents;
@@ -33,7 +34,7 @@ abstract class KeyCommand extends StoreCommand.Action {
         @Override
         void run(RemoteStores stores) throws CommandException {
             Map<String, Object> event = stores.value(name, arguments());
-            Terminal.out(json ? Printed.json(event) : StoredEvents.fields(event));
+            Terminal.out(json ? Json.write(event) : StoredEvents.fields(event));
         }
     }
 

@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.management.internal.LogControl;
 import io.trunkline.management.internal.LoggingMXBean;
@@ -35,7 +35,7 @@ final class LogCommand extends CommandGroup {
                 }
             }
             if (json) {
-                Terminal.out(Printed.json(levels));
+                Terminal.out(Json.write(levels));
             }
         }
     }

@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.client.StoredEvents;
 import io.trunkline.cli.internal.node.CommandException;
@@ -68,7 +68,7 @@ final class PeekCommand implements Callable<Integer> {
                 after = (Long) Objects.requireNonNull(page.get(page.size() - 1).get("id"));
             }
         }
-        Terminal.out(json ? Printed.json(events) : StoredEvents.table(events));
+        Terminal.out(json ? Json.write(events) : StoredEvents.table(events));
         return 0;
     }
 }

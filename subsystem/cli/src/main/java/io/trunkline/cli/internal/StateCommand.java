@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.node.CommandException;
@@ -64,7 +65,7 @@ final class StateCommand extends CommandGroup {
                     .toList();
             Terminal.out(
                     json
-                            ? Printed.json(rows)
+                            ? Json.write(rows)
                             : rows.isEmpty() ? "no service has a saved state here" : Printed.table(rows));
             return 0;
         }

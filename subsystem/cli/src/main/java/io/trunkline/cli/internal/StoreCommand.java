@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.cli.internal.client.NodeClient;
@@ -93,7 +94,7 @@ abstract class StoreCommand extends CommandGroup {
         void run(RemoteStores stores) throws CommandException {
             List<Map<String, Object>> rows = stores.list(folder);
             if (json) {
-                Terminal.out(Printed.json(rows));
+                Terminal.out(Json.write(rows));
             } else {
                 if (rows.stream().noneMatch(row -> Objects.equals(row.get("clustered"), true))) {
                     rows.forEach(row -> row.keySet().removeAll(List.of("clustered", "leader")));
@@ -115,7 +116,7 @@ abstract class StoreCommand extends CommandGroup {
         void run(RemoteStores stores) throws CommandException {
             Map<String, Object> values = stores.show(name);
             if (json) {
-                Terminal.out(Printed.json(values));
+                Terminal.out(Json.write(values));
                 return;
             }
             List<Map<String, Object>> consumers = new ArrayList<>();

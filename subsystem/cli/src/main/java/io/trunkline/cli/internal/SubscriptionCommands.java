@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteStores;
@@ -26,7 +27,7 @@ final class SubscriptionCommands {
         void actOn(NodeClient node) throws CommandException {
             var rows = new RemoteSubscriptions(node).list(RemoteStores.within(folder));
             String text = rows.isEmpty() ? "No subscriptions." : Printed.table(rows);
-            Terminal.out(json ? Printed.json(rows) : text);
+            Terminal.out(json ? Json.write(rows) : text);
         }
     }
 

@@ -1,9 +1,9 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.access.AccessText;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.messaging.internal.access.Caller;
 import java.util.List;
@@ -105,7 +105,7 @@ final class UserCommand extends CommandGroup {
         void actOn(NodeClient node) throws CommandException {
             List<String> names = node.strings(AccessMXBean.NAME, "Users");
             if (json) {
-                Terminal.out(Printed.json(
+                Terminal.out(Json.write(
                         names.stream().map(name -> Map.of("name", name)).toList()));
             } else {
                 Terminal.out(names.isEmpty() ? "No users." : String.join("\n", names));

@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteGroup;
 import io.trunkline.cli.internal.node.CommandException;
 import picocli.CommandLine.Command;
@@ -31,7 +31,7 @@ final class VoterCommand extends CommandGroup {
         @Override
         void actOn(NodeClient node) throws CommandException {
             RemoteGroup group = RemoteGroup.required(node);
-            Terminal.out(json ? Printed.json(group.values()) : group.text());
+            Terminal.out(json ? Json.write(group.values()) : group.text());
         }
     }
 

@@ -18,10 +18,6 @@ public final class Printed {
         return Json.escapeControls(text);
     }
 
-    public static String json(@Nullable Object value) {
-        return Json.write(value);
-    }
-
     /** A heading for each key of the first row, then the rows. */
     public static String table(List<Map<String, Object>> rows) {
         List<List<String>> lines = new ArrayList<>();

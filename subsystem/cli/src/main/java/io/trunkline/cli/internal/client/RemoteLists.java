@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal.client;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.AccessMXBean.EntryInfo;
 import io.trunkline.broker.AccessMXBean.ListInfo;
@@ -84,7 +85,7 @@ public record RemoteLists(List<ListInfo> lists) {
     }
 
     public String json() {
-        return Printed.json(lists.stream().map(RemoteLists::json).toList());
+        return Json.write(lists.stream().map(RemoteLists::json).toList());
     }
 
     private static Map<String, Object> json(ListInfo list) {

@@ -2,6 +2,7 @@ package io.trunkline.cli.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.broker.internal.local.Events;
 import io.trunkline.messaging.internal.access.Caller;
 import java.io.ByteArrayOutputStream;
@@ -48,7 +49,7 @@ public final class ShownEvent {
         }
         boolean bodiless = message.body() == null;
         if (message.hasProperties() && (verbose || bodiless)) {
-            parts.add(Printed.json(properties(message)));
+            parts.add(Json.write(properties(message)));
         }
         if (!bodiless) {
             parts.add(bodyText(message));
@@ -65,7 +66,7 @@ public final class ShownEvent {
     private static String bodyText(Message<?> message) throws ClientException {
         Object body = shown(body(message));
         return body instanceof List<?> || body instanceof Map<?, ?>
-                ? Printed.json(body)
+                ? Json.write(body)
                 : Printed.line(Objects.toString(body, ""));
     }
 
@@ -76,14 +77,14 @@ public final class ShownEvent {
         event.put("id", annotations.remove(EVENT_ID));
         if (!notice(message).isEmpty()) {
             event.put("notice", notice(message));
-            return Printed.json(event);
+            return Json.write(event);
         }
         event.put("publisher", annotations.get(PUBLISHER));
         event.put("deliveryCount", message.deliveryCount());
         event.put("body", shown(body(message)));
         event.put("properties", properties(message));
         event.put("annotations", shown(Events.plain(annotations)));
-        return Printed.json(event);
+        return Json.write(event);
     }
 
     /** A body may come in several sections, of which {@code Message.body()} gives only the first. */

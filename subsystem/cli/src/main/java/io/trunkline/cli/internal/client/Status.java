@@ -2,6 +2,7 @@ package io.trunkline.cli.internal.client;
 
 import static java.util.stream.Collectors.joining;
 
+import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.internal.jmx.ObjectNames;
@@ -77,7 +78,7 @@ public final class Status {
         json.put("node", node);
         group.ifPresent(found -> json.put("replication", found.values()));
         json.putAll(tables);
-        return Printed.json(json);
+        return Json.write(json);
     }
 
     public String text() {
