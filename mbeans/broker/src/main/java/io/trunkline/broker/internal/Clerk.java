@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal;
 
-import io.trunkline.messaging.internal.Daemons;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,7 +21,7 @@ public final class Clerk {
     }
 
     public static ThreadFactory named(String job) {
-        return Daemons.named("trunkline-broker-" + job, Clerk.class);
+        return DaemonThreads.named("trunkline-broker-" + job, Clerk.class);
     }
 
     /** Returns false once it is closed. */

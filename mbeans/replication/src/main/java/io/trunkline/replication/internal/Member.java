@@ -3,11 +3,11 @@ package io.trunkline.replication.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.base.internal.threads.VitalThreads;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.cluster.Seat;
-import io.trunkline.messaging.internal.Daemons;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
@@ -40,10 +40,10 @@ public final class Member {
     private final List<String> firstVoters;
     private final ScheduledExecutorService thread =
             Executors.newSingleThreadScheduledExecutor(Clerk.named("replication"));
-    private final ScheduledExecutorService caller =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("trunkline-replication-caller", Member.class));
-    private final ScheduledExecutorService watcher =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("trunkline-replication-watcher", Member.class));
+    private final ScheduledExecutorService caller = Executors.newSingleThreadScheduledExecutor(
+            DaemonThreads.named("trunkline-replication-caller", Member.class));
+    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(
+            DaemonThreads.named("trunkline-replication-watcher", Member.class));
     private final VoterPolls polls = new VoterPolls();
     private final ReplicaSupervisor supervisor;
     private final AtomicReference<@Nullable Standing> news = new AtomicReference<>();

@@ -2,7 +2,7 @@ package io.trunkline.replication.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.trunkline.base.internal.threads.VitalThreads;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import io.trunkline.journal.internal.Changes;
 import io.trunkline.journal.internal.Journal;
 import io.trunkline.replication.internal.StallTimer.Progress;
@@ -54,7 +54,8 @@ final class Proposer implements Journal {
     /** In pieces, of which a whole entry takes several. */
     private final Semaphore room = new Semaphore(RatisSettings.ENTRIES_IN_FLIGHT * PIECES_PER_ENTRY);
 
-    private final Thread thread = new Thread(this::run, "trunkline-replication-proposer");
+    private final Thread thread = DaemonThreads.vital("trunkline-replication-proposer", Proposer.class)
+            .newThread(this::run);
     private volatile String failure = "";
     private volatile boolean abandoned;
     private volatile String readFailure = "";
@@ -84,8 +85,6 @@ final class Proposer implements Journal {
         var begun = new CompletableFuture<Void>();
         room.acquireUninterruptibly();
         submit(ByteString.EMPTY, true, 1, () -> begun.complete(null));
-        thread.setDaemon(true);
-        thread.setUncaughtExceptionHandler(VitalThreads::fail);
         thread.start();
         return begun;
     }
