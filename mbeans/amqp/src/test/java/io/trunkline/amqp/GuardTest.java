@@ -72,7 +72,7 @@ class GuardTest implements Guard.Rules {
 
     private void deny(String... more) {
         denied.addAll(List.of(more));
-        node.router.guard().enforce(this);
+        node.router.runtime().guard().enforce(this);
     }
 
     /** With all that a client may send without waiting. */

@@ -50,7 +50,7 @@ class ManagementNodeTest {
     @BeforeEach
     void start(@TempDir Path data) throws Exception {
         node.startWithBroker(data).closeLater(client);
-        node.router.guard().enforce(new Guard.Rules() {
+        node.router.runtime().guard().enforce(new Guard.Rules() {
             @Override
             public CompletableFuture<Optional<String>> logIn(String name, String password, String host) {
                 return CompletableFuture.completedFuture(Optional.of(name.isEmpty() ? Caller.ANONYMOUS : name));

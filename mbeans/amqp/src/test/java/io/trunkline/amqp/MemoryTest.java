@@ -186,12 +186,12 @@ class MemoryTest {
         node.listener.setMemoryWaitMillis(200);
         node.start().probe("a");
         Peer peer = publisher("a");
-        node.router.memory().charge(BUDGET);
+        node.router.runtime().memory().charge(BUDGET);
 
         assertThat(((Rejected) peer.publish(message(20))).getError().getDescription())
                 .contains("no memory", "200 ms");
 
-        node.router.memory().charge(-BUDGET);
+        node.router.runtime().memory().charge(-BUDGET);
         assertThat(peer.publish(message(20))).isInstanceOf(Accepted.class);
     }
 

@@ -297,9 +297,9 @@ class TransactionTest {
         assertThat(node.router.getMemoryUsedBytes()).isGreaterThan(1_000_000);
         rejection(control.post(id, message), LIMIT);
 
-        node.router.memory().charge(4 << 20);
+        node.router.runtime().memory().charge(4 << 20);
         assertThat(control.rollBack(id)).as("a discharge needs no memory").isInstanceOf(Accepted.class);
-        node.router.memory().charge(-(4 << 20));
+        node.router.runtime().memory().charge(-(4 << 20));
         eventually(() -> assertThat(node.router.getMemoryUsedBytes()).isZero());
     }
 }

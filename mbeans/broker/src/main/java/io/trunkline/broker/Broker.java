@@ -22,7 +22,6 @@ import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.journal.internal.FileJournal;
 import io.trunkline.journal.internal.Journal;
 import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.route.Routing;
 import io.trunkline.messaging.internal.route.StoreDirectory;
 import io.trunkline.messaging.internal.runtime.NodeSettings;
@@ -85,9 +84,9 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             var remoteStores = new RemoteStoreRecords(journal);
             var beans = new StoreMBeans(server);
             var ownership = new StoreOwnership(beans);
-            var catalog = new Catalog(journal, router, System::currentTimeMillis, ownership);
+            var catalog = new Catalog(journal, router, router.runtime(), System::currentTimeMillis, ownership);
             catalog.setAutoCreate(this::isAutoCreate);
-            var gateway = new Gateway(catalog, router, restored.ledger(), beans, this::isAutoCreate);
+            var gateway = new Gateway(catalog, router, router.runtime(), restored.ledger(), beans, this::isAutoCreate);
             router.setDepot(new ClusteredDepot(router.depot().orElseThrow(), gateway));
             if (ClusterFiles.expectsGroup(settings().voters(), Path.of(dataDirectory))) {
                 gateway.want();
@@ -168,7 +167,7 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     /** For the replication service alone; it is no part of the API. */
     public Seat seat() {
-        return new Seat(stores().cluster(), router, ClusterFiles.directory(Path.of(dataDirectory)));
+        return new Seat(stores().cluster(), router, router.runtime(), ClusterFiles.directory(Path.of(dataDirectory)));
     }
 
     /** For the replication service alone; it is no part of the API. */
@@ -201,7 +200,7 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
         return store.isQueue() ? Stores.queue(this, store.name()) : Stores.channel(this, store.name());
     }
 
-    Switchboard switchboard() {
+    AddressSpace addresses() {
         return router;
     }
 

@@ -26,6 +26,6 @@ public final class Stores {
                 StoreSettings.defaults(name, kind, true),
                 broker::declaredStores,
                 broker::isAutoCreate,
-                broker.switchboard());
+                broker.addresses());
     }
 }

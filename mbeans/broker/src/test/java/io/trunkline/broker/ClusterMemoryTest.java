@@ -153,13 +153,13 @@ class ClusterMemoryTest {
         TestPublisher first = publisher(gateway, "q");
         TestPublisher sameConnection = publisher(gateway, "q");
         TestPublisher stranger = connect(gateway, "q");
-        leader.router.memory().charge(30 * MB);
+        leader.router.runtime().memory().charge(30 * MB);
         first.send(body(4));
         sameConnection.send("behind");
         stranger.send(body(1)).awaitOutcomes(1);
         assertThat(queue.getDepth()).isOne();
 
-        leader.router.memory().charge(-30 * MB);
+        leader.router.runtime().memory().charge(-30 * MB);
         assertThat(first.awaitOutcomes(1).ids()).containsExactly(2L);
         assertThat(sameConnection.awaitOutcomes(1).ids()).containsExactly(3L);
     }
@@ -211,12 +211,12 @@ class ClusterMemoryTest {
     void aLostClientsMessageThatItsResendHasOvertakenIsStoredOnce() {
         TestPublisher lost = connect(gateway, "q");
         TestPublisher again = connect(leader, "q");
-        leader.router.memory().charge(30 * MB);
+        leader.router.runtime().memory().charge(30 * MB);
         lost.send(body(4), Messages.identified("id", "once")).detach(EndCause.CLIENT_LOST);
         awaitRequests(1);
         again.send(Messages.identified("id", "once")).awaitOutcomes(1);
 
-        leader.router.memory().charge(-30 * MB);
+        leader.router.runtime().memory().charge(-30 * MB);
         eventually().until(() -> queue.getPublishers() == 1);
         assertThat(sizes(queue)).containsExactly(0L, 3L);
     }
@@ -225,7 +225,7 @@ class ClusterMemoryTest {
     void aResendIsRecognisedWhileTheLostClientsLinkStillWaits() {
         TestPublisher lost = connect(gateway, "q");
         TestPublisher again = connect(leader, "q");
-        leader.router.memory().charge(30 * MB);
+        leader.router.runtime().memory().charge(30 * MB);
         lost.send(Messages.identified("id", "once"), body(4)).detach(EndCause.CLIENT_LOST);
         awaitRequests(1);
 
@@ -233,7 +233,7 @@ class ClusterMemoryTest {
                         .awaitOutcomes(1)
                         .ids())
                 .containsExactly(1L);
-        leader.router.memory().charge(-30 * MB);
+        leader.router.runtime().memory().charge(-30 * MB);
         eventually().until(() -> queue.getPublishers() == 1);
     }
 
@@ -244,12 +244,12 @@ class ClusterMemoryTest {
         publisher.sendIn(work, body(4)).awaitOutcomes(1);
         assertThat(used(leader)).isGreaterThan(3 * MB);
 
-        leader.router.memory().charge(26 * MB);
+        leader.router.runtime().memory().charge(26 * MB);
         publisher.sendIn(work, body(3));
         CompletableFuture<WriteOutcome> outcome = work.commit();
         awaitRequests(2);
         assertThat(outcome).isNotDone();
-        leader.router.memory().charge(-26 * MB);
+        leader.router.runtime().memory().charge(-26 * MB);
 
         assertThat(outcome.join()).isEqualTo(WriteOutcome.ACCEPTED);
         assertThat(queue.getDepth()).isEqualTo(2);
@@ -277,10 +277,10 @@ class ClusterMemoryTest {
     void aTransactionThatEndsWhileItsMessageWaitsGivesTheReservationBack() {
         TestPublisher publisher = publisher(gateway, "q");
         Transaction work = begin(gateway);
-        leader.router.memory().charge(30 * MB);
+        leader.router.runtime().memory().charge(30 * MB);
         publisher.sendIn(work, body(4));
         work.rollBack(EndCause.CLIENT_REQUEST).join();
-        leader.router.memory().charge(-30 * MB);
+        leader.router.runtime().memory().charge(-30 * MB);
 
         publisher.send(body(4)).awaitOutcomes(2);
         assertThat(queue.getDepth()).isOne();
@@ -327,13 +327,13 @@ class ClusterMemoryTest {
         publisher(leader, "q").send(body(4)).awaitOutcomes(1);
         eventually().until(() -> used(leader) < MB);
         EventQueue handle = gateway.queue("q");
-        leader.router.memory().charge(30 * MB);
+        leader.router.runtime().memory().charge(30 * MB);
         long calls = group.count(gateway, Frame.Call.class);
         CompletableFuture<List<Event>> peek = CompletableFuture.supplyAsync(() -> handle.peek(0, 1));
         eventually().until(() -> group.count(gateway, Frame.Call.class) > calls);
         eventually().during(Duration.ofMillis(200)).until(() -> !peek.isDone());
 
-        leader.router.memory().charge(-30 * MB);
+        leader.router.runtime().memory().charge(-30 * MB);
         assertThat(peek.join().get(0).body()).isEqualTo(body(4));
         eventually().until(() -> used(leader) < MB && used(gateway) == 0);
     }

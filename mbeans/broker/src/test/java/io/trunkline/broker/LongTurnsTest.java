@@ -26,7 +26,9 @@ class LongTurnsTest {
     }
 
     private long steps() {
-        return broker.router.lanes().steps().stream().mapToLong(Long::longValue).sum();
+        return broker.router.runtime().lanes().steps().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private void assertAStepForEachEvent() {

@@ -87,7 +87,14 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
                 return clock.get();
             }
         };
-        catalog = new Catalog(journal, router, clocks, new StoreMBeans(server), new Succession(clustered), mostStores);
+        catalog = new Catalog(
+                journal,
+                router,
+                router.runtime(),
+                clocks,
+                new StoreMBeans(server),
+                new Succession(clustered),
+                mostStores);
         firstUse = new FirstUse(catalog, () -> true);
         router.setFallback(firstUse);
     }

@@ -11,7 +11,7 @@ import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreFigures;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
@@ -88,7 +88,7 @@ public record AllStores(Catalog local, StoreAdmin localAdmin, Gateway cluster, S
                 || (cluster.isWanted()
                         && !isLocal(name)
                         && !isLocal(source(name))
-                        && !name.startsWith(Switchboard.DYNAMIC_PREFIX));
+                        && !name.startsWith(AddressSpace.DYNAMIC_PREFIX));
     }
 
     /**

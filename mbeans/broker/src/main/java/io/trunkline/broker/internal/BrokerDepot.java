@@ -4,9 +4,9 @@ import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Transactions;
 import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.link.Transaction;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
@@ -19,7 +19,7 @@ final class BrokerDepot implements Depot {
     final Transactions transactions;
 
     private final Catalog catalog;
-    private final Switchboard switchboard;
+    private final AddressSpace addresses;
     private final Subscriptions subscriptions;
     private final Clerk clerk = new Clerk("temporaries");
 
@@ -38,7 +38,7 @@ final class BrokerDepot implements Depot {
         @Override
         public void delete() {
             // At once, so that no link which its owner asks for later can find it.
-            switchboard.unbind(address());
+            addresses.unbind(address());
             clerk.offer(() -> {
                 try {
                     catalog.delete(settings.kind(), address());
@@ -49,9 +49,9 @@ final class BrokerDepot implements Depot {
         }
     }
 
-    BrokerDepot(Catalog catalog, Switchboard switchboard, Subscriptions subscriptions) {
+    BrokerDepot(Catalog catalog, AddressSpace addresses, Subscriptions subscriptions) {
         this.catalog = catalog;
-        this.switchboard = switchboard;
+        this.addresses = addresses;
         this.subscriptions = subscriptions;
         transactions = new Transactions(catalog.journal());
     }
@@ -67,7 +67,7 @@ final class BrokerDepot implements Depot {
         Kind kind = wants == Attach.Wants.CHANNEL ? Kind.CHANNEL : Kind.QUEUE;
         boolean taken = clerk.offer(() -> {
             try {
-                StoreSettings settings = StoreSettings.temporary(switchboard.freshAddress(), kind, owner);
+                StoreSettings settings = StoreSettings.temporary(addresses.freshAddress(), kind, owner);
                 made.complete(new TemporaryStore(catalog.create(settings).settings()));
             } catch (RuntimeException e) {
                 made.completeExceptionally(e);

@@ -13,11 +13,12 @@ import io.trunkline.broker.internal.store.Surroundings;
 import io.trunkline.journal.internal.Changes;
 import io.trunkline.journal.internal.Journal;
 import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Client;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -57,7 +58,8 @@ public final class Catalog implements AutoCloseable {
         void removed(Store channel, SubscriptionSettings subscription);
     }
 
-    private final Switchboard switchboard;
+    private final AddressSpace addresses;
+    private final NodeRuntime runtime;
     private final Watcher watcher;
     private final Surroundings surroundings;
     private final BrokerDepot depot;
@@ -76,31 +78,34 @@ public final class Catalog implements AutoCloseable {
     private volatile BooleanSupplier autoCreate = () -> true;
 
     /** Brings back the stores of a journal that has just been opened, and takes the journal over. */
-    public Catalog(Journal journal, Switchboard switchboard, StoreClock clock, Watcher watcher) throws IOException {
-        this(journal, switchboard, clock, watcher, new Succession(false), MOST_STORES);
+    public Catalog(Journal journal, AddressSpace addresses, NodeRuntime runtime, StoreClock clock, Watcher watcher)
+            throws IOException {
+        this(journal, addresses, runtime, clock, watcher, new Succession(false), MOST_STORES);
     }
 
     /** The same for local stores or, on their leader, for the clustered ones. */
     public Catalog(
             Journal journal,
-            Switchboard switchboard,
+            AddressSpace addresses,
+            NodeRuntime runtime,
             StoreClock clock,
             Watcher watcher,
             Succession succession,
             long mostStores)
             throws IOException {
-        this.switchboard = switchboard;
+        this.addresses = addresses;
+        this.runtime = runtime;
         this.watcher = watcher;
         this.mostStores = mostStores;
-        MemoryBudget memory = switchboard.memory();
-        subscriptions = new Subscriptions(subscriptionClerk, switchboard.guard(), watcher);
+        MemoryBudget memory = runtime.memory();
+        subscriptions = new Subscriptions(subscriptionClerk, runtime.guard(), watcher);
         surroundings = new Surroundings(
                 journal, memory, new MemoryBudget(memory.limitBytes() / 4), clock, upkeep, subscriptions, succession);
         lastKey = StoreFormat.readLastKey(journal);
         List<Store> restored = new ArrayList<>();
         for (StoreState state : Restorer.restoreAll(journal, succession.isClustered())) {
             lastKey = Math.max(lastKey, state.format.key());
-            var store = new Store(state, switchboard.lanes().next(), surroundings);
+            var store = new Store(state, runtime.lanes().next(), surroundings);
             stores.put(state.settings().name(), store);
             restored.add(store);
         }
@@ -109,14 +114,14 @@ public final class Catalog implements AutoCloseable {
         watcher.watch(this);
         restored.forEach(subscriptions::restore);
         restored.forEach(this::open);
-        depot = new BrokerDepot(this, switchboard, subscriptions);
-        switchboard.setDepot(depot);
+        depot = new BrokerDepot(this, addresses, subscriptions);
+        addresses.setDepot(depot);
     }
 
     private void open(Store store) {
         deadStores.add(store.settings());
         ticker.add(store);
-        switchboard.bind(store.settings().name(), store);
+        addresses.bind(store.settings().name(), store);
         watcher.added(store);
     }
 
@@ -167,7 +172,7 @@ public final class Catalog implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("the broker is stopping");
         }
-        boolean dynamic = settings.name().startsWith(Switchboard.DYNAMIC_PREFIX);
+        boolean dynamic = settings.name().startsWith(AddressSpace.DYNAMIC_PREFIX);
         if (RESERVED.contains(settings.name()) || dynamic != settings.isTemporary()) {
             throw new IllegalArgumentException(
                     "the address '" + settings.name() + "' is the node's own; choose another name");
@@ -183,7 +188,7 @@ public final class Catalog implements AutoCloseable {
         deadStores.check(settings);
         var store = new Store(
                 new StoreState(++lastKey, settings, surroundings.succession().isClustered()),
-                switchboard.lanes().next(),
+                runtime.lanes().next(),
                 surroundings);
         journal().failure().filter(unused -> !settings.isTemporary()).ifPresent(problem -> {
             throw new IllegalStateException(settings.label() + " cannot be created for now: " + problem);
@@ -287,7 +292,7 @@ public final class Catalog implements AutoCloseable {
 
     /** For a link that came as its store was deleted. A local store's name is free by now, so first use must claim it again. */
     synchronized void attachAnew(StoreSettings deleted, Attach request, Client client) {
-        (surroundings.succession().isClustered() ? findOrCreate(deleted) : switchboard).attach(request, client);
+        (surroundings.succession().isClustered() ? findOrCreate(deleted) : addresses).attach(request, client);
     }
 
     boolean has(Store store) {
@@ -313,7 +318,7 @@ public final class Catalog implements AutoCloseable {
     }
 
     private void withdraw(Store store) {
-        switchboard.unbind(store.settings().name());
+        addresses.unbind(store.settings().name());
         watcher.removed(store);
         ticker.remove(store);
     }
@@ -327,7 +332,7 @@ public final class Catalog implements AutoCloseable {
     public synchronized void close() throws IOException {
         closed = true;
         upkeep.close();
-        switchboard.setDepot(null);
+        addresses.setDepot(null);
         try (Journal journal = journal()) {
             Answers.await(depot.close());
             stores.values().stream()

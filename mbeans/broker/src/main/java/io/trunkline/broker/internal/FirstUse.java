@@ -2,12 +2,12 @@ package io.trunkline.broker.internal;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Client;
 import io.trunkline.messaging.internal.link.Destination;
 import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Switchboard;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -47,7 +47,7 @@ public final class FirstUse implements Destination, AutoCloseable {
     /** Why this link can create no store. */
     Optional<LinkError> refusal(Attach request) {
         String name = request.address();
-        if (name.startsWith(Switchboard.DYNAMIC_PREFIX)) {
+        if (name.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             return Optional.of(LinkError.notFound("the temporary address '" + name + "' is gone, or never existed"));
         }
         if (request.has(Attach.Option.DELTA)

@@ -2,7 +2,7 @@ package io.trunkline.broker.internal;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public final class StoreLocator {
 
     /** Completes on a thread that must not be blocked, and fails only if the broker stops. */
     public CompletableFuture<Location> locate(String name, boolean mayCreate) {
-        if (stores.isLocal(name) || name.startsWith(Switchboard.DYNAMIC_PREFIX)) {
+        if (stores.isLocal(name) || name.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             return completedFuture(UNCLAIMED);
         }
         if (stores.isClustered(name)) {

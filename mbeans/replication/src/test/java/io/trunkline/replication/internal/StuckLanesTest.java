@@ -36,7 +36,7 @@ class StuckLanesTest extends LocalVoters {
         Node a = nodes.get("A");
         Node b = nodes.get("B");
         var freed = new CompletableFuture<Boolean>();
-        a.router().lanes().next().execute(freed::join);
+        a.router().runtime().lanes().next().execute(freed::join);
         try {
             await().atMost(Duration.ofSeconds(30)).until(() -> b.leader().matches("B|C"));
             assertThat(a.member().replicaProblem()).contains("lanes has been stuck");
@@ -56,7 +56,7 @@ class StuckLanesTest extends LocalVoters {
     void aLeaderWhoseLanesHaveLongQueuesStays() {
         Node a = nodes.get("A");
         Duration queued = RatisSettings.patience().multipliedBy(3);
-        a.router().lanes().group().forEach(lane -> {
+        a.router().runtime().lanes().group().forEach(lane -> {
             for (long millis = 0; millis < queued.toMillis(); millis += 10) {
                 lane.execute(() -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10)));
             }

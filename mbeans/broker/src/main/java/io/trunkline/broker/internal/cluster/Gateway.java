@@ -6,13 +6,14 @@ import io.trunkline.broker.internal.Subscriptions;
 import io.trunkline.broker.internal.access.Ledger;
 import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Client;
 import io.trunkline.messaging.internal.link.Destination;
 import io.trunkline.messaging.internal.link.LinkError;
 import io.trunkline.messaging.internal.link.Publisher;
 import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.HashMap;
@@ -111,11 +112,17 @@ public final class Gateway implements Destination, LeaderStatus {
     }
 
     /** It is idle until it is {@link #want}ed. */
-    public Gateway(Catalog local, Switchboard node, Ledger ledger, Mirror.Watcher watcher, BooleanSupplier autoCreate) {
+    public Gateway(
+            Catalog local,
+            AddressSpace addresses,
+            NodeRuntime node,
+            Ledger ledger,
+            Mirror.Watcher watcher,
+            BooleanSupplier autoCreate) {
         this.autoCreate = autoCreate;
         lane = node.lanes().next();
         memory = node.memory();
-        mirror = new Mirror(this, local, node, ledger, watcher);
+        mirror = new Mirror(this, local, addresses, node.guard(), ledger, watcher);
         arrangements = new Arrangements(this, ledger, new RemoteSharedAccess(calls));
         localSubscriptions = local.subscriptions();
         localSubscriptions.shareNamesWith(mirror::vacate);

@@ -10,11 +10,12 @@ import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.messaging.internal.access.Guard;
 import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Depot;
 import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Switchboard;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.HashSet;
@@ -48,7 +49,8 @@ public final class Mirror {
 
     private final Gateway gateway;
     private final Catalog local;
-    private final Switchboard node;
+    private final AddressSpace addresses;
+    private final Guard guard;
     private final Ledger ledger;
     private final Watcher watcher;
     private final Clerk clerk = new Clerk("cluster-mirror");
@@ -60,10 +62,11 @@ public final class Mirror {
     private String group = "";
     private Frame.Shared users = new Frame.Shared(0, List.of());
 
-    Mirror(Gateway gateway, Catalog local, Switchboard node, Ledger ledger, Watcher watcher) {
+    Mirror(Gateway gateway, Catalog local, AddressSpace addresses, Guard guard, Ledger ledger, Watcher watcher) {
         this.gateway = gateway;
         this.local = local;
-        this.node = node;
+        this.addresses = addresses;
+        this.guard = guard;
         this.ledger = ledger;
         this.watcher = watcher;
     }
@@ -88,7 +91,7 @@ public final class Mirror {
         SubscriptionSettings wanted = SubscriptionSettings.of(request);
         return Optional.ofNullable(subscriptions.get(wanted.name()))
                 .flatMap(old -> Subscriptions.conflict(old.settings(), wanted, request.caller())
-                        .or(() -> node.guard().rules().refusal(request.caller(), Right.SUBSCRIBE, old.channel()))
+                        .or(() -> guard.rules().refusal(request.caller(), Right.SUBSCRIBE, old.channel()))
                         .or(() -> gateway.admin().unsubscribe(old.channel(), wanted.name())));
     }
 
@@ -141,7 +144,7 @@ public final class Mirror {
     private void define(String name, @Nullable StoreSettings now) {
         StoreSettings before = now == null ? stores.remove(name) : stores.put(name, now);
         if (before != null && (now == null || now.kind() != before.kind()) && shown.remove(name)) {
-            node.unbind(name);
+            addresses.unbind(name);
             watcher.removed(before);
         }
         if (now == null || shown.contains(name)) {
@@ -154,7 +157,7 @@ public final class Mirror {
                             + " is hidden here by a local store of that name; delete one of them");
         } else {
             shown.add(name);
-            node.bind(name, gateway);
+            addresses.bind(name, gateway);
             watcher.added(() -> stores.getOrDefault(name, now), gateway.admin(), gateway);
         }
     }

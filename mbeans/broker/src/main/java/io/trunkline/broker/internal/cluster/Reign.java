@@ -8,9 +8,10 @@ import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.Succession;
 import io.trunkline.journal.internal.Journal;
+import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ public final class Reign {
     final ScheduledExecutorService lane;
 
     final Backstage backstage;
+    final MemoryBudget memory;
     final Catalog catalog;
     final Verdicts verdicts;
     final AdminCallDispatcher adminCalls;
@@ -47,17 +49,24 @@ public final class Reign {
 
     /** The journal has every change of earlier leaders, and fails no commit before {@link #cutLines()}. */
     public Reign(Journal journal, Seat seat, String group, String leader) throws IOException {
-        Switchboard node = seat.node();
+        NodeRuntime node = seat.node();
         this.group = group;
         this.leader = leader;
         lane = node.lanes().next();
-        backstage = new Backstage(node);
-        reservations = new LeaderReservations(node.memory(), lane);
-        transactionMemory = new TransactionReservations(node.memory());
+        backstage = new Backstage(seat.addresses());
+        memory = node.memory();
+        reservations = new LeaderReservations(memory, lane);
+        transactionMemory = new TransactionReservations(memory);
         access = new SharedEntries(journal, this);
         verdicts = new Verdicts(journal);
         catalog = new Catalog(
-                journal, backstage, System::currentTimeMillis, new Herald(), new Succession(true), Catalog.MOST_STORES);
+                journal,
+                backstage,
+                node,
+                System::currentTimeMillis,
+                new Herald(),
+                new Succession(true),
+                Catalog.MOST_STORES);
         catalog.setAutoCreate(seat.gateway()::mayCreate);
         creating = new FirstUse(catalog, () -> true);
         refusing = new FirstUse(catalog, () -> false);

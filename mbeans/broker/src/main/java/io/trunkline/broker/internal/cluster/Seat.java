@@ -1,6 +1,7 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.internal.runtime.NodeRuntime;
 import java.nio.file.Path;
 
 /**
@@ -8,4 +9,4 @@ import java.nio.file.Path;
  *
  * @param directory for its files
  */
-public record Seat(Gateway gateway, Switchboard node, Path directory) {}
+public record Seat(Gateway gateway, AddressSpace addresses, NodeRuntime node, Path directory) {}

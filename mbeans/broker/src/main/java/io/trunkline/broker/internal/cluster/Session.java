@@ -43,8 +43,8 @@ final class Session implements Line {
         this.reign = reign;
         this.toGateway = toGateway;
         inProcess = Gateway.isInProcess(toGateway);
-        joiner = new FramePieces.Joiner(reign.backstage.memory().limitBytes());
-        gatewayMemory = new GatewayMemory(reign.backstage.memory(), 0);
+        joiner = new FramePieces.Joiner(reign.memory.limitBytes());
+        gatewayMemory = new GatewayMemory(reign.memory, 0);
         pulse = new Pulse(reign.lane, toGateway, PATIENCE_MILLIS, this::end);
     }
 
@@ -113,7 +113,7 @@ final class Session implements Line {
         } else if (frame instanceof Frame.Unwritten unwritten) {
             gatewayMemory.setStaleBytes(unwritten.bytes());
         } else if (frame instanceof Frame.Hello hello) {
-            gatewayMemory = new GatewayMemory(reign.backstage.memory(), hello.memoryBytes());
+            gatewayMemory = new GatewayMemory(reign.memory, hello.memoryBytes());
             greet(hello.gateway());
         }
     }

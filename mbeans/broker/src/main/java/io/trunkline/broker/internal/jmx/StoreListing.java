@@ -6,7 +6,7 @@ import io.trunkline.broker.StoresMXBean.StoreRow;
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.store.StoreFigures;
-import io.trunkline.messaging.internal.link.Switchboard;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +39,7 @@ record StoreListing(AllStores stores) {
 
     /** A filter that matched the random end of a temporary store's name would give it away, one character at a time. */
     private static String searchable(String name) {
-        int end = name.startsWith(Switchboard.DYNAMIC_PREFIX) ? name.lastIndexOf('.') + 1 : name.length();
+        int end = name.startsWith(AddressSpace.DYNAMIC_PREFIX) ? name.lastIndexOf('.') + 1 : name.length();
         return name.substring(0, end).toLowerCase(Locale.ROOT);
     }
 

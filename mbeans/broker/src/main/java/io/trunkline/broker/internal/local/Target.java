@@ -8,11 +8,11 @@ import io.trunkline.broker.internal.StoreLocator.Location;
 import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.link.Attach;
 import io.trunkline.messaging.internal.link.Client;
 import io.trunkline.messaging.internal.link.Start;
 import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Switchboard;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -23,7 +23,7 @@ import java.util.function.Supplier;
  * @param firstUse what it is created with, if it must be
  */
 public record Target(
-        StoreSettings firstUse, Supplier<AllStores> stores, BooleanSupplier autoCreate, Switchboard switchboard) {
+        StoreSettings firstUse, Supplier<AllStores> stores, BooleanSupplier autoCreate, AddressSpace addresses) {
     /** Such as {@code queue 'orders'}. */
     String label() {
         return firstUse.label();
@@ -95,7 +95,7 @@ public record Target(
         if (location instanceof Elsewhere elsewhere) {
             all.ownership().directory().carry(elsewhere.owner(), request, client);
         } else {
-            (location instanceof Here ? switchboard : all.cluster()).attach(request, client);
+            (location instanceof Here ? addresses : all.cluster()).attach(request, client);
         }
     }
 }

@@ -70,7 +70,12 @@ class AccessTest {
     }
 
     private String logIn(String name, String password) {
-        return router.guard().rules().logIn(name, password, HOST).join().orElse("refused");
+        return router.runtime()
+                .guard()
+                .rules()
+                .logIn(name, password, HOST)
+                .join()
+                .orElse("refused");
     }
 
     private String rights(String user, String address) {
@@ -179,11 +184,11 @@ class AccessTest {
     void removedUserLosesEverythingAndLeavesNothingToInherit() {
         access.grant("jobs", "ann", "", "all");
         var changes = new AtomicInteger();
-        router.guard().watch(changes::incrementAndGet);
+        router.runtime().guard().watch(changes::incrementAndGet);
         access.removeUser("ann");
 
         assertThat(changes).hasValue(1);
-        assertThat(router.guard().rules().refusal(new Caller("ann", HOST, "", ""), Right.PUBLISH, "open"))
+        assertThat(router.runtime().guard().rules().refusal(new Caller("ann", HOST, "", ""), Right.PUBLISH, "open"))
                 .isPresent();
         access.addUser("ann", "another");
         assertThat(rights("ann", "jobs")).isEmpty();

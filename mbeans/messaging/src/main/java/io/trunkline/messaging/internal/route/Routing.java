@@ -1,11 +1,7 @@
 package io.trunkline.messaging.internal.route;
 
-import io.trunkline.messaging.internal.Lanes;
-import io.trunkline.messaging.internal.MemoryBudget;
 import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
 import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Switchboard;
 import io.trunkline.messaging.internal.link.WriteOutcome;
 import io.trunkline.messaging.internal.message.Message;
 import io.trunkline.messaging.internal.runtime.NodeRuntime;
@@ -16,7 +12,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** The router, as the MBean {@link AddressSpace#NAME} offers it to the rest of a node. */
-public interface Routing extends Switchboard {
+public interface Routing extends AddressSpace {
     /** Takes management requests. Only the node itself consumes from it, and no other router reaches it. */
     String MANAGEMENT = "$management";
 
@@ -28,21 +24,6 @@ public interface Routing extends Switchboard {
 
     /** What this router runs on, and so whatever attaches to it. */
     NodeRuntime runtime();
-
-    @Override
-    default Lanes lanes() {
-        return runtime().lanes();
-    }
-
-    @Override
-    default Guard guard() {
-        return runtime().guard();
-    }
-
-    @Override
-    default MemoryBudget memory() {
-        return runtime().memory();
-    }
 
     /** This router's name in the network. */
     String routerId();

@@ -92,7 +92,7 @@ final class ManagementNode implements Destination, AutoCloseable {
         }
 
         private Optional<LinkError> refusal() {
-            return routing.guard().rules().refusal(caller, Right.MANAGE, Routing.MANAGEMENT);
+            return routing.runtime().guard().rules().refusal(caller, Right.MANAGE, Routing.MANAGEMENT);
         }
 
         @SuppressWarnings("FutureReturnValueIgnored") // However a reply ends, its room and credit come back.
