@@ -3,7 +3,7 @@ package io.trunkline.it;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.it.apps.Trouble;
 import io.trunkline.it.harness.Operator;
 import io.trunkline.it.harness.Sars;

@@ -5,7 +5,7 @@ import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.access.AccessText;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteLists;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

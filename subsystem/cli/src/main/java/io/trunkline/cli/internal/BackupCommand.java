@@ -3,7 +3,7 @@ package io.trunkline.cli.internal;
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.HomeData;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.home.HomeLibraries;
 import io.trunkline.node.spi.home.Installation;

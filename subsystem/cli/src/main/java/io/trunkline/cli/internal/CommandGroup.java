@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.home.Home;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;

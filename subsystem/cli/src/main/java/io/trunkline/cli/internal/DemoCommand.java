@@ -1,9 +1,9 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.NodeClient;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.cli.internal.local.LocalCluster;
 import io.trunkline.cli.internal.local.LocalNode;
-import io.trunkline.cli.internal.node.CommandException;
 import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;
 import java.util.List;

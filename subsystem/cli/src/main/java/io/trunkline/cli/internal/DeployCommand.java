@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Upload;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.mux.internal.xml.ForeignFiles;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.route.Network;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.journal.internal.JournalRepair;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.HomeData;

@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.management.internal.LogControl;
 import io.trunkline.management.internal.LoggingMXBean;
 import java.util.LinkedHashMap;

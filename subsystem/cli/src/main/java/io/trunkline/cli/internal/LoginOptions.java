@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.AmqpClient;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.node.spi.home.Home;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.base.internal.text.EncodingException;
 import io.trunkline.cli.internal.client.Printed;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.NodeException;
 import java.io.Console;
 import java.io.IOException;

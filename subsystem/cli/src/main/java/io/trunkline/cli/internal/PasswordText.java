@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.base.internal.files.SingleLine;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.io.IOException;
 import java.io.InputStream;
 

@@ -4,7 +4,7 @@ import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.client.StoredEvents;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

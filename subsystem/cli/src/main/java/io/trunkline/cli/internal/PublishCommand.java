@@ -4,7 +4,7 @@ import io.trunkline.cli.internal.client.AmqpClient;
 import io.trunkline.cli.internal.client.InputLines;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.Publishing;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.NodeException;
 import java.io.IOException;
 import java.time.Duration;

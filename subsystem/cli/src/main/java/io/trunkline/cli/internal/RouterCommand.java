@@ -7,7 +7,7 @@ import io.trunkline.cli.internal.EntityAction.ListAll;
 import io.trunkline.cli.internal.EntityAction.Show;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteEntities;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.route.EntityType;
 import io.trunkline.messaging.internal.route.Network;
 import java.util.Map;

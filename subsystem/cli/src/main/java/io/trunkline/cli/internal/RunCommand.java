@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.route.NodeNameClash;
 import io.trunkline.messaging.internal.runtime.NodeSettings;
 import io.trunkline.node.spi.boot.Node;

@@ -3,7 +3,7 @@ package io.trunkline.cli.internal;
 import io.trunkline.base.internal.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.mux.internal.runtime.SavedStates;
 import io.trunkline.mux.internal.runtime.SavedStates.Entry;

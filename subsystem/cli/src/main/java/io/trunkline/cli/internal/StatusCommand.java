@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Status;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

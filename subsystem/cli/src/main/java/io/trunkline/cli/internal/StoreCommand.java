@@ -7,7 +7,7 @@ import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.OpenData;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteStores;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

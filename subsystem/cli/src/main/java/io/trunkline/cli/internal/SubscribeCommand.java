@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.AmqpClient;
 import io.trunkline.cli.internal.client.ShownEvent;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

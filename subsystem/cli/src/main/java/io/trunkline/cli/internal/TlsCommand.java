@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.Printed;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.cli.internal.tls.Authority;
 import io.trunkline.cli.internal.tls.KeyFiles;
 import io.trunkline.cli.internal.tls.Subject;

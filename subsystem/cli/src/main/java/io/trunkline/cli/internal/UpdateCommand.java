@@ -2,7 +2,7 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.cli.internal.client.RemoteStores;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;

@@ -4,7 +4,7 @@ import io.trunkline.base.internal.text.Json;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.access.AccessText;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.access.Caller;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.management.internal.AdminAccount;
 import io.trunkline.management.internal.ManagementMXBean;
 import io.trunkline.messaging.internal.tls.NodeTls;

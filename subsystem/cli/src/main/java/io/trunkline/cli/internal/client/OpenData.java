@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

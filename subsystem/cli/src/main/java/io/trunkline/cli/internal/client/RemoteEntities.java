@@ -2,7 +2,7 @@ package io.trunkline.cli.internal.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.link.AddressSpace;
 import io.trunkline.messaging.internal.route.EntityType;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package io.trunkline.cli.internal.client;
 
 import static java.util.stream.Collectors.joining;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.AccessMXBean.EntryInfo;
 import io.trunkline.broker.AccessMXBean.ListInfo;
 import io.trunkline.broker.internal.access.AccessText;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.access.Caller;
 import java.util.ArrayList;
 import java.util.Collections;

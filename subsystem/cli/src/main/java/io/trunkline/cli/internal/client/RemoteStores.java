@@ -10,7 +10,7 @@ import io.trunkline.broker.StoresMXBean;
 import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

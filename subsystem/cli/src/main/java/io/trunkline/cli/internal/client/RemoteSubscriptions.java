@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.client;
 import static java.util.stream.Collectors.joining;
 
 import io.trunkline.base.internal.text.Json;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.node.spi.NodeMXBean;

@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;

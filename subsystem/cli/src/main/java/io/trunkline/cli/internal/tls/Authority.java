@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal.tls;
 
 import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.tls.Certificates;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.messaging.internal.tls.Pem;

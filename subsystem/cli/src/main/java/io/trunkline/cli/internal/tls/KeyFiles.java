@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.tls;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.cli.internal.node.CommandException;
+import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.node.spi.home.Home;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.trunkline.cli.internal.node;
+package io.trunkline.cli.internal.error;
 
 /** A failure that the user can mend. Its message is all that is printed. */
 public final class CommandException extends Exception {
