@@ -26,7 +26,7 @@
     <module>mbeans/journal</module>
     <module>mbeans/router</module>
     <module>mbeans/broker</module>
-    <module>mbeans/replication</module>
+    <module>mbeans/cluster</module>
     <module>mbeans/amqp</module>
     <module>subsystem/kernel</module>
     <module>subsystem/management</module>
@@ -87,7 +87,7 @@
       </dependency>
       <dependency>
         <groupId>io.trunkline</groupId>
-        <artifactId>trunkline-replication</artifactId>
+        <artifactId>trunkline-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

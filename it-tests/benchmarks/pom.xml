@@ -37,7 +37,7 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-replication</artifactId>
+      <artifactId>trunkline-cluster</artifactId>
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>

@@ -38,7 +38,7 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-replication</artifactId>
+      <artifactId>trunkline-cluster</artifactId>
       <scope>runtime</scope>
     </dependency>
     <!-- Ratis logs through SLF4J, and this passes that to the node's log. -->

@@ -13,7 +13,7 @@ public record Installation(Path directory) {
             "io.trunkline.router",
             "io.trunkline.broker",
             "io.trunkline.amqp",
-            "io.trunkline.replication",
+            "io.trunkline.cluster",
             "org.jgroups",
             "jakarta.inject.api");
 

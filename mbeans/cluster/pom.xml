@@ -10,8 +10,8 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>trunkline-replication</artifactId>
-  <name>Trunkline replication</name>
+  <artifactId>trunkline-cluster</artifactId>
+  <name>Trunkline cluster</name>
   <description>Clustered stores on Apache Ratis</description>
 
   <properties>
