@@ -22,6 +22,7 @@
     <module>mbeans/base</module>
     <module>mbeans/mux</module>
     <module>mbeans/transport</module>
+    <module>mbeans/security</module>
     <module>mbeans/messaging</module>
     <module>mbeans/journal</module>
     <module>mbeans/router</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-transport</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-security</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

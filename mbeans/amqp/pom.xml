@@ -24,8 +24,8 @@
       <artifactId>trunkline-messaging</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-mux</artifactId>
+      <groupId>jakarta.inject</groupId>
+      <artifactId>jakarta.inject-api</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

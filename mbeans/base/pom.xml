@@ -12,7 +12,7 @@
 
   <artifactId>trunkline-base</artifactId>
   <name>Trunkline base</name>
-  <description>What Trunkline's modules share, on the JDK alone: files, text, threads, logging and the cluster's secret</description>
+  <description>What Trunkline's modules share, on the JDK alone: JMX, XML, files, text, threads, logging and the cluster's secret</description>
 
   <build>
     <plugins>

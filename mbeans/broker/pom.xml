@@ -24,8 +24,8 @@
       <artifactId>trunkline-journal</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-mux</artifactId>
+      <groupId>jakarta.inject</groupId>
+      <artifactId>jakarta.inject-api</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>

@@ -20,6 +20,10 @@
       <artifactId>trunkline-base</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-security</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport</artifactId>
     </dependency>

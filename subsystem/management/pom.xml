@@ -24,10 +24,6 @@
       <artifactId>trunkline-base</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-mux</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.prometheus</groupId>
       <artifactId>prometheus-metrics-exposition-textformats</artifactId>
       <version>${prometheus.version}</version>

@@ -30,8 +30,8 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.trunkline");
 
-    private static final String[] MBEANS =
-            modules("base", "mux", "transport", "messaging", "router", "broker", "journal", "replication", "amqp");
+    private static final String[] MBEANS = modules(
+            "base", "mux", "transport", "security", "messaging", "router", "broker", "journal", "replication", "amqp");
     private static final String[] SUBSYSTEM =
             modules("kernel", "management", "node", "cli", "client", "wildfly", "dist");
 

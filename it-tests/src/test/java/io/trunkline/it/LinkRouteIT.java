@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.trunkline.it.harness.Artemis;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
-import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.spi.address.AddressSpace;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;

@@ -2,10 +2,10 @@ package io.trunkline.fuzz;
 
 import io.trunkline.broker.internal.cluster.GatewayFrameTarget;
 import io.trunkline.broker.internal.state.StoreRecordTarget;
-import io.trunkline.journal.internal.JournalTarget;
+import io.trunkline.journal.spi.file.JournalTarget;
 import io.trunkline.kernel.DescriptorTarget;
-import io.trunkline.messaging.internal.message.MessageTarget;
-import io.trunkline.messaging.internal.message.SelectorTarget;
+import io.trunkline.messaging.spi.message.MessageTarget;
+import io.trunkline.messaging.spi.message.SelectorTarget;
 import io.trunkline.mux.internal.config.StackFileTarget;
 import io.trunkline.mux.internal.runtime.MuxFrameTarget;
 import io.trunkline.router.internal.core.AddressTarget;

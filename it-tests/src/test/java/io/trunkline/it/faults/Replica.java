@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.broker.internal.state.Restorer;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.journal.internal.FileJournal;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.journal.spi.file.FileJournal;
+import io.trunkline.messaging.spi.message.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

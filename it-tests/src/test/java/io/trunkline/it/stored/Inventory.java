@@ -1,6 +1,6 @@
 package io.trunkline.it.stored;
 
-import static io.trunkline.mux.internal.jmx.ObjectNames.key;
+import static io.trunkline.base.spi.jmx.ObjectNames.key;
 
 import io.trunkline.it.harness.TestNode;
 import java.util.ArrayList;

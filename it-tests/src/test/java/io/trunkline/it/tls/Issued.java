@@ -2,7 +2,7 @@ package io.trunkline.it.tls;
 
 import io.trunkline.cli.internal.tls.Authority;
 import io.trunkline.cli.internal.tls.Subject;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

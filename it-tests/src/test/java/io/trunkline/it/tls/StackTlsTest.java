@@ -4,9 +4,9 @@ import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.mux.internal.config.StackFiles;
 import io.trunkline.mux.internal.config.StackTls;
+import io.trunkline.security.spi.tls.NodeTls;
 import io.trunkline.transport.SeedDiscovery;
 import io.trunkline.transport.VirtualMulticast;
 import java.nio.file.Files;

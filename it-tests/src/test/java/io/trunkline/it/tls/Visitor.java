@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.client.TrunklineClient;
 import io.trunkline.client.TrunklineException;
-import io.trunkline.messaging.internal.tls.NodeTls;
-import io.trunkline.messaging.internal.tls.Pem;
+import io.trunkline.security.spi.tls.NodeTls;
+import io.trunkline.security.spi.tls.Pem;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;

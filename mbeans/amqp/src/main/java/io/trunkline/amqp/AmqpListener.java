@@ -1,6 +1,6 @@
 package io.trunkline.amqp;
 
-import static io.trunkline.mux.internal.jmx.Bounds.within;
+import static io.trunkline.base.spi.jmx.Bounds.within;
 
 import io.trunkline.amqp.internal.Acceptor;
 import io.trunkline.amqp.internal.Addresses;
@@ -8,13 +8,13 @@ import io.trunkline.amqp.internal.DroppedMessages.Reason;
 import io.trunkline.amqp.internal.Entry;
 import io.trunkline.amqp.internal.Figures;
 import io.trunkline.amqp.internal.Limits;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.route.Routing;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
-import io.trunkline.messaging.internal.tls.NodeTls;
-import io.trunkline.mux.internal.jmx.Bounds;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.Bounds;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.security.spi.tls.NodeTls;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.net.InetSocketAddress;

@@ -4,10 +4,10 @@ import static io.trunkline.amqp.Node.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.io.IOException;
 import java.util.Date;
 import java.util.List;
@@ -87,18 +87,18 @@ class AttachTest {
 
     static Stream<Arguments> offsets() {
         return Stream.of(
-                arguments("first", Start.afterId(0)),
-                arguments("last", Start.LAST),
-                arguments(Symbol.valueOf("next"), Start.NEXT),
-                arguments(0, Start.afterId(0)),
-                arguments(UnsignedLong.valueOf(7), Start.afterId(6)),
-                arguments(1_700_000_000_000L, Start.afterId(1_699_999_999_999L)),
-                arguments(new Date(1_700_000_000_000L), Start.fromTime(1_700_000_000_000L)));
+                arguments("first", StartPosition.afterId(0)),
+                arguments("last", StartPosition.LAST),
+                arguments(Symbol.valueOf("next"), StartPosition.NEXT),
+                arguments(0, StartPosition.afterId(0)),
+                arguments(UnsignedLong.valueOf(7), StartPosition.afterId(6)),
+                arguments(1_700_000_000_000L, StartPosition.afterId(1_699_999_999_999L)),
+                arguments(new Date(1_700_000_000_000L), StartPosition.fromTime(1_700_000_000_000L)));
     }
 
     @ParameterizedTest
     @MethodSource("offsets")
-    void streamOffsetBecomesTheStart(Object offset, Start start) throws IOException {
+    void streamOffsetBecomesTheStart(Object offset, StartPosition start) throws IOException {
         Probe probe = node.start().probe("a");
 
         Attach answer = node.session().attach(filtered(OFFSET, offset));
@@ -124,9 +124,9 @@ class AttachTest {
         eventually(() -> assertThat(probe.attaches).hasSize(3));
         assertThat(probe.attaches).map(attach -> attach.wants()).containsExactly(Wants.QUEUE, Wants.CHANNEL, Wants.ANY);
         assertThat(probe.attaches)
-                .map(attach -> attach.has(io.trunkline.messaging.internal.link.Attach.Option.BROWSE))
+                .map(attach -> attach.has(io.trunkline.messaging.spi.link.Attach.Option.BROWSE))
                 .containsExactly(true, false, false);
-        assertThat(probe.attaches.get(2).start()).isEqualTo(Start.afterId(4));
+        assertThat(probe.attaches.get(2).start()).isEqualTo(StartPosition.afterId(4));
         assertThat(probe.attaches.get(0).caller().description()).startsWith("peer at 127.0.0.1:");
     }
 
@@ -143,7 +143,7 @@ class AttachTest {
         eventually(() -> assertThat(probe.attaches).hasSize(1));
         assertThat(probe.attaches.get(0).selector().text()).isEqualTo("x = 1");
         assertThat(probe.attaches.get(0).options())
-                .containsExactly(io.trunkline.messaging.internal.link.Attach.Option.NO_LOCAL);
+                .containsExactly(io.trunkline.messaging.spi.link.Attach.Option.NO_LOCAL);
     }
 
     @Test

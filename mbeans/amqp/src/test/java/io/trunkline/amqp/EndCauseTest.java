@@ -4,8 +4,8 @@ import static io.trunkline.amqp.Node.eventually;
 import static io.trunkline.amqp.Peer.rejection;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.EndCause;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.util.List;
 import org.apache.qpid.protonj2.types.Binary;

@@ -4,11 +4,11 @@ import static io.trunkline.amqp.Node.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class GuardTest implements Guard.Rules {
+class GuardTest implements AccessGuard.Rules {
     private static final String UNAUTHORIZED = "amqp:unauthorized-access";
 
     @RegisterExtension
@@ -154,8 +154,8 @@ class GuardTest implements Guard.Rules {
         node.depot()
                 .subscriptions
                 .put(
-                        new io.trunkline.messaging.internal.link.Attach.SubscriptionName("c", "s", true),
-                        io.trunkline.messaging.internal.link.Attach.to("a", Wants.CHANNEL, Caller.inProcess("")));
+                        new io.trunkline.messaging.spi.link.Attach.SubscriptionName("c", "s", true),
+                        io.trunkline.messaging.spi.link.Attach.to("a", Wants.CHANNEL, Caller.inProcess("")));
         node.probe("b");
         Source elsewhere = new Source()
                 .setAddress("b")

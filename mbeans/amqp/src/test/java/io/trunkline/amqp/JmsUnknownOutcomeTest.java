@@ -4,7 +4,7 @@ import static io.trunkline.amqp.Node.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;

@@ -2,7 +2,7 @@ package io.trunkline.amqp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;

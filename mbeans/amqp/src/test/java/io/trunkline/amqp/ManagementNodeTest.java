@@ -3,11 +3,11 @@ package io.trunkline.amqp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -50,7 +50,7 @@ class ManagementNodeTest {
     @BeforeEach
     void start(@TempDir Path data) throws Exception {
         node.startWithBroker(data).closeLater(client);
-        node.router.runtime().guard().enforce(new Guard.Rules() {
+        node.router.runtime().guard().enforce(new AccessGuard.Rules() {
             @Override
             public CompletableFuture<Optional<String>> logIn(String name, String password, String host) {
                 return CompletableFuture.completedFuture(Optional.of(name.isEmpty() ? Caller.ANONYMOUS : name));

@@ -3,7 +3,7 @@ package io.trunkline.amqp;
 import static io.trunkline.amqp.Node.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import java.io.IOException;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -1,12 +1,12 @@
 package io.trunkline.amqp;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import io.trunkline.router.Router;
+import io.trunkline.security.spi.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Stands in for the broker beside {@link Probe}s, and records what the listener asks of it. */
-final class ProbeDepot implements Depot {
+final class ProbeDepot implements BrokerServices {
     /** A transaction that notes each step. */
     static final class Log implements Transaction {
         final List<String> steps = new CopyOnWriteArrayList<>();

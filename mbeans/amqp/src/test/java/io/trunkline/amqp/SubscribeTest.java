@@ -2,17 +2,17 @@ package io.trunkline.amqp;
 
 import static io.trunkline.amqp.Node.eventually;
 import static io.trunkline.amqp.Peer.message;
-import static io.trunkline.messaging.internal.link.Subscriber.Outcome.ACCEPTED;
-import static io.trunkline.messaging.internal.link.Subscriber.Outcome.FAILED;
-import static io.trunkline.messaging.internal.link.Subscriber.Outcome.FAILED_FOR_OTHERS;
-import static io.trunkline.messaging.internal.link.Subscriber.Outcome.REJECTED;
-import static io.trunkline.messaging.internal.link.Subscriber.Outcome.RELEASED;
-import static io.trunkline.messaging.internal.link.Subscriber.Outcome.RELEASED_FOR_OTHERS;
+import static io.trunkline.messaging.spi.link.Subscriber.Outcome.ACCEPTED;
+import static io.trunkline.messaging.spi.link.Subscriber.Outcome.FAILED;
+import static io.trunkline.messaging.spi.link.Subscriber.Outcome.FAILED_FOR_OTHERS;
+import static io.trunkline.messaging.spi.link.Subscriber.Outcome.REJECTED;
+import static io.trunkline.messaging.spi.link.Subscriber.Outcome.RELEASED;
+import static io.trunkline.messaging.spi.link.Subscriber.Outcome.RELEASED_FOR_OTHERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import java.io.IOException;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.apache.qpid.protonj2.types.messaging.Modified;

@@ -3,12 +3,12 @@ package io.trunkline.amqp;
 import static io.trunkline.amqp.Node.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach.Membership;
-import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Selector;
+import io.trunkline.messaging.spi.link.Attach.Membership;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.selector.Selector;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -110,7 +110,7 @@ class TerminusTest {
         var name = new SubscriptionName("", "s", true);
         depot.subscriptions.put(
                 name,
-                io.trunkline.messaging.internal.link.Attach.to("a", Wants.CHANNEL, Caller.inProcess(""))
+                io.trunkline.messaging.spi.link.Attach.to("a", Wants.CHANNEL, Caller.inProcess(""))
                         .withSelector(Selector.parse("x = 1"))
                         .withSubscription(new Membership(name, true)));
         probe.answersAttaches = false;

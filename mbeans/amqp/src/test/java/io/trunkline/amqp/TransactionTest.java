@@ -6,9 +6,9 @@ import static io.trunkline.amqp.Node.eventually;
 import static io.trunkline.amqp.Peer.rejection;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.qpid.protonj2.types.Binary;
@@ -133,8 +133,8 @@ class TransactionTest {
         peer.settle(0, 3, null);
         eventually(() -> assertThat(probe.outcomes())
                 .containsExactly(
-                        io.trunkline.messaging.internal.link.Subscriber.Outcome.FAILED,
-                        io.trunkline.messaging.internal.link.Subscriber.Outcome.FAILED));
+                        io.trunkline.messaging.spi.link.Subscriber.Outcome.FAILED,
+                        io.trunkline.messaging.spi.link.Subscriber.Outcome.FAILED));
     }
 
     @Test

@@ -4,7 +4,7 @@ import static io.trunkline.amqp.Peer.frame;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.trunkline.messaging.internal.link.EndCause;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;

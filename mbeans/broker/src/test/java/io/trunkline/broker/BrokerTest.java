@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.router.Router;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.nio.file.Path;
 import javax.management.MBeanServer;

@@ -5,8 +5,8 @@ import static io.trunkline.broker.QueueTest.numbers;
 import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +19,7 @@ class ChannelTest {
     @RegisterExtension
     final TestBroker broker = new TestBroker();
 
-    private TestSubscriber from(Start start) {
+    private TestSubscriber from(StartPosition start) {
         return broker.subscriber(TestBroker.request("news", "subscriber").withStart(start), 1_000_000);
     }
 
@@ -49,13 +49,13 @@ class ChannelTest {
             broker.pass(1_000);
         }
         Map<TestSubscriber, List<Long>> expected = Map.of(
-                from(Start.UNSTATED), ids(5, 5),
-                from(Start.NEXT), ids(5, 5),
-                from(Start.LAST), ids(4, 5),
-                from(Start.afterId(2)), ids(3, 5),
-                from(Start.afterId(99)), ids(5, 5),
-                from(Start.fromTime(broker.clock.get() - 3_000)), ids(2, 5),
-                from(Start.fromTime(0)), ids(1, 5));
+                from(StartPosition.UNSTATED), ids(5, 5),
+                from(StartPosition.NEXT), ids(5, 5),
+                from(StartPosition.LAST), ids(4, 5),
+                from(StartPosition.afterId(2)), ids(3, 5),
+                from(StartPosition.afterId(99)), ids(5, 5),
+                from(StartPosition.fromTime(broker.clock.get() - 3_000)), ids(2, 5),
+                from(StartPosition.fromTime(0)), ids(1, 5));
         broker.publish("news", 5);
         expected.forEach((subscriber, ids) ->
                 assertThat(subscriber.await(ids.size()).ids()).isEqualTo(ids));
@@ -68,7 +68,7 @@ class ChannelTest {
         List<TestSubscriber> subscribers = new ArrayList<>();
         for (int i = 0; i < 5; i++) {
             publisher.send(numbers(4_000));
-            subscribers.add(from(Start.afterId(0)).accepting());
+            subscribers.add(from(StartPosition.afterId(0)).accepting());
         }
         subscribers.forEach(
                 subscriber -> assertThat(subscriber.await(20_000).ids()).isEqualTo(ids(1, 20_000)));
@@ -77,10 +77,12 @@ class ChannelTest {
     @Test
     void aStalledSubscriberOfAStoredChannelCostsTheOthersNothing() {
         StoreMXBean channel = broker.channel("news", "type=persistent");
-        TestSubscriber stalled = from(Start.NEXT);
+        TestSubscriber stalled = from(StartPosition.NEXT);
         stalled.stalled = true;
-        List<TestSubscriber> live =
-                Stream.generate(() -> from(Start.NEXT).accepting()).limit(9).toList();
+        List<TestSubscriber> live = Stream.generate(
+                        () -> from(StartPosition.NEXT).accepting())
+                .limit(9)
+                .toList();
         broker.publish(
                 "news",
                 Collections.nCopies(400, TestPublisher.message(new byte[50_000], true, 0))
@@ -95,10 +97,12 @@ class ChannelTest {
 
     @Test
     void aStalledSubscriberOfAChannelMadeByFirstUseIsClosedAtItsBound() {
-        TestSubscriber stalled = from(Start.NEXT);
+        TestSubscriber stalled = from(StartPosition.NEXT);
         stalled.stalled = true;
-        List<TestSubscriber> live =
-                Stream.generate(() -> from(Start.NEXT).accepting()).limit(9).toList();
+        List<TestSubscriber> live = Stream.generate(
+                        () -> from(StartPosition.NEXT).accepting())
+                .limit(9)
+                .toList();
         for (int round = 1; round <= 20; round++) {
             broker.publish(
                     "news",
@@ -115,8 +119,8 @@ class ChannelTest {
 
     @Test
     void aReleasedEventComesAgainToThatSubscriberAlone() {
-        TestSubscriber fussy = from(Start.NEXT);
-        TestSubscriber other = from(Start.NEXT).accepting();
+        TestSubscriber fussy = from(StartPosition.NEXT);
+        TestSubscriber other = from(StartPosition.NEXT).accepting();
         broker.publish("news", "one", "two");
         fussy.await(2).settle(1, 1, Outcome.ACCEPTED);
         broker.pass(100);
@@ -131,16 +135,16 @@ class ChannelTest {
         broker.channel("news", "type=transient");
         broker.subscriber("news", 0);
         broker.publish("news", "before");
-        TestSubscriber late = from(Start.afterId(0));
+        TestSubscriber late = from(StartPosition.afterId(0));
         broker.publish("news", "after");
         assertThat(late.await(1).bodies()).containsExactly("after");
     }
 
     @Test
     void aSubscriberThatStallsOnAFewLargeEventsIsClosedToo() {
-        TestSubscriber stalled = from(Start.NEXT);
+        TestSubscriber stalled = from(StartPosition.NEXT);
         stalled.stalled = true;
-        TestSubscriber live = from(Start.NEXT).accepting();
+        TestSubscriber live = from(StartPosition.NEXT).accepting();
         broker.publisher("news")
                 .send(Collections.nCopies(12, TestPublisher.message(new byte[2 << 20], false, 0))
                         .toArray());

@@ -4,7 +4,7 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.messaging.spi.link.Attach;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -201,7 +201,7 @@ class FailingMessagesTest {
         assertThat(dead.annotation(Message.FORMER_EXPIRY.getBytes(UTF_8))).isEqualTo(expiry);
         assertThat(List.of(dead.field(Message.Field.MESSAGE_ID), dead.field(Message.Field.GROUP_ID)))
                 .containsExactly("id", "group");
-        assertThat(Content.of(dead).body()).isEqualTo("late");
+        assertThat(MessageContent.of(dead).body()).isEqualTo("late");
     }
 
     @Test

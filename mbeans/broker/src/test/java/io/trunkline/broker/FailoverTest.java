@@ -9,14 +9,14 @@ import static io.trunkline.broker.TestGroup.subscriber;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.TestGroup.Fate;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -277,11 +277,11 @@ class FailoverTest {
         store(group.a, "Channel", "t").purge();
         Attach resumed = topic.with(Attach.Option.RESUMED).with(Attach.Option.LATE);
 
-        assertThat(subscriber(group.b, resumed.withStart(Start.afterId(0)), 1)
+        assertThat(subscriber(group.b, resumed.withStart(StartPosition.afterId(0)), 1)
                         .error
                         .description())
                 .contains("has missed events");
-        assertThat(subscriber(group.b, resumed.withStart(Start.afterId(1)), 1).error)
+        assertThat(subscriber(group.b, resumed.withStart(StartPosition.afterId(1)), 1).error)
                 .isNull();
         assertThat(subscriber(
                                 group.b,
@@ -330,7 +330,7 @@ class FailoverTest {
         eventually().until(() -> queue.getDepth() == 0);
         Set<Long> seen = new HashSet<>();
         for (Delivery delivery : consumer.deliveries()) {
-            assertThat(Content.of(delivery.message()).body()).isEqualTo(Long.toString(delivery.eventId() - 1));
+            assertThat(MessageContent.of(delivery.message()).body()).isEqualTo(Long.toString(delivery.eventId() - 1));
             assertThat(seen.add(delivery.eventId()) || delivery.deliveryCount() > 0)
                     .as("a repeat is flagged")
                     .isTrue();

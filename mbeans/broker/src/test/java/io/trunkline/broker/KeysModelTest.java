@@ -3,10 +3,10 @@ package io.trunkline.broker;
 import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -76,7 +76,7 @@ class KeysModelTest {
         }
 
         void apply(Delivery delivery) {
-            Map<String, Object> fields = Content.of(delivery.message()).properties();
+            Map<String, Object> fields = MessageContent.of(delivery.message()).properties();
             String key = (String) fields.get("id");
             if (Conventions.RESET.equals(delivery.message())) {
                 values.clear();
@@ -193,7 +193,7 @@ class KeysModelTest {
             }
         }
         boolean expires = random.nextInt(10) == 0;
-        send(Content.encode(null, fields, true, expires ? TTL_MILLIS : 0));
+        send(MessageContent.encode(null, fields, true, expires ? TTL_MILLIS : 0));
         if (asDelta && !channel.containsKey(key)) {
             rejected++;
             return;

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Content;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.MessageContent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -112,7 +112,7 @@ class KeysTest {
         TestSubscriber copy = broker.subscriber("prices?marker=true", 100);
         TestSubscriber stock = broker.subscriber("prices", 100);
         broker.publish("prices", event(0, "id", "pushed"), event(0, "id", 7L), event(0, "id", "purged"));
-        broker.publish("prices", event(0, "id", "console"), Content.encode(0, Map.of("id", "brief"), true, 50));
+        broker.publish("prices", event(0, "id", "console"), MessageContent.encode(0, Map.of("id", "brief"), true, 50));
         broker.publish("prices", event(0, "id", "kept"), deletion("id", "7"));
         prices.purge(3, 3);
         assertThat(prices.deleteKey("console")).isTrue();
@@ -122,7 +122,8 @@ class KeysTest {
                 .containsExactly(Stream.of("pushed", 7, "purged", "console", "brief")
                         .map(id -> "delete=true id=" + id)
                         .toArray(String[]::new));
-        assertThat(Content.of(copy.deliveries().get(8).message()).properties()).containsEntry("id", 7L);
+        assertThat(MessageContent.of(copy.deliveries().get(8).message()).properties())
+                .containsEntry("id", 7L);
         assertThat(stock.ids()).containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
         assertThat(prices.getDepth()).isEqualTo(1);
         assertThatThrownBy(() -> prices.value("7")).hasMessageContaining("no event whose key 'id' is '7'");

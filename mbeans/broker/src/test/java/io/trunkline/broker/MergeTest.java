@@ -8,9 +8,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -77,7 +77,7 @@ class MergeTest {
     @Test
     void aMergedValueSurvivesACrashAndIsMergedIntoAgainFromTheDisk() throws IOException {
         Message notDurable =
-                Content.encode(null, Messages.fields("id", "a", "bid", 2, Conventions.DELTA, true), false, 0);
+                MessageContent.encode(null, Messages.fields("id", "a", "bid", 2, Conventions.DELTA, true), false, 0);
         broker.publish("prices", event(null, "id", "a", "bid", 1, "ask", 1), notDurable);
         broker.crash();
         broker.publish("prices", delta("id", "a", "ask", 3));

@@ -1,10 +1,10 @@
 package io.trunkline.broker;
 
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.message.PublisherStamp;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -32,13 +32,13 @@ final class Messages {
     }
 
     static Message event(Object body, Object... pairs) {
-        return Content.encode(body, fields(pairs), true, 0);
+        return MessageContent.encode(body, fields(pairs), true, 0);
     }
 
     static Message delta(Object... pairs) {
         Map<String, Object> fields = fields(pairs);
         fields.put(Conventions.DELTA, true);
-        return Content.encode(null, fields, true, 0);
+        return MessageContent.encode(null, fields, true, 0);
     }
 
     static Message deletion(String key, Object value) {
@@ -78,7 +78,7 @@ final class Messages {
             Arrays.stream(sections).forEach(section -> encoder.writeObject(out, encoder.newEncoderState(), section));
             byte[] bytes = new byte[out.getReadableBytes()];
             out.readBytes(bytes, 0, bytes.length);
-            return Message.parse(bytes, Stamp.ANONYMOUS);
+            return Message.parse(bytes, PublisherStamp.ANONYMOUS);
         }
     }
 
@@ -87,7 +87,7 @@ final class Messages {
         if (delivery.message().field(Message.Field.SUBJECT) instanceof String subject) {
             return subject.substring("trunkline:".length());
         }
-        return Content.of(delivery.message()).properties().entrySet().stream()
+        return MessageContent.of(delivery.message()).properties().entrySet().stream()
                 .map(it -> it.getKey().replace("trunkline_", "") + "=" + it.getValue())
                 .sorted()
                 .collect(Collectors.joining(" "));

@@ -3,7 +3,7 @@ package io.trunkline.broker;
 import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -168,7 +168,7 @@ class OutcomesTest {
 
     @Test
     void aDedupIdOutlastsARestartExactlyIfItsEventDoes() throws IOException {
-        Message passing = Content.encode("in memory", Map.of(Conventions.DEDUP_ID, "m"), false, 0);
+        Message passing = MessageContent.encode("in memory", Map.of(Conventions.DEDUP_ID, "m"), false, 0);
         Message lasting = Messages.event("on disk", Conventions.DEDUP_ID, "d");
         broker.publish("q", lasting, passing);
         broker.crash();
@@ -265,7 +265,7 @@ class OutcomesTest {
     @Test
     void aFailedChannelsSubscriptionKeepsItsNameUntilTheChannelIsDeleted() {
         var name = new Attach.SubscriptionName("app", "audit", true);
-        Depot depot = broker.router.depot().orElseThrow();
+        BrokerServices depot = broker.router.depot().orElseThrow();
         broker.subscriber(durable("c"), 0);
         Store failing = broker.catalog.get("c");
         failing.execute(() -> {

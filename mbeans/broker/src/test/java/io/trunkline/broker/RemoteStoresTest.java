@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.RemoteStoreRecords;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.FileJournal;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.route.StoreDirectory.Change;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.journal.spi.file.FileJournal;
+import io.trunkline.messaging.spi.address.StoreDirectory.Change;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -7,13 +7,13 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static io.trunkline.broker.TestBroker.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Selector;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.selector.Selector;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -138,7 +138,7 @@ class SelectionTest {
     void aDeadEventKeepsItsSubjectsAndItsPublisher() throws IOException {
         broker.queue("dead");
         broker.queue("work", "dead=dead", "ttl=1s");
-        broker.publish("work", Message.parse(to("ann", "secret").bytes(), new Stamp("bob")), "open");
+        broker.publish("work", Message.parse(to("ann", "secret").bytes(), new PublisherStamp("bob")), "open");
         broker.pass(1_000);
         eventually().until(() -> broker.store("dead").getDepth() == 2);
         broker.crash();

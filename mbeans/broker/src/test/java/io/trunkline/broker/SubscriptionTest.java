@@ -5,16 +5,16 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static io.trunkline.broker.TestBroker.request;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Selector;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.selector.Selector;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -181,7 +181,7 @@ class SubscriptionTest {
 
     @Test
     void aTemporaryQueueServesOnlyItsOwnerAndLeavesNoTrace() throws IOException {
-        Depot.Temporary temporary = broker.router
+        BrokerServices.Temporary temporary = broker.router
                 .depot()
                 .orElseThrow()
                 .createTemporary(Attach.Wants.QUEUE, request("", "owner").caller())

@@ -1,7 +1,7 @@
 package io.trunkline.broker;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

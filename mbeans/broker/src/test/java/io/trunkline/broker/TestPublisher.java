@@ -2,13 +2,13 @@ package io.trunkline.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ final class TestPublisher implements Publisher {
     private int credit;
 
     static Message message(Object body, boolean durable, long ttlMillis) {
-        return Content.encode(body, Map.of(), durable, ttlMillis);
+        return MessageContent.encode(body, Map.of(), durable, ttlMillis);
     }
 
     synchronized TestPublisher send(Object... bodies) {

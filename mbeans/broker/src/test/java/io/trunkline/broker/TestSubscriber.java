@@ -2,12 +2,12 @@ package io.trunkline.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -127,7 +127,9 @@ final class TestSubscriber implements Subscriber {
     }
 
     List<Object> bodies() {
-        return deliveries().stream().map(it -> Content.of(it.message()).body()).toList();
+        return deliveries().stream()
+                .map(it -> MessageContent.of(it.message()).body())
+                .toList();
     }
 
     CompletableFuture<WriteOutcome> sync() {

@@ -1,10 +1,10 @@
 package io.trunkline.replication;
 
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.cluster.Seat;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.replication.internal.Group;
 import io.trunkline.replication.internal.Member;
 import io.trunkline.replication.internal.Peer;

@@ -1,9 +1,9 @@
 package io.trunkline.replication;
 
-import io.trunkline.base.internal.log.LogThrottle;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.base.spi.log.LogThrottle;
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.internal.announce.Announcer;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.replication.internal.Announcement;
 import io.trunkline.replication.internal.Member;
 import io.trunkline.replication.internal.Peer;

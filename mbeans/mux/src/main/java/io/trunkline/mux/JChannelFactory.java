@@ -1,8 +1,8 @@
 package io.trunkline.mux;
 
+import io.trunkline.base.spi.jmx.Bounds;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.mux.internal.factory.ConfiguredStacks;
-import io.trunkline.mux.internal.jmx.Bounds;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
 import io.trunkline.mux.internal.runtime.SettingsEditor;
 import java.nio.file.Path;

@@ -1,26 +1,23 @@
 package io.trunkline.router;
 
-import io.trunkline.messaging.internal.access.AdminPassword;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Alternatives;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
-import io.trunkline.messaging.internal.route.Routing;
-import io.trunkline.messaging.internal.route.Routing.Registration;
-import io.trunkline.messaging.internal.route.StoreDirectory;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.mux.internal.jmx.Bounds;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.Bounds;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.address.FailoverAddresses;
+import io.trunkline.messaging.spi.address.RouterEntities;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.address.Routing.Registration;
+import io.trunkline.messaging.spi.address.StoreDirectory;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.router.internal.ClientPorts;
 import io.trunkline.router.internal.CoreStoreDirectory;
 import io.trunkline.router.internal.CoreThread;
@@ -33,6 +30,9 @@ import io.trunkline.router.internal.face.Edges;
 import io.trunkline.router.internal.face.EntityOperations;
 import io.trunkline.router.internal.face.Faces;
 import io.trunkline.router.internal.manage.Management;
+import io.trunkline.security.spi.AdminPassword;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import jakarta.inject.Inject;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +50,7 @@ import javax.management.openmbean.CompositeData;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves every attach and forwards routed messages on its core thread. Broker and listeners depend on it. */
-public final class Router extends DescribedMBean implements RouterMBean, Routing, Alternatives, EntityOperations {
+public final class Router extends DescribedMBean implements RouterMBean, Routing, FailoverAddresses, EntityOperations {
     private static final int MOST_LANES = 256;
     private static final long LEAST_MEMORY_BYTES = 1 << 20;
 
@@ -61,7 +61,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     private final NodeRuntime runtime;
     private final boolean closesRuntime;
     private final Runnable rightsWatcher = this::checkRights;
-    private volatile @Nullable Depot depot;
+    private volatile @Nullable BrokerServices depot;
     private volatile int laneCount = Runtime.getRuntime().availableProcessors();
     private volatile long memoryLimitBytes = Runtime.getRuntime().maxMemory() / 2;
     private volatile String id;
@@ -202,7 +202,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     boolean clustered() {
-        return depot().filter(Depot::isClustered).isPresent();
+        return depot().filter(BrokerServices::isClustered).isPresent();
     }
 
     @Override
@@ -229,7 +229,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     @Override
-    public Registration plug(Network network) {
+    public Registration plug(RouterTransport network) {
         Management management = running().management();
         management.plug(network);
         return management::unplug;
@@ -255,7 +255,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     @Override
-    public Entities entities() {
+    public RouterEntities entities() {
         return running().management();
     }
 
@@ -322,12 +322,12 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     @Override
-    public Optional<Depot> depot() {
+    public Optional<BrokerServices> depot() {
         return Optional.ofNullable(depot);
     }
 
     @Override
-    public void setDepot(@Nullable Depot running) {
+    public void setDepot(@Nullable BrokerServices running) {
         depot = running;
     }
 

@@ -1,12 +1,12 @@
 package io.trunkline.router;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
-import io.trunkline.messaging.internal.route.NodeNameClash;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
+import io.trunkline.messaging.spi.address.NodeNameClash;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.internal.announce.Announcer;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.router.internal.MeshAnnouncement;
 import io.trunkline.router.internal.MeshAnnouncement.Lifetime;
 import io.trunkline.router.internal.MeshMembers;

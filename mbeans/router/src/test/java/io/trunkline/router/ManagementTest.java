@@ -1,15 +1,15 @@
 package io.trunkline.router;
 
-import static io.trunkline.messaging.internal.route.EntityType.ADDRESS;
-import static io.trunkline.messaging.internal.route.EntityType.CONNECTOR;
-import static io.trunkline.messaging.internal.route.EntityType.LINK_ROUTE;
-import static io.trunkline.messaging.internal.route.EntityType.NODE;
+import static io.trunkline.messaging.spi.address.EntityType.ADDRESS;
+import static io.trunkline.messaging.spi.address.EntityType.CONNECTOR;
+import static io.trunkline.messaging.spi.address.EntityType.LINK_ROUTE;
+import static io.trunkline.messaging.spi.address.EntityType.NODE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ class ManagementTest {
     }
 
     private boolean send(String address) {
-        return router.send(address, Caller.inProcess("a test"), Content.encode("hi", Map.of(), false, 0))
+        return router.send(address, Caller.inProcess("a test"), MessageContent.encode("hi", Map.of(), false, 0))
                 .join()
                 .isAccepted();
     }

@@ -2,8 +2,8 @@ package io.trunkline.router;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.router.internal.ClientPorts;
 import io.trunkline.router.internal.MeshAnnouncement;
 import io.trunkline.router.internal.MeshAnnouncement.Lifetime;

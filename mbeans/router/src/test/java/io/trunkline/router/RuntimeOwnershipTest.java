@@ -2,10 +2,10 @@ package io.trunkline.router;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.Lanes;
-import io.trunkline.messaging.internal.access.AdminPassword;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.runtime.Lanes;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.security.spi.AdminPassword;
 import java.util.Properties;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

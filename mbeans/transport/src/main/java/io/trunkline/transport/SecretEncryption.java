@@ -1,6 +1,6 @@
 package io.trunkline.transport;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
+import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.transport.internal.MessageCipher;
 import io.trunkline.transport.internal.QuietLog;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.trunkline.transport;
 
-import io.trunkline.transport.internal.Beacon;
+import io.trunkline.transport.internal.MulticastBeacon;
 import io.trunkline.transport.internal.QuietLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -54,7 +54,7 @@ public class SeedDiscovery extends TCPPING {
     private int multicastTtl = 8;
 
     private volatile @Nullable Responses firstSearch;
-    private @Nullable Beacon beacon;
+    private @Nullable MulticastBeacon beacon;
     private Set<PhysicalAddress> announced = Set.of();
     private final Set<PhysicalAddress> heard = ConcurrentHashMap.newKeySet();
     private final Set<PhysicalAddress> absent = ConcurrentHashMap.newKeySet();
@@ -144,7 +144,7 @@ public class SeedDiscovery extends TCPPING {
     /** Serialized because TCPPING changes its plain collections here when a name has not resolved yet. */
     @Override
     public synchronized void findMembers(@Nullable List<Address> members, boolean initial, Responses responses) {
-        Beacon current = beacon();
+        MulticastBeacon current = beacon();
         if (current != null) {
             initial_hosts.removeIf(host -> announced.contains(host) && !seeds.contains(host));
             announced = current.ask();
@@ -154,12 +154,12 @@ public class SeedDiscovery extends TCPPING {
     }
 
     /** Opened by the first search, when the group's name and the port are known. */
-    private @Nullable Beacon beacon() {
+    private @Nullable MulticastBeacon beacon() {
         if (beacon == null && multicastAddress != null && transport.localPhysicalAddress() instanceof IpAddress own) {
             var target = new InetSocketAddress(multicastAddress, multicastPort);
             try {
                 var local = new InetSocketAddress(transport.getBindAddr(), own.getPort());
-                beacon = new Beacon(target, multicastTtl, local, cluster_name, new QuietLog(this));
+                beacon = new MulticastBeacon(target, multicastTtl, local, cluster_name, new QuietLog(this));
             } catch (IOException e) {
                 throw new UncheckedIOException("cannot join the multicast group " + target + ": " + e.getMessage(), e);
             }

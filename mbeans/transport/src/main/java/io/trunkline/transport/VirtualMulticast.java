@@ -1,17 +1,17 @@
 package io.trunkline.transport;
 
 import io.netty.buffer.ByteBuf;
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.transport.internal.Acceptor;
-import io.trunkline.transport.internal.Delivery;
+import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.transport.internal.FrameBundler;
-import io.trunkline.transport.internal.Frames;
-import io.trunkline.transport.internal.Handshake;
-import io.trunkline.transport.internal.Limits;
+import io.trunkline.transport.internal.MessageUpcall;
 import io.trunkline.transport.internal.NettyLogging;
-import io.trunkline.transport.internal.Peers;
+import io.trunkline.transport.internal.PeerAcceptor;
+import io.trunkline.transport.internal.PeerSenders;
 import io.trunkline.transport.internal.QuietLog;
-import io.trunkline.transport.internal.Tls;
+import io.trunkline.transport.internal.TransportFrames;
+import io.trunkline.transport.internal.TransportHandshake;
+import io.trunkline.transport.internal.TransportLimits;
+import io.trunkline.transport.internal.TransportTls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -99,10 +99,10 @@ public class VirtualMulticast extends TP {
 
     private final LongAdder suspicions = new LongAdder();
     private final QuietLog problems = new QuietLog(this);
-    private volatile Optional<Tls> tls = Optional.empty();
+    private volatile Optional<TransportTls> tls = Optional.empty();
     private volatile Optional<ClusterSecret> secret = Optional.empty();
-    private volatile @Nullable Acceptor acceptor;
-    private volatile @Nullable Peers peers;
+    private volatile @Nullable PeerAcceptor acceptor;
+    private volatile @Nullable PeerSenders peers;
     private volatile @Nullable IpAddress advertised;
 
     /** A transport with default settings, for a stack built in code or from a file. */
@@ -120,7 +120,7 @@ public class VirtualMulticast extends TP {
         if (acceptor != null) {
             throw new IllegalStateException("the port is open already; call useTls before the channel connects");
         }
-        tls = Optional.of(new Tls(contexts));
+        tls = Optional.of(new TransportTls(contexts));
     }
 
     @ManagedAttribute(description = "Whether connections use mutual TLS")
@@ -130,7 +130,7 @@ public class VirtualMulticast extends TP {
 
     /** How sending has gone, for each member and each address tried in the last minute. */
     public List<PeerStatus> peers() {
-        Peers current = peers;
+        PeerSenders current = peers;
         return current == null ? List.of() : current.statuses();
     }
 
@@ -157,13 +157,13 @@ public class VirtualMulticast extends TP {
 
     @ManagedAttribute(description = "Incoming connections closed for a bad handshake, a bad frame or a limit")
     public long getRejectedConnections() {
-        Acceptor current = acceptor;
+        PeerAcceptor current = acceptor;
         return current == null ? 0 : current.rejected();
     }
 
     @ManagedAttribute(description = "Whether reading uses epoll")
     public boolean isNativeInUse() {
-        Acceptor current = acceptor;
+        PeerAcceptor current = acceptor;
         return current != null && current.isNative();
     }
 
@@ -178,8 +178,9 @@ public class VirtualMulticast extends TP {
         super.init();
     }
 
-    private Limits limits() {
-        return new Limits(connectTimeoutMillis, stallTimeoutMillis, maxQueueBytes, maxFrameBytes, maxConnections);
+    private TransportLimits limits() {
+        return new TransportLimits(
+                connectTimeoutMillis, stallTimeoutMillis, maxQueueBytes, maxFrameBytes, maxConnections);
     }
 
     @Override
@@ -191,7 +192,7 @@ public class VirtualMulticast extends TP {
         bind_addr = Objects.requireNonNullElse(bind_addr, InetAddress.getLoopbackAddress());
         secret = tls.isPresent() ? Optional.empty() : Optional.of(chooseSecret());
         InetAddress host = advertisedHost();
-        var bound = new Acceptor(limits(), useNative, tls, new Delivery(this, directDelivery), problems);
+        var bound = new PeerAcceptor(limits(), useNative, tls, new MessageUpcall(this, directDelivery), problems);
         int port = bound.bind(bind_addr, bind_port, port_range);
         acceptor = bound;
         advertised = new IpAddress(host, external_port > 0 ? external_port : port);
@@ -228,9 +229,9 @@ public class VirtualMulticast extends TP {
     protected void handleConnect() {
         if (peers == null) {
             IpAddress own = Objects.requireNonNull(advertised);
-            var handshake = new Handshake(
+            var handshake = new TransportHandshake(
                     cluster_name.toString(), secret, new InetSocketAddress(own.getIpAddress(), own.getPort()));
-            peers = new Peers(
+            peers = new PeerSenders(
                     bind_addr, handshake, tls, limits(), this::memberAddresses, this::connectionFailed, problems);
             Objects.requireNonNull(acceptor).accept(handshake);
         }
@@ -239,12 +240,12 @@ public class VirtualMulticast extends TP {
     @Override
     public void stop() {
         super.stop();
-        Peers outgoing = peers;
+        PeerSenders outgoing = peers;
         peers = null;
         if (outgoing != null) {
             outgoing.close();
         }
-        Acceptor incoming = acceptor;
+        PeerAcceptor incoming = acceptor;
         acceptor = null;
         if (incoming != null) {
             incoming.close();
@@ -268,7 +269,7 @@ public class VirtualMulticast extends TP {
         if (length > maxFrameBytes) {
             problems.oversized(length, maxFrameBytes);
         } else {
-            write(destinations, Frames.wrap(data, offset, length));
+            write(destinations, TransportFrames.wrap(data, offset, length));
         }
     }
 
@@ -302,7 +303,7 @@ public class VirtualMulticast extends TP {
 
     private void write(List<PhysicalAddress> targets, ByteBuf frame) {
         try {
-            Peers current = peers;
+            PeerSenders current = peers;
             if (current != null) {
                 current.send(targets, frame);
             }
@@ -312,7 +313,7 @@ public class VirtualMulticast extends TP {
     }
 
     private void runOnWriter(Runnable task) {
-        Peers current = peers;
+        PeerSenders current = peers;
         if (current == null || !current.execute(task)) {
             task.run();
         }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.base.internal.secret.SecretProof;
+import io.trunkline.base.spi.secret.ClusterSecret;
+import io.trunkline.base.spi.secret.SecretProof;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
+import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.transport.internal.MessageCipher;
 import java.io.IOException;
 import java.net.ProtocolException;

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.broker.Broker;
-import io.trunkline.messaging.internal.link.Destination;
+import io.trunkline.messaging.spi.link.Destination;
 import io.trunkline.router.Router;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,10 +4,10 @@ import static io.trunkline.client.Node.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.client.TrunklineException.Reason;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.trunkline.kernel;
 
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.content.FileTrees;
 import io.trunkline.kernel.internal.content.ModuleImport;
@@ -12,8 +14,6 @@ import io.trunkline.kernel.internal.embed.TrunklineUse;
 import io.trunkline.kernel.internal.embed.WildFlyForms;
 import io.trunkline.kernel.internal.wiring.Blueprint;
 import io.trunkline.mux.JChannelFactory;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.trunkline.kernel;
 
 import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.trunkline.benchmarks.broker;
 
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.broker.Broker;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
 import io.trunkline.router.Router;
 import java.io.Closeable;
 import java.io.IOException;

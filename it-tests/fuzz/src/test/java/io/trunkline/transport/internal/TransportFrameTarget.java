@@ -24,14 +24,15 @@ import org.jgroups.util.UUID;
  * difference.
  */
 public final class TransportFrameTarget implements Target {
-    private static final Handshake HANDSHAKE = new Handshake("group", Optional.empty(), new InetSocketAddress(0));
-    private static final Limits LIMITS = new Limits(1_000, 600_000, 1 << 20, 32_000_000, 1);
+    private static final TransportHandshake HANDSHAKE =
+            new TransportHandshake("group", Optional.empty(), new InetSocketAddress(0));
+    private static final TransportLimits LIMITS = new TransportLimits(1_000, 600_000, 1 << 20, 32_000_000, 1);
     private static final Address SENDER = new UUID(3, 5);
 
     private int frames;
 
     /** Counts the frames, and takes each for another member's so that none goes further. */
-    private final Delivery delivery = new Delivery(
+    private final MessageUpcall delivery = new MessageUpcall(
             new TCP() {
                 @Override
                 public boolean unicastDestMismatch(Address destination) {
@@ -83,7 +84,7 @@ public final class TransportFrameTarget implements Target {
         frames = 0;
         List<String> refusals = new ArrayList<>();
         var channel = new EmbeddedChannel();
-        channel.pipeline().addLast(new FrameReader(HANDSHAKE, LIMITS, delivery, refusals::add));
+        channel.pipeline().addLast(new IncomingConnection(HANDSHAKE, LIMITS, delivery, refusals::add));
         for (int at = 0; at < input.length && refusals.isEmpty(); at += step) {
             channel.writeInbound(Unpooled.wrappedBuffer(input, at, Math.min(step, input.length - at)));
         }

@@ -2,11 +2,11 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.HashMap;

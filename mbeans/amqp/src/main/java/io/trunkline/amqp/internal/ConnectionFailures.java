@@ -1,7 +1,7 @@
 package io.trunkline.amqp.internal;
 
 import io.trunkline.amqp.internal.tls.TlsFailure;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 
 /** Counts and logs why the listener closes a connection. */

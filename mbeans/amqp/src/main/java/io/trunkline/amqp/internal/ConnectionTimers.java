@@ -1,7 +1,7 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;

@@ -2,11 +2,11 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Settlements;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Outlet;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.link.Settlements;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

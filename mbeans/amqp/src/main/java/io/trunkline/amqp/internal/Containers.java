@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.spi.address.AddressSpace;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

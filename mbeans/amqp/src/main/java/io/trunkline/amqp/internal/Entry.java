@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.util.Optional;
 
 /**

@@ -1,8 +1,8 @@
 package io.trunkline.amqp.internal;
 
 import io.netty.buffer.ByteBuf;
-import io.trunkline.messaging.internal.message.MalformedMessageException;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.MalformedMessageException;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.Arrays;
 import org.apache.qpid.protonj2.codec.EncodingCodes;
 import org.apache.qpid.protonj2.types.transport.AmqpError;

@@ -2,8 +2,8 @@ package io.trunkline.amqp.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Alternatives;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.FailoverAddresses;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,8 +29,8 @@ final class FailoverList {
     static Map<Symbol, Object> addTo(Map<Symbol, Object> properties, AddressSpace addresses, long frameBytes) {
         List<Map<Symbol, Object>> entries = new ArrayList<>();
         long room = frameBytes - OPEN_BYTES;
-        if (addresses instanceof Alternatives alternatives) {
-            for (Alternatives.Listener node : alternatives.otherNodes()) {
+        if (addresses instanceof FailoverAddresses alternatives) {
+            for (FailoverAddresses.Listener node : alternatives.otherNodes()) {
                 room -= ENTRY_BYTES + node.host().getBytes(UTF_8).length;
                 if (room >= 0 && entries.size() < MOST_NODES) {
                     entries.add(Map.of(HOST, node.host(), PORT, node.port(), SCHEME, node.tls() ? "amqps" : "amqp"));

@@ -1,9 +1,9 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.message.Selector;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.selector.Selector;
 import java.time.Instant;
 import java.util.Date;
 import java.util.LinkedHashMap;
@@ -46,7 +46,7 @@ public final class Filters {
             }
             Termini.checkLength("filter name", String.valueOf(filter.getKey()));
             if (OFFSET.equals(kind) && value instanceof Long millis && isTimestamp.test(millis)) {
-                request = request.withStart(Start.fromTime(millis));
+                request = request.withStart(StartPosition.fromTime(millis));
                 value = Date.from(Instant.ofEpochMilli(millis));
             } else if (OFFSET.equals(kind)) {
                 request = request.withStart(start(value));
@@ -94,14 +94,14 @@ public final class Filters {
         }
     }
 
-    private static Start start(@Nullable Object offset) throws Refusal {
+    private static StartPosition start(@Nullable Object offset) throws Refusal {
         if (offset instanceof Number id && id.longValue() >= 0 && id.doubleValue() == Math.rint(id.doubleValue())) {
-            return Start.afterId(Math.max(id.longValue() - 1, 0));
+            return StartPosition.afterId(Math.max(id.longValue() - 1, 0));
         }
         return switch (String.valueOf(offset)) {
-            case "first" -> Start.afterId(0);
-            case "last" -> Start.LAST;
-            case "next" -> Start.NEXT;
+            case "first" -> StartPosition.afterId(0);
+            case "last" -> StartPosition.LAST;
+            case "next" -> StartPosition.NEXT;
             default ->
                 throw new Refusal(LinkError.invalid(
                         OFFSET + " takes first, last, next, an event id or a timestamp, and not '" + offset + "'"));

@@ -1,8 +1,8 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -2,10 +2,10 @@ package io.trunkline.amqp.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.security.spi.Caller;
 import java.util.UUID;
 
 /** Who a connection's client is, in the forms that its links and messages need. */
@@ -13,7 +13,7 @@ final class Identity {
     private static final int SHOWN_CONTAINER_CHARS = 100;
 
     private final Caller caller;
-    private final Stamp stamp;
+    private final PublisherStamp stamp;
     private final String givenName;
 
     Identity(String user, String givenName, String container, boolean soleConnection, String host, String peer) {
@@ -24,7 +24,7 @@ final class Identity {
         long connectionId = UUID.randomUUID().getLeastSignificantBits();
         caller = new Caller(
                 user, host, container, description.replaceAll("\\p{Cntrl}", "?"), connectionId, soleConnection);
-        stamp = anonymous ? Stamp.ANONYMOUS : new Stamp(user);
+        stamp = anonymous ? PublisherStamp.ANONYMOUS : new PublisherStamp(user);
         this.givenName = givenName;
     }
 
@@ -32,7 +32,7 @@ final class Identity {
         return caller;
     }
 
-    Stamp stamp() {
+    PublisherStamp stamp() {
         return stamp;
     }
 
@@ -40,7 +40,7 @@ final class Identity {
      * Some clients write an empty user-id for none. One that a node without users has admitted as anonymous may state the
      * name that it gave, while that is nobody's.
      */
-    boolean isForgedIn(Message message, Guard guard) {
+    boolean isForgedIn(Message message, AccessGuard guard) {
         Object field = message.field(Message.Field.USER_ID);
         Object stated = field instanceof byte[] bytes ? new String(bytes, UTF_8) : field;
         if (stated == null || stated.equals("") || stated.equals(caller.user())) {

@@ -1,11 +1,11 @@
 package io.trunkline.amqp.internal;
 
 import io.trunkline.amqp.internal.DroppedMessages.Reason;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.MalformedMessageException;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.MalformedMessageException;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Future;

@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;

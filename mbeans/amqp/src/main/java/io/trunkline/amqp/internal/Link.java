@@ -2,13 +2,13 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Right;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -133,7 +133,7 @@ abstract sealed class Link permits InboundLink, SubscriberLink {
             next.accept(existing.get());
             return;
         }
-        Optional<Depot> depot = connection.shared.addresses().depot();
+        Optional<BrokerServices> depot = connection.shared.addresses().depot();
         if (depot.isEmpty()) {
             close(Refusal.noBroker("a dynamic node"));
             return;
@@ -160,7 +160,7 @@ abstract sealed class Link permits InboundLink, SubscriberLink {
     }
 
     /** Asks the address space, unless the caller lacks the right. Then it returns why. */
-    final Optional<LinkError> resolve(io.trunkline.messaging.internal.link.Attach wanted, Right needed, Client client) {
+    final Optional<LinkError> resolve(io.trunkline.messaging.spi.link.Attach wanted, Right needed, Client client) {
         Optional<LinkError> refusal = connection.refusal(needed, wanted.address());
         if (refusal.isEmpty()) {
             right = needed;

@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.security.spi.Caller;
 import java.util.HashMap;
 import java.util.Map;
 

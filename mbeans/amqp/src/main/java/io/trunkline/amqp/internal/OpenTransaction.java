@@ -2,12 +2,12 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -34,7 +34,7 @@ final class OpenTransaction {
     private final Connection connection;
     private final Shared shared;
     private final Binary id;
-    private final Depot depot;
+    private final BrokerServices depot;
 
     /** Those that may have settlements for it which they have not passed on. */
     private final Set<ConsumerOutcomes> consumers = new LinkedHashSet<>();
@@ -58,7 +58,7 @@ final class OpenTransaction {
     private boolean timedOut;
     private boolean ended;
 
-    OpenTransaction(CoordinatorLink control, Binary id, Depot depot) {
+    OpenTransaction(CoordinatorLink control, Binary id, BrokerServices depot) {
         this.control = control;
         this.id = id;
         this.depot = depot;

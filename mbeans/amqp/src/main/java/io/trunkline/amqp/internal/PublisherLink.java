@@ -1,10 +1,10 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Right;
 import java.util.function.Consumer;
 import org.apache.qpid.protonj2.types.messaging.Target;
 import org.apache.qpid.protonj2.types.transport.Attach;
@@ -29,10 +29,7 @@ final class PublisherLink extends InboundLink implements Feed.Owner {
         Consumer<String> connect = address -> {
             ours.setAddress(address);
             feed.aimAt(address);
-            resolve(
-                            io.trunkline.messaging.internal.link.Attach.to(address, wants, connection.caller()),
-                            Right.PUBLISH,
-                            feed)
+            resolve(io.trunkline.messaging.spi.link.Attach.to(address, wants, connection.caller()), Right.PUBLISH, feed)
                     .ifPresent(this::close);
         };
         if (target.isDynamic()) {

@@ -1,7 +1,7 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.CarriedLink;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.CarriedLink;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 

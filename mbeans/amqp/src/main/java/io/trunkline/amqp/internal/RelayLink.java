@@ -2,12 +2,12 @@ package io.trunkline.amqp.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Right;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -165,8 +165,7 @@ final class RelayLink extends InboundLink {
             routes.put(key, route);
             shared.addresses()
                     .attach(
-                            io.trunkline.messaging.internal.link.Attach.to(
-                                    key.address(), key.wants(), connection.caller()),
+                            io.trunkline.messaging.spi.link.Attach.to(key.address(), key.wants(), connection.caller()),
                             route.feed);
         }
         return route;

@@ -2,8 +2,8 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

@@ -1,10 +1,10 @@
 package io.trunkline.amqp.internal;
 
 import io.trunkline.amqp.internal.tls.Refusals;
-import io.trunkline.messaging.internal.Lanes;
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.messaging.spi.runtime.Lanes;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What the connections of one listener have in common. */
@@ -12,7 +12,7 @@ record Shared(
         AddressSpace addresses,
         Lanes lanes,
         MemoryBudget memory,
-        Guard guard,
+        AccessGuard guard,
         Limits limits,
         Entry entry,
         Refusals refusals,

@@ -2,12 +2,12 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Attach.Membership;
-import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Attach.Membership;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Right;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

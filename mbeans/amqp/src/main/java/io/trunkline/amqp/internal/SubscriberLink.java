@@ -3,11 +3,11 @@ package io.trunkline.amqp.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
-import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;

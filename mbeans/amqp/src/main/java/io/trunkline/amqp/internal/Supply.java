@@ -2,10 +2,10 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Right;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -47,7 +47,7 @@ final class Temporaries {
     }
 
     /** A keeper that has ended was not closed, and counts until its session ends or its name is attached again. */
-    private record Node(Depot.Temporary store, Lifetime lifetime, Set<Link> keepers) {}
+    private record Node(BrokerServices.Temporary store, Lifetime lifetime, Set<Link> keepers) {}
 
     private final Map<String, Node> nodes = new HashMap<>();
     private final Figures figures;
@@ -64,7 +64,7 @@ final class Temporaries {
                         "the connection has its limit of " + MOST + " temporary queues and topics; delete some"));
     }
 
-    void add(Depot.Temporary store, Link creator, Lifetime lifetime) {
+    void add(BrokerServices.Temporary store, Link creator, Lifetime lifetime) {
         Set<Link> keepers = new HashSet<>();
         if (lifetime != Lifetime.CONNECTION) {
             keepers.add(creator);

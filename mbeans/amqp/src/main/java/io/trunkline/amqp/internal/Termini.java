@@ -1,8 +1,8 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach.Wants;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.link.Attach.Wants;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.apache.qpid.protonj2.types.Symbol;

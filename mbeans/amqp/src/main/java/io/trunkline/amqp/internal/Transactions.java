@@ -2,10 +2,10 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,7 +57,8 @@ final class Transactions {
 
     Binary declare(CoordinatorLink control) throws Refusal {
         Shared shared = connection.shared;
-        Depot depot = shared.addresses().depot().orElseThrow(() -> new Refusal(Refusal.noBroker("a transaction")));
+        BrokerServices depot =
+                shared.addresses().depot().orElseThrow(() -> new Refusal(Refusal.noBroker("a transaction")));
         if (!Figures.admit(shared.figures().transactions, shared.limits().transactions())) {
             throw new Refusal(
                     Connection.overLimit(shared.limits().transactions() + " open transactions (MaxTransactions)")

@@ -2,8 +2,8 @@ package io.trunkline.amqp.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal;
 
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**

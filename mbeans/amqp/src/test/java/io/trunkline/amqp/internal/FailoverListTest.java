@@ -3,9 +3,9 @@ package io.trunkline.amqp.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.amqp.AmqpListener;
-import io.trunkline.messaging.internal.link.Alternatives;
-import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.spi.address.FailoverAddresses;
+import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
+import io.trunkline.messaging.spi.address.Routing;
 import io.trunkline.router.Router;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -47,7 +47,7 @@ class FailoverListTest {
         router.create();
         var listener = new AmqpListener((Routing) Proxy.newProxyInstance(
                 Router.class.getClassLoader(),
-                new Class<?>[] {Routing.class, Alternatives.class},
+                new Class<?>[] {Routing.class, FailoverAddresses.class},
                 (proxy, method, arguments) ->
                         method.getName().equals("otherNodes") ? others : method.invoke(router, arguments)));
         listener.setPort(0);

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.amqp.RouterNetwork;
 import io.trunkline.broker.Broker;
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
 import io.trunkline.router.Router;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ final class Network implements AfterEachCallback {
             return this;
         }
 
-        Entities entities() {
+        RouterEntities entities() {
             return router.entities();
         }
 

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.amqp.routing.Network.Station;
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.TemporaryQueue;
@@ -235,7 +235,7 @@ class RoutedAddressTest {
     void connectorSaysWhatIsWrongAndComesBackByItself() throws Exception {
         Station a = network.start("A");
         Station b = network.start("B");
-        Entities entities = b.entities();
+        RouterEntities entities = b.entities();
         entities.create(
                 EntityType.CONNECTOR, Map.of("name", "up", "host", "127.0.0.1", "port", a.listener.getBoundPort()));
         eventually(() -> assertThat(entities.read(EntityType.CONNECTOR, "up").get("lastError"))

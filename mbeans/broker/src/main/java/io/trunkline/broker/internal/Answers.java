@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal;
 
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;

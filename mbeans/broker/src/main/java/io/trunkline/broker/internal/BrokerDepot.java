@@ -3,17 +3,17 @@ package io.trunkline.broker.internal;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Transactions;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.Transaction;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.security.spi.Caller;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** A running broker as its listeners see it. */
-final class BrokerDepot implements Depot {
+final class BrokerDepot implements BrokerServices {
     private static final System.Logger LOG = System.getLogger(BrokerDepot.class.getName());
 
     final Transactions transactions;

@@ -2,12 +2,12 @@ package io.trunkline.broker.internal;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -70,7 +70,7 @@ public final class FirstUse implements Destination, AutoCloseable {
 
     private void create(Attach request, Client client) {
         // These make sense only on a channel.
-        boolean reads = request.start().kind() != Start.Kind.UNSTATED || request.has(Attach.Option.MARKER);
+        boolean reads = request.start().kind() != StartPosition.Kind.UNSTATED || request.has(Attach.Option.MARKER);
         boolean implied = request.subscription() != null || (reads && !request.has(Attach.Option.BROWSE));
         boolean channel = request.wants() == Attach.Wants.CHANNEL || (request.wants() == Attach.Wants.ANY && implied);
         try {

@@ -2,10 +2,10 @@ package io.trunkline.broker.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.DamagedJournalException;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.route.StoreDirectory;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.DamagedJournalException;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.address.StoreDirectory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;

@@ -2,8 +2,8 @@ package io.trunkline.broker.internal;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

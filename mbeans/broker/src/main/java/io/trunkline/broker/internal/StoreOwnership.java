@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.messaging.internal.route.Routing;
-import io.trunkline.messaging.internal.route.StoreDirectory;
-import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.address.StoreDirectory;
+import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

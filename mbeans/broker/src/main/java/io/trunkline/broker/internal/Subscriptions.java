@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.Surroundings;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -38,11 +38,11 @@ public final class Subscriptions implements Surroundings.Registry {
     private final Map<Attach.SubscriptionName, Entry> shown = new HashMap<>();
 
     private final Clerk clerk;
-    private final Guard guard;
+    private final AccessGuard guard;
     private final Catalog.Watcher watcher;
     private volatile OtherSide otherSide = request -> Optional.empty();
 
-    Subscriptions(Clerk clerk, Guard guard, Catalog.Watcher watcher) {
+    Subscriptions(Clerk clerk, AccessGuard guard, Catalog.Watcher watcher) {
         this.clerk = clerk;
         this.guard = guard;
         this.watcher = watcher;

@@ -2,10 +2,10 @@ package io.trunkline.broker.internal;
 
 import io.trunkline.broker.internal.StoreLocator.Elsewhere;
 import io.trunkline.broker.internal.StoreLocator.Here;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.outcome.LinkError;
 
 /** Gets the links whose address no store of this node has, and passes each to another node, the voters or first use. */
 public record UnboundLinks(AllStores stores, FirstUse firstUse) implements Destination {

@@ -5,8 +5,8 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.FileBody;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.FileBody;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;

@@ -2,9 +2,9 @@ package io.trunkline.replication.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.FileJournal;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.file.FileJournal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.System.Logger.Level;

@@ -1,9 +1,9 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.base.internal.files.PrivateFiles;
-import io.trunkline.base.internal.text.EncodingException;
-import io.trunkline.base.internal.text.TextDecoder;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.base.spi.files.PrivateFiles;
+import io.trunkline.base.spi.text.EncodingException;
+import io.trunkline.base.spi.text.TextDecoder;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

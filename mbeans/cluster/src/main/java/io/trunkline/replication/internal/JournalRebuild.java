@@ -2,7 +2,7 @@ package io.trunkline.replication.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.broker.internal.Clerk;
 import io.trunkline.replication.internal.LogSegmentFile.Name;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.trunkline.replication.internal;
 
 import io.trunkline.broker.internal.cluster.Reign;
 import io.trunkline.broker.internal.cluster.Seat;
-import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.spi.Changes;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.Optional;

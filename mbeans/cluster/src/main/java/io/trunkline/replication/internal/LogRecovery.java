@@ -1,6 +1,6 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.replication.internal.LogSegmentFile.Name;
 import io.trunkline.replication.internal.LogSegmentFile.Span;
 import java.io.IOException;

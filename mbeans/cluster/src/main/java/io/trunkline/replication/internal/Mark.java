@@ -1,8 +1,8 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.DamagedJournalException;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.DamagedJournalException;
+import io.trunkline.journal.spi.Journal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;

@@ -2,9 +2,9 @@ package io.trunkline.replication.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.base.internal.threads.DaemonThreads;
-import io.trunkline.base.internal.threads.VitalThreads;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.cluster.Seat;

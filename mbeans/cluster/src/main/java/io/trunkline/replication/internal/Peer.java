@@ -1,6 +1,6 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.messaging.internal.route.Network;
+import io.trunkline.messaging.spi.network.RouterTransport;
 import java.security.SecureRandom;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -25,7 +25,7 @@ public record Peer(String id, String name, String host, int port) {
     }
 
     public String address() {
-        return new Network.Endpoint(host, port).toString();
+        return new RouterTransport.Endpoint(host, port).toString();
     }
 
     static String names(Collection<Peer> peers) {

@@ -2,9 +2,9 @@ package io.trunkline.replication.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
 import io.trunkline.replication.internal.StallTimer.Progress;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.journal.internal.FileJournal;
-import io.trunkline.messaging.internal.Lanes;
+import io.trunkline.journal.spi.file.FileJournal;
+import io.trunkline.messaging.spi.runtime.Lanes;
 import io.trunkline.replication.internal.StallTimer.Progress;
 import java.io.IOException;
 import java.util.HashMap;

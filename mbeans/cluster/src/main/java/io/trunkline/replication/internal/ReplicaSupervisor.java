@@ -1,7 +1,7 @@
 package io.trunkline.replication.internal;
 
 import io.trunkline.broker.internal.cluster.Seat;
-import io.trunkline.journal.internal.DamagedJournalException;
+import io.trunkline.journal.spi.DamagedJournalException;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.base.spi.secret.ClusterSecret;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.trunkline.replication.internal;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.base.internal.secret.SecretProof;
+import io.trunkline.base.spi.secret.ClusterSecret;
+import io.trunkline.base.spi.secret.SecretProof;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.channels.ClosedChannelException;

@@ -1,8 +1,8 @@
 package io.trunkline.replication.internal;
 
 import com.google.protobuf.UnsafeByteOperations;
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.base.internal.files.PrivateFiles;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.base.spi.files.PrivateFiles;
 import io.trunkline.broker.internal.Clerk;
 import io.trunkline.replication.internal.wire.ReplicationProto.Chunk;
 import io.trunkline.replication.internal.wire.ReplicationProto.ChunkRequest;

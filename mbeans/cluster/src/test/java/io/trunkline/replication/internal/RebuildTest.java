@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Stores;
-import io.trunkline.journal.internal.JournalRepair;
+import io.trunkline.journal.spi.file.JournalRepair;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

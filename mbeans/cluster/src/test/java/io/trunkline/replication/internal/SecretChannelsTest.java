@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.replication.Release;
 import io.trunkline.replication.internal.wire.ReplicationProto.HandOver;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,8 +1,8 @@
 package io.trunkline.router.internal;
 
 import io.netty.util.NetUtil;
-import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package io.trunkline.router.internal;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.route.StoreDirectory;
+import io.trunkline.messaging.spi.address.StoreDirectory;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.router.internal.core.Actions;
 import io.trunkline.router.internal.core.StoreNames;
 import java.util.List;

@@ -2,12 +2,12 @@ package io.trunkline.router.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
-import io.trunkline.base.internal.threads.ThreadHeartbeat;
-import io.trunkline.base.internal.threads.VitalThreads;
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.route.Network.Terminal;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.ThreadHeartbeat;
+import io.trunkline.base.spi.threads.VitalThreads;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.core.Actions;
 import io.trunkline.router.internal.core.Core;
 import io.trunkline.router.internal.core.Drops;
@@ -44,7 +44,7 @@ public final class CoreThread implements Actions, AutoCloseable {
     private volatile int addressCount;
     private volatile long longestStallNanos;
 
-    public CoreThread(String routerId, MemoryBudget memory, Guard guard) {
+    public CoreThread(String routerId, MemoryBudget memory, AccessGuard guard) {
         core = new Core(routerId, System.currentTimeMillis(), memory, guard, this);
         Arrays.stream(Group.values()).forEach(group -> done.put(group, new AtomicLong()));
         DaemonThreads.named("trunkline-router-core", CoreThread.class)

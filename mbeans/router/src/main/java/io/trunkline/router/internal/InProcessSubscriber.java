@@ -1,11 +1,11 @@
 package io.trunkline.router.internal;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Outlet;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.route.Routing.Registration;
+import io.trunkline.messaging.spi.address.Routing.Registration;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;

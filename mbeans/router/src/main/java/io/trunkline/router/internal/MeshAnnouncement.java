@@ -1,7 +1,7 @@
 package io.trunkline.router.internal;
 
-import io.trunkline.messaging.internal.link.Alternatives.Listener;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.router.internal.wire.Decoder;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.Violation;

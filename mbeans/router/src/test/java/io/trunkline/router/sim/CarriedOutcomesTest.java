@@ -2,18 +2,18 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.internal.InProcessSender;
 import io.trunkline.router.internal.core.LinkRoutes;
+import io.trunkline.security.spi.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -47,7 +47,8 @@ class CarriedOutcomesTest {
         network.run();
         ((Subscriber) store.client)
                 .deliver(IntStream.range(0, count)
-                        .mapToObj(i -> new Delivery(i + 1, 1, 0, i, Content.encode("", Map.of("id", i), true, 0)))
+                        .mapToObj(
+                                i -> new Delivery(i + 1, 1, 0, i, MessageContent.encode("", Map.of("id", i), true, 0)))
                         .toList());
         network.run();
         return consumer;
@@ -162,7 +163,7 @@ class CarriedOutcomesTest {
     }
 
     private CompletableFuture<WriteOutcome> send(String address) {
-        return a.attach(address, "ann", new InProcessSender(Content.encode("", Map.of("id", 1), true, 0)))
+        return a.attach(address, "ann", new InProcessSender(MessageContent.encode("", Map.of("id", 1), true, 0)))
                 .outcome();
     }
 

@@ -2,9 +2,9 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Content;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.router.internal.core.Drops;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +93,7 @@ class DropsTest {
         a.consumer("balanced/x");
         SimSender sender = a.sender("balanced/x");
         network.run();
-        sender.inlet.send(List.of(Content.encode("", Map.of("trunkline_subjects", "ann"), false, 0)));
+        sender.inlet.send(List.of(MessageContent.encode("", Map.of("trunkline_subjects", "ann"), false, 0)));
         sender.inlet.detach(EndCause.NODE);
         sender.sendNumbers(2, 10);
         network.run();

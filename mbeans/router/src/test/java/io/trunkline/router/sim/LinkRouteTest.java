@@ -2,15 +2,15 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.network.ExternalBroker;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.router.internal.core.LinkRoutes;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ class LinkRouteTest {
     private final SimRouter c = network.router("C");
 
     /** Keeps its links, and answers none. */
-    private static final class Outside implements OutsideBroker {
+    private static final class Outside implements ExternalBroker {
         final List<Client> clients = new ArrayList<>();
         State state = State.CONNECTED;
 
@@ -60,8 +60,8 @@ class LinkRouteTest {
         }
         assertThat(brokers).map(it -> it.clients.size()).containsExactly(3, 3, 3, 3);
 
-        brokers.get(0).state = OutsideBroker.State.WAITING;
-        brokers.get(1).state = OutsideBroker.State.WAITING;
+        brokers.get(0).state = ExternalBroker.State.WAITING;
+        brokers.get(1).state = ExternalBroker.State.WAITING;
         List.copyOf(brokers.get(3).clients).forEach(client -> client.closed(LinkError.deleted("gone")));
         brokers.get(3).clients.clear();
         network.pass(100);
@@ -111,7 +111,7 @@ class LinkRouteTest {
         SimSender bob = a.attach("_topo/0/C/x", "bob", new SimSender());
         network.run();
 
-        c.guard.enforce(new Guard.Rules() {
+        c.guard.enforce(new AccessGuard.Rules() {
             @Override
             public CompletableFuture<Optional<String>> logIn(String name, String password, String host) {
                 return CompletableFuture.completedFuture(Optional.of(name));

@@ -3,10 +3,10 @@ package io.trunkline.router.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.route.Network.Terminal;
-import io.trunkline.messaging.internal.route.Network.Wire;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Wire;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.Op;
 import java.util.List;
@@ -83,7 +83,8 @@ class PeerInputTest {
     @Test
     void parcelsMustBeWellFormedWithinTheirWindowAndForAMobileAddress() {
         a.holder("balanced/x", 0);
-        byte[] body = Content.encode(new byte[30_000], Map.of(), false, 0).bytes();
+        byte[] body =
+                MessageContent.encode(new byte[30_000], Map.of(), false, 0).bytes();
 
         assertThat(answerTo(out -> flow(out, "$management"))).contains("local address");
         assertThat(answerTo(out ->

@@ -2,9 +2,9 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.trunkline.router.sim;
 
-import io.trunkline.messaging.internal.route.StoreDirectory.Change;
-import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
+import io.trunkline.messaging.spi.address.StoreDirectory.Change;
+import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
 import io.trunkline.router.internal.core.StoreNames;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.route.Network.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;

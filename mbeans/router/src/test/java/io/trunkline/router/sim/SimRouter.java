@@ -1,25 +1,25 @@
 package io.trunkline.router.sim;
 
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.outside.Sockets;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
-import io.trunkline.messaging.internal.route.Network.Terminal;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.network.AmqpSockets;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.core.Core;
+import io.trunkline.security.spi.Caller;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** A core, and the queue that a thread would serve. */
-final class SimRouter implements Network {
+final class SimRouter implements RouterTransport {
     final String name;
     final MemoryBudget memory = new MemoryBudget(SimNetwork.MEMORY_BYTES);
-    final Guard guard = new Guard();
+    final AccessGuard guard = new AccessGuard();
     final Core core;
     boolean dead;
 
@@ -93,12 +93,12 @@ final class SimRouter implements Network {
     }
 
     @Override
-    public Sockets.Port listen(Endpoint endpoint, Supplier<Terminal> terminals) {
+    public AmqpSockets.Port listen(Endpoint endpoint, Supplier<Terminal> terminals) {
         throw new AssertionError("the core opens no port");
     }
 
     @Override
-    public Sockets amqp() {
+    public AmqpSockets amqp() {
         throw new AssertionError("the core opens no socket");
     }
 }

@@ -2,9 +2,9 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Terminal;
-import io.trunkline.messaging.internal.route.Network.Wire;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +50,7 @@ final class SimWire implements Wire {
     @Override
     public void send(List<byte[]> more) {
         for (byte[] frame : more) {
-            assertThat(frame.length).isBetween(1, Network.FRAME_BYTES);
+            assertThat(frame.length).isBetween(1, RouterTransport.FRAME_BYTES);
             network.framedBytes += frame.length;
         }
         frames.addAll(more);

@@ -2,7 +2,7 @@ package io.trunkline.router.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

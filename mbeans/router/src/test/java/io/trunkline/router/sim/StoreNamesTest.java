@@ -3,7 +3,7 @@ package io.trunkline.router.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
+import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

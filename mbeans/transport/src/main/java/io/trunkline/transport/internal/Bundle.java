@@ -27,7 +27,9 @@ final class Bundle {
     Bundle(@Nullable Address destination, Address sender, int expectedBytes) {
         this.destination = destination;
         this.sender = sender;
-        frame = Frames.ALLOCATOR.directBuffer(HEADER_BYTES + expectedBytes).writeInt(0);
+        frame = TransportFrames.ALLOCATOR
+                .directBuffer(HEADER_BYTES + expectedBytes)
+                .writeInt(0);
         out = new ByteBufOutputStream(frame);
         try {
             Util.writeMessageListHeader(destination, sender, null, 0, out, destination == null);
@@ -64,7 +66,7 @@ final class Bundle {
     }
 
     int bodyBytes() {
-        return frame.writerIndex() - Frames.LENGTH_BYTES;
+        return frame.writerIndex() - TransportFrames.LENGTH_BYTES;
     }
 
     /** The finished frame, which the caller must release. */

@@ -2,7 +2,7 @@ package io.trunkline.transport.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.base.internal.secret.ClusterSecret;
+import io.trunkline.base.spi.secret.ClusterSecret;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;

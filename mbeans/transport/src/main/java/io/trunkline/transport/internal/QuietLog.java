@@ -1,6 +1,6 @@
 package io.trunkline.transport.internal;
 
-import io.trunkline.base.internal.log.LogThrottle;
+import io.trunkline.base.spi.log.LogThrottle;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.jgroups.stack.Protocol;

@@ -1,11 +1,11 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.broker.AccessMXBean;
-import io.trunkline.broker.internal.access.AccessText;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteLists;
 import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.security.spi.acl.AccessText;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

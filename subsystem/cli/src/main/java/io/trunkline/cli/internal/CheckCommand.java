@@ -3,7 +3,7 @@ package io.trunkline.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.home.HomeLibraries;
 import io.trunkline.node.spi.home.Installation;
 import io.trunkline.node.spi.settings.JBossProperties;

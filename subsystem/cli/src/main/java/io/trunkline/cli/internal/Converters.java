@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Durations;
+import io.trunkline.base.spi.text.Durations;
 import java.time.Duration;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;

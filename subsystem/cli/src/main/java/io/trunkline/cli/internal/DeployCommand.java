@@ -1,13 +1,13 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.xml.ForeignFiles;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Upload;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.kernel.DeploymentState;
-import io.trunkline.mux.internal.jmx.ObjectNames;
-import io.trunkline.mux.internal.xml.ForeignFiles;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;

@@ -1,11 +1,11 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteEntities;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

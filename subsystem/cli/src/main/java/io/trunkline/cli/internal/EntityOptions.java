@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.route.Network;
+import io.trunkline.messaging.spi.network.RouterTransport;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,19 +50,19 @@ abstract class EntityOptions {
         return number;
     }
 
-    static Network.Endpoint endpoint(String text, int leastPort) {
+    static RouterTransport.Endpoint endpoint(String text, int leastPort) {
         Matcher parts = ENDPOINT.matcher(text);
         if (!parts.matches()) {
             throw new IllegalArgumentException(
                     "'" + text + "' is not HOST:PORT; write it like node2:7830, 10.0.0.2:7830 or [::1]:7830");
         }
         String host = parts.group(1) == null ? parts.group(2) : parts.group(1);
-        return new Network.Endpoint(host, number("the port", parts.group(3), leastPort));
+        return new RouterTransport.Endpoint(host, number("the port", parts.group(3), leastPort));
     }
 
     final void place(@Nullable String text, int leastPort) {
         if (text != null) {
-            Network.Endpoint endpoint = endpoint(text, leastPort);
+            RouterTransport.Endpoint endpoint = endpoint(text, leastPort);
             given.put("host", endpoint.host());
             given.put("port", endpoint.port());
         }

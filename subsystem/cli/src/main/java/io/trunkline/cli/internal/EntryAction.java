@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.access.AccessText;
-import io.trunkline.broker.internal.access.Hosts;
+import io.trunkline.security.spi.acl.AccessText;
+import io.trunkline.security.spi.acl.HostRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -69,7 +69,7 @@ abstract class EntryAction extends ListAction {
         String where = split ? at.group(2) : host;
         return new Entry(
                 split ? at.group(1) : who,
-                where.isEmpty() ? "" : Hosts.parse(where).toString(),
+                where.isEmpty() ? "" : HostRange.parse(where).toString(),
                 String.join(",", AccessText.words(AccessText.rights(what))));
     }
 }

@@ -1,14 +1,14 @@
 package io.trunkline.cli.internal;
 
+import io.trunkline.base.spi.xml.ForeignFiles;
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.CheckReport;
 import io.trunkline.kernel.DescriptorCheck;
 import io.trunkline.mux.internal.config.ConfigurationException;
 import io.trunkline.mux.internal.config.StackFile;
 import io.trunkline.mux.internal.config.StackFiles;
-import io.trunkline.mux.internal.xml.ForeignFiles;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.journal.internal.JournalRepair;
+import io.trunkline.journal.spi.file.JournalRepair;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.HomeData;
 import java.io.Closeable;

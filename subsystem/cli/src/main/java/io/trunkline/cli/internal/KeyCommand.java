@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.client.StoredEvents;

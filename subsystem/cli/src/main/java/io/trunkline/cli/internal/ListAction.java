@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.access.AccessText;
+import io.trunkline.security.spi.acl.AccessText;
 import picocli.CommandLine.Parameters;
 
 /** A subcommand of {@code acl} that is about one name. */

@@ -2,8 +2,8 @@ package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.client.AmqpClient;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.node.spi.home.Home;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

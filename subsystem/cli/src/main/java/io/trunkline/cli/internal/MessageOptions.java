@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.messaging.internal.message.Conventions;
+import io.trunkline.messaging.spi.message.Conventions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

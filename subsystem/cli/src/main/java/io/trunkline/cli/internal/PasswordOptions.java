@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.EncodingException;
+import io.trunkline.base.spi.text.EncodingException;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.NodeException;

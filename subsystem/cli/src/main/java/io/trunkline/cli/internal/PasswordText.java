@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.files.SingleLine;
+import io.trunkline.base.spi.files.SingleLine;
 import io.trunkline.cli.internal.error.CommandException;
 import java.io.IOException;
 import java.io.InputStream;

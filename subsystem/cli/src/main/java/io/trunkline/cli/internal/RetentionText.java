@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Durations;
+import io.trunkline.base.spi.text.Durations;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import java.util.ArrayList;

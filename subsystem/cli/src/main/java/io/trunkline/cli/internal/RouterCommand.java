@@ -8,8 +8,8 @@ import io.trunkline.cli.internal.EntityAction.Show;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteEntities;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Network;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.network.RouterTransport;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,7 +47,7 @@ final class RouterCommand extends EntityAction.Top {
         @Option(names = "--cost", paramLabel = "N", description = "What a path pays for it (default: 1).")
         private @Nullable String cost;
 
-        private Network.Endpoint endpoint = new Network.Endpoint("", 0);
+        private RouterTransport.Endpoint endpoint = new RouterTransport.Endpoint("", 0);
         private int checkedCost;
 
         @Override

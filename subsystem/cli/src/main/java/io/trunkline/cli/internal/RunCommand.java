@@ -1,8 +1,8 @@
 package io.trunkline.cli.internal;
 
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.route.NodeNameClash;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.address.NodeNameClash;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.boot.Node;
 import io.trunkline.node.spi.boot.Signals;
 import io.trunkline.node.spi.security.Protection;

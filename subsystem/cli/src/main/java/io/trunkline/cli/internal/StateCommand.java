@@ -1,10 +1,10 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.mux.internal.runtime.SavedStates;
 import io.trunkline.mux.internal.runtime.SavedStates.Entry;
 import io.trunkline.mux.internal.runtime.SavedStates.Kind;

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.cli.internal.client.NodeClient;

@@ -1,7 +1,7 @@
 package io.trunkline.management.internal;
 
-import io.trunkline.base.internal.text.Json;
-import io.trunkline.mux.internal.jmx.AuditTrail;
+import io.trunkline.base.spi.jmx.AuditTrail;
+import io.trunkline.base.spi.text.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.trunkline.management.internal;
 
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.function.Supplier;

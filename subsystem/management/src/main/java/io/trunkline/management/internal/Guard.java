@@ -2,7 +2,7 @@ package io.trunkline.management.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

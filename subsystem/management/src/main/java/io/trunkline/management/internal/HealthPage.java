@@ -1,6 +1,6 @@
 package io.trunkline.management.internal;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

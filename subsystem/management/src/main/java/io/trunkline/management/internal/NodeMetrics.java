@@ -1,8 +1,8 @@
 package io.trunkline.management.internal;
 
 import io.prometheus.metrics.model.snapshots.Labels;
+import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.management.internal.Samples.Metric;
-import io.trunkline.mux.internal.jmx.ObjectNames;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.trunkline.management.internal;
 
-import io.trunkline.base.internal.threads.ThreadHeartbeat;
-import io.trunkline.mux.internal.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.threads.ThreadHeartbeat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

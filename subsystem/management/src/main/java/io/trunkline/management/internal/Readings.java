@@ -1,6 +1,6 @@
 package io.trunkline.management.internal;
 
-import io.trunkline.mux.internal.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.ObjectNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

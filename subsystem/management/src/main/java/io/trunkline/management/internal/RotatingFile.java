@@ -2,7 +2,7 @@ package io.trunkline.management.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.base.internal.files.PrivateFiles;
+import io.trunkline.base.spi.files.PrivateFiles;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;

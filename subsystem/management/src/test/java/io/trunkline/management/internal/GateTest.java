@@ -3,7 +3,7 @@ package io.trunkline.management.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.mux.jmx.Description;
 import io.trunkline.mux.jmx.ReadOnly;
 import io.trunkline.mux.jmx.Secret;

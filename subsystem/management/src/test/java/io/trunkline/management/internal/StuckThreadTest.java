@@ -2,7 +2,7 @@ package io.trunkline.management.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.base.internal.threads.ThreadHeartbeat;
+import io.trunkline.base.spi.threads.ThreadHeartbeat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.management.MBeanServerFactory;

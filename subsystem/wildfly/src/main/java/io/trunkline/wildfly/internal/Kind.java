@@ -2,6 +2,7 @@ package io.trunkline.wildfly.internal;
 
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.amqp.AmqpListenerMBean;
+import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.ChannelDefinition;
 import io.trunkline.broker.QueueDefinition;
@@ -9,7 +10,6 @@ import io.trunkline.broker.StoreDefinitionMBean;
 import io.trunkline.broker.StoreMXBean;
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
-import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.wildfly.internal.runtime.NodeDescriptors;
 import java.util.List;
 import java.util.Locale;

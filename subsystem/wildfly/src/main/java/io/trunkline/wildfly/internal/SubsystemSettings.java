@@ -1,7 +1,7 @@
 package io.trunkline.wildfly.internal;
 
 import io.trunkline.broker.BrokerMBean;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.node.spi.settings.NodeOptions;

@@ -3,13 +3,13 @@ package io.trunkline.broker.internal.state;
 import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.fuzz.Target;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.KeyValue;
-import io.trunkline.messaging.internal.message.Selector;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.KeyValue;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.selector.Selector;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,11 +43,11 @@ public final class StoreRecordTarget implements Target {
                         publish(Map.of("id", 1)),
                         publish(Map.of("id", 2)),
                         new StoreRecord.CountFor(1, 2, Attempts.NONE.failed().suspected()),
-                        new StoreRecord.Delete(List.of(KeyValue.of("1")), Stamp.NODE)));
+                        new StoreRecord.Delete(List.of(KeyValue.of("1")), PublisherStamp.NODE)));
     }
 
     private static StoreRecord publish(Map<String, Object> properties) {
-        return new StoreRecord.Publish(Content.encode("text", properties, true, 0), 1_000, 0, true, "", null);
+        return new StoreRecord.Publish(MessageContent.encode("text", properties, true, 0), 1_000, 0, true, "", null);
     }
 
     private static byte[] journalOf(StoreSettings settings, StoreRecord... records) throws IOException {

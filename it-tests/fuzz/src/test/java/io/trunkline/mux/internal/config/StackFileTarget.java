@@ -2,11 +2,11 @@ package io.trunkline.mux.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.trunkline.base.spi.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.fuzz.Target;
-import io.trunkline.mux.internal.xml.PropertyExpander;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package io.trunkline.router.internal.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.fuzz.Target;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.router.internal.address.Names;
+import io.trunkline.security.spi.Caller;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class AddressTarget implements Target {
     private static String written(Attach request) {
         List<String> options = new ArrayList<>();
         request.options().forEach(option -> options.add(option.name().toLowerCase(Locale.ROOT) + "=true"));
-        if (request.start().kind() == Start.Kind.AFTER_ID) {
+        if (request.start().kind() == StartPosition.Kind.AFTER_ID) {
             options.add("after=" + request.start().value());
         }
         return request.address() + (options.isEmpty() ? "" : "?" + String.join("&", options));

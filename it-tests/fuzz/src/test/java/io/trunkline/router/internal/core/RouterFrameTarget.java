@@ -1,16 +1,16 @@
 package io.trunkline.router.internal.core;
 
 import io.trunkline.fuzz.Target;
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.route.Network;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.LinkRequest;
 import io.trunkline.router.internal.wire.Op;
+import io.trunkline.security.spi.Caller;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 public final class RouterFrameTarget implements Target {
     private static final int BUDGET_BYTES = 8 << 20;
 
-    private static final class Socket implements Network.Wire {
+    private static final class Socket implements RouterTransport.Wire {
         boolean closed;
 
         @Override
@@ -35,7 +35,8 @@ public final class RouterFrameTarget implements Target {
 
         @Override
         public void send(List<byte[]> frames) {
-            frames.forEach(frame -> Target.check(frame.length <= Network.FRAME_BYTES, "an answer fits its frame"));
+            frames.forEach(
+                    frame -> Target.check(frame.length <= RouterTransport.FRAME_BYTES, "an answer fits its frame"));
         }
 
         @Override
@@ -49,7 +50,7 @@ public final class RouterFrameTarget implements Target {
 
     @Override
     public List<byte[]> seeds() {
-        byte[] body = Content.encode("text", Map.of(), false, 0).bytes();
+        byte[] body = MessageContent.encode("text", Map.of(), false, 0).bytes();
         Encoder state = hello();
         state.begin(Op.ENTRY).text("RA").number(1).number(1);
         state.begin(Op.ENTRY).text("Mbalanced/x").number(1).number(0);
@@ -84,10 +85,10 @@ public final class RouterFrameTarget implements Target {
     public boolean accepts(byte[] input, Path scratch) {
         var memory = new MemoryBudget(BUDGET_BYTES);
         Deque<Runnable> actions = new ArrayDeque<>();
-        var core = new Core("A", 1, memory, new Guard(), (group, action) -> actions.add(action));
+        var core = new Core("A", 1, memory, new AccessGuard(), (group, action) -> actions.add(action));
         Treatment.forUsers().forEach(treatment -> core.addresses().configure(treatment.label() + "/#", treatment));
         var socket = new Socket();
-        Network.Terminal terminal = core.accept();
+        RouterTransport.Terminal terminal = core.accept();
         terminal.opened(socket);
         terminal.received(List.of(input));
         settle(core, actions);

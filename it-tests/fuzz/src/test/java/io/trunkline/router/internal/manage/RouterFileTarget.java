@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.manage;
 
 import io.trunkline.fuzz.Target;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.trunkline.amqp.internal.outbound;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -10,7 +10,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.trunkline.amqp.internal.FrameBody;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;

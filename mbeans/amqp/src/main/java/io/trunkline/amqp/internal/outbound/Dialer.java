@@ -10,17 +10,17 @@ import io.netty.channel.EventLoop;
 import io.trunkline.amqp.internal.DroppedMessages;
 import io.trunkline.amqp.internal.SocketFailures;
 import io.trunkline.amqp.internal.tls.TlsLayer;
-import io.trunkline.base.internal.threads.DaemonThreads;
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.messaging.internal.tls.Trust;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.network.ExternalBroker;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.security.spi.tls.Trust;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.InetAddress;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one connection to a broker, and makes a new one whenever that ends. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every failure ends in failed().
-final class Dialer implements OutsideBroker {
+final class Dialer implements ExternalBroker {
     private static final System.Logger LOG = System.getLogger(Dialer.class.getName());
     private static final int LONGEST_ERROR_CHARS = 500;
 

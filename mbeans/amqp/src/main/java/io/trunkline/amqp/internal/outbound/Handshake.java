@@ -3,7 +3,7 @@ package io.trunkline.amqp.internal.outbound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.amqp.internal.tls.TlsLayer;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
+import io.trunkline.messaging.spi.network.ExternalBroker;
 import java.util.Arrays;
 import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.Symbol;
@@ -27,12 +27,12 @@ final class Handshake {
         DONE
     }
 
-    private final OutsideBroker.Settings settings;
+    private final ExternalBroker.Settings settings;
     private final FrameWriter writer;
     private final Open open;
     private Stage stage = Stage.SASL_HEADER;
 
-    Handshake(OutsideBroker.Settings settings, FrameWriter writer, Open open) {
+    Handshake(ExternalBroker.Settings settings, FrameWriter writer, Open open) {
         this.settings = settings;
         this.writer = writer;
         this.open = open;

@@ -1,12 +1,12 @@
 package io.trunkline.amqp.internal.outbound;
 
 import io.trunkline.amqp.AmqpListener;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
-import io.trunkline.messaging.internal.outside.Sockets;
-import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.network.AmqpSockets;
+import io.trunkline.messaging.spi.network.ExternalBroker;
 
 /** The router's connectors to brokers, and its further ports for clients. */
-public final class NettySockets implements Sockets {
+public final class NettySockets implements AmqpSockets {
     private final Routing router;
 
     public NettySockets(Routing router) {
@@ -14,7 +14,7 @@ public final class NettySockets implements Sockets {
     }
 
     @Override
-    public OutsideBroker connect(OutsideBroker.Settings settings) {
+    public ExternalBroker connect(ExternalBroker.Settings settings) {
         return Dialer.start(router.runtime(), settings, Patience.USUAL);
     }
 

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.amqp.internal.Filters;
 import io.trunkline.amqp.internal.Outcomes;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -147,7 +147,7 @@ final class Requests {
         return filters.isEmpty() ? null : filters;
     }
 
-    private static @Nullable Object position(Start start) {
+    private static @Nullable Object position(StartPosition start) {
         return switch (start.kind()) {
             case UNSTATED -> null;
             case NEXT -> "next";

@@ -1,8 +1,8 @@
 package io.trunkline.amqp.internal.outbound;
 
 import io.netty.buffer.ByteBuf;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.concurrent.Future;
 import org.apache.qpid.protonj2.types.transport.Begin;
 import org.apache.qpid.protonj2.types.transport.Detach;

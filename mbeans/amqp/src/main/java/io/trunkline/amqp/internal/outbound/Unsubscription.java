@@ -1,7 +1,7 @@
 package io.trunkline.amqp.internal.outbound;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.qpid.protonj2.types.transport.ErrorCondition;

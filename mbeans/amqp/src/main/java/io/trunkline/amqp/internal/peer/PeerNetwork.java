@@ -16,15 +16,15 @@ import io.trunkline.amqp.internal.Addresses;
 import io.trunkline.amqp.internal.SocketFailures;
 import io.trunkline.amqp.internal.tls.Refusals;
 import io.trunkline.amqp.internal.tls.TlsLayer;
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.messaging.internal.Lanes;
-import io.trunkline.messaging.internal.outside.Sockets;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
-import io.trunkline.messaging.internal.route.Network.Terminal;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.base.spi.secret.ClusterSecret;
+import io.trunkline.messaging.spi.network.AmqpSockets;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.runtime.Lanes;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -35,7 +35,7 @@ import java.util.function.Supplier;
 
 /** Listens for routers, and dials them. */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket that fails ends up closed, and its terminal hears of that.
-public final class PeerNetwork implements Network, AutoCloseable {
+public final class PeerNetwork implements RouterTransport, AutoCloseable {
     /** Each may have a frame half read, and a megabyte that waits for the core. */
     private static final long MOST_CONNECTIONS =
             Math.min(1024, Runtime.getRuntime().maxMemory() / (4 << 20));
@@ -48,7 +48,7 @@ public final class PeerNetwork implements Network, AutoCloseable {
 
     private final Lanes lanes;
     private final NodeSettings settings;
-    private final Sockets amqp;
+    private final AmqpSockets amqp;
     private final Endpoint routerEndpoint;
     private final boolean insecure;
     private final Optional<NodeTls> tls = NodeTls.current();
@@ -60,7 +60,7 @@ public final class PeerNetwork implements Network, AutoCloseable {
     private final ExecutorService lookUps =
             Executors.newCachedThreadPool(new DefaultThreadFactory("trunkline-router-dial", true));
 
-    public PeerNetwork(NodeRuntime runtime, Sockets amqp, Endpoint routerEndpoint, boolean insecure) {
+    public PeerNetwork(NodeRuntime runtime, AmqpSockets amqp, Endpoint routerEndpoint, boolean insecure) {
         lanes = runtime.lanes();
         settings = runtime.settings();
         this.amqp = amqp;
@@ -74,12 +74,12 @@ public final class PeerNetwork implements Network, AutoCloseable {
     }
 
     @Override
-    public Sockets amqp() {
+    public AmqpSockets amqp() {
         return amqp;
     }
 
     @Override
-    public Sockets.Port listen(Endpoint endpoint, Supplier<Terminal> terminals) {
+    public AmqpSockets.Port listen(Endpoint endpoint, Supplier<Terminal> terminals) {
         ChannelGroup sockets = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
         ChannelFuture bound = new ServerBootstrap()
                 .group(lanes.group())
@@ -169,7 +169,7 @@ public final class PeerNetwork implements Network, AutoCloseable {
         lookUps.shutdown();
     }
 
-    private record OpenPort(Channel server, int number, ChannelGroup sockets) implements Sockets.Port {
+    private record OpenPort(Channel server, int number, ChannelGroup sockets) implements AmqpSockets.Port {
         @Override
         public void close() {
             if (!server.eventLoop().isShuttingDown()) {

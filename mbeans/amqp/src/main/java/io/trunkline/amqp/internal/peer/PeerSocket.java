@@ -10,12 +10,12 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import io.trunkline.amqp.internal.tls.TlsFailure;
 import io.trunkline.amqp.internal.tls.TlsLayer;
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.base.internal.secret.SecretProof;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
-import io.trunkline.messaging.internal.route.Network.Terminal;
-import io.trunkline.messaging.internal.route.Network.Wire;
+import io.trunkline.base.spi.secret.ClusterSecret;
+import io.trunkline.base.spi.secret.SecretProof;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.util.ArrayList;
@@ -162,7 +162,7 @@ final class PeerSocket extends ChannelInboundHandlerAdapter implements Wire {
         }
         if (length >>> (Integer.SIZE - Byte.SIZE) == AMQP) {
             fail(SPEAKS_AMQP);
-        } else if (length < 1 || length > Network.FRAME_BYTES) {
+        } else if (length < 1 || length > RouterTransport.FRAME_BYTES) {
             fail("the other end is no Trunkline router: it announced a frame of " + Integer.toUnsignedString(length)
                     + " bytes");
         } else {

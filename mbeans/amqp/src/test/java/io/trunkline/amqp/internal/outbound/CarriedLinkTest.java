@@ -9,20 +9,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.amqp.internal.outbound.Ends.Receiving;
 import io.trunkline.amqp.internal.outbound.Ends.Sending;
 import io.trunkline.broker.Broker;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher.Receipt;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Selector;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher.Receipt;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.network.ExternalBroker;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.selector.Selector;
 import io.trunkline.router.Router;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ class CarriedLinkTest {
     private final Far far = new Far();
     private final Far.Script script = far.script("q");
     private final Router near = new Router();
-    private OutsideBroker broker;
+    private ExternalBroker broker;
 
     @BeforeEach
     void createRouter() {
@@ -55,8 +55,8 @@ class CarriedLinkTest {
     }
 
     private void connect() {
-        broker = new NettySockets(near).connect(new OutsideBroker.Settings("far", "127.0.0.1", far.port(), "", ""));
-        eventually(() -> assertThat(broker.status().state()).isEqualTo(OutsideBroker.State.CONNECTED));
+        broker = new NettySockets(near).connect(new ExternalBroker.Settings("far", "127.0.0.1", far.port(), "", ""));
+        eventually(() -> assertThat(broker.status().state()).isEqualTo(ExternalBroker.State.CONNECTED));
     }
 
     private void restartFar(Runnable change) {
@@ -72,7 +72,7 @@ class CarriedLinkTest {
         try (far) {
             broker.close();
             eventually(() -> {
-                assertThat(broker.status().state()).isEqualTo(OutsideBroker.State.CLOSED);
+                assertThat(broker.status().state()).isEqualTo(ExternalBroker.State.CLOSED);
                 assertThat(broker.status().links()).isZero();
                 assertThat(near.getMemoryUsedBytes()).isZero();
                 assertThat(far.listener.getConnectionCount()).isZero();
@@ -106,7 +106,7 @@ class CarriedLinkTest {
                         5);
 
         eventually(() -> assertThat(sender.credit).hasValue(8));
-        assertThat(script.messages).map(it -> Content.of(it).body()).containsExactly("a", large, "c");
+        assertThat(script.messages).map(it -> MessageContent.of(it).body()).containsExactly("a", large, "c");
         assertThat(outcomes(sender.settlements)).containsExactly(Outcome.ACCEPTED, Outcome.ACCEPTED, Outcome.REJECTED);
         assertThat(sender.settlements)
                 .last()
@@ -119,7 +119,7 @@ class CarriedLinkTest {
     void whatTheBrokerCannotTakeIsRejectedAndCostsNoCredit() {
         restartFar(() -> far.listener.setMaxMessageBytes(1000));
         Sending sender = sender(3);
-        Message secret = Content.encode("s", Map.of("trunkline_subjects", "bob"), false, 0);
+        Message secret = MessageContent.encode("s", Map.of("trunkline_subjects", "bob"), false, 0);
         sender.inlet().send(List.of(message(new byte[1000]), secret, message("fits")));
         eventually(() -> assertThat(script.messages).hasSize(1));
         script.publisher().update(List.of(new Receipt(1, 1, WriteOutcome.ACCEPTED)), 0);
@@ -268,7 +268,7 @@ class CarriedLinkTest {
         try {
             Attach request = to("news").withSubscription(membership("shop", "mine", true, false));
             var name = new Attach.SubscriptionName("trunkline/far", "shop:mine", true);
-            Depot depot = far.router.depot().orElseThrow();
+            BrokerServices depot = far.router.depot().orElseThrow();
             Subscriber.Outlet first = new Receiving(broker, request).outlet();
             assertThat(new Receiving(broker, request).error().condition()).isEqualTo("amqp:resource-locked");
             first.detach(EndCause.CLIENT_REQUEST);
@@ -289,13 +289,15 @@ class CarriedLinkTest {
         Attach channel = Attach.to("q", Attach.Wants.CHANNEL, to("q").caller());
         return Stream.of(
                 Attach.to("q", Attach.Wants.QUEUE, channel.caller()).with(Attach.Option.BROWSE),
-                channel.withStart(Start.afterId(0)).with(Attach.Option.DELTA).with(Attach.Option.MARKER),
-                channel.withStart(Start.afterId(41)).with(Attach.Option.CONFLATE),
-                channel.withStart(Start.fromTime(1_700_000_000_000L)),
+                channel.withStart(StartPosition.afterId(0))
+                        .with(Attach.Option.DELTA)
+                        .with(Attach.Option.MARKER),
+                channel.withStart(StartPosition.afterId(41)).with(Attach.Option.CONFLATE),
+                channel.withStart(StartPosition.fromTime(1_700_000_000_000L)),
                 channel.withSelector(Selector.parse("colour = 'red'")).with(Attach.Option.NO_LOCAL),
                 channel.withSubscription(membership("", "all", false, true)),
-                channel.withStart(Start.LAST),
-                channel.withStart(Start.NEXT));
+                channel.withStart(StartPosition.LAST),
+                channel.withStart(StartPosition.NEXT));
     }
 
     @ParameterizedTest

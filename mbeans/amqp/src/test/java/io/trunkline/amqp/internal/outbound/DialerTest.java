@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.amqp.internal.outbound.Ends.Receiving;
 import io.trunkline.amqp.internal.outbound.Ends.Sending;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
-import io.trunkline.messaging.internal.outside.OutsideBroker.State;
+import io.trunkline.messaging.spi.network.ExternalBroker;
+import io.trunkline.messaging.spi.network.ExternalBroker.State;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -27,7 +27,7 @@ class DialerTest {
 
     private final Far far = new Far();
     private Patience patience = new Patience(10_000, 30_000, 5, 20);
-    private OutsideBroker broker;
+    private ExternalBroker broker;
 
     @AfterEach
     void close() {
@@ -39,7 +39,7 @@ class DialerTest {
 
     private void dial(int port, String user, String password) {
         broker = Dialer.start(
-                far.router.runtime(), new OutsideBroker.Settings("b", "127.0.0.1", port, user, password), patience);
+                far.router.runtime(), new ExternalBroker.Settings("b", "127.0.0.1", port, user, password), patience);
     }
 
     private void awaitConnected() {

@@ -2,16 +2,16 @@ package io.trunkline.amqp.internal.outbound;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class Ends {
     }
 
     static Message message(Object body) {
-        return Content.encode(body, Map.of(), false, 0);
+        return MessageContent.encode(body, Map.of(), false, 0);
     }
 
     /** One for each number, in their order. */

@@ -2,31 +2,32 @@ package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.AllStores;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
+import io.trunkline.security.spi.users.Authenticator;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's users and rights: the rules that listeners ask, and the ways to change them. */
-public final class Access implements Guard.Rules, AutoCloseable {
+public final class Access implements AccessGuard.Rules, AutoCloseable {
     /** The system property that sets the work of new password hashes. */
     public static final String ITERATIONS = "trunkline.password.iterations";
     /** OWASP's advice for PBKDF2-HMAC-SHA256. */
     private static final String USUAL_ITERATIONS = "600000";
 
     private final AddressSpace addresses;
-    private final Guard guard;
+    private final AccessGuard guard;
     private final Ledger ledger;
     private final Directory directory;
     private final Policy policy;
-    private final Logins logins;
+    private final Authenticator logins;
     private final AccessMXBean managed;
     private @Nullable StoresAddress stores;
 
@@ -37,7 +38,7 @@ public final class Access implements Guard.Rules, AutoCloseable {
         ledger = new Ledger(journal, this::enforce);
         directory = new Directory(ledger);
         policy = new Policy(directory);
-        logins = new Logins(directory, runtime.adminPassword(), iterations);
+        logins = new Authenticator(directory, runtime.adminPassword(), iterations);
         managed = new ManagedAccess(directory, policy, logins, iterations);
     }
 

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.access;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

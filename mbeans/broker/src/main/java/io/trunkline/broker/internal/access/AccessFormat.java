@@ -2,6 +2,11 @@ package io.trunkline.broker.internal.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.security.spi.acl.AccessList;
+import io.trunkline.security.spi.acl.AccessText;
+import io.trunkline.security.spi.acl.HostRange;
+import io.trunkline.security.spi.users.PasswordHash;
+import io.trunkline.security.spi.users.User;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -52,7 +57,8 @@ final class AccessFormat {
         String name = in.readUTF();
         List<AccessList.Entry> entries = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
-            entries.add(new AccessList.Entry(in.readUTF(), Hosts.parse(in.readUTF()), AccessText.rights(in.readUTF())));
+            entries.add(
+                    new AccessList.Entry(in.readUTF(), HostRange.parse(in.readUTF()), AccessText.rights(in.readUTF())));
         }
         return new AccessList(entry.id(), name, List.copyOf(entries));
     }

@@ -1,7 +1,13 @@
 package io.trunkline.broker.internal.access;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
+import io.trunkline.security.spi.acl.AccessList;
+import io.trunkline.security.spi.acl.AccessText;
+import io.trunkline.security.spi.acl.HostRange;
+import io.trunkline.security.spi.users.PasswordHash;
+import io.trunkline.security.spi.users.User;
+import io.trunkline.security.spi.users.Users;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The users and the lists. Reading never blocks. Changes block, one at a time, and show only once they are synced. */
-final class Directory {
+final class Directory implements Users {
     static final int MOST_USERS = 10_000;
     static final int MOST_LISTS = 20_000;
     static final int MOST_ENTRIES_PER_LIST = 1_000;
@@ -43,11 +49,13 @@ final class Directory {
         return AccessEntry.lastId(ledger.page().entries()) + 1;
     }
 
-    boolean hasUsers() {
+    @Override
+    public boolean hasUsers() {
         return !users().isEmpty();
     }
 
-    Optional<User> user(String name) {
+    @Override
+    public Optional<User> user(String name) {
         return Optional.ofNullable(users().get(name));
     }
 
@@ -111,7 +119,7 @@ final class Directory {
     }
 
     void grant(String name, String user, String host, String rights, String by) {
-        var entry = new AccessList.Entry(user, Hosts.parse(host), AccessText.rights(rights));
+        var entry = new AccessList.Entry(user, HostRange.parse(host), AccessText.rights(rights));
         String news = "%s grants %s to '%s' at %s".formatted(by, words(entry.rights()), entry.user(), entry.hosts());
         edit(changes -> put(granting(name, entry), news, changes));
     }
@@ -141,7 +149,7 @@ final class Directory {
 
     private String revoke(
             String name, String user, String host, String rightsText, String by, List<AccessEntry> changes) {
-        Hosts hosts = host.isBlank() ? null : Hosts.parse(host);
+        HostRange hosts = host.isBlank() ? null : HostRange.parse(host);
         Set<Right> rights = AccessText.rights(rightsText);
         AccessList before = existingList(name);
         AccessList after = before.without(user, hosts, rights);

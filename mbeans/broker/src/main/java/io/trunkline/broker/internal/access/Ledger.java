@@ -3,8 +3,10 @@ package io.trunkline.broker.internal.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.security.spi.acl.AccessList;
+import io.trunkline.security.spi.users.User;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;

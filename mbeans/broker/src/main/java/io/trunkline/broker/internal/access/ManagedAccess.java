@@ -1,8 +1,13 @@
 package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.AccessMXBean;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Right;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
+import io.trunkline.security.spi.acl.AccessList;
+import io.trunkline.security.spi.acl.AccessText;
+import io.trunkline.security.spi.acl.HostRange;
+import io.trunkline.security.spi.users.Authenticator;
+import io.trunkline.security.spi.users.PasswordHash;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -13,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 final class ManagedAccess implements AccessMXBean {
     private final Directory directory;
     private final Policy policy;
-    private final Logins logins;
+    private final Authenticator logins;
     private final int iterations;
 
-    ManagedAccess(Directory directory, Policy policy, Logins logins, int iterations) {
+    ManagedAccess(Directory directory, Policy policy, Authenticator logins, int iterations) {
         this.directory = directory;
         this.policy = policy;
         this.logins = logins;
@@ -105,7 +110,7 @@ final class ManagedAccess implements AccessMXBean {
         if (!policy.knows(text(user))) {
             directory.existingUser(text(user));
         }
-        if (Hosts.address(text(host)).length == 0) {
+        if (HostRange.address(text(host)).length == 0) {
             throw new IllegalArgumentException(
                     "host " + AccessText.quoted(text(host)) + " is not one IP address; write it like 127.0.0.1");
         }

@@ -2,11 +2,14 @@ package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
+import io.trunkline.security.spi.acl.AccessList;
+import io.trunkline.security.spi.acl.AccessText;
+import io.trunkline.security.spi.acl.HostRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -89,7 +92,7 @@ final class Policy {
     }
 
     private static boolean gives(List<AccessList> lists, Caller caller, Right right) {
-        byte[] address = Hosts.address(caller.host());
+        byte[] address = HostRange.address(caller.host());
         return lists.stream().anyMatch(list -> list.gives(right, caller.user(), address));
     }
 

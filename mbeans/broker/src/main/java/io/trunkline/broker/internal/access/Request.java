@@ -1,8 +1,9 @@
 package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.internal.admin.SettingsText;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
+import io.trunkline.security.spi.acl.AccessText;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ final class Request {
 
     Request(Message message) {
         try {
-            properties = Content.of(message).properties();
+            properties = MessageContent.of(message).properties();
         } catch (RuntimeException e) {
             throw new IllegalArgumentException("the request cannot be decoded; send only simple properties", e);
         }

@@ -1,17 +1,18 @@
 package io.trunkline.broker.internal.access;
 
+import io.trunkline.base.spi.jmx.AuditTrail;
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.mux.internal.jmx.AuditTrail;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
+import io.trunkline.security.spi.acl.AccessText;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.Optional;

@@ -1,15 +1,16 @@
 package io.trunkline.broker.internal.access;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Publisher.Receipt;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Publisher.Receipt;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.security.spi.Caller;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +25,8 @@ final class StoresAddress implements Destination {
     private static final LinkError STOPPING = LinkError.stopped("the broker is stopping");
 
     private final StoreRequests requests;
-    private final Executor worker = Threads.pool("store-requests", 1, MOST_WAITING);
+    private final Executor worker =
+            DaemonThreads.boundedPool("trunkline-store-requests", StoresAddress.class, 1, MOST_WAITING);
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 

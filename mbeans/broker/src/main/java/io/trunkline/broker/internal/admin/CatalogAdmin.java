@@ -11,11 +11,11 @@ import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Feeds;
 import io.trunkline.broker.internal.store.Inspection;
 import io.trunkline.broker.internal.store.StoreFigures;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 
 /** Administers a catalog of this JVM. */
 public final class CatalogAdmin implements StoreAdmin {
-    private static final Stamp OPERATOR = new Stamp(Caller.ADMIN);
+    private static final PublisherStamp OPERATOR = new PublisherStamp(Caller.ADMIN);
 
     private final Catalog catalog;
     private final Snoops snoops = new Snoops();

@@ -3,9 +3,9 @@ package io.trunkline.broker.internal.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.broker.StoreMXBean.EventInfo;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
@@ -25,15 +25,15 @@ final class EventText {
     private EventText() {}
 
     static EventInfo describe(Delivery event) {
-        Content content;
+        MessageContent content;
         try {
             Message message = event.message();
             // A character takes up to four bytes.
             content = message.size() <= MOST_DECODED_BYTES
-                    ? Content.of(message)
-                    : Content.abridged(message, MOST_DECODED_BYTES, 4 * LONGEST + 8);
+                    ? MessageContent.of(message)
+                    : MessageContent.abridged(message, MOST_DECODED_BYTES, 4 * LONGEST + 8);
         } catch (RuntimeException e) {
-            content = new Content("(cannot be decoded: " + e.getMessage() + ")", Map.of(), Map.of());
+            content = new MessageContent("(cannot be decoded: " + e.getMessage() + ")", Map.of(), Map.of());
         }
         return new EventInfo(
                 event.eventId(),

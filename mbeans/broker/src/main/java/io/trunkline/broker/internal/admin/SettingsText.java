@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.admin;
 
-import io.trunkline.base.internal.text.Units;
+import io.trunkline.base.spi.text.Units;
 import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.RedeliveryDelay;
 import io.trunkline.broker.internal.state.StoreSettings;

@@ -15,7 +15,7 @@ import io.trunkline.broker.internal.wire.AdminMapping;
 import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.broker.internal.wire.AdminProto.AdminResponse;
 import io.trunkline.broker.internal.wire.ModelMapping;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;

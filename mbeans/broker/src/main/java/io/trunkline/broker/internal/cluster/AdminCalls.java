@@ -4,7 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.broker.internal.wire.AdminProto.AdminResponse;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

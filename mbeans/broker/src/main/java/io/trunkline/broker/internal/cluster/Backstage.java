@@ -1,17 +1,17 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.Destination;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Destination;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The node as the leader's catalog sees it. Its stores get no address here, since every link comes through a gateway. */
 final class Backstage implements AddressSpace {
     private final AddressSpace node;
-    private volatile @Nullable Depot depot;
+    private volatile @Nullable BrokerServices depot;
 
     Backstage(AddressSpace node) {
         this.node = node;
@@ -23,12 +23,12 @@ final class Backstage implements AddressSpace {
     }
 
     @Override
-    public Optional<Depot> depot() {
+    public Optional<BrokerServices> depot() {
         return Optional.ofNullable(depot);
     }
 
     @Override
-    public void setDepot(@Nullable Depot current) {
+    public void setDepot(@Nullable BrokerServices current) {
         depot = current;
     }
 

@@ -1,14 +1,14 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.Transaction;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.security.spi.Caller;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** The broker as its listeners see it, with the subscriptions of clustered channels. */
-public record ClusteredDepot(Depot local, Gateway gateway) implements Depot {
+public record ClusteredDepot(BrokerServices local, Gateway gateway) implements BrokerServices {
     @Override
     public Transaction begin() {
         return local.begin();

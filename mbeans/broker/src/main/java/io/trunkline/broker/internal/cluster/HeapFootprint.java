@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.List;
 
 /** What messages take on the heap. G1 gives whole regions to an array of half a region or more, so 1 MB can take 2. */

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -9,13 +9,13 @@ import io.trunkline.broker.internal.access.Ledger;
 import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Depot;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.BrokerServices;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.HashSet;
@@ -50,7 +50,7 @@ public final class Mirror {
     private final Gateway gateway;
     private final Catalog local;
     private final AddressSpace addresses;
-    private final Guard guard;
+    private final AccessGuard guard;
     private final Ledger ledger;
     private final Watcher watcher;
     private final Clerk clerk = new Clerk("cluster-mirror");
@@ -62,7 +62,7 @@ public final class Mirror {
     private String group = "";
     private Frame.Shared users = new Frame.Shared(0, List.of());
 
-    Mirror(Gateway gateway, Catalog local, AddressSpace addresses, Guard guard, Ledger ledger, Watcher watcher) {
+    Mirror(Gateway gateway, Catalog local, AddressSpace addresses, AccessGuard guard, Ledger ledger, Watcher watcher) {
         this.gateway = gateway;
         this.local = local;
         this.addresses = addresses;
@@ -80,7 +80,7 @@ public final class Mirror {
         return stores.values();
     }
 
-    /** As {@link Depot#findSubscription}. */
+    /** As {@link BrokerServices#findSubscription}. */
     public Optional<Attach> findSubscription(Attach.SubscriptionName name, Caller caller) {
         return Optional.ofNullable(subscriptions.get(name))
                 .map(it -> it.settings().resumption(it.channel(), caller));

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.messaging.spi.link.Attach;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;

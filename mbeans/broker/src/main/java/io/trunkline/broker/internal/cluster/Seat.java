@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.nio.file.Path;
 
 /**

@@ -1,13 +1,13 @@
 package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.Map;

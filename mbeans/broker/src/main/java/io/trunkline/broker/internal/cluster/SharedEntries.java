@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.cluster;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.access.AccessEntry;
 import io.trunkline.broker.internal.access.SharedAccess;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Journal;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 

@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.store.Succession;
 import io.trunkline.broker.internal.store.Unsettled;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -92,7 +92,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
     Frame.Open opening(boolean mayCreate, long formerStoreKey) {
         claimed = unsettled.numbers().toArray();
         base = next;
-        Attach again = position < 0 ? request : request.withStart(Start.afterId(position));
+        Attach again = position < 0 ? request : request.withStart(StartPosition.afterId(position));
         if (formerStoreKey != 0) {
             again = again.with(Attach.Option.RESUMED);
             again = Succession.isLate(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - cutAtNanos))

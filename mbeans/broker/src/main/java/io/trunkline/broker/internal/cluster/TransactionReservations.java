@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.store.Transactions;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.jmx;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.spi.jmx.EmittingMBean;
 import io.trunkline.broker.internal.jmx.AlarmRules.Alarm;
 import io.trunkline.broker.internal.jmx.AlarmRules.Limits;
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.mux.internal.jmx.EmittingMBean;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

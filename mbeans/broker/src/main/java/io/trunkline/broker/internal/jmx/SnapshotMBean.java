@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.jmx;
 
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

@@ -6,7 +6,7 @@ import io.trunkline.broker.StoresMXBean.StoreRow;
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.store.StoreFigures;
-import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.spi.address.AddressSpace;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

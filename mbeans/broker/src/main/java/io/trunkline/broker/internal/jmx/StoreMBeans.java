@@ -2,6 +2,8 @@ package io.trunkline.broker.internal.jmx;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.OwnMBeans;
 import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.admin.CatalogAdmin;
 import io.trunkline.broker.internal.admin.StoreAdmin;
@@ -10,9 +12,7 @@ import io.trunkline.broker.internal.cluster.Mirror;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.messaging.internal.link.Attach.SubscriptionName;
-import io.trunkline.mux.internal.jmx.ObjectNames;
-import io.trunkline.mux.internal.jmx.OwnMBeans;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
 import java.util.function.Supplier;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;

@@ -1,11 +1,11 @@
 package io.trunkline.broker.internal.jmx;
 
-import io.trunkline.base.internal.threads.VitalThreads;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.OwnMBeans;
+import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Clerk;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
-import io.trunkline.mux.internal.jmx.ObjectNames;
-import io.trunkline.mux.internal.jmx.OwnMBeans;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;

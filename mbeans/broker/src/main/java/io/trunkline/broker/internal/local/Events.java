@@ -2,9 +2,9 @@ package io.trunkline.broker.internal.local;
 
 import io.trunkline.broker.Event;
 import io.trunkline.broker.PublishOptions;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
 import java.lang.reflect.Array;
 import java.time.Instant;
 import java.util.Arrays;
@@ -33,7 +33,7 @@ public final class Events {
         });
         Object amqpBody = body instanceof byte[] ? body : amqp(body, 0);
         long ttlMillis = options.ttl().isZero() ? 0 : Math.max(1, options.ttl().toMillis());
-        Message message = Content.encode(amqpBody, amqpProperties, options.durable(), ttlMillis);
+        Message message = MessageContent.encode(amqpBody, amqpProperties, options.durable(), ttlMillis);
         if (message.size() > Message.MOST_BYTES) {
             throw new IllegalArgumentException("a message of " + message.size() + " bytes is over the limit of "
                     + Message.MOST_BYTES + "; split it");
@@ -77,7 +77,7 @@ public final class Events {
     }
 
     static Event decode(Delivery delivery) {
-        Content content = Content.of(delivery.message());
+        MessageContent content = MessageContent.of(delivery.message());
         return new Event(
                 delivery.eventId(),
                 Instant.ofEpochMilli(delivery.storedAtMillis()),

@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.local;
 import io.trunkline.broker.EventChannel;
 import io.trunkline.broker.EventListener;
 import io.trunkline.broker.Subscription;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.link.StartPosition;
 
 /** A handle on a channel. */
 public final class LocalChannel extends LocalStore implements EventChannel {
@@ -15,7 +15,7 @@ public final class LocalChannel extends LocalStore implements EventChannel {
 
     @Override
     public Subscription subscribe(EventListener listener) {
-        return listen(Start.UNSTATED, PREFETCH, listener);
+        return listen(StartPosition.UNSTATED, PREFETCH, listener);
     }
 
     @Override
@@ -23,6 +23,6 @@ public final class LocalChannel extends LocalStore implements EventChannel {
         if (afterId < 0) {
             throw new IllegalArgumentException("there is no event id " + afterId + "; use 0 for all events");
         }
-        return listen(Start.afterId(afterId), PREFETCH, listener);
+        return listen(StartPosition.afterId(afterId), PREFETCH, listener);
     }
 }

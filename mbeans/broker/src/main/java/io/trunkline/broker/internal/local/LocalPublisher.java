@@ -1,11 +1,11 @@
 package io.trunkline.broker.internal.local;
 
-import io.trunkline.base.internal.threads.SerialExecutor;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.base.spi.threads.SerialExecutor;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

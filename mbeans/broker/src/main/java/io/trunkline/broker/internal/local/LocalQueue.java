@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.local;
 import io.trunkline.broker.EventListener;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Subscription;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.link.StartPosition;
 
 /** A handle on a queue. */
 public final class LocalQueue extends LocalStore implements EventQueue {
@@ -24,6 +24,6 @@ public final class LocalQueue extends LocalStore implements EventQueue {
         if (prefetch < 1 || prefetch > MOST_PREFETCH) {
             throw new IllegalArgumentException("a prefetch of " + prefetch + " is refused; use 1 to " + MOST_PREFETCH);
         }
-        return listen(Start.UNSTATED, prefetch, listener);
+        return listen(StartPosition.UNSTATED, prefetch, listener);
     }
 }

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.local;
 
-import io.trunkline.base.internal.threads.SerialExecutor;
+import io.trunkline.base.spi.threads.SerialExecutor;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventListener;
 import io.trunkline.broker.EventStore;
@@ -8,8 +8,8 @@ import io.trunkline.broker.PublishOptions;
 import io.trunkline.broker.Subscription;
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.store.Inspection;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,7 @@ abstract class LocalStore implements EventStore {
         if (publisher == null || publisher.hasEnded()) {
             var fresh = new LocalPublisher(target.label(), callbacks);
             try {
-                target.attach(Start.UNSTATED, "an application", fresh);
+                target.attach(StartPosition.UNSTATED, "an application", fresh);
                 Answers.await(fresh.ready);
                 // The first credit comes later in the attach's turn, and a caller with no patience must find it.
                 target.awaitTurn();
@@ -62,7 +62,7 @@ abstract class LocalStore implements EventStore {
         return publisher;
     }
 
-    final synchronized Subscription listen(Start start, int prefetch, EventListener listener) {
+    final synchronized Subscription listen(StartPosition start, int prefetch, EventListener listener) {
         refuseIf(closing);
         var subscription = new LocalSubscription(target.label(), prefetch, listener, workers);
         String owner = listener.getClass().getName().replaceFirst("\\$\\$Lambda.*", "");

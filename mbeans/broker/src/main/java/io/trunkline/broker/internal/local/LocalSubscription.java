@@ -1,12 +1,12 @@
 package io.trunkline.broker.internal.local;
 
-import io.trunkline.base.internal.threads.SerialExecutor;
+import io.trunkline.base.spi.threads.SerialExecutor;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventListener;
 import io.trunkline.broker.Subscription;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;

@@ -7,12 +7,12 @@ import io.trunkline.broker.internal.StoreLocator.Here;
 import io.trunkline.broker.internal.StoreLocator.Location;
 import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.security.spi.Caller;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -86,7 +86,7 @@ public record Target(
         return admin.peek(firstUse.name(), Caller.NODE, afterId, count);
     }
 
-    void attach(Start start, String who, Client client) {
+    void attach(StartPosition start, String who, Client client) {
         AllStores all = stores.get();
         Attach.Wants wants = firstUse.isQueue() ? Attach.Wants.QUEUE : Attach.Wants.CHANNEL;
         Attach request =

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.local;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;

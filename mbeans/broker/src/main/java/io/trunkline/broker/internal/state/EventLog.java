@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

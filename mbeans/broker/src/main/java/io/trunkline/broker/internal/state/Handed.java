@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.spi.Changes;
 
 /**
  * How far a queue or subscription may have handed out its events on disk: an id for each priority. After a crash or a change

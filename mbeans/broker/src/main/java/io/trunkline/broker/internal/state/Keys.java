@@ -3,10 +3,10 @@ package io.trunkline.broker.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.KeyValue;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.KeyValue;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -173,7 +173,8 @@ public final class Keys {
             heapBytes -= Long.BYTES;
             if (versions.count() == 0 && forget(key, versions) != null) {
                 Map<String, byte[]> gone = Map.of(keying.keys().get(key).name(), versions.encoded());
-                tombstones.add(new Tombstones.Tombstone(lastId, lastId, Conventions.deletion(gone, Stamp.NODE)));
+                tombstones.add(
+                        new Tombstones.Tombstone(lastId, lastId, Conventions.deletion(gone, PublisherStamp.NODE)));
             } else if (versions.count() > 0
                     && wasNewest
                     && !displaced
@@ -192,7 +193,7 @@ public final class Keys {
     }
 
     /** Leaves one tombstone with this id for the values given, and has their events {@link #leave}. */
-    void delete(List<@Nullable KeyValue> values, Stamp stamp, long eventId, LongConsumer remove) {
+    void delete(List<@Nullable KeyValue> values, PublisherStamp stamp, long eventId, LongConsumer remove) {
         Map<String, byte[]> named = new LinkedHashMap<>();
         List<Versions> doomed = new ArrayList<>();
         for (int key = 0; key < values.size(); key++) {

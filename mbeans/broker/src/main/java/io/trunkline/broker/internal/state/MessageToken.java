@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Values;
+import io.trunkline.messaging.spi.message.AmqpValues;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.security.spi.Caller;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -29,7 +29,7 @@ public record MessageToken(long high, long low) {
         if (id == null) {
             return null;
         }
-        if (id.equals(Values.OTHER)) {
+        if (id.equals(AmqpValues.OTHER)) {
             throw new IllegalArgumentException(Conventions.DEDUP_ID + " must be a text, a number, a UUID or bytes");
         }
         char kind = id instanceof String ? 's' : id instanceof byte[] ? 'b' : 'n';

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.base.internal.text.Durations;
+import io.trunkline.base.spi.text.Durations;
 
 /** How long an event waits after a delivery that failed. Two retries come at once, and then the wait doubles. */
 public record RedeliveryDelay(long minMillis, long maxMillis) {

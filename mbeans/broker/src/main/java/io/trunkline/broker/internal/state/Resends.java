@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.spi.Changes;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.DamagedJournalException;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.DamagedJournalException;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.message.Message;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UTFDataFormatException;

@@ -1,9 +1,9 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.message.KeyValue;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.message.KeyValue;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,7 @@ public sealed interface StoreRecord {
     }
 
     /** Uses the next id to remove the events with any of these values. There is one for each key, or null. */
-    record Delete(List<@Nullable KeyValue> values, Stamp stamp) implements StoreRecord {
+    record Delete(List<@Nullable KeyValue> values, PublisherStamp stamp) implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {
             state.delete(this, changes);

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.security.spi.Caller;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;

@@ -3,8 +3,8 @@ package io.trunkline.broker.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

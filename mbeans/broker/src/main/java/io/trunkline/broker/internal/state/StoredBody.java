@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.journal.internal.DamagedJournalException;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.DamagedJournalException;
+import io.trunkline.journal.spi.Journal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

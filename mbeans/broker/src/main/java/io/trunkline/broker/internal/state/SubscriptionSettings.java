@@ -2,9 +2,9 @@ package io.trunkline.broker.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.message.Selector;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.selector.Selector;
+import io.trunkline.security.spi.Caller;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;

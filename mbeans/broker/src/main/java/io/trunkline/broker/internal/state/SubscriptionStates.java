@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.spi.Changes;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;

@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

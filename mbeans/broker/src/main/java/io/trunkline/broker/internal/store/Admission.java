@@ -6,10 +6,10 @@ import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Merger;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.DeltaMerger;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -175,7 +175,7 @@ final class Admission {
                 return false;
             }
             change = new Change(message, base.id());
-            message = Merger.merge(value, message, offer.removed());
+            message = DeltaMerger.merge(value, message, offer.removed());
             store.commits.holdCopy(message.size());
         }
         long now = store.nowMillis();

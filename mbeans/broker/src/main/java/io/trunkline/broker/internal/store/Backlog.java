@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.Traits;
-import io.trunkline.messaging.internal.Lanes;
+import io.trunkline.messaging.spi.runtime.Lanes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

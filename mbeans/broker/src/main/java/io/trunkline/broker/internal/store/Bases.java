@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.Slot;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

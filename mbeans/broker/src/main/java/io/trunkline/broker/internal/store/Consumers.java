@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.Slot;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;

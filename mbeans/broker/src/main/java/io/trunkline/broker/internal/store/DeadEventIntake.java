@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreRecord;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -2,14 +2,14 @@ package io.trunkline.broker.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.log.LogThrottle;
+import io.trunkline.base.spi.log.LogThrottle;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;

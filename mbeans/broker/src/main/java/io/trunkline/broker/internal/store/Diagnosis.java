@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
-import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.base.internal.log.LogThrottle;
+import io.trunkline.base.spi.log.LogThrottle;
 import io.trunkline.broker.internal.state.StoreSettings;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

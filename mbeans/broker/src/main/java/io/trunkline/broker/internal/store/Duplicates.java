@@ -5,7 +5,7 @@ import io.trunkline.broker.internal.state.PublisherLinks;
 import io.trunkline.broker.internal.state.Resends;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.security.spi.Caller;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

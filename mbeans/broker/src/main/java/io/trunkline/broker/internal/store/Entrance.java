@@ -1,12 +1,12 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import org.jspecify.annotations.Nullable;
 
 /** Checks what a new link asks of a store, and hands it to the part that serves it. */
@@ -74,7 +74,7 @@ final class Entrance {
 
     private static @Nullable LinkError refusal(StoreSettings settings, Attach request) {
         String label = settings.label();
-        boolean positioned = request.start().kind() != Start.Kind.UNSTATED;
+        boolean positioned = request.start().kind() != StartPosition.Kind.UNSTATED;
         boolean byKey = request.has(Attach.Option.DELTA) || request.has(Attach.Option.CONFLATE);
         boolean marker = request.has(Attach.Option.MARKER);
         if (settings.isTemporary() && !StoreSettings.ownerOf(request.caller()).equals(settings.owner())) {

@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.RedeliveryDelay;
-import io.trunkline.messaging.internal.link.EndCause;
+import io.trunkline.messaging.spi.outcome.EndCause;
 
 /**
  * Shares out the blame among events that have come back together, from a rolled-back transaction or a lost consumer. An

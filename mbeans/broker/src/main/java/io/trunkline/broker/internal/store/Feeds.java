@@ -6,10 +6,10 @@ import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.state.SubscriptionState;
 import io.trunkline.broker.internal.state.SubscriptionStates;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -106,7 +106,7 @@ public final class Feeds {
         return Optional.empty();
     }
 
-    private Optional<LinkError> create(SubscriptionSettings settings, Start start) {
+    private Optional<LinkError> create(SubscriptionSettings settings, StartPosition start) {
         if (byName.size() >= SubscriptionStates.MOST) {
             return Optional.of(LinkError.overLimit(store.label() + " has its limit of " + SubscriptionStates.MOST
                     + " subscriptions; unsubscribe some"));

@@ -3,11 +3,11 @@ package io.trunkline.broker.internal.store;
 import io.trunkline.broker.internal.state.Change;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.Tombstones;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import org.jspecify.annotations.Nullable;
 
 /** What a reader gets besides whole events, for a copy of the channel: deltas, deletions and notices. */
@@ -53,8 +53,9 @@ final class Follower {
         tellsGaps = notices && !store.settings().isQueue() && !request.has(Attach.Option.CONFLATE);
         startId = reader.position;
         completeAt = store.commits.committedId();
-        long resumesAfter =
-                request.start().kind() == Start.Kind.AFTER_ID ? request.start().value() : 0;
+        long resumesAfter = request.start().kind() == StartPosition.Kind.AFTER_ID
+                ? request.start().value()
+                : 0;
         quietThrough = resumesAfter > 0 ? 0 : completeAt;
         nextTombstone = resumesAfter > 0 ? tombstones.since(resumesAfter) : store.commits.committedTombstones();
         if ((notices || request.has(Attach.Option.RESUMED))

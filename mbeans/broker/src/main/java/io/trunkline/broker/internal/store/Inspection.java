@@ -4,10 +4,10 @@ import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.KeyValue;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.KeyValue;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -107,7 +107,7 @@ public record Inspection(Store store) {
     }
 
     /** Completes with whether there was such a value. */
-    public CompletableFuture<Boolean> deleteKey(String key, String value, Stamp by) {
+    public CompletableFuture<Boolean> deleteKey(String key, String value, PublisherStamp by) {
         return store.change(() -> {
             int place = place(key);
             List<@Nullable KeyValue> values = new ArrayList<>(

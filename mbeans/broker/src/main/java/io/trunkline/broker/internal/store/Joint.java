@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

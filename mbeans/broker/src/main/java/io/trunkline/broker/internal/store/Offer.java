@@ -6,11 +6,11 @@ import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.MessageToken;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.Traits;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.KeyValue;
-import io.trunkline.messaging.internal.message.Merger;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.DeltaMerger;
+import io.trunkline.messaging.spi.message.KeyValue;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -115,7 +115,7 @@ record Offer(
                 message.deliverAtMillis() <= nowMillis,
                 "an event of a channel with a key cannot have a delivery delay, as its successor would overtake it");
         if (keying.merge() && purpose != Purpose.DELETE) {
-            Merger.findNested(message).ifPresent(name -> {
+            DeltaMerger.findNested(message).ifPresent(name -> {
                 throw new IllegalArgumentException("merge takes flat properties only, and '" + shortened(name)
                         + "' is nested; give each of its parts a property of its own");
             });
@@ -145,7 +145,9 @@ record Offer(
     }
 
     private void checkDelta(String key) {
-        require(!Merger.hasBody(message), "a delta cannot have a body, as only properties are merged; send a snapshot");
+        require(
+                !DeltaMerger.hasBody(message),
+                "a delta cannot have a body, as only properties are merged; send a snapshot");
         if (removed.contains(key)) {
             throw new IllegalArgumentException("a delta cannot remove the key '" + key + "'; use trunkline_delete");
         }

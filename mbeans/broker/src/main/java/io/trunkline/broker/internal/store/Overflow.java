@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.base.internal.log.LogThrottle;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.base.spi.log.LogThrottle;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Optional;

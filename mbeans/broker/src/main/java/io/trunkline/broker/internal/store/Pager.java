@@ -4,7 +4,7 @@ import io.trunkline.broker.internal.state.EventLog;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
-import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;
 

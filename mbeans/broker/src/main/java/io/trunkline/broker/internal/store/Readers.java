@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.security.spi.Caller;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -49,7 +49,7 @@ final class Readers {
     }
 
     /** The id after which a subscriber begins. */
-    long startOf(Start start) {
+    long startOf(StartPosition start) {
         long live = store.commits.committedId();
         StoreSettings settings = store.settings();
         if (settings.type() == StoreType.TRANSIENT && !settings.isQueue()) {

@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.store;
 import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

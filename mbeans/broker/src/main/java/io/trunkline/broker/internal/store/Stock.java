@@ -4,7 +4,7 @@ import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.Handed;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 
 /** The steps in which a store's parts end, on its lane. */

@@ -2,11 +2,11 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.concurrent.CompletableFuture;
 
 /**

@@ -1,11 +1,11 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.Journal;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Transaction;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

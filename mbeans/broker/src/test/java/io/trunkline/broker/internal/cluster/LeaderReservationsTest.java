@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.messaging.internal.MemoryBudget;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;

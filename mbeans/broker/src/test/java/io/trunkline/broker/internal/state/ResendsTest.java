@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.journal.internal.Changes;
+import io.trunkline.journal.spi.Changes;
 import org.junit.jupiter.api.Test;
 
 class ResendsTest {

@@ -3,9 +3,9 @@ package io.trunkline.broker.internal.state;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.journal.internal.Changes;
-import io.trunkline.journal.internal.FileJournal;
-import io.trunkline.messaging.internal.link.Attach;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.file.FileJournal;
+import io.trunkline.messaging.spi.link.Attach;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
-import io.trunkline.mux.internal.xml.PropertyExpander;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;

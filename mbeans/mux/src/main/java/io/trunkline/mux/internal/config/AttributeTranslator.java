@@ -2,10 +2,10 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.Findings.quote;
 
+import io.trunkline.base.spi.xml.ExpansionException;
+import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.mux.internal.config.TranslationTable.Action;
 import io.trunkline.mux.internal.config.TranslationTable.Rule;
-import io.trunkline.mux.internal.xml.ExpansionException;
-import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

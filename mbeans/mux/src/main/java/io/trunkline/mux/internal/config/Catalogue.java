@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.base.spi.xml.XmlReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

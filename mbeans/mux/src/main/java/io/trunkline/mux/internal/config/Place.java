@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlElement;
 import java.util.Comparator;
 
 record Place(String source, int line) {

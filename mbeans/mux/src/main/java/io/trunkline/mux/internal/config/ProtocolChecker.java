@@ -2,9 +2,9 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.Findings.quote;
 
+import io.trunkline.base.spi.xml.ExpansionException;
+import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.mux.internal.config.Catalogue.AttributeKind;
-import io.trunkline.mux.internal.xml.ExpansionException;
-import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.Findings.quote;
 
+import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.mux.internal.config.TranslationTable.Action;
 import io.trunkline.mux.internal.config.TranslationTable.Rule;
-import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.List;
 import java.util.Optional;
 import org.jgroups.conf.XmlNode;

@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.mux.internal.xml.ExpansionException;
-import io.trunkline.mux.internal.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.ExpansionException;
+import io.trunkline.base.spi.xml.PropertyExpander;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,8 +2,8 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.Findings.quote;
 
+import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.mux.internal.config.StackParser.StackDraft;
-import io.trunkline.mux.internal.xml.PropertyExpander;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.base.spi.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.mux.internal.config.StackDefinition.Layer;
 import io.trunkline.mux.internal.config.StackParser.StackDraft;
-import io.trunkline.mux.internal.xml.PropertyExpander;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

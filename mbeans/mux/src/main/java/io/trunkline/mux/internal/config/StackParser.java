@@ -2,11 +2,11 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.Findings.quote;
 
-import io.trunkline.mux.internal.xml.ForeignFiles;
-import io.trunkline.mux.internal.xml.PropertyExpander;
-import io.trunkline.mux.internal.xml.Suggestions;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
+import io.trunkline.base.spi.xml.ForeignFiles;
+import io.trunkline.base.spi.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.Suggestions;
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.mux.internal.xml.ExpansionException;
+import io.trunkline.base.spi.xml.ExpansionException;
 import java.util.regex.Pattern;
 import org.jgroups.protocols.FD_SOCK2;
 import org.jgroups.protocols.TP;

@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.config;
 
-import io.trunkline.base.internal.text.Units;
+import io.trunkline.base.spi.text.Units;
 import io.trunkline.mux.internal.config.Catalogue.AttributeKind;
 import java.math.BigDecimal;
 import java.net.InetAddress;

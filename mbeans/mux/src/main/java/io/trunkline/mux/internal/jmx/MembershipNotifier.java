@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.jmx;
 
+import io.trunkline.base.spi.jmx.EmittingMBean;
 import io.trunkline.mux.MembershipEvent;
 import io.trunkline.mux.MembershipListener;
 import io.trunkline.mux.StackMXBean;

@@ -1,5 +1,7 @@
 package io.trunkline.mux.internal.jmx;
 
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.mux.ServiceMXBean;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.ServiceChannel;

@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
-import io.trunkline.base.internal.threads.SerialExecutor;
+import io.trunkline.base.spi.threads.SerialExecutor;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.trunkline.mux.internal.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.mux.internal.wire.Holdings;
 import io.trunkline.mux.internal.wire.StoredForms;
 import java.io.BufferedInputStream;

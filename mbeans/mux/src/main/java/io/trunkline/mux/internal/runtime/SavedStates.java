@@ -2,7 +2,7 @@ package io.trunkline.mux.internal.runtime;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

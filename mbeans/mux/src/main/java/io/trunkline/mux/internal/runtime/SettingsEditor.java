@@ -1,7 +1,7 @@
 package io.trunkline.mux.internal.runtime;
 
+import io.trunkline.base.spi.jmx.Bounds;
 import io.trunkline.mux.Role;
-import io.trunkline.mux.internal.jmx.Bounds;
 import io.trunkline.mux.internal.protocol.Limits;
 import java.nio.file.Path;
 import java.util.Arrays;

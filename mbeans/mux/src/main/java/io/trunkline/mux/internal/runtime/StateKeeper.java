@@ -2,7 +2,7 @@ package io.trunkline.mux.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.StateChange;
 import io.trunkline.mux.internal.wire.Holdings;

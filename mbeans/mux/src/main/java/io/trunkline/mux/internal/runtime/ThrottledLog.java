@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
-import io.trunkline.base.internal.log.LogThrottle;
+import io.trunkline.base.spi.log.LogThrottle;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.function.Supplier;

@@ -1,6 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;

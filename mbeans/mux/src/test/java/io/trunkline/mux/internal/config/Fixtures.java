@@ -3,7 +3,7 @@ package io.trunkline.mux.internal.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.mux.internal.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.PropertyExpander;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;

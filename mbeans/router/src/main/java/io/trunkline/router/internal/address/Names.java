@@ -2,8 +2,8 @@ package io.trunkline.router.internal.address;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.Routing;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;

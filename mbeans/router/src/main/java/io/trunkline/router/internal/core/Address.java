@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.Names;
 import io.trunkline.router.internal.address.Treatment;

@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Start;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.router.internal.address.Names;
 import java.util.Map;
 
@@ -51,15 +51,15 @@ final class AddressOptions {
         return plain;
     }
 
-    private static Start position(String address, String value, Start before) {
+    private static StartPosition position(String address, String value, StartPosition before) {
         if (!value.matches("[0-9]{1,18}")) {
             throw new IllegalArgumentException(
                     "option 'after' of address '" + address + "' needs an event id, or 0 for all events");
         }
-        if (before.kind() != Start.Kind.UNSTATED) {
+        if (before.kind() != StartPosition.Kind.UNSTATED) {
             throw new IllegalArgumentException(
                     "address '" + address + "' has option 'after', and another position is given too; keep one");
         }
-        return Start.afterId(Long.parseLong(value));
+        return StartPosition.afterId(Long.parseLong(value));
     }
 }

@@ -1,11 +1,11 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.Names;
 import io.trunkline.router.internal.address.PatternTree;
@@ -105,7 +105,8 @@ public final class AddressTable {
         if (request.subscription() != null) {
             return "durable or shared subscriptions";
         }
-        if (request.start().kind() != Start.Kind.UNSTATED && request.start().kind() != Start.Kind.NEXT) {
+        if (request.start().kind() != StartPosition.Kind.UNSTATED
+                && request.start().kind() != StartPosition.Kind.NEXT) {
             return "positions";
         }
         for (Attach.Option option : request.options()) {

@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.message.MalformedMessageException;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.message.MalformedMessageException;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
 import io.trunkline.router.internal.wire.Decoder;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.Violation;
@@ -18,7 +18,7 @@ final class Bodies {
     }
 
     private final Core core;
-    private Stamp stamp = Stamp.ANONYMOUS;
+    private PublisherStamp stamp = PublisherStamp.ANONYMOUS;
     private @Nullable Receiver waiting;
     private byte @Nullable [] large;
     private int size;
@@ -29,7 +29,7 @@ final class Bodies {
     }
 
     void user(String user) {
-        stamp = new Stamp(user);
+        stamp = new PublisherStamp(user);
     }
 
     void read(Decoder in, Receiver receiver) {

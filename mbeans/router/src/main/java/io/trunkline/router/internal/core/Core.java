@@ -1,9 +1,9 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.route.Network.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.topology.Advert;
 import io.trunkline.router.internal.topology.LinkState;
@@ -39,7 +39,7 @@ public final class Core {
     private long nowMillis;
 
     /** The incarnation should be higher than at this router's last start. Time begins at 0. */
-    public Core(String id, long incarnation, MemoryBudget memory, Guard guard, Actions actions) {
+    public Core(String id, long incarnation, MemoryBudget memory, AccessGuard guard, Actions actions) {
         this.id = id;
         this.memory = memory;
         this.actions = actions;

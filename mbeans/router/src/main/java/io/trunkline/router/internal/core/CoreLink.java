@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.outcome.LinkError;
 
 /** A link that passes through the core, from its attach to its end. */
 abstract class CoreLink extends Batched {

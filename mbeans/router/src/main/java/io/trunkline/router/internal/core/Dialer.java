@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ final class Dialer {
         }
     }
 
-    void dialIfDue(Network network) {
+    void dialIfDue(RouterTransport network) {
         if (peer == null && core.nowMillis() >= dialAtMillis) {
             peer = new Peer(core, this);
             network.dial(endpoint, peer.terminal());

@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -24,14 +24,14 @@ public final class Dialers {
     private final Map<String, Dialer> connectors = new LinkedHashMap<>();
     private final Map<Endpoint, Dialer> mesh = new LinkedHashMap<>();
     private Set<Endpoint> members = Set.of();
-    private @Nullable Network network;
+    private @Nullable RouterTransport network;
 
     Dialers(Core core) {
         this.core = core;
     }
 
     /** Without one, every connection between routers is closed. */
-    public void useNetwork(@Nullable Network plugged) {
+    public void useNetwork(@Nullable RouterTransport plugged) {
         network = plugged;
         if (plugged == null) {
             String reason = "router " + core.id + " is stopping";
@@ -80,7 +80,7 @@ public final class Dialers {
 
     void tick() {
         mesh.values().removeIf(dialer -> dialer.isIdle() && !members.contains(dialer.endpoint));
-        Network plugged = network;
+        RouterTransport plugged = network;
         if (plugged != null) {
             connectors.values().forEach(dialer -> dialer.dialIfDue(plugged));
             mesh.values().forEach(dialer -> dialer.dialIfDue(plugged));

@@ -2,7 +2,7 @@ package io.trunkline.router.internal.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.base.internal.log.LogThrottle;
+import io.trunkline.base.spi.log.LogThrottle;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.wire.LinkRequest;
 import io.trunkline.router.internal.wire.Op;
 

@@ -1,10 +1,10 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Settlements;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Settlements;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.LinkRequest;
 import io.trunkline.router.internal.wire.Op;

@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Settlements;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Settlements;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.wire.Op;
 import io.trunkline.router.internal.wire.Violation;

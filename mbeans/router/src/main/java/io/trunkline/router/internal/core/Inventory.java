@@ -1,14 +1,14 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.Names;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.topology.Routes;
+import io.trunkline.security.spi.Caller;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -2,11 +2,11 @@ package io.trunkline.router.internal.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.outside.OutsideBroker;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.network.ExternalBroker;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.PatternTree;
 import io.trunkline.router.internal.topology.Advert;
@@ -50,7 +50,7 @@ public final class LinkRoutes {
     private final PatternTree<Group> outbound = new PatternTree<>();
     private final Map<String, Route> byName = new HashMap<>();
     private final Map<String, Group> groups = new TreeMap<>();
-    private final Map<String, OutsideBroker> brokers = new HashMap<>();
+    private final Map<String, ExternalBroker> brokers = new HashMap<>();
 
     /** By key, then by router. */
     private final Map<String, Map<String, Advert>> adverts = new HashMap<>();
@@ -96,7 +96,7 @@ public final class LinkRoutes {
         return AddressClass.LINK_INBOUND.owns(key) ? inbound : outbound;
     }
 
-    public void useBroker(String connector, @Nullable OutsideBroker broker) {
+    public void useBroker(String connector, @Nullable ExternalBroker broker) {
         brokers.compute(connector, (name, before) -> broker);
     }
 
@@ -143,7 +143,7 @@ public final class LinkRoutes {
     private List<Choice> here(Group group, Attach request, Client client) {
         List<Choice> choices = new ArrayList<>();
         for (Route route : group.routes.values()) {
-            OutsideBroker broker = connected(route);
+            ExternalBroker broker = connected(route);
             if (broker != null) {
                 choices.add(new Choice(
                         "/" + route.connector(), broker.status().links(), () -> broker.attach(request, client)));
@@ -154,9 +154,9 @@ public final class LinkRoutes {
         return choices;
     }
 
-    private @Nullable OutsideBroker connected(Route route) {
-        OutsideBroker broker = brokers.get(route.connector());
-        return broker != null && broker.status().state() == OutsideBroker.State.CONNECTED ? broker : null;
+    private @Nullable ExternalBroker connected(Route route) {
+        ExternalBroker broker = brokers.get(route.connector());
+        return broker != null && broker.status().state() == ExternalBroker.State.CONNECTED ? broker : null;
     }
 
     private List<Choice> elsewhere(Group group, Attach request, Client client) {
@@ -185,7 +185,7 @@ public final class LinkRoutes {
     private String lastErrors(Group group) {
         var text = new StringBuilder();
         for (Route route : group.routes.values()) {
-            OutsideBroker broker = brokers.get(route.connector());
+            ExternalBroker broker = brokers.get(route.connector());
             if (broker != null && !broker.status().lastError().isEmpty()) {
                 text.append("; connector '%s': %s"
                         .formatted(route.connector(), broker.status().lastError()));
@@ -202,7 +202,7 @@ public final class LinkRoutes {
         int containers = 0;
         int links = 0;
         for (Route route : group.routes.values()) {
-            OutsideBroker broker = connected(route);
+            ExternalBroker broker = connected(route);
             if (broker != null || route.node().equals(core.id)) {
                 containers++;
                 links += broker != null ? broker.status().links() : loads.served();

@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
+import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
 import io.trunkline.router.internal.wire.Op;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

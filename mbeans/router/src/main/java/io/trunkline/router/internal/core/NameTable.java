@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.base.internal.log.LogThrottle;
-import io.trunkline.messaging.internal.route.StoreDirectory.Change;
-import io.trunkline.messaging.internal.route.StoreDirectory.Recorder;
+import io.trunkline.base.spi.log.LogThrottle;
+import io.trunkline.messaging.spi.address.StoreDirectory.Change;
+import io.trunkline.messaging.spi.address.StoreDirectory.Recorder;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;

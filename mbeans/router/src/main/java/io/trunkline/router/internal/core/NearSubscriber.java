@@ -1,13 +1,13 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.CarriedLink;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outlet;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.link.CarriedLink;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outlet;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.internal.wire.LinkRequest;
 import io.trunkline.router.internal.wire.Op;
 import io.trunkline.router.internal.wire.Violation;

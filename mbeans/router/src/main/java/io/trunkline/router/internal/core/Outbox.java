@@ -1,10 +1,10 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.route.Network.Wire;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.Op;
+import io.trunkline.security.spi.Caller;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
 import io.trunkline.router.internal.wire.Op;
 import io.trunkline.router.internal.wire.Violation;
 import java.util.ArrayDeque;

@@ -2,8 +2,8 @@ package io.trunkline.router.internal.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.router.internal.address.Treatment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

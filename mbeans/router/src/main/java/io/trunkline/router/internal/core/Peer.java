@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Network.Terminal;
-import io.trunkline.messaging.internal.route.Network.Wire;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.Names;
 import io.trunkline.router.internal.topology.Advert;

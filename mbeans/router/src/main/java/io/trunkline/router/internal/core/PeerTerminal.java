@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.route.Network.Terminal;
-import io.trunkline.messaging.internal.route.Network.Wire;
+import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
+import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,20 +2,20 @@ package io.trunkline.router.internal.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.access.Guard;
-import io.trunkline.messaging.internal.access.Right;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.Destination;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.Names;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.wire.LinkRequest;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.Right;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 /** Passes each new link to what its address stands for: a store, a link route, a routed address, or first use. */
 public final class Resolver {
     private final Core core;
-    private final Guard guard;
+    private final AccessGuard guard;
     private final Map<String, Destination> stores = new HashMap<>();
     private @Nullable Destination fallback;
 
-    Resolver(Core core, Guard guard) {
+    Resolver(Core core, AccessGuard guard) {
         this.core = core;
         this.guard = guard;
     }
@@ -167,7 +167,7 @@ public final class Resolver {
 
     /** Every spelling of a local address has that address's access list. Another node's user is anonymous here. */
     private Optional<LinkError> refusal(Attach request, boolean subscriber) {
-        Guard.Rules rules = guard.rules();
+        AccessGuard.Rules rules = guard.rules();
         Caller caller = request.caller();
         if (!rules.knows(caller.user())) {
             caller = new Caller(Caller.ANONYMOUS, caller.host(), caller.container(), caller.description());

@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.MemoryBudget;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 

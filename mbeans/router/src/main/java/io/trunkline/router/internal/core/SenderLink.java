@@ -1,12 +1,12 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.message.Conventions;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.address.Treatment;
 import org.jspecify.annotations.Nullable;
 

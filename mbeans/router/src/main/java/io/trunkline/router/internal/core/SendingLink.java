@@ -1,14 +1,14 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Publisher.Inlet;
-import io.trunkline.messaging.internal.link.Publisher.Receipt;
-import io.trunkline.messaging.internal.link.Settlements;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Publisher.Inlet;
+import io.trunkline.messaging.spi.link.Publisher.Receipt;
+import io.trunkline.messaging.spi.link.Settlements;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

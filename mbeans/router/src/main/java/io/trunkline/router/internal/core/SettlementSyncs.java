@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.internal.wire.Op;
 import io.trunkline.router.internal.wire.Violation;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.route.StoreDirectory.Owner;
-import io.trunkline.messaging.internal.route.StoreDirectory.Recorder;
+import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
+import io.trunkline.messaging.spi.address.StoreDirectory.Recorder;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.wire.Op;
 import java.lang.System.Logger.Level;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.router.internal.wire.Encoder;
 import io.trunkline.router.internal.wire.Op;
 import java.util.ArrayDeque;

@@ -1,12 +1,12 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Client;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Subscriber;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Client;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.wire.Decoder;
 import io.trunkline.router.internal.wire.LinkRequest;
 import io.trunkline.router.internal.wire.Op;

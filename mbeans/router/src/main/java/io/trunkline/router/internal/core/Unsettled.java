@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.core;
 
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
-import io.trunkline.mux.internal.jmx.ObjectNames;
-import io.trunkline.mux.internal.jmx.OwnMBeans;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.OwnMBeans;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,12 +16,12 @@ import javax.management.ObjectName;
 final class ConnectorMBeans implements AutoCloseable {
     private static final String PREFIX = "trunkline:type=Connector,name=";
 
-    private final Entities entities;
+    private final RouterEntities entities;
     private final OwnMBeans beans;
     private final AtomicLong looks = new AtomicLong();
     private long newestLook;
 
-    ConnectorMBeans(Entities entities, MBeanServer server) {
+    ConnectorMBeans(RouterEntities entities, MBeanServer server) {
         this.entities = entities;
         beans = new OwnMBeans(server);
         entities.watch(this::refresh);

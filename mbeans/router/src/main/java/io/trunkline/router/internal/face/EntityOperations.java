@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
 import io.trunkline.router.RouterOperations;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +10,7 @@ import javax.management.openmbean.CompositeData;
 
 /** Gives the router its JMX operations on entities. */
 public interface EntityOperations extends RouterOperations {
-    Entities entities();
+    RouterEntities entities();
 
     @Override
     default CompositeData createEntity(String type, String[] attributes) {

@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.route.Routing;
+import io.trunkline.messaging.spi.address.Routing;
 import javax.management.MBeanServer;
 import org.jspecify.annotations.Nullable;
 

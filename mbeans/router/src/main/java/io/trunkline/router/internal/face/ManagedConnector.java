@@ -2,12 +2,12 @@ package io.trunkline.router.internal.face;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
 import java.util.Map;
 
 /** A connector's MBean. */
-record ManagedConnector(Entities entities, String name) implements ConnectorMXBean {
+record ManagedConnector(RouterEntities entities, String name) implements ConnectorMXBean {
     private Object read(String attribute) {
         return requireNonNull(entities.read(EntityType.CONNECTOR, name).get(attribute));
     }

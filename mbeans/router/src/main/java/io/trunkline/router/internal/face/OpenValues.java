@@ -1,6 +1,6 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

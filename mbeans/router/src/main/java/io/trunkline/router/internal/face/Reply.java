@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +74,7 @@ record Reply(Status status, String description, Map<String, Object> body) {
         write(out, encoder, state, body);
         byte[] bytes = new byte[out.getReadableBytes()];
         out.readBytes(bytes, 0, bytes.length);
-        return Message.parse(bytes, Stamp.NODE);
+        return Message.parse(bytes, PublisherStamp.NODE);
     }
 
     /** ProtonJ2's own encoder fails on a list that holds a null. */

@@ -1,13 +1,13 @@
 package io.trunkline.router.internal.face;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.message.Content;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Routing;
-import io.trunkline.mux.internal.jmx.AuditTrail;
+import io.trunkline.base.spi.jmx.AuditTrail;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
+import io.trunkline.messaging.spi.address.Routing;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.MessageContent;
 import io.trunkline.router.internal.face.Reply.Status;
+import io.trunkline.security.spi.Caller;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -31,9 +31,9 @@ final class Request {
     private final Map<String, Object> body = new LinkedHashMap<>();
 
     private Request(Message message) {
-        Content content;
+        MessageContent content;
         try {
-            content = Content.of(message);
+            content = MessageContent.of(message);
         } catch (RuntimeException e) {
             throw new IllegalArgumentException("the request cannot be decoded", e);
         }
@@ -50,7 +50,7 @@ final class Request {
         }
     }
 
-    static Reply answer(Message message, Caller caller, Entities entities) {
+    static Reply answer(Message message, Caller caller, RouterEntities entities) {
         try {
             return new Request(message).carryOut(caller, entities);
         } catch (IllegalArgumentException e) {
@@ -64,7 +64,7 @@ final class Request {
         }
     }
 
-    private Reply carryOut(Caller caller, Entities entities) {
+    private Reply carryOut(Caller caller, RouterEntities entities) {
         String operation = required("operation").toUpperCase(Locale.ROOT);
         if (!CHANGES.contains(operation) && !operation.equals("READ") && !operation.equals("QUERY")) {
             return Reply.failure(
@@ -97,7 +97,7 @@ final class Request {
         return reply;
     }
 
-    private Reply change(String operation, EntityType type, Entities entities) {
+    private Reply change(String operation, EntityType type, RouterEntities entities) {
         if (operation.equals("DELETE")) {
             entities.delete(type, name());
             return new Reply(Status.NO_CONTENT, "No Content", Map.of());
@@ -115,7 +115,7 @@ final class Request {
         return new Reply(Status.CREATED, "Created", entities.create(type, attributes));
     }
 
-    private Reply query(EntityType type, Entities entities) {
+    private Reply query(EntityType type, RouterEntities entities) {
         if (!(body.getOrDefault("attributeNames", List.of()) instanceof List<?> asked)) {
             throw new IllegalArgumentException("attributeNames must be a list of names");
         }

@@ -3,10 +3,10 @@ package io.trunkline.router.internal.manage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.base.internal.text.EncodingException;
-import io.trunkline.base.internal.text.TextDecoder;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.base.spi.text.EncodingException;
+import io.trunkline.base.spi.text.TextDecoder;
+import io.trunkline.messaging.spi.address.EntityType;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;

@@ -2,9 +2,9 @@ package io.trunkline.router.internal.manage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.router.internal.address.PatternTree;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.core.Dialers;

@@ -2,16 +2,16 @@ package io.trunkline.router.internal.manage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.outside.OutsideBroker;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.network.ExternalBroker;
+import io.trunkline.messaging.spi.network.RouterTransport;
 import io.trunkline.router.internal.CoreThread;
 import io.trunkline.router.internal.address.Names;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.core.Actions;
 import io.trunkline.router.internal.core.Dialers;
 import io.trunkline.router.internal.core.LinkRoutes;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Effects {
     private final CoreThread core;
     private final Ports ports;
-    private final Map<String, OutsideBroker> brokers = new HashMap<>();
-    private @Nullable Network network;
+    private final Map<String, ExternalBroker> brokers = new HashMap<>();
+    private @Nullable RouterTransport network;
 
     Effects(CoreThread core, Ports ports) {
         this.core = core;
@@ -32,11 +32,11 @@ final class Effects {
     }
 
     @Nullable
-    Network network() {
+    RouterTransport network() {
         return network;
     }
 
-    void plug(Network plugged, Collection<Definition> listeners, Collection<Definition> connectors) {
+    void plug(RouterTransport plugged, Collection<Definition> listeners, Collection<Definition> connectors) {
         network = plugged;
         core.tell(Actions.Group.MANAGEMENT, tables -> tables.dialers().useNetwork(plugged));
         ports.openOrNote(plugged, Ports.own(plugged));
@@ -57,7 +57,7 @@ final class Effects {
     /** The part of a change that can fail, and so comes before it is stored. It is undone by swapping the two. */
     void prepare(@Nullable Definition before, @Nullable Definition after) {
         Definition either = requireNonNull(after == null ? before : after);
-        Network plugged = network;
+        RouterTransport plugged = network;
         if (either.type() != EntityType.LISTENER
                 || plugged == null
                 || (Objects.equals(before, after) && ports.boundPort(either.name()) != 0)) {
@@ -112,9 +112,9 @@ final class Effects {
     }
 
     private void connect(String name, @Nullable Definition connector) {
-        OutsideBroker old = brokers.remove(name);
+        ExternalBroker old = brokers.remove(name);
         if (connector != null && connector.hasRole("broker") && network != null) {
-            var settings = new OutsideBroker.Settings(
+            var settings = new ExternalBroker.Settings(
                     name,
                     connector.text("host"),
                     connector.number("port"),
@@ -124,7 +124,7 @@ final class Effects {
                     connector.text("trust"));
             brokers.put(name, network.amqp().connect(settings));
         }
-        OutsideBroker broker = brokers.get(name);
+        ExternalBroker broker = brokers.get(name);
         core.tell(Actions.Group.MANAGEMENT, tables -> {
             tables.linkRoutes().useBroker(name, broker);
             if (connector != null && connector.hasRole("router")) {
@@ -156,10 +156,10 @@ final class Effects {
     }
 
     private Map<String, Object> connectorRow(Definition connector) {
-        OutsideBroker broker = brokers.get(connector.name());
+        ExternalBroker broker = brokers.get(connector.name());
         if (broker != null) {
-            OutsideBroker.Status status = broker.status();
-            boolean connected = status.state() == OutsideBroker.State.CONNECTED;
+            ExternalBroker.Status status = broker.status();
+            boolean connected = status.state() == ExternalBroker.State.CONNECTED;
             return connectorRow(
                     connector,
                     connected,

@@ -2,10 +2,10 @@ package io.trunkline.router.internal.manage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.messaging.internal.route.Entities;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.address.RouterEntities;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.router.internal.CoreThread;
 import io.trunkline.router.internal.address.Treatment;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one implementation of the router's entities. A change is checked, stored, and only then takes effect. */
-public final class Management implements Entities {
+public final class Management implements RouterEntities {
     private static final int MOST_ADDRESSES = 200_000;
 
     /** Of each other type. */
@@ -65,7 +65,7 @@ public final class Management implements Entities {
         return definitions.computeIfAbsent(type, unused -> new TreeMap<>());
     }
 
-    public synchronized void plug(Network network) {
+    public synchronized void plug(RouterTransport network) {
         if (effects.network() != null) {
             throw new IllegalStateException("the router has a network already; deploy only one");
         }
@@ -83,7 +83,7 @@ public final class Management implements Entities {
 
     /** Where other routers reach this one, if they can. */
     public synchronized Optional<Endpoint> endpoint() {
-        Network network = effects.network();
+        RouterTransport network = effects.network();
         int port = ports.boundPort(Ports.OWN);
         return network == null || port == 0
                 ? Optional.empty()
@@ -106,7 +106,7 @@ public final class Management implements Entities {
 
     private synchronized Map<String, Object> add(EntityType type, Map<String, ?> attributes) {
         Map<String, Object> given = new HashMap<>(attributes);
-        Network network = effects.network();
+        RouterTransport network = effects.network();
         if (type == EntityType.LISTENER) {
             given.putIfAbsent(
                     "host",

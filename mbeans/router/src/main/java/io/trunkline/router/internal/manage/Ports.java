@@ -1,9 +1,9 @@
 package io.trunkline.router.internal.manage;
 
-import io.trunkline.messaging.internal.outside.Sockets;
-import io.trunkline.messaging.internal.route.EntityType;
-import io.trunkline.messaging.internal.route.Network;
-import io.trunkline.messaging.internal.route.Network.Endpoint;
+import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.messaging.spi.network.AmqpSockets;
+import io.trunkline.messaging.spi.network.RouterTransport;
+import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.router.internal.CoreThread;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ final class Ports {
     private static final System.Logger LOG = System.getLogger(Ports.class.getName());
 
     private final CoreThread core;
-    private final Map<String, Sockets.Port> open = new HashMap<>();
+    private final Map<String, AmqpSockets.Port> open = new HashMap<>();
     private final Map<String, String> errors = new HashMap<>();
     private final Set<Endpoint> declared = ConcurrentHashMap.newKeySet();
 
@@ -29,7 +29,7 @@ final class Ports {
         this.core = core;
     }
 
-    static Definition own(Network network) {
+    static Definition own(RouterTransport network) {
         Endpoint endpoint = network.routerEndpoint();
         return Definition.of(
                 EntityType.LISTENER,
@@ -43,7 +43,7 @@ final class Ports {
     }
 
     /** @throws IllegalStateException if it cannot */
-    void open(Network network, Definition listener) {
+    void open(RouterTransport network, Definition listener) {
         Endpoint at = listener.endpoint();
         open.put(
                 listener.name(),
@@ -54,7 +54,7 @@ final class Ports {
     }
 
     /** A port that is taken when the node starts must not keep the rest of the router from working. */
-    void openOrNote(Network network, Definition listener) {
+    void openOrNote(RouterTransport network, Definition listener) {
         try {
             open(network, listener);
         } catch (IllegalStateException e) {
@@ -65,7 +65,7 @@ final class Ports {
 
     void close(String name) {
         errors.remove(name);
-        Sockets.Port port = open.remove(name);
+        AmqpSockets.Port port = open.remove(name);
         if (port != null) {
             port.close();
         }
@@ -78,7 +78,7 @@ final class Ports {
 
     /** 0 unless it is open. */
     int boundPort(String name) {
-        Sockets.Port port = open.get(name);
+        AmqpSockets.Port port = open.get(name);
         return port == null ? 0 : port.number();
     }
 

@@ -2,12 +2,12 @@ package io.trunkline.router.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher.Receipt;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.WriteOutcome;
+import io.trunkline.messaging.spi.link.Publisher.Receipt;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.internal.address.Names;
 import java.util.List;
 

@@ -1,11 +1,11 @@
 package io.trunkline.router.internal.wire;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.message.Selector;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.selector.Selector;
 import io.trunkline.router.internal.address.Names;
+import io.trunkline.security.spi.Caller;
 import java.util.List;
 
 /**
@@ -17,8 +17,12 @@ import java.util.List;
 public record LinkRequest(String target, int hops, boolean viaRoute, boolean subscriber, boolean waits, Attach attach) {
     private static final List<Attach.Wants> WANTS = List.of(Attach.Wants.ANY, Attach.Wants.QUEUE, Attach.Wants.CHANNEL);
 
-    private static final List<Start.Kind> STARTS =
-            List.of(Start.Kind.UNSTATED, Start.Kind.NEXT, Start.Kind.LAST, Start.Kind.AFTER_ID, Start.Kind.FROM_TIME);
+    private static final List<StartPosition.Kind> STARTS = List.of(
+            StartPosition.Kind.UNSTATED,
+            StartPosition.Kind.NEXT,
+            StartPosition.Kind.LAST,
+            StartPosition.Kind.AFTER_ID,
+            StartPosition.Kind.FROM_TIME);
 
     private static final List<Attach.Option> OPTIONS = List.of(
             Attach.Option.BROWSE,
@@ -64,8 +68,8 @@ public record LinkRequest(String target, int hops, boolean viaRoute, boolean sub
 
     private static Attach attach(Decoder in) {
         var caller = new Caller(in.text(), in.text(), in.text(), in.text(), in.bits(), in.flag());
-        Attach attach =
-                Attach.to(in.name(), in.oneOf(WANTS), caller).withStart(new Start(in.oneOf(STARTS), in.number()));
+        Attach attach = Attach.to(in.name(), in.oneOf(WANTS), caller)
+                .withStart(new StartPosition(in.oneOf(STARTS), in.number()));
         for (Attach.Option option : OPTIONS) {
             attach = in.flag() ? attach.with(option) : attach;
         }

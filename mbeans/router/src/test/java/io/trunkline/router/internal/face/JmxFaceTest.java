@@ -3,7 +3,7 @@ package io.trunkline.router.internal.face;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.link.AddressSpace;
+import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.router.Router;
 import io.trunkline.router.RouterOperations;
 import java.util.NoSuchElementException;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.EntityType;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;

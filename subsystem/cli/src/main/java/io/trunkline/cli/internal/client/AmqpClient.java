@@ -2,9 +2,9 @@ package io.trunkline.cli.internal.client;
 
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.access.Caller;
 import io.trunkline.node.spi.home.Endpoints;
 import io.trunkline.node.spi.home.Home;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;

@@ -3,9 +3,9 @@ package io.trunkline.cli.internal.client;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.base.internal.text.EncodingException;
-import io.trunkline.base.internal.text.TextDecoder;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.base.spi.text.EncodingException;
+import io.trunkline.base.spi.text.TextDecoder;
+import io.trunkline.messaging.spi.message.Message;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

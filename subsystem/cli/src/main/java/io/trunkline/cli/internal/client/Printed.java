@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -3,8 +3,8 @@ package io.trunkline.cli.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.link.AddressSpace;
-import io.trunkline.messaging.internal.route.EntityType;
+import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.messaging.spi.address.EntityType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

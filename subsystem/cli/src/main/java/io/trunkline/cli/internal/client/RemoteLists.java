@@ -1,12 +1,12 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.AccessMXBean.EntryInfo;
 import io.trunkline.broker.AccessMXBean.ListInfo;
-import io.trunkline.broker.internal.access.AccessText;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.security.spi.Caller;
+import io.trunkline.security.spi.acl.AccessText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

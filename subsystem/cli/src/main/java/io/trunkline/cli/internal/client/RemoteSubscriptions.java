@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal.client;
 
+import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.mux.internal.jmx.ObjectNames;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

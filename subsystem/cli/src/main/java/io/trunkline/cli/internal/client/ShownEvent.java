@@ -2,9 +2,9 @@ package io.trunkline.cli.internal.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.broker.internal.local.Events;
-import io.trunkline.messaging.internal.access.Caller;
+import io.trunkline.security.spi.Caller;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

@@ -2,10 +2,10 @@ package io.trunkline.cli.internal.client;
 
 import static java.util.stream.Collectors.joining;
 
-import io.trunkline.base.internal.text.Json;
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.mux.JChannelFactory;
-import io.trunkline.mux.internal.jmx.ObjectNames;
 import io.trunkline.node.spi.NodeMXBean;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

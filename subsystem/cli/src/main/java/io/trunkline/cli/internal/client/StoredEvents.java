@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal.client;
 
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.security.spi.Caller;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

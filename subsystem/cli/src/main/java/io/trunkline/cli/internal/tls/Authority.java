@@ -1,11 +1,11 @@
 package io.trunkline.cli.internal.tls;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.tls.Certificates;
-import io.trunkline.messaging.internal.tls.NodeTls;
-import io.trunkline.messaging.internal.tls.Pem;
 import io.trunkline.node.spi.NodeException;
+import io.trunkline.security.spi.tls.Certificates;
+import io.trunkline.security.spi.tls.NodeTls;
+import io.trunkline.security.spi.tls.Pem;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;

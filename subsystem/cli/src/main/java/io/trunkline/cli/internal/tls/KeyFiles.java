@@ -2,10 +2,10 @@ package io.trunkline.cli.internal.tls;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.messaging.internal.tls.NodeTls;
 import io.trunkline.node.spi.home.Home;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,12 +3,12 @@ package io.trunkline.cli.internal.client;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.amqp.AmqpListener;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Publisher;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.Router;
 import java.time.Duration;
 import java.util.List;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.messaging.internal.tls.Certificates;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.security.Protection;
 import io.trunkline.node.spi.settings.NodeOptions;
+import io.trunkline.security.spi.tls.Certificates;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

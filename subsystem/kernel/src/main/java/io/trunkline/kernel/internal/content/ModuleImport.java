@@ -1,7 +1,7 @@
 package io.trunkline.kernel.internal.content;
 
-import io.trunkline.base.internal.text.EncodingException;
-import io.trunkline.base.internal.text.TextDecoder;
+import io.trunkline.base.spi.text.EncodingException;
+import io.trunkline.base.spi.text.TextDecoder;
 import io.trunkline.kernel.internal.descriptor.Findings;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,8 +1,8 @@
 package io.trunkline.kernel.internal.content;
 
-import io.trunkline.base.internal.text.TextDecoder;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.base.spi.text.TextDecoder;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;

@@ -7,7 +7,7 @@ import io.trunkline.kernel.internal.lifecycle.Engine;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
 import io.trunkline.kernel.internal.lifecycle.Plan;
 import io.trunkline.kernel.internal.lifecycle.Sequencer;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.kernel.DeploymentException;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;

@@ -1,11 +1,11 @@
 package io.trunkline.kernel.internal.deploy;
 
+import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.kernel.internal.lifecycle.Bean;
 import io.trunkline.kernel.internal.lifecycle.Call;
 import io.trunkline.kernel.internal.lifecycle.Level;
 import io.trunkline.kernel.internal.lifecycle.Operation;
 import io.trunkline.kernel.internal.lifecycle.Plan;
-import io.trunkline.mux.internal.xml.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

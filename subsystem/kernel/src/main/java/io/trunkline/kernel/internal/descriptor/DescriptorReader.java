@@ -1,13 +1,13 @@
 package io.trunkline.kernel.internal.descriptor;
 
+import io.trunkline.base.spi.xml.ForeignFiles;
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.internal.config.StackFiles;
-import io.trunkline.mux.internal.xml.ForeignFiles;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;

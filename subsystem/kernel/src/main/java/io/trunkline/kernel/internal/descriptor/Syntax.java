@@ -1,9 +1,9 @@
 package io.trunkline.kernel.internal.descriptor;
 
-import io.trunkline.mux.internal.xml.ExpansionException;
-import io.trunkline.mux.internal.xml.PropertyExpander;
-import io.trunkline.mux.internal.xml.Suggestions;
-import io.trunkline.mux.internal.xml.XmlElement;
+import io.trunkline.base.spi.xml.ExpansionException;
+import io.trunkline.base.spi.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.Suggestions;
+import io.trunkline.base.spi.xml.XmlElement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -12,7 +12,7 @@ import io.trunkline.kernel.internal.deploy.Report;
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.jmx.KernelControl;
 import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package io.trunkline.kernel.internal.embed;
 
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.internal.descriptor.Findings;
 import io.trunkline.kernel.internal.descriptor.ObjectNames;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;

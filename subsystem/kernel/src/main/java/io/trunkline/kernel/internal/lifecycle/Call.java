@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.trunkline.kernel.internal.lifecycle;
 
 import io.trunkline.kernel.internal.wiring.BeanFailure;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import io.trunkline.mux.internal.jmx.DescribedMBean;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.mux.jmx.Description;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.JChannelFactory;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import io.trunkline.base.internal.text.Durations;
+import io.trunkline.base.spi.text.Durations;
 import java.io.IOException;
 import java.time.Duration;
 

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.wiring;
 
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.broker.StoreName;
 import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.Multiplexed;
 import jakarta.inject.Inject;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
-import io.trunkline.mux.internal.xml.Suggestions;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.wiring;
 
-import io.trunkline.base.internal.text.Durations;
+import io.trunkline.base.spi.text.Durations;
 import io.trunkline.kernel.internal.descriptor.ObjectNames;
 import io.trunkline.kernel.internal.descriptor.Spacing;
 import java.beans.PropertyEditor;

@@ -2,18 +2,18 @@ package io.trunkline.node.internal.boot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.DeploymentState;
 import io.trunkline.kernel.DeploymentStatus;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
-import io.trunkline.messaging.internal.outside.ListenerPortException;
-import io.trunkline.messaging.internal.route.NodeNameClash;
+import io.trunkline.messaging.spi.address.NodeNameClash;
+import io.trunkline.messaging.spi.network.ListenerPortException;
 import io.trunkline.mux.internal.config.ConfigurationException;
 import io.trunkline.mux.internal.config.StackFile;
 import io.trunkline.mux.internal.config.StackFiles;
 import io.trunkline.mux.internal.runtime.StackPortException;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
 import io.trunkline.node.internal.log.Logging;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Home;

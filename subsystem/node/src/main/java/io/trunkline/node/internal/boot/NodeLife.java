@@ -2,8 +2,8 @@ package io.trunkline.node.internal.boot;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.spi.jmx.EmittingMBean;
 import io.trunkline.management.internal.Health;
-import io.trunkline.mux.internal.jmx.EmittingMBean;
 import io.trunkline.node.spi.NodeMXBean;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicReference;

@@ -1,7 +1,7 @@
 package io.trunkline.node.internal.certificate;
 
-import io.trunkline.messaging.internal.tls.Certificates;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.security.spi.tls.Certificates;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,11 +2,11 @@ package io.trunkline.node.internal.log;
 
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
+import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.management.internal.LogControl;
 import io.trunkline.management.internal.LoggingMXBean;
 import io.trunkline.management.internal.RepeatLimiter;
 import io.trunkline.management.internal.RotatingFile;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.node.spi.NodeException;
 import java.io.IOException;
 import java.nio.file.Path;

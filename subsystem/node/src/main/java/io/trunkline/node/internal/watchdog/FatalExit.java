@@ -1,6 +1,6 @@
 package io.trunkline.node.internal.watchdog;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.management.internal.RotatingFile;
 import io.trunkline.node.internal.log.Logging;
 import java.io.FileDescriptor;

@@ -1,7 +1,7 @@
 package io.trunkline.node.internal.watchdog;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
-import io.trunkline.base.internal.threads.VitalThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.management.internal.RotatingFile;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;

@@ -1,6 +1,6 @@
 package io.trunkline.node.spi.boot;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.DaemonThreads;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;

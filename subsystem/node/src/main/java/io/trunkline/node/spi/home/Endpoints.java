@@ -1,6 +1,6 @@
 package io.trunkline.node.spi.home;
 
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.node.spi.NodeException;
 import java.io.IOException;
 import java.io.StringReader;

@@ -3,12 +3,12 @@ package io.trunkline.node.spi.home;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.base.internal.files.PrivateFiles;
-import io.trunkline.base.internal.files.SingleLine;
-import io.trunkline.base.internal.secret.ClusterSecret;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.base.spi.files.PrivateFiles;
+import io.trunkline.base.spi.files.SingleLine;
+import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.node.spi.NodeException;
+import io.trunkline.security.spi.tls.NodeTls;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,8 +2,8 @@ package io.trunkline.node.spi.home;
 
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.trunkline.base.internal.files.DurableFiles;
-import io.trunkline.base.internal.files.PrivateFiles;
+import io.trunkline.base.spi.files.DurableFiles;
+import io.trunkline.base.spi.files.PrivateFiles;
 import io.trunkline.mux.internal.runtime.SavedStates;
 import io.trunkline.node.spi.NodeException;
 import java.io.Closeable;

@@ -1,16 +1,16 @@
 package io.trunkline.node.spi.home;
 
+import io.trunkline.base.spi.xml.ExpansionException;
+import io.trunkline.base.spi.xml.PropertyExpander;
+import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
-import io.trunkline.messaging.internal.access.AdminPassword;
-import io.trunkline.messaging.internal.runtime.NodeRuntime;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.mux.internal.xml.ExpansionException;
-import io.trunkline.mux.internal.xml.PropertyExpander;
-import io.trunkline.mux.internal.xml.XmlException;
-import io.trunkline.mux.internal.xml.XmlReader;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.router.Router;
+import io.trunkline.security.spi.AdminPassword;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

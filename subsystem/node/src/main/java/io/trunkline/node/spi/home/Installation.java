@@ -9,6 +9,7 @@ import java.util.Objects;
 public record Installation(Path directory) {
     /** The modules that every deployment sees. */
     public static final List<String> SHARED_MODULES = List.of(
+            "io.trunkline.base",
             "io.trunkline.mux",
             "io.trunkline.router",
             "io.trunkline.broker",

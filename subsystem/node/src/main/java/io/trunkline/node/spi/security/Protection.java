@@ -1,21 +1,21 @@
 package io.trunkline.node.spi.security;
 
-import io.trunkline.base.internal.threads.DaemonThreads;
-import io.trunkline.base.internal.threads.VitalThreads;
+import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.management.internal.Exposure;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
-import io.trunkline.messaging.internal.tls.Certificates;
-import io.trunkline.messaging.internal.tls.NodeTls;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.mux.internal.config.StackTls;
-import io.trunkline.mux.internal.jmx.DescribedMBean;
 import io.trunkline.node.internal.certificate.CertificateMXBean;
 import io.trunkline.node.internal.certificate.ManagedCertificate;
 import io.trunkline.node.internal.log.Logging;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.settings.NodeOptions;
+import io.trunkline.security.spi.tls.Certificates;
+import io.trunkline.security.spi.tls.NodeTls;
 import io.trunkline.transport.SeedDiscovery;
 import io.trunkline.transport.VirtualMulticast;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.trunkline.node.spi.settings;
 
 import static java.util.stream.Collectors.joining;
 
-import io.trunkline.base.internal.text.Units;
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.base.spi.text.Units;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.NetworkInterface;

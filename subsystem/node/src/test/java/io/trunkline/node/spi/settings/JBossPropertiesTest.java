@@ -2,7 +2,7 @@ package io.trunkline.node.spi.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;

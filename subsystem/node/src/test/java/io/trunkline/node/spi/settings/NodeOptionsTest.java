@@ -3,7 +3,7 @@ package io.trunkline.node.spi.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import java.util.Properties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

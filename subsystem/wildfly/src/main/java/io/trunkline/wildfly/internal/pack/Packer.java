@@ -3,9 +3,9 @@ package io.trunkline.wildfly.internal.pack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.internal.content.FileTrees;
-import io.trunkline.mux.internal.xml.XmlElement;
-import io.trunkline.mux.internal.xml.XmlReader;
 import io.trunkline.node.spi.home.Installation;
 import io.trunkline.wildfly.internal.runtime.Host;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public final class Packer {
     private static final String EXTENSION = "io.trunkline.wildfly";
     private static final String NEEDS = """
             java.se io.trunkline.amqp io.trunkline.base io.trunkline.broker io.trunkline.kernel
-            io.trunkline.messaging io.trunkline.mux io.trunkline.node io.netty
+            io.trunkline.messaging io.trunkline.mux io.trunkline.node io.trunkline.security io.netty
             org.jboss.as.controller org.jboss.as.sar org.jboss.as.server org.jboss.dmr org.jboss.logging
             org.jboss.modules org.jboss.msc org.jboss.staxmapper org.jboss.vfs""";
 

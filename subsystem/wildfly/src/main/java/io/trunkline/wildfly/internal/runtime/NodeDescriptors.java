@@ -3,7 +3,7 @@ package io.trunkline.wildfly.internal.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.amqp.AmqpListener;
-import io.trunkline.base.internal.files.DurableFiles;
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.kernel.DeploymentException;
 import io.trunkline.kernel.internal.descriptor.BeanSpec;
 import io.trunkline.kernel.internal.descriptor.DescriptorReader;

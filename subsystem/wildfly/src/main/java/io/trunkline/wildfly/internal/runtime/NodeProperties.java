@@ -1,6 +1,6 @@
 package io.trunkline.wildfly.internal.runtime;
 
-import io.trunkline.messaging.internal.runtime.NodeSettings;
+import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.settings.NodeOptions;
 import java.nio.file.Path;
 import java.util.HashMap;

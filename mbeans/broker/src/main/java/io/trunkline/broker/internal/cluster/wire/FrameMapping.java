@@ -25,7 +25,7 @@ import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Subscribed;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Update;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.Frame.Welcome;
 import io.trunkline.broker.internal.wire.ModelMapping;
-import io.trunkline.messaging.internal.link.Publisher.Numbering;
+import io.trunkline.messaging.spi.link.Publisher.Numbering;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -2,14 +2,14 @@ package io.trunkline.broker.internal.cluster.wire;
 
 import io.trunkline.broker.internal.wire.EnumMapping;
 import io.trunkline.broker.internal.wire.ModelMapping;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.Publisher.Receipt;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.message.Selector;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher.Receipt;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.selector.Selector;
+import io.trunkline.security.spi.Caller;
 import java.util.Optional;
 import java.util.Set;
 
@@ -40,8 +40,8 @@ final class LinkMapping {
                 case CHANNEL -> FrameProto.Attach.Wants.CHANNEL;
             });
 
-    private static final EnumMapping<Start.Kind, FrameProto.Attach.Start> STARTS =
-            new EnumMapping<>(Start.Kind.class, start -> switch (start) {
+    private static final EnumMapping<StartPosition.Kind, FrameProto.Attach.Start> STARTS =
+            new EnumMapping<>(StartPosition.Kind.class, start -> switch (start) {
                 case UNSTATED -> FrameProto.Attach.Start.UNSTATED;
                 case NEXT -> FrameProto.Attach.Start.NEXT;
                 case LAST -> FrameProto.Attach.Start.LAST;
@@ -98,7 +98,7 @@ final class LinkMapping {
                         caller.getDescription(),
                         caller.getConnectionId(),
                         caller.getSoleConnection()),
-                new Start(STARTS.fromProto(in.getStart()), in.getStartPosition()),
+                new StartPosition(STARTS.fromProto(in.getStart()), in.getStartPosition()),
                 Set.copyOf(ModelMapping.each(in.getOptionsList(), OPTIONS::fromProto)),
                 in.hasSelector() ? Selector.parse(in.getSelector()) : null,
                 in.hasSubscription()

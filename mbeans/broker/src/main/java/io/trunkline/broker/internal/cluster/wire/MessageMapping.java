@@ -4,16 +4,16 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.Events;
 import io.trunkline.broker.internal.cluster.wire.FrameProto.MessageRun;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Converts batches of messages and events. A message is not sealed, since both ends count its size against the link's window. */
 final class MessageMapping {
     /** A stamp keeps the heads of its user's deliveries, so the next frame of that user shares it. */
-    private static volatile Stamp lastStamp = Stamp.ANONYMOUS;
+    private static volatile PublisherStamp lastStamp = PublisherStamp.ANONYMOUS;
 
     private MessageMapping() {}
 
@@ -35,9 +35,9 @@ final class MessageMapping {
     static List<Message> fromRuns(List<MessageRun> runs) {
         List<Message> messages = new ArrayList<>();
         for (MessageRun run : runs) {
-            Stamp stamp = lastStamp;
+            PublisherStamp stamp = lastStamp;
             if (!stamp.user().equals(run.getUser())) {
-                stamp = new Stamp(run.getUser());
+                stamp = new PublisherStamp(run.getUser());
                 lastStamp = stamp;
             }
             for (ByteString encoded : run.getEncodedList()) {

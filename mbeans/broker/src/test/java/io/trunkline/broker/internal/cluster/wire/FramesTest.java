@@ -12,20 +12,20 @@ import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
-import io.trunkline.messaging.internal.access.Caller;
-import io.trunkline.messaging.internal.link.Attach;
-import io.trunkline.messaging.internal.link.EndCause;
-import io.trunkline.messaging.internal.link.LinkError;
-import io.trunkline.messaging.internal.link.Publisher.Numbering;
-import io.trunkline.messaging.internal.link.Publisher.Receipt;
-import io.trunkline.messaging.internal.link.Start;
-import io.trunkline.messaging.internal.link.Subscriber.Delivery;
-import io.trunkline.messaging.internal.link.Subscriber.Outcome;
-import io.trunkline.messaging.internal.link.Subscriber.Settlement;
-import io.trunkline.messaging.internal.link.WriteOutcome;
-import io.trunkline.messaging.internal.message.Message;
-import io.trunkline.messaging.internal.message.Selector;
-import io.trunkline.messaging.internal.message.Stamp;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher.Numbering;
+import io.trunkline.messaging.spi.link.Publisher.Receipt;
+import io.trunkline.messaging.spi.link.StartPosition;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.message.PublisherStamp;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.selector.Selector;
+import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -49,7 +49,7 @@ class FramesTest {
 
     private static Message message(String user, int bodyBytes) {
         var bytes = ByteBuffer.allocate(8 + bodyBytes).put(new byte[] {0, 0x53, 0x75, (byte) 0xB0});
-        return Message.parse(bytes.putInt(bodyBytes).array(), new Stamp(user));
+        return Message.parse(bytes.putInt(bodyBytes).array(), new PublisherStamp(user));
     }
 
     /** Every kind of frame, every constant of an enum, and each optional field both present and absent. */
@@ -59,7 +59,7 @@ class FramesTest {
         Attach plain = Attach.to("q", Attach.Wants.ANY, CALLER);
         Stream.of(
                         Stream.of(Attach.Wants.values()).map(it -> Attach.to("q", it, CALLER)),
-                        Stream.of(Start.Kind.values()).map(it -> plain.withStart(new Start(it, 9))),
+                        Stream.of(StartPosition.Kind.values()).map(it -> plain.withStart(new StartPosition(it, 9))),
                         Stream.of(Attach.Option.values()).map(plain::with))
                 .flatMap(requests -> requests)
                 .forEach(it -> all.add(new Frame.Open(1, it, false, 0, null, new long[0], new long[0])));
@@ -185,7 +185,7 @@ class FramesTest {
                     .hasSameClassAs(frame)
                     .usingRecursiveComparison()
                     .withEqualsForType((a, b) -> a.text().equals(b.text()), Selector.class)
-                    .withEqualsForType((a, b) -> a.user().equals(b.user()), Stamp.class)
+                    .withEqualsForType((a, b) -> a.user().equals(b.user()), PublisherStamp.class)
                     .isEqualTo(frame);
         }
     }

@@ -1,5 +1,0 @@
-/** The secret by which nodes without TLS know each other. */
-@NullMarked
-package io.trunkline.base.internal.secret;
-
-import org.jspecify.annotations.NullMarked;

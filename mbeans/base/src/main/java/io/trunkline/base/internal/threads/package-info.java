@@ -1,5 +1,0 @@
-/** Makes threads, runs tasks in order on them, and watches those without which a node cannot serve. */
-@NullMarked
-package io.trunkline.base.internal.threads;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-package io.trunkline.messaging.internal.link;
-
-/** A client's end of a link. */
-public sealed interface Client permits Publisher, Subscriber {
-    /** The link is refused, or ended by its destination. Nothing follows. */
-    void closed(LinkError error);
-}

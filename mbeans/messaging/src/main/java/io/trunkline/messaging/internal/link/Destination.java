@@ -1,7 +1,0 @@
-package io.trunkline.messaging.internal.link;
-
-/** What an address stands for. */
-public interface Destination {
-    /** Answers the client with {@code attached} or {@link Client#closed}. */
-    void attach(Attach request, Client client);
-}

@@ -1,5 +1,0 @@
-/** AMQP messages, kept as the bytes that came. */
-@NullMarked
-package io.trunkline.messaging.internal.message;
-
-import org.jspecify.annotations.NullMarked;

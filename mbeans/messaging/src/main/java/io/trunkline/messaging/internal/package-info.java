@@ -1,5 +1,0 @@
-/** What router, broker and listeners share. Not for applications. */
-@NullMarked
-package io.trunkline.messaging.internal;
-
-import org.jspecify.annotations.NullMarked;

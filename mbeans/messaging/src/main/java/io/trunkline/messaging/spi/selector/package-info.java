@@ -1,0 +1,5 @@
+/** JMS message selectors: their parser and their evaluation. */
+@NullMarked
+package io.trunkline.messaging.spi.selector;
+
+import org.jspecify.annotations.NullMarked;

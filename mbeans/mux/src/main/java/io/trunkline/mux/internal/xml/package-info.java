@@ -1,5 +1,0 @@
-/** The XML reader and the property expansion that stack files and descriptors share. */
-@NullMarked
-package io.trunkline.mux.internal.xml;
-
-import org.jspecify.annotations.NullMarked;
