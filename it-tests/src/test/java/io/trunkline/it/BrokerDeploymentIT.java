@@ -132,6 +132,7 @@ class BrokerDeploymentIT {
         }
         assertThat(node.number(router, "MemoryLimitBytes")).isEqualTo(9_000_000);
         assertThat(laneThreads()).isNotEmpty().isEqualTo(lanes);
+        assertThat(node.output()).doesNotContain("left the thread");
         node.invoke(Broker.NAME, "destroy");
         eventually().until(() -> node.number(router, "MemoryUsedBytes"), used -> used == 0);
 

@@ -15,9 +15,11 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.trunkline.base.internal.threads.DaemonThreads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /** A fixed pool of serial executors, which also serve the sockets. What is pinned to a lane needs no lock. */
@@ -28,17 +30,18 @@ public final class Lanes implements AutoCloseable {
     private final MultiThreadIoEventLoopGroup group;
 
     public Lanes(int count) {
+        var names = new DefaultThreadFactory("trunkline-lane", true);
+        // The lanes outlive the deployment whose router has them started, so they must not keep its class loader.
+        ThreadFactory factory = task -> DaemonThreads.create(() -> names.newThread(task), Lanes.class.getClassLoader());
         group =
                 new MultiThreadIoEventLoopGroup(
-                        count,
-                        new DefaultThreadFactory("trunkline-lane", true),
-                        epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory()) {
+                        count, factory, epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory()) {
                     @Override
                     protected IoEventLoop newChild(Executor threads, IoHandlerFactory io, Object... unused) {
                         return new LaneLoop(this, threads, io);
                     }
                 };
-        // A lane that an application's call started would keep that application's class loader.
+        // Started at once, so that no lane inherits the thread locals of an application's thread.
         group.forEach(lane -> lane.execute(() -> {}));
     }
 
