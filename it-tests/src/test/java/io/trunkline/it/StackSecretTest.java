@@ -3,7 +3,7 @@ package io.trunkline.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.mux.internal.config.StackFiles;
-import io.trunkline.mux.internal.config.StackSecret;
+import io.trunkline.mux.spi.StackSecret;
 import io.trunkline.transport.SecretEncryption;
 import io.trunkline.transport.VirtualMulticast;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.mux.internal.config.StackFiles;
-import io.trunkline.mux.internal.config.StackTls;
+import io.trunkline.mux.spi.StackTls;
 import io.trunkline.security.spi.tls.NodeTls;
 import io.trunkline.transport.SeedDiscovery;
 import io.trunkline.transport.VirtualMulticast;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.mux.MissingHostsException;
-import io.trunkline.mux.internal.runtime.SavedStates;
+import io.trunkline.mux.spi.SavedStates;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;

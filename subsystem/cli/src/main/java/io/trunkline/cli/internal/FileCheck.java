@@ -6,9 +6,8 @@ import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.CheckReport;
 import io.trunkline.kernel.DescriptorCheck;
-import io.trunkline.mux.internal.config.ConfigurationException;
-import io.trunkline.mux.internal.config.StackFile;
-import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.spi.ConfigurationException;
+import io.trunkline.mux.spi.check.CheckedStackFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +21,7 @@ import java.util.Set;
  *
  * @param stacks what it defines, if it is a stack file with a usable stack
  */
-record FileCheck(CheckReport report, Optional<StackFile> stacks) {
+record FileCheck(CheckReport report, Optional<CheckedStackFile> stacks) {
     static FileCheck of(Path file, boolean forWildFly, ClassLoader libraries) {
         if (!Files.exists(file)) {
             return refused(List.of(file + ": no such file"));
@@ -36,8 +35,8 @@ record FileCheck(CheckReport report, Optional<StackFile> stacks) {
             Optional<String> foreign = ForeignFiles.describe(root);
             if (foreign.isPresent()) {
                 return refused(List.of(root.where() + ": " + foreign.get()));
-            } else if (StackFiles.isStackFile(root)) {
-                StackFile stacks = StackFiles.load(file.toString(), libraries);
+            } else if (CheckedStackFile.isStackFile(root)) {
+                CheckedStackFile stacks = CheckedStackFile.load(file.toString(), libraries);
                 return new FileCheck(new CheckReport(stacks.problems(), stacks.translations()), Optional.of(stacks));
             } else if (DescriptorCheck.accepts(file)) {
                 return descriptor(file, forWildFly);
@@ -56,15 +55,11 @@ record FileCheck(CheckReport report, Optional<StackFile> stacks) {
     String verdict() {
         int count = report.problems().size();
         if (count == 0) {
-            return "OK"
-                    + stacks.map(file -> ", " + named(file.stacks().keySet())).orElse("");
+            return "OK" + stacks.map(file -> ", " + named(file.usableStacks())).orElse("");
         }
         String problems = count + (count == 1 ? " problem" : " problems");
         return stacks.map(file -> "%s not usable, %s; %s OK"
-                        .formatted(
-                                named(file.unusable().keySet()),
-                                problems,
-                                named(file.stacks().keySet())))
+                        .formatted(named(file.unusableStacks()), problems, named(file.usableStacks())))
                 .orElse("not usable, " + problems);
     }
 

@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.config;
 
 import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
+import io.trunkline.mux.spi.ConfigurationException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.mux.spi.ConfigurationException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;

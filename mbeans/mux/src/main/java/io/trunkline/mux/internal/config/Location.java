@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.config;
 import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.base.spi.xml.XmlReader;
+import io.trunkline.mux.spi.ConfigurationException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

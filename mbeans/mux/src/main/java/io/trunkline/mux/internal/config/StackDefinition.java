@@ -1,5 +1,8 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.mux.spi.ConfigurationException;
+import io.trunkline.mux.spi.StackSecret;
+import io.trunkline.mux.spi.StackTls;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -65,8 +68,8 @@ public final class StackDefinition {
     public JChannel newChannel(int portOffset) throws Exception {
         Optional<StackTls<?>> tls = StackTls.required();
         List<ProtocolConfiguration> protocols = new ArrayList<>();
-        List<Layer> secured = tls.map(it -> it.rewrite(name, layers))
-                .or(() -> StackSecret.required().map(it -> it.rewrite(layers)))
+        List<Layer> secured = tls.map(it -> StackSecurity.withTls(it, name, layers))
+                .or(() -> StackSecret.required().map(it -> StackSecurity.withSecret(it, layers)))
                 .orElse(layers);
         for (Layer layer : secured) {
             Map<String, String> attributes = new HashMap<>(DiscoveryDefaults.of(layer.type()));
@@ -80,7 +83,9 @@ public final class StackDefinition {
         try {
             var channel = new JChannel(new Configurator(toString(), protocols));
             TP transport = channel.getProtocolStack().getTransport();
-            tls.ifPresentOrElse(it -> it.arm(transport), () -> StackTls.warnIfExposed(name, transport));
+            tls.ifPresentOrElse(
+                    it -> StackSecurity.giveCredentials(it, transport),
+                    () -> StackSecurity.warnIfExposed(name, transport));
             return channel;
         } finally {
             thread.setContextClassLoader(previous);

@@ -5,6 +5,7 @@ import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.mux.internal.config.StackDefinition.Layer;
 import io.trunkline.mux.internal.config.StackParser.StackDraft;
+import io.trunkline.mux.spi.ConfigurationException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

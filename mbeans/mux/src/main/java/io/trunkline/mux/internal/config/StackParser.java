@@ -7,6 +7,7 @@ import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.mux.spi.ConfigurationException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

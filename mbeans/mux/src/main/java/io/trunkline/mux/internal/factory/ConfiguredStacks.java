@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.internal.config.ActiveConfiguration;
-import io.trunkline.mux.internal.config.ConfigurationException;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.ServiceChannel;
 import io.trunkline.mux.internal.runtime.Settings;
+import io.trunkline.mux.spi.ConfigurationException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;

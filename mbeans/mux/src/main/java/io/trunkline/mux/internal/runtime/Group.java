@@ -12,6 +12,7 @@ import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.wire.Frame;
 import io.trunkline.mux.internal.wire.FrameCodec;
 import io.trunkline.mux.internal.wire.MalformedFrameException;
+import io.trunkline.mux.spi.StackPortException;
 import java.io.IOException;
 import java.net.BindException;
 import java.util.Collection;

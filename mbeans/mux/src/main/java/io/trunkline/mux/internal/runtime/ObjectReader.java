@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.runtime;
 
+import io.trunkline.mux.spi.ObjectFilter;
 import java.io.DataInput;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,23 +1,18 @@
 package io.trunkline.mux.internal.runtime;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.mux.internal.wire.Holdings;
 import io.trunkline.mux.internal.wire.StoredForms;
-import java.io.BufferedInputStream;
+import io.trunkline.mux.spi.SavedStateHeader;
 import java.io.BufferedOutputStream;
-import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -28,13 +23,7 @@ import org.jgroups.util.ByteArray;
  * one, and a checksum of it all.
  */
 final class SavedStateFile implements AutoCloseable {
-    private static final byte[] MAGIC = "TLSTATE\n".getBytes(UTF_8);
-    private static final int VERSION = 1;
-
-    /** Says whose file it is. */
-    record Header(String domain, String group, String service, long savedAtMillis) {}
-
-    final Header header;
+    final SavedStateHeader header;
     final Holdings holdings;
     final long spoolBytes;
     private final SpoolFile file;
@@ -43,7 +32,7 @@ final class SavedStateFile implements AutoCloseable {
     /** Reads the whole file once, to check it. */
     SavedStateFile(Path path) throws IOException {
         long size = Files.size(path) - Integer.BYTES;
-        header = readHeader(path);
+        header = SavedStateHeader.read(path);
         file = new SpoolFile(path, size);
         try (var trailer = new RandomAccessFile(path.toFile(), "r")) {
             var checked = new CheckedInputStream(file.input(0), new CRC32C());
@@ -53,7 +42,7 @@ final class SavedStateFile implements AutoCloseable {
                 throw new IOException("it is damaged: its checksum does not match");
             }
             trailer.seek(0);
-            readHeader(trailer);
+            SavedStateHeader.read(trailer);
             byte[] encoded = new byte[trailer.readInt()];
             trailer.readFully(encoded);
             holdings = StoredForms.decodeHoldings(new ByteArray(encoded));
@@ -71,29 +60,9 @@ final class SavedStateFile implements AutoCloseable {
         }
     }
 
-    static Header readHeader(Path path) throws IOException {
-        try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(path)))) {
-            return readHeader(in);
-        } catch (EOFException e) {
-            throw new IOException("it is damaged: it ends within its header", e);
-        }
-    }
-
-    private static Header readHeader(DataInput in) throws IOException {
-        byte[] magic = new byte[MAGIC.length];
-        in.readFully(magic);
-        if (!Arrays.equals(magic, MAGIC)) {
-            throw new IOException("it is no saved state");
-        }
-        int version = in.readInt();
-        if (version != VERSION) {
-            throw new IOException("it has format version " + version + ", and this release reads version " + VERSION);
-        }
-        return new Header(in.readUTF(), in.readUTF(), in.readUTF(), in.readLong());
-    }
-
     /** @param body writes the batch records, then the snapshot */
-    static void write(Path path, Header header, Holdings holdings, DurableFiles.Content body) throws IOException {
+    static void write(Path path, SavedStateHeader header, Holdings holdings, DurableFiles.Content body)
+            throws IOException {
         DurableFiles.write(path, target -> {
             var checksum = new CRC32C();
             var out =
@@ -103,12 +72,7 @@ final class SavedStateFile implements AutoCloseable {
                         @Override
                         public void close() {}
                     };
-            out.write(MAGIC);
-            out.writeInt(VERSION);
-            out.writeUTF(header.domain());
-            out.writeUTF(header.group());
-            out.writeUTF(header.service());
-            out.writeLong(header.savedAtMillis());
+            header.writeTo(out);
             ByteArray encoded = StoredForms.encode(holdings);
             out.writeInt(encoded.getLength());
             out.write(encoded.getArray(), encoded.getOffset(), encoded.getLength());

@@ -7,6 +7,8 @@ import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.StateChange;
 import io.trunkline.mux.internal.wire.Holdings;
 import io.trunkline.mux.internal.wire.MalformedFrameException;
+import io.trunkline.mux.spi.SavedStateHeader;
+import io.trunkline.mux.spi.SavedStates;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -239,8 +241,8 @@ final class StateKeeper {
                         + path);
     }
 
-    private SavedStateFile.Header header() {
-        return new SavedStateFile.Header(settings.domain(), group, session.id, System.currentTimeMillis());
+    private SavedStateHeader header() {
+        return new SavedStateHeader(settings.domain(), group, session.id, System.currentTimeMillis());
     }
 
     void close() {

@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.config;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.mux.spi.ConfigurationException;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.trunkline.mux.spi.ObjectFilter;
 import java.io.InvalidClassException;
 import java.io.ObjectInputFilter;
 import java.net.URI;

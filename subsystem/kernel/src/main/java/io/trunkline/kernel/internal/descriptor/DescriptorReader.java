@@ -7,7 +7,7 @@ import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Argument;
 import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
 import io.trunkline.mux.JChannelFactory;
-import io.trunkline.mux.internal.config.StackFiles;
+import io.trunkline.mux.spi.check.CheckedStackFile;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,7 +68,7 @@ public final class DescriptorReader {
             findings.problem(
                     root.where(),
                     "a descriptor's root is <server> or <service>, not <" + root.name() + ">"
-                            + (StackFiles.isStackFile(root)
+                            + (CheckedStackFile.isStackFile(root)
                                     ? ". This is a stack file; name it in a factory's MultiplexerConfig"
                                     : ""));
             return List.of();

@@ -10,10 +10,9 @@ import io.trunkline.kernel.DeploymentStatus;
 import io.trunkline.kernel.internal.wiring.BeanFailure;
 import io.trunkline.messaging.spi.address.NodeNameClash;
 import io.trunkline.messaging.spi.network.ListenerPortException;
-import io.trunkline.mux.internal.config.ConfigurationException;
-import io.trunkline.mux.internal.config.StackFile;
-import io.trunkline.mux.internal.config.StackFiles;
-import io.trunkline.mux.internal.runtime.StackPortException;
+import io.trunkline.mux.spi.ConfigurationException;
+import io.trunkline.mux.spi.StackPortException;
+import io.trunkline.mux.spi.check.CheckedStackFile;
 import io.trunkline.node.internal.log.Logging;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Home;
@@ -90,10 +89,12 @@ public final class BootChecks {
             if (!server.isRegistered(factory) || "".equals(server.getAttribute(factory, "ConfigurationProblem"))) {
                 return;
             }
-            StackFile file = StackFiles.load((String) server.getAttribute(factory, "MultiplexerConfig"), libraries);
-            if (file.unusable().containsKey(stack)) {
+            CheckedStackFile file =
+                    CheckedStackFile.load((String) server.getAttribute(factory, "MultiplexerConfig"), libraries);
+            Optional<String> unusable = file.describeUnusable(stack);
+            if (unusable.isPresent()) {
                 throw new NodeException("the node's own %s\nMend it, or name another stack with -D%s=NAME"
-                        .formatted(file.describeUnusable(stack), NodeOptions.MESH_STACK));
+                        .formatted(unusable.get(), NodeOptions.MESH_STACK));
             }
         } catch (JMException | ConfigurationException e) {
             throw new NodeException("the multiplexer cannot start:\n" + e.getMessage(), e);
@@ -165,7 +166,8 @@ public final class BootChecks {
 
     private static boolean needsDefaultPort(Path stacks, ClassLoader libraries) throws NodeException {
         try {
-            String expanded = StackFiles.load(stacks.toString(), libraries).dump();
+            String expanded =
+                    CheckedStackFile.load(stacks.toString(), libraries).dump();
             return needsDefaultPort(XmlReader.read(expanded.getBytes(UTF_8), stacks.toString()));
         } catch (ConfigurationException | XmlException e) {
             throw new NodeException(Objects.toString(e.getMessage()), e);

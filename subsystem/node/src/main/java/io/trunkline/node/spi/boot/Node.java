@@ -13,7 +13,7 @@ import io.trunkline.management.internal.JmxEndpoint;
 import io.trunkline.management.internal.Readiness;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
-import io.trunkline.mux.internal.runtime.ObjectFilter;
+import io.trunkline.mux.spi.ObjectFilter;
 import io.trunkline.node.internal.boot.BootChecks;
 import io.trunkline.node.internal.boot.ManagedNode;
 import io.trunkline.node.internal.boot.NodeLife;

@@ -4,7 +4,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.base.spi.files.PrivateFiles;
-import io.trunkline.mux.internal.runtime.SavedStates;
+import io.trunkline.mux.spi.SavedStates;
 import io.trunkline.node.spi.NodeException;
 import java.io.Closeable;
 import java.io.IOException;

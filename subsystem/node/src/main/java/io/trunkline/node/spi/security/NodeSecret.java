@@ -2,7 +2,7 @@ package io.trunkline.node.spi.security;
 
 import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.base.spi.secret.ForwardedAddresses;
-import io.trunkline.mux.internal.config.StackSecret;
+import io.trunkline.mux.spi.StackSecret;
 import io.trunkline.node.internal.log.Logging;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Home;

@@ -7,7 +7,7 @@ import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.management.internal.Exposure;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
-import io.trunkline.mux.internal.config.StackTls;
+import io.trunkline.mux.spi.StackTls;
 import io.trunkline.node.internal.certificate.CertificateMXBean;
 import io.trunkline.node.internal.certificate.ManagedCertificate;
 import io.trunkline.node.internal.log.Logging;

@@ -1,4 +1,4 @@
-package io.trunkline.mux.internal.runtime;
+package io.trunkline.mux.spi;
 
 import java.io.IOException;
 
@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class StackPortException extends IOException {
     private static final long serialVersionUID = 1;
 
-    StackPortException(String message, Throwable cause) {
+    public StackPortException(String message, Throwable cause) {
         super(message, cause);
     }
 }

@@ -1,15 +1,17 @@
 package io.trunkline.mux.internal.config;
 
 import io.trunkline.mux.internal.config.StackDefinition.Layer;
+import io.trunkline.mux.spi.ConfigurationException;
+import io.trunkline.mux.spi.StackSecret;
+import io.trunkline.mux.spi.StackTls;
 import java.lang.System.Logger.Level;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jgroups.protocols.BPING;
 import org.jgroups.protocols.BasicTCP;
 import org.jgroups.protocols.FD_SOCK;
 import org.jgroups.protocols.FD_SOCK2;
@@ -20,35 +22,39 @@ import org.jgroups.protocols.TP;
 import org.jgroups.protocols.UDP;
 import org.jgroups.stack.Protocol;
 
-/**
- * Runs every stack of a node over mutual TLS, whatever its file says. JGroups' UDP and TCP_NIO2 cannot do that, so the
- * transport that can takes the place of the stack's own, on the same port.
- *
- * @param discovery finds members by IP multicast, for that transport
- * @param secure gives a new transport its credentials
- */
-public record StackTls<T extends TP>(Class<T> transport, Class<? extends Protocol> discovery, Consumer<T> secure) {
-    private static final System.Logger LOG = System.getLogger(StackTls.class.getName());
+/** Changes the protocols of a stack as {@link StackTls} or {@link StackSecret} requires. */
+final class StackSecurity {
+    private static final System.Logger LOG = System.getLogger(StackSecurity.class.getName());
     private static final Pattern ANY_TRANSPORTS =
             Pattern.compile("(bind|external)_(addr|port)|port_range|level|thread_pool\\..*|bundler\\.max_size");
     private static final Pattern MULTICAST = Pattern.compile("mcast_addr|mcast_port|ip_ttl");
 
     private static final Pattern OWN_SOCKETS = Pattern.compile("STOMP|STATE_SOCK|RELAY\\d?");
 
-    private static volatile Optional<StackTls<?>> required = Optional.empty();
+    private StackSecurity() {}
 
-    /** Applies to the channels that any factory in this JVM makes from now on. */
-    public static void require(Optional<StackTls<?>> tls) {
-        required = tls;
+    static List<Layer> withSecret(StackSecret secret, List<Layer> layers) {
+        Class<? extends Protocol> encryption = secret.encryption();
+        if (layers.stream()
+                .anyMatch(layer ->
+                        layer.is(secret.transport()) || layer.is(SHARED_LOOPBACK.class) || layer.is(encryption))) {
+            return layers;
+        }
+        // These two have sockets of their own, and hand any datagram to the protocols above them.
+        int above = layers.size();
+        while (above > 1
+                && !layers.get(above - 1).is(MPING.class)
+                && !layers.get(above - 1).is(BPING.class)) {
+            above--;
+        }
+        List<Layer> secured = new ArrayList<>(layers);
+        secured.add(above, new Layer(encryption, new Tag(encryption.getName(), Map.of(), List.of())));
+        return secured;
     }
 
-    static Optional<StackTls<?>> required() {
-        return required;
-    }
-
-    List<Layer> rewrite(String stack, List<Layer> layers) {
+    static List<Layer> withTls(StackTls<?> tls, String stack, List<Layer> layers) {
         Layer bottom = layers.get(0);
-        List<Layer> secured = new ArrayList<>(List.of(transportFor(stack, bottom)));
+        List<Layer> secured = new ArrayList<>(List.of(transportFor(tls.transport(), stack, bottom)));
         for (Layer layer : layers.subList(1, layers.size())) {
             if (OWN_SOCKETS.matcher(layer.type().getSimpleName()).matches()) {
                 throw new ConfigurationException(
@@ -59,7 +65,7 @@ public record StackTls<T extends TP>(Class<T> transport, Class<? extends Protoco
                 // PING needs a transport that multicasts, and its subclasses hand any datagram to the stack.
                 var group = new HashMap<>(Map.of("mcast_addr", "228.8.8.8", "mcast_port", "7600"));
                 group.putAll(matching(layer.is(MPING.class) ? layer : bottom, MULTICAST));
-                secured.add(layer(discovery, group));
+                secured.add(layer(tls.discovery(), group));
             } else if (!layer.is(FD_SOCK.class) && !layer.is(FD_SOCK2.class)) {
                 // Those two have plain ports of their own, and the transport does their job.
                 secured.add(layer);
@@ -71,12 +77,12 @@ public record StackTls<T extends TP>(Class<T> transport, Class<? extends Protoco
                 .toList();
         if (!replaced.isEmpty()) {
             LOG.log(Level.INFO, () -> "stack '%s' uses TLS, through %s in place of %s"
-                    .formatted(stack, transport.getSimpleName(), String.join(" and ", replaced)));
+                    .formatted(stack, tls.transport().getSimpleName(), String.join(" and ", replaced)));
         }
         return secured;
     }
 
-    private Layer transportFor(String stack, Layer bottom) {
+    private static Layer transportFor(Class<? extends TP> transport, String stack, Layer bottom) {
         if (bottom.is(transport) || bottom.is(SHARED_LOOPBACK.class)) {
             // The diagnostics port has no TLS, and runs operations.
             Map<String, String> attributes = new HashMap<>(bottom.tag().attributes());
@@ -104,9 +110,9 @@ public record StackTls<T extends TP>(Class<T> transport, Class<? extends Protoco
         }
     }
 
-    void arm(TP made) {
-        if (transport.isInstance(made)) {
-            secure.accept(transport.cast(made));
+    static <T extends TP> void giveCredentials(StackTls<T> tls, TP made) {
+        if (tls.transport().isInstance(made)) {
+            tls.secure().accept(tls.transport().cast(made));
         }
     }
 

@@ -1,4 +1,4 @@
-package io.trunkline.mux.internal.runtime;
+package io.trunkline.mux.spi;
 
 import io.trunkline.mux.ServiceBacklogException;
 import java.io.ObjectInputFilter;
@@ -89,12 +89,12 @@ public final class ObjectFilter {
         }
     }
 
-    static ObjectFilter forMessages(ClassLoader application) {
+    public static ObjectFilter forMessages(ClassLoader application) {
         return new ObjectFilter(application, messagePattern());
     }
 
     /** A state has no bound on its size. */
-    static ObjectFilter forState(ClassLoader application) {
+    public static ObjectFilter forState(ClassLoader application) {
         return new ObjectFilter(
                 application,
                 Arrays.stream(messagePattern().split(";", -1))
@@ -120,8 +120,7 @@ public final class ObjectFilter {
     }
 
     /** Returns why the stream must not go on, or null if it may. */
-    @Nullable
-    String objection(ObjectInputFilter.FilterInfo info) {
+    public @Nullable String objection(ObjectInputFilter.FilterInfo info) {
         ObjectInputFilter ofJvm = ObjectInputFilter.Config.getSerialFilter();
         if (ofJvm != null && ofJvm.checkInput(info) == ObjectInputFilter.Status.REJECTED) {
             return "is refused by the JVM's serial filter; change jdk.serialFilter";

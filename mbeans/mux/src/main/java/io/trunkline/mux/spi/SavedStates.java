@@ -1,4 +1,4 @@
-package io.trunkline.mux.internal.runtime;
+package io.trunkline.mux.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -60,7 +60,7 @@ public record SavedStates(Path directory) {
     }
 
     /** A service id may be any text, so the name has only its plain characters, and a digest of the whole. */
-    Path file(String domain, String group, String service, Kind kind) {
+    public Path file(String domain, String group, String service, Kind kind) {
         UUID digest =
                 UUID.nameUUIDFromBytes(String.join("\n", domain, group, service).getBytes(UTF_8));
         String unique = kind == Kind.SET_ASIDE ? "-" + UUID.randomUUID() : "";
@@ -93,7 +93,7 @@ public record SavedStates(Path directory) {
     private static Entry describe(Path file, Kind kind) throws IOException {
         long bytes = Files.size(file);
         try {
-            SavedStateFile.Header header = SavedStateFile.readHeader(file);
+            SavedStateHeader header = SavedStateHeader.read(file);
             return new Entry(
                     header.service(), header.domain(), header.group(), kind, header.savedAtMillis(), bytes, file, "");
         } catch (IOException e) {

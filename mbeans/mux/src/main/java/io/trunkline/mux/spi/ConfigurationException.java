@@ -1,4 +1,4 @@
-package io.trunkline.mux.internal.config;
+package io.trunkline.mux.spi;
 
 import java.util.List;
 
@@ -8,12 +8,12 @@ public final class ConfigurationException extends RuntimeException {
 
     private final String[] problems;
 
-    ConfigurationException(List<String> problems) {
+    public ConfigurationException(List<String> problems) {
         super(String.join("\n", problems));
         this.problems = problems.toArray(String[]::new);
     }
 
-    ConfigurationException(String problem) {
+    public ConfigurationException(String problem) {
         this(List.of(problem));
     }
 
