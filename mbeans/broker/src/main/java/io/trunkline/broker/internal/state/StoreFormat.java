@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
 /**
  * How a store lies in the journal. Space 0 has each store's definition under its key, led by the version of everything
@@ -284,9 +285,9 @@ public record StoreFormat(long key) {
         return last.get();
     }
 
-    public void removeAll(SubscriptionStates subscriptions, Changes changes) {
+    public void removeAll(IntStream subscriptionNumbers, Changes changes) {
         changes.remove(DEFINITIONS, key, key);
-        subscriptions.all().forEach(it -> removeSubscription(it.number, changes));
+        subscriptionNumbers.forEach(number -> removeSubscription(number, changes));
         for (long space = eventSpace(); space <= pageSpace(); space++) {
             changes.remove(space, 0, Long.MAX_VALUE);
         }

@@ -71,6 +71,10 @@ public final class StoreState {
         return settings;
     }
 
+    public String label() {
+        return settings.label();
+    }
+
     public long lastId() {
         return lastId;
     }
@@ -298,6 +302,11 @@ public final class StoreState {
         } else if (event.isPaged()) {
             changes.remove(format.pageSpace(), event.id(), event.id());
         }
+    }
+
+    /** Adds the removal of all that the journal has of the store. */
+    public void eraseAll(Changes changes) {
+        format.removeAll(subscriptions.all().stream().mapToInt(it -> it.number), changes);
     }
 
     void pageOut(long eventId, Changes changes) {

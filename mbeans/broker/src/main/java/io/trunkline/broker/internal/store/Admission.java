@@ -1,7 +1,6 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.Change;
-import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings;
@@ -11,7 +10,10 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.security.spi.Caller;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a store takes an offer now, later or never, and turns it into a record. */
@@ -21,68 +23,29 @@ final class Admission {
     /** Deltas that only add fields would otherwise grow a value without end. */
     private static final int LARGEST_MERGED_BYTES = 16 << 20;
 
-    private final Store store;
     private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final StoreCapacity capacity;
+    private final StoreMemory memory;
+    private final Tally tally;
+    private final BiConsumer<Message, Caller> onPublished;
 
-    /** Room that prepared transactions count on. */
-    private long reserved;
-
-    private long reservedBytes;
-
-    Admission(Store store) {
-        this.store = store;
-        state = store.state;
-    }
-
-    long room() {
-        long room = state.room();
-        StoreSettings settings = store.settings();
-        if (store.deadEvents.isStuck() && settings.capacity() != 0 && (room != Long.MAX_VALUE || holdsEvictions())) {
-            room = settings.capacity() - state.depth() - state.departing();
-        }
-        return room == Long.MAX_VALUE ? room : Math.max(0, room - reserved);
-    }
-
-    long roomBytes() {
-        long room = state.roomBytes();
-        if (store.deadEvents.isStuck()
-                && store.settings().maxBytes() != 0
-                && (room != Long.MAX_VALUE || holdsEvictions())) {
-            room = store.settings().maxBytes() - state.events.contentBytes();
-        }
-        return room == Long.MAX_VALUE ? room : Math.max(0, room - reservedBytes);
-    }
-
-    /** Dropping the oldest makes no room while that has to wait for the dead event store. */
-    private boolean holdsEvictions() {
-        return store.settings().namedDeadStore().isPresent();
-    }
-
-    boolean lacksRoom(Offer offer) {
-        return (room() == 0 && needsRoom(offer))
-                || (offer.message().size() > roomBytes() && neededBytes(offer) > roomBytes());
-    }
-
-    /** A new value of a key needs what it has more than the old. A delta's growth is unknown, so it needs any room at all. */
-    long neededBytes(Offer offer) {
-        return switch (offer.purpose()) {
-            case DELETE -> 0;
-            case DELTA -> 1;
-            case WHOLE -> {
-                long displacedId = state.keys.displacedBy(offer.values());
-                Slot displaced = displacedId == IdSet.NONE ? null : state.events.find(displacedId);
-                yield Math.max(0, offer.message().size() - (displaced == null ? 0 : displaced.size()));
-            }
-        };
-    }
-
-    void reserve(long events, long bytes) {
-        reserved += events;
-        reservedBytes += bytes;
-    }
-
-    boolean needsRoom(Offer offer) {
-        return offer.purpose() == Offer.Purpose.WHOLE && state.keys.displacedBy(offer.values()) == IdSet.NONE;
+    Admission(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            StoreCapacity capacity,
+            StoreMemory memory,
+            Tally tally,
+            BiConsumer<Message, Caller> onPublished) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.capacity = capacity;
+        this.memory = memory;
+        this.tally = tally;
+        this.onPublished = onPublished;
     }
 
     boolean mayWrite(Offer offer) {
@@ -95,10 +58,10 @@ final class Admission {
         if (offer.rejection() != null) {
             return offer.rejection();
         }
-        if (store.commits.doubt() != null) {
-            return cannotStore(store.commits.doubt());
+        if (commits.doubt() != null) {
+            return cannotStore(commits.doubt());
         }
-        long maxBytes = store.settings().maxBytes();
+        long maxBytes = state.settings().maxBytes();
         if (maxBytes != 0 && offer.message().size() > maxBytes) {
             return cannotStore("it has " + offer.message().size() + " bytes, and the store may hold " + maxBytes
                     + "; raise its max-bytes");
@@ -108,26 +71,21 @@ final class Admission {
     }
 
     LinkError cannotStore(String problem) {
-        return LinkError.overLimit(store.label() + " cannot store the event: " + problem);
-    }
-
-    LinkError full() {
-        return LinkError.overLimit(store.label() + " is full at " + bounds() + "; send again later, or raise that");
-    }
-
-    /** Such as {@code its capacity of 10 events}. */
-    String bounds() {
-        StoreSettings settings = store.settings();
-        String events = "its capacity of " + settings.capacity() + " events";
-        String bytes = "its max-bytes of " + settings.maxBytes();
-        return settings.maxBytes() == 0 ? events : settings.capacity() == 0 ? bytes : events + " or " + bytes;
+        return LinkError.overLimit(state.label() + " cannot store the event: " + problem);
     }
 
     /** The current value of a delta's key. */
     @Nullable
     Slot base(Offer delta) {
         Slot base = state.events.find(state.keys.newest(0, delta.values().get(0)));
-        return base == null || state.hasExpired(base, store.nowMillis()) ? null : base;
+        return base == null || state.hasExpired(base, turns.nowMillis()) ? null : base;
+    }
+
+    /** The current values of the keys of those that are deltas. */
+    List<Slot> basesOf(Stream<Offer> offers) {
+        return offers.filter(offer -> offer.purpose() == Offer.Purpose.DELTA)
+                .flatMap(delta -> Stream.ofNullable(base(delta)))
+                .toList();
     }
 
     /** Why a delta cannot be merged into the current value. */
@@ -137,8 +95,8 @@ final class Admission {
         if (base == null) {
             return noSnapshot(delta);
         }
-        return store.settings().whenFull() == StoreSettings.WhenFull.REJECT && lacksRoom(delta)
-                ? full()
+        return state.settings().whenFull() == StoreSettings.WhenFull.REJECT && capacity.lacksRoom(delta)
+                ? capacity.full()
                 : sizeProblem(delta, base.size());
     }
 
@@ -146,17 +104,16 @@ final class Admission {
     @Nullable
     LinkError sizeProblem(Offer delta, long valueBytes) {
         // A merge holds several copies of the value at once.
-        long largest =
-                Math.min(LARGEST_MERGED_BYTES, store.surroundings.memory().limitBytes() / 8);
+        long largest = Math.min(LARGEST_MERGED_BYTES, memory.budget().limitBytes() / 8);
         return valueBytes + delta.message().size() <= largest
                 ? null
-                : LinkError.overLimit(store.label() + " rejects the delta: it and the value of key '"
+                : LinkError.overLimit(state.label() + " rejects the delta: it and the value of key '"
                         + delta.values().get(0) + "' may have " + largest
                         + " bytes together; send a smaller snapshot");
     }
 
     LinkError noSnapshot(Offer delta) {
-        return LinkError.preconditionFailed(store.label() + " rejects the delta: there is no snapshot of key '"
+        return LinkError.preconditionFailed(state.label() + " rejects the delta: there is no snapshot of key '"
                 + delta.values().get(0) + "' before it; send the whole event first");
     }
 
@@ -164,7 +121,7 @@ final class Admission {
     boolean apply(Offer offer, Caller publisher, Bases bases) {
         Message message = offer.message();
         if (offer.purpose() == Offer.Purpose.DELETE) {
-            store.commits.apply(new StoreRecord.Delete(offer.values(), message.stamp()));
+            commits.apply(new StoreRecord.Delete(offer.values(), message.stamp()));
             return true;
         }
         Change change = null;
@@ -176,25 +133,24 @@ final class Admission {
             }
             change = new Change(message, base.id());
             message = DeltaMerger.merge(value, message, offer.removed());
-            store.commits.holdCopy(message.size());
+            commits.holdCopy(message.size());
         }
-        long now = store.nowMillis();
-        store.commits.apply(new StoreRecord.Publish(
+        long now = turns.nowMillis();
+        commits.apply(new StoreRecord.Publish(
                 message, now, message.expiresAtMillis(now), message.isDurable(), publisher.container(), change));
-        store.readers.published(state.lastId(), publisher);
-        store.showToTap(message);
-        if (message.isDurable() && !store.settings().mayBeOnDisk()) {
+        onPublished.accept(message, publisher);
+        if (message.isDurable() && !state.settings().mayBeOnDisk()) {
             noteDurableInMemory();
         }
         return true;
     }
 
     private void noteDurableInMemory() {
-        if (store.tally.durableInMemory++ == 0 && !store.settings().isTemporary()) {
+        if (tally.durableInMemory++ == 0 && !state.settings().isTemporary()) {
             LOG.log(
                     Level.WARNING,
-                    () -> store.label() + " is "
-                            + StoreSettings.word(store.settings().type())
+                    () -> state.label() + " is "
+                            + StoreSettings.word(state.settings().type())
                             + ", so it keeps durable messages in memory alone, and a restart removes them; use the type mixed to keep them");
         }
     }

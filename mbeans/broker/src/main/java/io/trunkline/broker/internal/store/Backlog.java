@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.broker.internal.state.EventLog;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.Traits;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * remembers how far it has looked, so that it judges an event once, however many it passes over.
  */
 final class Backlog {
-    private final Store store;
+    private final EventLog events;
+    private final StoreTurns turns;
+    private final Commits commits;
     private final Stock stock;
     private final List<@Nullable IdSet> ready = new ArrayList<>(Collections.nCopies(Traits.PRIORITIES, null));
     private final Postponed postponed = new Postponed();
@@ -125,8 +128,10 @@ final class Backlog {
         }
     }
 
-    Backlog(Store store, Stock stock) {
-        this.store = store;
+    Backlog(EventLog events, StoreTurns turns, Commits commits, Stock stock) {
+        this.events = events;
+        this.turns = turns;
+        this.commits = commits;
         this.stock = stock;
     }
 
@@ -137,7 +142,7 @@ final class Backlog {
     }
 
     boolean mayHaveAny() {
-        return waiting > 0 || admittedThrough < store.commits.committedId() || postponed.size() + backingOff.size() > 0;
+        return waiting > 0 || admittedThrough < commits.committedId() || postponed.size() + backingOff.size() > 0;
     }
 
     long waiting() {
@@ -153,13 +158,13 @@ final class Backlog {
     }
 
     private void admit() {
-        long through = store.commits.committedId();
+        long through = commits.committedId();
         while (admittedThrough < through) {
-            Lanes.countStep(store.lane());
+            Lanes.countStep(turns.lane());
             Slot event = stock.after(admittedThrough);
             if (event == null || event.id() > through) {
                 admittedThrough = through;
-            } else if (event.deliverAtMillis() > store.nowMillis()) {
+            } else if (event.deliverAtMillis() > turns.nowMillis()) {
                 admittedThrough = event.id();
                 postponed.add(event.id(), event.deliverAtMillis());
             } else {
@@ -167,12 +172,12 @@ final class Backlog {
                 add(event);
             }
         }
-        takeDue(postponed, store.nowMillis());
-        takeDue(backingOff, store.monotonicMillis());
+        takeDue(postponed, turns.nowMillis());
+        takeDue(backingOff, turns.monotonicMillis());
     }
 
-    private void takeDue(Postponed events, long nowMillis) {
-        for (long due; (due = events.pollDue(nowMillis)) != IdSet.NONE; ) {
+    private void takeDue(Postponed delayed, long nowMillis) {
+        for (long due; (due = delayed.pollDue(nowMillis)) != IdSet.NONE; ) {
             Optional.ofNullable(stock.find(due)).ifPresent(this::giveBack);
         }
     }
@@ -203,7 +208,7 @@ final class Backlog {
         if (delayMillis == 0) {
             giveBack(event);
         } else {
-            backingOff.add(event.id(), store.monotonicMillis() + delayMillis);
+            backingOff.add(event.id(), turns.monotonicMillis() + delayMillis);
         }
     }
 
@@ -222,8 +227,8 @@ final class Backlog {
     void prune() {
         long most = stock.size();
         LongPredicate stored = eventId -> stock.find(eventId) != null;
-        postponed.prune(store.state.events);
-        backingOff.prune(store.state.events);
+        postponed.prune(events);
+        backingOff.prune(events);
         waiting = 0;
         for (IdSet ids : ready) {
             if (ids != null) {

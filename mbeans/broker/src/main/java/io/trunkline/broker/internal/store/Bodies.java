@@ -1,21 +1,13 @@
 package io.trunkline.broker.internal.store;
 
-import static java.util.Objects.requireNonNull;
-
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
-import io.trunkline.broker.internal.state.StoreFormat;
-import io.trunkline.broker.internal.state.StoredBody;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Events that leave a store together. Those whose bodies are on disk alone are read back off the lane. */
@@ -37,23 +29,6 @@ final class Bodies {
 
     Bodies(int expectedCount) {
         deliveries = new ArrayList<>(expectedCount);
-    }
-
-    /** Runs one of two steps on the store's lane, the second with the text of the failure. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    static <T> void whenDone(CompletableFuture<T> work, Executor store, Consumer<T> done, Consumer<String> failed) {
-        work.whenComplete((result, failure) -> store.execute(() -> {
-            if (failure == null) {
-                done.accept(result);
-            } else {
-                failed.accept(textOf(failure));
-            }
-        }));
-    }
-
-    static String textOf(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-        return String.valueOf(requireNonNull(cause).getMessage());
     }
 
     void addNotice(long position, Message notice) {
@@ -104,36 +79,8 @@ final class Bodies {
         return whole;
     }
 
-    /** Calls {@code done} at once if nothing is absent. An event that was removed meanwhile, or is damaged, is left out. */
-    void load(Store store, Runnable done, Consumer<String> failed) {
-        if (whole) {
-            done.run();
-            return;
-        }
-        StoreFormat format = store.state.format;
-        CompletableFuture<Map<Long, Loaded>> loaded = read(store, format.eventSpace(), absentIds(false))
-                .thenCombine(read(store, format.pageSpace(), absentIds(true)), (stored, paged) -> {
-                    stored.putAll(paged);
-                    return stored;
-                });
-        whenDone(
-                loaded,
-                store,
-                read -> {
-                    read.forEach((eventId, body) -> {
-                        if (body.damage() != null) {
-                            store.retention.setAside(eventId, body.damage());
-                        }
-                    });
-                    fill(read);
-                    done.run();
-                },
-                failed);
-    }
-
-    private record Loaded(Message message, @Nullable String damage) {}
-
-    private long[] absentIds(boolean ofPaged) {
+    /** The ids of those whose bodies must be read back: of paged events, or of the others. */
+    long[] absentIds(boolean ofPaged) {
         return deliveries.stream()
                 .filter(it -> it.message().equals(ABSENT))
                 .mapToLong(Delivery::eventId)
@@ -141,26 +88,15 @@ final class Bodies {
                 .toArray();
     }
 
-    private static CompletableFuture<Map<Long, Loaded>> read(Store store, long space, long[] ids) {
-        return StoredBody.read(store.surroundings.journal(), space, ids).thenApply(bodies -> {
-            Map<Long, Loaded> byId = new HashMap<>(2 * ids.length);
-            for (int i = 0; i < ids.length; i++) {
-                StoredBody body = bodies.get(i);
-                byId.put(
-                        ids[i], new Loaded(body.bytes() == null ? ABSENT : Message.parse(body.bytes()), body.damage()));
-            }
-            return byId;
-        });
-    }
-
-    private void fill(Map<Long, Loaded> read) {
+    /** Puts in the bodies that were read back, and leaves out the events that have none. */
+    void fill(LongFunction<@Nullable Message> read) {
         deliveries.replaceAll(it -> it.message().equals(ABSENT)
                 ? new Delivery(
                         it.eventId(),
                         it.storedAtMillis(),
                         it.ttlMillis(),
                         it.deliveryCount(),
-                        requireNonNull(read.get(it.eventId())).message())
+                        Objects.requireNonNullElse(read.apply(it.eventId()), ABSENT))
                 : it);
         lastGoneId = deliveries.stream()
                 .filter(it -> it.message().equals(ABSENT))

@@ -4,12 +4,14 @@ import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +45,7 @@ final class Commits {
 
     private final StoreState state;
     private final Journal journal;
-    private final Executor store;
+    private final StoreTurns turns;
     private final Deque<Batch> pending = new ArrayDeque<>();
 
     /** Those of the pending ones that wait behind a joint batch, which the journal must get first. */
@@ -61,10 +63,10 @@ final class Commits {
     private @Nullable String doubt;
     private boolean retrying;
 
-    Commits(StoreState state, Journal journal, Executor store) {
+    Commits(StoreState state, Journal journal, StoreTurns turns) {
         this.state = state;
         this.journal = journal;
-        this.store = store;
+        this.turns = turns;
         sealedId = state.lastId();
         committedId = sealedId;
         sealedTombstones = state.keys.tombstones.next();
@@ -153,6 +155,31 @@ final class Commits {
         return doubt;
     }
 
+    /** Why the journal takes no new events, such as a full disk. */
+    Optional<String> diskProblem() {
+        return journal.obstacle();
+    }
+
+    /** Runs a turn, and completes with the change's result, once that is synced. */
+    <T> CompletableFuture<T> change(Supplier<T> change) {
+        return turns.ask(answer -> {
+            T result = change.get();
+            requireSync();
+            whenCommitted(result, answer);
+        });
+    }
+
+    <T> void whenCommitted(T result, CompletableFuture<T> answer) {
+        afterCommit(problem -> {
+            if (problem == null) {
+                answer.complete(result);
+            } else {
+                answer.completeExceptionally(
+                        new IOException(state.label() + " could not finish storing the change: " + problem));
+            }
+        });
+    }
+
     /** Ends the open batch, and completes those that are done. */
     void seal() {
         Batch batch = open;
@@ -197,9 +224,8 @@ final class Commits {
         List<Batch> submitted = pending.stream()
                 .limit((long) pending.size() - unsubmitted.size() - (awaitsJoint ? 1 : 0))
                 .toList();
-        Bodies.whenDone(
+        turns.whenDone(
                 journal.commit(new Changes()),
-                store,
                 unused -> {
                     retrying = false;
                     submitted.forEach(batch -> batch.done = true);
@@ -234,7 +260,7 @@ final class Commits {
             joint.join(state, batch.changes);
             awaitsJoint = !joint.submitted.isDone() || joint.submitted.isCompletedExceptionally();
             if (awaitsJoint) {
-                Bodies.whenDone(joint.submitted, store, unused -> awaitsJoint = false, problem -> {
+                turns.whenDone(joint.submitted, unused -> awaitsJoint = false, problem -> {
                     throw new IllegalStateException(
                             "it has applied part of a transaction that cannot commit: " + problem);
                 });
@@ -251,7 +277,7 @@ final class Commits {
     }
 
     private void await(CompletableFuture<Void> synced, Batch batch) {
-        Bodies.whenDone(synced, store, unused -> batch.done = true, problem -> doubt = batch.done ? doubt : problem);
+        turns.whenDone(synced, unused -> batch.done = true, problem -> doubt = batch.done ? doubt : problem);
     }
 
     private void complete(Batch batch) {

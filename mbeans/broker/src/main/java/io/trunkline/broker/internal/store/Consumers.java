@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
@@ -21,7 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The consumers of a queue or a subscription, served in turn. */
 final class Consumers {
-    private final Store store;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final Retention retention;
+    private final Outflows links;
+    private final Succession succession;
     private final Stock stock;
     private final Backlog backlog;
     private final DeliveryMarks marks;
@@ -36,8 +42,8 @@ final class Consumers {
         boolean dry;
 
         Taker(Attach request, Subscriber subscriber) {
-            link = new Outflow(store, request, subscriber, this);
-            view = backlog.open(new Sieve(store, link, request.caller().user(), request.selector(), stock::attempts));
+            link = links.open(request, subscriber, this);
+            view = backlog.open(links.filter(link, request, stock::attempts));
         }
 
         @Override
@@ -49,17 +55,17 @@ final class Consumers {
         boolean offer() {
             while (link.hasRoom()) {
                 Slot event = view.peek();
-                if (event != null && store.retention.expireIfDue(event)) {
+                if (event != null && retention.expireIfDue(event)) {
                     continue;
                 }
                 Attempts attempts = event == null ? Attempts.NONE : stock.attempts(event.id());
-                dry = event == null ? !view.isSearching() : isolation.mustWait(attempts, link, store.monotonicMillis());
+                dry = event == null ? !view.isSearching() : isolation.mustWait(attempts, link, turns.monotonicMillis());
                 if (event == null || dry || !take(event, attempts)) {
                     return false;
                 }
                 stock.setHeld(event, true);
                 view.taken(event);
-                isolation.took(attempts, store.monotonicMillis());
+                isolation.took(attempts, turns.monotonicMillis());
                 return true;
             }
             dry = false;
@@ -69,7 +75,7 @@ final class Consumers {
         private boolean take(Slot event, Attempts attempts) {
             boolean lasting = stock.outlastsCrash(event);
             boolean inDoubt = lasting && stock.handed().byPredecessor(event);
-            if ((inDoubt && store.surroundings.succession().awaitsClaims(store.monotonicMillis()))
+            if ((inDoubt && succession.awaitsClaims(turns.monotonicMillis()))
                     || !link.take(event, null, attempts.deliveries() + (inDoubt ? 1 : 0))) {
                 return false;
             }
@@ -95,12 +101,12 @@ final class Consumers {
 
         @Override
         public void enlisted(long eventId) {
-            isolation.settled(store.monotonicMillis());
+            isolation.settled(turns.monotonicMillis());
         }
 
         @Override
         public void settled(long eventId, Outcome outcome, @Nullable String reason) {
-            isolation.settled(store.monotonicMillis());
+            isolation.settled(turns.monotonicMillis());
             if (outcome == Outcome.RELEASED_FOR_OTHERS || outcome == Outcome.FAILED_FOR_OTHERS) {
                 view.refuse(eventId);
             }
@@ -119,7 +125,7 @@ final class Consumers {
             putBack(
                     eventId,
                     batch.count(before),
-                    batch.extraDelayMillis(before, store.settings().redeliveryDelay()));
+                    batch.extraDelayMillis(before, state.settings().redeliveryDelay()));
         }
 
         @Override
@@ -169,11 +175,23 @@ final class Consumers {
         }
     }
 
-    Consumers(Store store, Stock stock) {
-        this.store = store;
+    Consumers(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            Retention retention,
+            Outflows links,
+            Succession succession,
+            Stock stock) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.retention = retention;
+        this.links = links;
+        this.succession = succession;
         this.stock = stock;
-        backlog = new Backlog(store, stock);
-        marks = new DeliveryMarks(stock.handed(), store.commits, store.state.clustered);
+        backlog = new Backlog(state.events, turns, commits, stock);
+        marks = new DeliveryMarks(stock.handed(), commits, state.clustered);
     }
 
     void attach(Attach request, Subscriber subscriber) {
@@ -203,22 +221,22 @@ final class Consumers {
         if (!after.equals(before)) {
             stock.count(eventId, after);
         }
-        if (after.exhausts(before, store.settings())) {
+        if (after.exhausts(before, state.settings())) {
             stock.giveUp(eventId, Loss.DELIVERY_LIMIT, null);
         } else if (event.isEvicted()) {
-            store.retention.lose(eventId, Loss.CAPACITY, null);
-        } else if (!store.retention.expireIfDue(event)) {
-            backlog.giveBack(event, after.delayMillis(before, store.settings()) + extraDelayMillis);
+            retention.lose(eventId, Loss.CAPACITY, null);
+        } else if (!retention.expireIfDue(event)) {
+            backlog.giveBack(event, after.delayMillis(before, state.settings()) + extraDelayMillis);
         }
     }
 
     /** Due before a batch with new events is sealed. */
     void anticipate() {
-        Slot newest = takers.isEmpty() || backlog.waiting() > 0 ? null : stock.find(store.state.lastId());
+        Slot newest = takers.isEmpty() || backlog.waiting() > 0 ? null : stock.find(state.lastId());
         if (newest == null || !stock.outlastsCrash(newest)) {
             return;
         }
-        long uncommitted = newest.id() - store.commits.committedId();
+        long uncommitted = newest.id() - commits.committedId();
         for (int i = 0; i < takers.size() && uncommitted > 0; i++) {
             uncommitted -= takers.get(i).link.credit();
         }

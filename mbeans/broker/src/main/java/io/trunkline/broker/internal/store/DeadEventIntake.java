@@ -1,10 +1,12 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.message.Message;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Stores another store's dead events, in one batch with their removal there. */
 final class DeadEventIntake {
@@ -17,50 +19,71 @@ final class DeadEventIntake {
      */
     record Result(int stored, String obstacle) {}
 
-    private DeadEventIntake() {}
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final StoreCapacity capacity;
+    private final StoreMemory memory;
+    private final Tally tally;
+    private final Consumer<Message> onPublished;
+
+    DeadEventIntake(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            StoreCapacity capacity,
+            StoreMemory memory,
+            Tally tally,
+            Consumer<Message> onPublished) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.capacity = capacity;
+        this.memory = memory;
+        this.tally = tally;
+        this.onPublished = onPublished;
+    }
 
     /** Completes once they are synced. Any thread may call. */
-    static CompletableFuture<Result> take(Store target, List<DeadEvent> events) {
-        return target.ask(answer -> {
-            Result result = store(target, events);
-            target.commits.afterSync(() -> answer.complete(result));
+    CompletableFuture<Result> take(List<DeadEvent> events) {
+        return turns.ask(answer -> {
+            Result result = store(events);
+            commits.afterSync(() -> answer.complete(result));
         });
     }
 
-    private static Result store(Store target, List<DeadEvent> events) {
+    private Result store(List<DeadEvent> events) {
         int stored = 0;
         for (DeadEvent event : events) {
             boolean durable = event.wasOnDisk() || event.message().isDurable();
-            String obstacle = obstacle(target, event, target.state.mayWrite(durable));
+            String obstacle = obstacle(event, state.mayWrite(durable));
             if (!obstacle.isEmpty()) {
-                return new Result(stored, target.label() + " " + obstacle);
+                return new Result(stored, state.label() + " " + obstacle);
             }
-            target.commits.apply(new StoreRecord.Publish(event.message(), target.nowMillis(), 0, durable, "", null));
-            target.commits.changes().addAll(event.removal());
-            target.showToTap(event.message());
-            target.tally.published++;
+            commits.apply(new StoreRecord.Publish(event.message(), turns.nowMillis(), 0, durable, "", null));
+            commits.changes().addAll(event.removal());
+            onPublished.accept(event.message());
+            tally.published++;
             stored++;
         }
         return new Result(stored, "");
     }
 
-    private static String obstacle(Store target, DeadEvent event, boolean toDisk) {
-        if (target.admission.room() == 0 || event.message().size() > target.admission.roomBytes()) {
-            return "is full at " + target.admission.bounds() + "; consume or purge its events, or raise that";
+    private String obstacle(DeadEvent event, boolean toDisk) {
+        if (capacity.room() == 0 || event.message().size() > capacity.roomBytes()) {
+            return "is full at " + capacity.bounds() + "; consume or purge its events, or raise that";
         }
-        if (target.settings().keying().isKeyed()) {
+        if (state.settings().keying().isKeyed()) {
             return "has a key, and so cannot keep every event; choose another dead event store";
         }
         if (!toDisk) {
-            return target.lacksMemory() ? "has no memory for them; consume or purge events" : "";
+            return memory.isShort() ? "has no memory for them; consume or purge events" : "";
         }
         // One that was on disk frees as much there as it takes.
         if (event.wasOnDisk()) {
             return "";
         }
-        return target.surroundings
-                .journal()
-                .obstacle()
+        return commits.diskProblem()
                 .map(problem -> "cannot store them: " + problem)
                 .orElse("");
     }

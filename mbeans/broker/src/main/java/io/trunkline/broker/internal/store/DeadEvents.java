@@ -6,6 +6,7 @@ import io.trunkline.base.spi.log.LogThrottle;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.message.Conventions;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,20 +53,20 @@ final class DeadEvents {
         }
     }
 
-    private record WholeStore(Store store) implements Source {
+    private record WholeStore(StoreState state, Commits commits) implements Source {
         @Override
         public @Nullable Slot find(long eventId) {
-            return store.state.events.find(eventId);
+            return state.events.find(eventId);
         }
 
         @Override
         public void erase(Slot event, Changes changes) {
-            store.state.erase(event, changes);
+            state.erase(event, changes);
         }
 
         @Override
         public void accept(long eventId) {
-            store.commits.apply(new StoreRecord.Remove(eventId));
+            commits.apply(new StoreRecord.Remove(eventId));
         }
     }
 
@@ -75,7 +77,12 @@ final class DeadEvents {
 
     private record Waiter(long afterEvents, Runnable step) {}
 
-    private final Store store;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final BodyLoader loader;
+    private final Tally tally;
+    private final Function<StoreSettings, CompletableFuture<DeadEventIntake>> deadStoreOf;
     private final Deque<Run> waiting = new ArrayDeque<>(0);
     private final Deque<Waiter> waiters = new ArrayDeque<>(0);
     private CompletableFuture<?> handOver = CompletableFuture.completedFuture(null);
@@ -86,14 +93,25 @@ final class DeadEvents {
     private long retryAtMillis;
     private final LogThrottle warnings = new LogThrottle(Duration.ofMinutes(1));
 
-    DeadEvents(Store store) {
-        this.store = store;
+    DeadEvents(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            BodyLoader loader,
+            Tally tally,
+            Function<StoreSettings, CompletableFuture<DeadEventIntake>> deadStoreOf) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.loader = loader;
+        this.tally = tally;
+        this.deadStoreOf = deadStoreOf;
     }
 
     /** The event leaves the whole store. */
     void add(long eventId, Loss loss, @Nullable String detail) {
-        store.commits.apply(new StoreRecord.Move(eventId));
-        add(new WholeStore(store), eventId, loss, detail);
+        commits.apply(new StoreRecord.Move(eventId));
+        add(new WholeStore(state, commits), eventId, loss, detail);
     }
 
     void add(Source source, long eventId, Loss loss, @Nullable String detail) {
@@ -138,7 +156,7 @@ final class DeadEvents {
 
     /** Due after the turn's batch is sealed, since the journal must have an event before its removal. */
     void move() {
-        if (moving || waiting.isEmpty() || !store.commits.isAllSubmitted() || store.monotonicMillis() < retryAtMillis) {
+        if (moving || waiting.isEmpty() || !commits.isAllSubmitted() || turns.monotonicMillis() < retryAtMillis) {
             return;
         }
         moving = true;
@@ -158,29 +176,29 @@ final class DeadEvents {
                 run.fate().source().accept(run.firstId());
                 finished++;
             } else {
-                bodies.add(event, 0, store.nowMillis());
+                bodies.add(event, 0, turns.nowMillis());
                 fates.put(event.id(), run.fate());
             }
         }
         Consumer<String> failed = problem -> end(fates, Set.copyOf(fates.keySet()), problem);
-        if (fates.isEmpty() || store.settings().effectiveDeadStore().isEmpty()) {
-            store.execute(() -> {
-                fates.values().forEach(fate -> store.drops.add(fate.loss(), 1));
+        if (fates.isEmpty() || state.settings().effectiveDeadStore().isEmpty()) {
+            turns.execute(() -> {
+                fates.values().forEach(fate -> tally.drops.add(fate.loss(), 1));
                 end(fates, Set.of(), "");
             });
             return;
         }
-        bodies.load(
-                store,
-                () -> Bodies.whenDone(
-                        store.surroundings.upkeep().deadStoreOf(store.settings()),
-                        store,
+        loader.load(
+                bodies,
+                () -> turns.whenDone(
+                        deadStoreOf.apply(state.settings()),
                         target -> handOver(target, bodies.deliveries(), fates, failed),
                         failed),
                 failed);
     }
 
-    private void handOver(Store target, List<Delivery> bodies, Map<Long, Fate> fates, Consumer<String> failed) {
+    private void handOver(
+            DeadEventIntake target, List<Delivery> bodies, Map<Long, Fate> fates, Consumer<String> failed) {
         List<DeadEventIntake.DeadEvent> dead = new ArrayList<>();
         List<Long> ids = new ArrayList<>();
         for (Delivery body : bodies) {
@@ -194,13 +212,12 @@ final class DeadEvents {
                 ids.add(event.id());
             }
         }
-        CompletableFuture<DeadEventIntake.Result> taken = DeadEventIntake.take(target, dead);
+        CompletableFuture<DeadEventIntake.Result> taken = target.take(dead);
         handOver = taken;
-        Bodies.whenDone(
+        turns.whenDone(
                 taken,
-                store,
                 result -> {
-                    store.tally.deadStored += result.stored();
+                    tally.deadStored += result.stored();
                     end(fates, Set.copyOf(ids.subList(result.stored(), ids.size())), result.obstacle());
                 },
                 failed);
@@ -220,17 +237,17 @@ final class DeadEvents {
         again.forEach(waiting::addFirst);
         obstacle = problem;
         if (isStuck()) {
-            retryAtMillis = store.monotonicMillis() + RETRY_MILLIS;
+            retryAtMillis = turns.monotonicMillis() + RETRY_MILLIS;
             warn();
         }
         wakeWaiters();
     }
 
     private void warn() {
-        if (warnings.admits(this, store.monotonicMillis())) {
+        if (warnings.admits(this, turns.monotonicMillis())) {
             LOG.log(
                     Level.WARNING,
-                    () -> store.label() + " keeps " + waitingEvents() + " dead events until it can move them: "
+                    () -> state.label() + " keeps " + waitingEvents() + " dead events until it can move them: "
                             + obstacle);
         }
     }
@@ -238,7 +255,7 @@ final class DeadEvents {
     private Map<String, String> reason(long eventId, Fate fate) {
         Map<String, String> annotations = new LinkedHashMap<>();
         annotations.put("x-opt-dead-reason", StoreSettings.word(fate.loss()));
-        annotations.put("x-opt-dead-source", store.settings().name());
+        annotations.put("x-opt-dead-source", state.settings().name());
         annotations.put(Conventions.DEAD_EVENT_ID, Long.toString(eventId));
         if (fate.detail() != null) {
             annotations.put("x-opt-dead-detail", fate.detail());

@@ -12,40 +12,40 @@ import java.util.Optional;
 final class Diagnosis {
     private static final int MOST_LINKS_NAMED = 10;
 
-    private final Store store;
+    private final StoreParts store;
     private final StoreSettings settings;
     private final StoreFigures figures;
     private final List<String> findings = new ArrayList<>();
 
-    private Diagnosis(Store store, StoreFigures figures) {
+    private Diagnosis(StoreParts store, StoreFigures figures) {
         this.store = store;
-        settings = store.settings();
+        settings = store.state.settings();
         this.figures = figures;
     }
 
-    static String of(Store store, StoreFigures figures) {
+    static String of(StoreParts store, StoreFigures figures) {
         var diagnosis = new Diagnosis(store, figures);
         diagnosis.wayIn();
         diagnosis.wayOut();
         diagnosis.losses();
         return diagnosis.findings.isEmpty()
-                ? "Nothing holds up " + store.label() + ": its consumers get events as they come."
+                ? "Nothing holds up " + store.state.label() + ": its consumers get events as they come."
                 : String.join("\n", diagnosis.findings);
     }
 
     private void wayIn() {
         Optional.ofNullable(store.commits.doubt())
-                .or(() -> store.surroundings.journal().obstacle().filter(unused -> store.state.mayWrite(true)))
+                .or(() -> store.commits.diskProblem().filter(unused -> store.state.mayWrite(true)))
                 .ifPresent(problem -> findings.add("Events for the disk are rejected: " + problem));
-        if (store.admission.room() == 0
-                || store.admission.roomBytes() == 0
+        if (store.capacity.room() == 0
+                || store.capacity.roomBytes() == 0
                 || (settings.maxBytes() != 0 && figures.waiting() > 0)) {
-            findings.add("It is full at " + store.admission.bounds() + ", so "
+            findings.add("It is full at " + store.capacity.bounds() + ", so "
                     + (settings.whenFull() != WhenFull.REJECT ? "publishers get no credit" : "new events are rejected")
                     + ". Consume or purge events, or raise that.");
         }
-        if (store.lacksMemory() || store.surroundings.memory().isSpent()) {
-            MemoryBudget memory = store.surroundings.memory();
+        if (store.memory.isShort() || store.memory.budget().isSpent()) {
+            MemoryBudget memory = store.memory.budget();
             findings.add(
                     "Publishers get no credit, because messages take " + (memory.usedBytes() >> 20) + " of the node's "
                             + (memory.limitBytes() >> 20) + " MB for them, " + (figures.heapBytes() >> 20)

@@ -1,21 +1,21 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
-import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import org.jspecify.annotations.Nullable;
 
-/** Checks what a new link asks of a store, and hands it to the part that serves it. */
+/** Checks what a new link asks of a store. */
 final class Entrance {
     private Entrance() {}
 
-    static void admit(Store store, Attach request, Client client) {
-        store.usage.touch();
-        StoreSettings settings = store.settings();
+    /** Why the link cannot attach, or null. */
+    static @Nullable LinkError check(StoreState state, long committedId, Attach request, Client client) {
+        StoreSettings settings = state.settings();
         LinkError refusal = wrongKind(settings, request);
         if (refusal == null
                 && request.has(Attach.Option.KEYED)
@@ -26,39 +26,23 @@ final class Entrance {
         if (refusal == null && client instanceof Subscriber) {
             refusal = refusal(settings, request);
         }
-        if (refusal == null && hasMissedEvents(store, request)) {
+        if (refusal == null && hasMissedEvents(state, committedId, request)) {
             refusal = LinkError.stopped(
                     "this subscriber of " + settings.label() + " was cut off from the leader for too long, and has"
                             + " missed events; attach again, or use a durable subscription");
         }
-        if (refusal != null) {
-            client.closed(refusal);
-        } else if (client instanceof Publisher publisher) {
-            store.intake.attach(publisher, request.caller());
-        } else if (settings.isQueue() && !request.has(Attach.Option.BROWSE)) {
-            store.consumers.attach(request, (Subscriber) client);
-        } else if (settings.isQueue() || request.subscription() == null) {
-            store.readers.attach(request, (Subscriber) client);
-        } else {
-            store.usage.hold(client);
-            Runnable answered = () -> store.usage.release(client);
-            Bodies.whenDone(
-                    store.surroundings.subscriptions().attach(store, request, (Subscriber) client),
-                    store,
-                    unused -> answered.run(),
-                    unused -> answered.run());
-        }
+        return refusal;
     }
 
     /** A clustered store skips no id. With {@code marker}, a notice tells of the gap instead. */
-    private static boolean hasMissedEvents(Store store, Attach request) {
+    private static boolean hasMissedEvents(StoreState state, long committedId, Attach request) {
         long position = request.start().value();
         return request.has(Attach.Option.LATE)
                 && request.subscription() == null
                 && !request.has(Attach.Option.MARKER)
-                && store.settings().keepsOnDemand()
-                && position < store.commits.committedId()
-                && store.state.events.find(position + 1) == null;
+                && state.settings().keepsOnDemand()
+                && position < committedId
+                && state.events.find(position + 1) == null;
     }
 
     private static @Nullable LinkError wrongKind(StoreSettings settings, Attach request) {

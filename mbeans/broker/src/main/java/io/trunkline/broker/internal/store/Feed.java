@@ -4,20 +4,37 @@ import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.Handed;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.SubscriptionState;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription of a running channel: the stock of its consumers. */
 final class Feed implements Stock {
-    final SubscriptionState state;
+    /** Whoever keeps a channel's subscriptions by name. */
+    interface Owner {
+        /** Its last consumer has gone. The monotonic time is 0 unless one may come back. */
+        void deserted(Feed feed, long expectedUntilMillis);
+
+        /** Deletes the subscription, or tells why it stays. */
+        Optional<LinkError> end(Attach.SubscriptionName name);
+    }
+
+    final SubscriptionState subscription;
     final Consumers consumers;
 
-    private final Store store;
+    private final Owner owner;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final Retention retention;
+    private final DeadEvents deadEvents;
+    private final DropLog drops;
     private final GivenUp givenUp;
 
     /** A transaction may still settle its events then, and its number may be another's. */
@@ -30,17 +47,17 @@ final class Feed implements Stock {
 
     /** What it has given up. The channel keeps that until the dead event store has a copy, even if the subscription ends. */
     private final class GivenUp implements DeadEvents.Source {
-        final HeldEvents held = new HeldEvents(store.state.events, eventId -> store.retention.dropIfUnwanted(eventId));
+        final HeldEvents held = new HeldEvents(state.events, retention::dropIfUnwanted);
 
         @Override
         public @Nullable Slot find(long eventId) {
-            return store.state.events.find(eventId);
+            return state.events.find(eventId);
         }
 
         @Override
         public void erase(Slot event, Changes changes) {
             if (!ended) {
-                store.state.subscriptions.erase(state, event, changes);
+                state.subscriptions.erase(subscription, event, changes);
             }
         }
 
@@ -56,65 +73,80 @@ final class Feed implements Stock {
         }
     }
 
-    Feed(Store store, SubscriptionState state) {
-        this.store = store;
+    Feed(
+            Owner owner,
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            Retention retention,
+            DeadEvents deadEvents,
+            DropLog drops,
+            SubscriptionState subscription,
+            Function<Stock, Consumers> consumersOf) {
+        this.owner = owner;
         this.state = state;
-        consumers = new Consumers(store, this);
+        this.turns = turns;
+        this.commits = commits;
+        this.retention = retention;
+        this.deadEvents = deadEvents;
+        this.drops = drops;
+        this.subscription = subscription;
+        consumers = consumersOf.apply(this);
         givenUp = new GivenUp();
     }
 
     Attach.SubscriptionName name() {
-        return state.settings().name();
+        return subscription.settings().name();
     }
 
     @Override
     public @Nullable Slot after(long eventId) {
-        return find(state.pending.after(eventId));
+        return find(subscription.pending.after(eventId));
     }
 
     @Override
     public @Nullable Slot find(long eventId) {
-        return !ended && state.pending.contains(eventId) ? store.state.events.find(eventId) : null;
+        return !ended && subscription.pending.contains(eventId) ? state.events.find(eventId) : null;
     }
 
     @Override
     public long size() {
-        return state.pending.size();
+        return subscription.pending.size();
     }
 
     @Override
     public Attempts attempts(long eventId) {
-        return state.attempts(eventId);
+        return subscription.attempts(eventId);
     }
 
     @Override
     public Handed handed() {
-        return state.handed;
+        return subscription.handed;
     }
 
     @Override
     public boolean outlastsCrash(Slot event) {
-        return event.isOnDisk() && store.state.subscriptions.isWritten(state);
+        return event.isOnDisk() && state.subscriptions.isWritten(subscription);
     }
 
     @Override
     public void setHeld(Slot event, boolean held) {
-        if (held && !store.settings().keepsOnDemand()) {
-            store.commits.apply(new StoreRecord.Consume(event.id(), event.id()));
+        if (held && !state.settings().keepsOnDemand()) {
+            commits.apply(new StoreRecord.Consume(event.id(), event.id()));
         }
     }
 
     @Override
     public void accept(long eventId) {
         if (!ended) {
-            store.commits.apply(new StoreRecord.Acknowledge(state.number, eventId));
-            store.retention.consumedBySubscription(eventId);
+            commits.apply(new StoreRecord.Acknowledge(subscription.number, eventId));
+            retention.consumedBySubscription(eventId);
         }
     }
 
     @Override
     public void count(long eventId, Attempts attempts) {
-        store.commits.apply(new StoreRecord.CountFor(state.number, eventId, attempts));
+        commits.apply(new StoreRecord.CountFor(subscription.number, eventId, attempts));
     }
 
     @Override
@@ -122,9 +154,9 @@ final class Feed implements Stock {
         if (find(eventId) == null) {
             return;
         }
-        if (store.retention.noteLoss(loss, true)) {
+        if (retention.noteLoss(loss, true)) {
             givenUp.held.hold(eventId);
-            store.deadEvents.add(givenUp, eventId, loss, detail);
+            deadEvents.add(givenUp, eventId, loss, detail);
         } else {
             accept(eventId);
         }
@@ -134,10 +166,10 @@ final class Feed implements Stock {
     public void consumerLeft(boolean mayReturn) {
         if (mayReturn) {
             expected = expectsAny() ? expected + 1 : 1;
-            expectedUntilMillis = store.monotonicMillis() + Succession.RETURN_MILLIS;
+            expectedUntilMillis = turns.monotonicMillis() + Succession.RETURN_MILLIS;
         }
         if (consumers.isEmpty()) {
-            store.feeds.deserted(this, expectsAny() ? expectedUntilMillis : 0);
+            owner.deserted(this, expectsAny() ? expectedUntilMillis : 0);
         }
     }
 
@@ -146,20 +178,20 @@ final class Feed implements Stock {
     }
 
     private boolean expectsAny() {
-        return expected > 0 && store.monotonicMillis() < expectedUntilMillis;
+        return expected > 0 && turns.monotonicMillis() < expectedUntilMillis;
     }
 
     @Override
     public CompletableFuture<Optional<LinkError>> unsubscribe() {
-        return store.<Optional<LinkError>>change(() -> ended ? Optional.empty() : store.feeds.end(name()))
-                .exceptionally(failure -> Optional.of(LinkError.internal(Bodies.textOf(failure))));
+        return commits.<Optional<LinkError>>change(() -> ended ? Optional.empty() : owner.end(name()))
+                .exceptionally(failure -> Optional.of(LinkError.internal(StoreTurns.textOf(failure))));
     }
 
     void end() {
         ended = true;
         Loss loss = name().durable() ? Loss.REMOVED : Loss.NO_CONSUMER;
-        state.pending.forEach(eventId -> store.drops.add(loss, givenUp.held.contains(eventId) ? 0 : 1));
-        store.commits.apply(new StoreRecord.Unsubscribe(state.number));
-        state.pending.forEach(store.retention::dropIfUnwanted);
+        subscription.pending.forEach(eventId -> drops.add(loss, givenUp.held.contains(eventId) ? 0 : 1));
+        commits.apply(new StoreRecord.Unsubscribe(subscription.number));
+        subscription.pending.forEach(retention::dropIfUnwanted);
     }
 }

@@ -3,6 +3,7 @@ package io.trunkline.broker.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.state.SubscriptionState;
 import io.trunkline.broker.internal.state.SubscriptionStates;
@@ -19,10 +20,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** A channel's subscriptions. Its public methods may be called from any thread. */
-public final class Feeds {
+/** A channel's subscriptions. The methods that return a future may be called from any thread. */
+public final class Feeds implements Feed.Owner {
     private static final int MOST_USERS = 256;
 
     /**
@@ -32,16 +35,42 @@ public final class Feeds {
      */
     public record Figures(SubscriptionSettings settings, long backlog, List<LinkFigures> consumers) {}
 
-    private final Store store;
+    /** Hears of each subscription that is made, changed or ended. */
+    interface Listener {
+        void added(SubscriptionSettings subscription);
+
+        void removed(Attach.SubscriptionName name);
+    }
+
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final Succession succession;
+    private final ToLongFunction<StartPosition> startOf;
+    private final Listener listener;
+    private final BiFunction<Feed.Owner, SubscriptionState, Feed> factory;
     private final Map<Attach.SubscriptionName, Feed> byName = new LinkedHashMap<>();
     private final Set<Feed> attended = new LinkedHashSet<>();
     /** Those that would have ended with their consumers, were those not expected back until a monotonic time. */
     private final Map<Attach.SubscriptionName, Long> spared = new HashMap<>();
 
-    Feeds(Store store) {
-        this.store = store;
-        for (SubscriptionState restored : store.state.subscriptions.all()) {
-            byName.put(restored.settings().name(), new Feed(store, restored));
+    Feeds(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            Succession succession,
+            ToLongFunction<StartPosition> startOf,
+            Listener listener,
+            BiFunction<Feed.Owner, SubscriptionState, Feed> factory) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.succession = succession;
+        this.startOf = startOf;
+        this.listener = listener;
+        this.factory = factory;
+        for (SubscriptionState restored : state.subscriptions.all()) {
+            byName.put(restored.settings().name(), factory.apply(this, restored));
             if (!restored.settings().name().durable()) {
                 spared.put(restored.settings().name(), 0L);
             }
@@ -50,17 +79,19 @@ public final class Feeds {
 
     /** Those that the journal had. Only for use before the store is opened. */
     public List<SubscriptionSettings> restored() {
-        return byName.values().stream().map(feed -> feed.state.settings()).toList();
+        return byName.values().stream()
+                .map(feed -> feed.subscription.settings())
+                .toList();
     }
 
     /** Makes sure that the subscription is as the link wants it, and completes once that is synced. */
     public CompletableFuture<Optional<LinkError>> define(Attach request) {
-        return store.change(() -> ensure(request));
+        return commits.change(() -> ensure(request));
     }
 
     /** Completes when the subscriber has its answer. */
     public CompletableFuture<Boolean> attach(Attach request, Subscriber subscriber) {
-        return store.ask(answer -> {
+        return turns.ask(answer -> {
             Optional<LinkError> refusal = ensure(request);
             refusal.ifPresentOrElse(subscriber::closed, () -> {
                 Feed feed = requireNonNull(
@@ -83,14 +114,14 @@ public final class Feeds {
             return Optional.of(LinkError.deleted(
                     label(wanted) + " ended while this consumer was cut off from the leader; subscribe again"));
         }
-        if (feed != null && !feed.state.settings().selectsLike(wanted)) {
+        if (feed != null && !feed.subscription.settings().selectsLike(wanted)) {
             Optional<LinkError> busy = end(wanted.name());
             return busy.isPresent() ? busy : create(wanted, request.start());
         }
         if (feed == null) {
             return create(wanted, request.start());
         }
-        SubscriptionSettings settings = feed.state.settings();
+        SubscriptionSettings settings = feed.subscription.settings();
         if (!settings.shared() && !feed.consumers.isEmpty()) {
             return Optional.of(LinkError.locked(
                     label(settings) + " has a consumer, and is not shared; close that one, or use another name"));
@@ -100,65 +131,66 @@ public final class Feeds {
                 return Optional.of(LinkError.overLimit(label(settings) + " has had its limit of " + MOST_USERS
                         + " users; consume as one of them, or use another name"));
             }
-            record(feed.state.number, settings.withUser(request.caller().user()), store.state.lastId());
-            store.surroundings.subscriptions().added(store, feed.state.settings());
+            record(feed.subscription.number, settings.withUser(request.caller().user()), state.lastId());
+            listener.added(feed.subscription.settings());
         }
         return Optional.empty();
     }
 
     private Optional<LinkError> create(SubscriptionSettings settings, StartPosition start) {
         if (byName.size() >= SubscriptionStates.MOST) {
-            return Optional.of(LinkError.overLimit(store.label() + " has its limit of " + SubscriptionStates.MOST
+            return Optional.of(LinkError.overLimit(state.label() + " has its limit of " + SubscriptionStates.MOST
                     + " subscriptions; unsubscribe some"));
         }
-        int number = store.state.subscriptions.freeNumber();
+        int number = state.subscriptions.freeNumber();
         // What is stored may be on disk alone, and so cannot be put to a selector here.
-        long afterId = settings.selector() == null ? store.readers.startOf(start) : Long.MAX_VALUE;
-        record(number, settings, Math.min(afterId, store.state.lastId()));
-        byName.put(settings.name(), new Feed(store, store.state.subscriptions.get(number)));
+        long afterId = settings.selector() == null ? startOf.applyAsLong(start) : Long.MAX_VALUE;
+        record(number, settings, Math.min(afterId, state.lastId()));
+        byName.put(settings.name(), factory.apply(this, state.subscriptions.get(number)));
         if (!settings.name().durable()) {
             // Its first consumer attaches in a later turn, or is refused if this one's commit fails.
-            spared.put(settings.name(), store.monotonicMillis() + Succession.RETURN_MILLIS);
+            spared.put(settings.name(), turns.monotonicMillis() + Succession.RETURN_MILLIS);
         }
-        store.surroundings.subscriptions().added(store, settings);
+        listener.added(settings);
         return Optional.empty();
     }
 
     private void record(int number, SubscriptionSettings settings, long afterId) {
-        store.commits.apply(new StoreRecord.Subscribe(number, settings, afterId));
+        commits.apply(new StoreRecord.Subscribe(number, settings, afterId));
     }
 
     private String label(SubscriptionSettings settings) {
-        return settings.label() + " of " + store.label();
+        return settings.label() + " of " + state.label();
     }
 
     /** Completes once that is synced, or with why the subscription stays. */
     public CompletableFuture<Optional<LinkError>> unsubscribe(Attach.SubscriptionName name) {
-        return store.change(() -> end(name));
+        return commits.change(() -> end(name));
     }
 
-    Optional<LinkError> end(Attach.SubscriptionName name) {
+    @Override
+    public Optional<LinkError> end(Attach.SubscriptionName name) {
         spared.remove(name);
         Feed feed = byName.get(name);
         if (feed != null && !feed.consumers.isEmpty()) {
-            return Optional.of(LinkError.locked(label(feed.state.settings())
+            return Optional.of(LinkError.locked(label(feed.subscription.settings())
                     + " cannot be deleted or changed while it has consumers; close them first"));
         }
         if (feed != null) {
             byName.remove(name);
             feed.end();
-            store.surroundings.subscriptions().removed(store, name);
+            listener.removed(name);
         }
         return Optional.empty();
     }
 
-    /** Its last consumer has gone. The monotonic time is 0 unless one may come back. */
-    void deserted(Feed feed, long expectedUntilMillis) {
+    @Override
+    public void deserted(Feed feed, long expectedUntilMillis) {
         attended.remove(feed);
         if (feed.name().durable()) {
             return;
         }
-        if (expectedUntilMillis != 0 || store.awaitsLinks()) {
+        if (expectedUntilMillis != 0 || succession.awaitsLinks(turns.monotonicMillis())) {
             spared.put(feed.name(), expectedUntilMillis);
         } else {
             end(feed.name());
@@ -183,9 +215,9 @@ public final class Feeds {
     }
 
     void tick() {
-        if (!spared.isEmpty() && !store.awaitsLinks()) {
+        if (!spared.isEmpty() && !succession.awaitsLinks(turns.monotonicMillis())) {
             spared.keySet().stream()
-                    .filter(name -> requireNonNull(spared.get(name)) <= store.monotonicMillis())
+                    .filter(name -> requireNonNull(spared.get(name)) <= turns.monotonicMillis())
                     .toList()
                     .forEach(this::end);
         }
@@ -207,7 +239,7 @@ public final class Feeds {
 
     /** The store is closing, or has failed and is replaced or deleted. */
     public void withdrawNames() {
-        byName.keySet().forEach(name -> store.surroundings.subscriptions().removed(store, name));
+        byName.keySet().forEach(name -> listener.removed(name));
     }
 
     Stream<LinkFigures> linkFigures() {
@@ -224,15 +256,17 @@ public final class Feeds {
 
     private static Figures figuresOf(Feed feed) {
         return new Figures(
-                feed.state.settings(), feed.size(), feed.consumers.figures().toList());
+                feed.subscription.settings(),
+                feed.size(),
+                feed.consumers.figures().toList());
     }
 
     public CompletableFuture<List<Figures>> figures() {
-        return store.ask(answer -> answer.complete(all().toList()));
+        return turns.ask(answer -> answer.complete(all().toList()));
     }
 
     public CompletableFuture<Figures> figures(Attach.SubscriptionName name) {
-        return store.ask(answer -> answer.complete(Optional.ofNullable(byName.get(name))
+        return turns.ask(answer -> answer.complete(Optional.ofNullable(byName.get(name))
                 .map(Feeds::figuresOf)
                 .orElseThrow(() -> new IllegalStateException("subscription '" + name.name() + "' has ended"))));
     }

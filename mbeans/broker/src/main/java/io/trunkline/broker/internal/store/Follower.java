@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.Change;
 import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.Tombstones;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
@@ -20,8 +21,21 @@ final class Follower {
         WAITING
     }
 
-    private final Store store;
-    private final Reader reader;
+    /** Where its reader is in the channel. */
+    interface Position {
+        /** The last event that it has passed. */
+        long position();
+
+        void moveTo(long eventId);
+
+        /** From the first stored event, as a new subscriber would. */
+        void restart();
+    }
+
+    private final StoreState state;
+    private final Commits commits;
+    private final Outflow link;
+    private final Position reader;
     private final Tombstones tombstones;
     private final boolean notices;
     private final boolean deltas;
@@ -43,21 +57,23 @@ final class Follower {
     private boolean caughtUp;
     private boolean gapDue;
 
-    Follower(Store store, Reader reader, Attach request) {
-        this.store = store;
+    Follower(StoreState state, Commits commits, Outflow link, Position reader, Attach request) {
+        this.state = state;
+        this.commits = commits;
+        this.link = link;
         this.reader = reader;
-        tombstones = store.state.keys.tombstones;
-        boolean keyed = store.settings().keying().isKeyed();
+        tombstones = state.keys.tombstones;
+        boolean keyed = state.settings().keying().isKeyed();
         notices = request.has(Attach.Option.MARKER);
         deltas = request.has(Attach.Option.DELTA) && request.selector() == null && !request.has(Attach.Option.NO_LOCAL);
-        tellsGaps = notices && !store.settings().isQueue() && !request.has(Attach.Option.CONFLATE);
-        startId = reader.position;
-        completeAt = store.commits.committedId();
+        tellsGaps = notices && !state.settings().isQueue() && !request.has(Attach.Option.CONFLATE);
+        startId = reader.position();
+        completeAt = commits.committedId();
         long resumesAfter = request.start().kind() == StartPosition.Kind.AFTER_ID
                 ? request.start().value()
                 : 0;
         quietThrough = resumesAfter > 0 ? 0 : completeAt;
-        nextTombstone = resumesAfter > 0 ? tombstones.since(resumesAfter) : store.commits.committedTombstones();
+        nextTombstone = resumesAfter > 0 ? tombstones.since(resumesAfter) : commits.committedTombstones();
         if ((notices || request.has(Attach.Option.RESUMED))
                 && keyed
                 && resumesAfter > 0
@@ -80,45 +96,45 @@ final class Follower {
             return send(Conventions.GAP);
         }
         Tombstones.Tombstone tombstone =
-                nextTombstone < store.commits.committedTombstones() ? tombstones.get(nextTombstone) : null;
-        if (tombstone != null && tombstone.afterId() <= reader.position) {
+                nextTombstone < commits.committedTombstones() ? tombstones.get(nextTombstone) : null;
+        if (tombstone != null && tombstone.afterId() <= reader.position()) {
             nextTombstone++;
-            reader.position = Math.max(reader.position, tombstone.throughId());
+            reader.moveTo(Math.max(reader.position(), tombstone.throughId()));
             return send(tombstone.message());
         }
-        if (notices && !caughtUp && reader.position >= completeAt) {
+        if (notices && !caughtUp && reader.position() >= completeAt) {
             // An event that is being read back may turn out to have been replaced.
-            if (reader.link.isLoading()) {
+            if (link.isLoading()) {
                 return Step.WAITING;
             }
             caughtUp = true;
             return send(Conventions.CAUGHT_UP);
         }
         long missingThrough = Math.min(
-                next == null ? store.commits.committedId() : next.id() - 1,
+                next == null ? commits.committedId() : next.id() - 1,
                 tombstone == null ? Long.MAX_VALUE : tombstone.afterId());
-        if (missingThrough <= reader.position) {
+        if (missingThrough <= reader.position()) {
             return Step.NOTHING;
         }
-        reader.position = missingThrough;
-        missed(missingThrough, store.state.lastGoneReplacer());
+        reader.moveTo(missingThrough);
+        missed(missingThrough, state.lastGoneReplacer());
         return Step.SOMETHING;
     }
 
     private Step send(Message notice) {
-        reader.link.takeNotice(reader.position, notice);
+        link.takeNotice(reader.position(), notice);
         return Step.SOMETHING;
     }
 
     private Step reset() {
         if (!notices) {
-            reader.link.close(LinkError.overLimit("this subscriber of " + store.label() + " has missed the removal of"
+            link.close(LinkError.overLimit("this subscriber of " + state.label() + " has missed the removal of"
                     + " keys; attach again, with marker=true to be reset in such a case"));
             return Step.WAITING;
         }
-        nextTombstone = Math.max(tombstones.first(), store.commits.committedTombstones());
+        nextTombstone = Math.max(tombstones.first(), commits.committedTombstones());
         startId = 0;
-        completeAt = store.state.lastId();
+        completeAt = state.lastId();
         doubtThrough = completeAt;
         quietThrough = completeAt;
         caughtUp = false;
@@ -129,19 +145,19 @@ final class Follower {
 
     /** A deletion cannot come again out of turn, since its key may have a new value by now. */
     void noticeReturned() {
-        if (store.settings().keying().isKeyed()) {
+        if (state.settings().keying().isKeyed()) {
             nextTombstone = -1;
         }
     }
 
     /** It will not get the events that end with this one, whose keys have a newer event by {@code successorId}. */
     void missed(long throughId, long successorId) {
-        doubtThrough = store.state.lastId();
+        doubtThrough = state.lastId();
         completeAt = Math.max(completeAt, successorId);
         if (tellsGaps && throughId > quietThrough) {
             gapDue = true;
             // What is left of a keyed channel's past is full of holes, and one notice stands for them all.
-            quietThrough = store.settings().keying().isKeyed() ? store.commits.committedId() : throughId;
+            quietThrough = state.settings().keying().isKeyed() ? commits.committedId() : throughId;
         }
     }
 
@@ -149,7 +165,7 @@ final class Follower {
     @Nullable
     Message deltaFor(Slot event) {
         Change change = deltas ? event.change() : null;
-        return change != null && change.baseId() > startId && event.id() > doubtThrough && !reader.link.isLoading()
+        return change != null && change.baseId() > startId && event.id() > doubtThrough && !link.isLoading()
                 ? change.delta()
                 : null;
     }

@@ -4,6 +4,7 @@ import io.trunkline.broker.internal.state.MessageToken;
 import io.trunkline.broker.internal.state.PublisherLinks;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.Publisher.Receipt;
 import io.trunkline.messaging.spi.message.Message;
@@ -15,11 +16,12 @@ import io.trunkline.security.spi.Caller;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A store's publishers: their credit, their messages that wait for room, and their outcomes. */
@@ -30,7 +32,15 @@ final class Intake {
     private static final long BASE_BYTES = 4 << 20;
     private static final long MOST_EXTRA_BYTES = 16 << 20;
 
-    private final Store store;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final Admission admission;
+    private final StoreCapacity capacity;
+    private final Duplicates duplicates;
+    private final StoreMemory memory;
+    private final Tally tally;
+    private final Function<Transaction, Staging> transactions;
     private final Bases bases;
     private final Set<Inflow> inflows = new LinkedHashSet<>();
 
@@ -40,11 +50,15 @@ final class Intake {
     /** Several publishers can each have credit for the same room, so what comes too late waits here, unaccepted. */
     private final Deque<Arrival> waiting = new ArrayDeque<>();
 
-    /** Of waiting messages whose link has gone, and so no longer answers for their memory. */
-    private long orphanedBytes;
-
     /** Why the first waiting message, a delta, cannot be merged. */
     private @Nullable LinkError unreadable;
+
+    /** The store's part in a transaction, which holds messages until that ends. */
+    interface Staging {
+        /** Returns why the transaction must fail, if it must. A client may commit before it hears of a rejection. */
+        @Nullable
+        LinkError send(List<Message> messages, Caller publisher);
+    }
 
     private static final class Arrival {
         final Inflow from;
@@ -81,7 +95,7 @@ final class Intake {
 
         Inflow(Publisher publisher, Caller caller) {
             Publisher.Numbering numbering = publisher.numbering();
-            progress = numbering == null ? null : store.state.links.attach(numbering.link(), caller.connectionId());
+            progress = numbering == null ? null : state.links.attach(numbering.link(), caller.connectionId());
             nextNumber = numbering == null ? 0 : numbering.first();
             this.publisher = publisher;
             this.caller = caller;
@@ -89,7 +103,7 @@ final class Intake {
 
         @Override
         public void send(List<Message> messages) {
-            store.execute(() -> arrive(new Arrival(this, messages), messages.size()));
+            turns.execute(() -> arrive(new Arrival(this, messages), messages.size()));
         }
 
         @Override
@@ -99,8 +113,8 @@ final class Intake {
 
         @Override
         public void send(List<Message> messages, Transaction transaction) {
-            Branch branch = Transactions.branchOf(transaction, store);
-            store.execute(() -> {
+            Staging branch = transactions.apply(transaction);
+            turns.execute(() -> {
                 LinkError rejection = branch.send(messages, caller);
                 var arrival = new Arrival(this, List.of());
                 if (waiting.stream().anyMatch(earlier -> earlier.from.equals(this))) {
@@ -126,7 +140,7 @@ final class Intake {
 
         @Override
         public void skip(int messages) {
-            store.execute(() -> {
+            turns.execute(() -> {
                 credit -= messages;
                 touched.add(this);
             });
@@ -134,47 +148,47 @@ final class Intake {
 
         @Override
         public void noteClientLost() {
-            store.execute(() -> Optional.ofNullable(progress).ifPresent(PublisherLinks.Progress::loseClient));
+            turns.execute(() -> Optional.ofNullable(progress).ifPresent(PublisherLinks.Progress::loseClient));
         }
 
         @Override
         public void detach(EndCause cause) {
-            store.execute(() -> {
+            turns.execute(() -> {
                 if (inflows.remove(this)) {
                     gone = true;
                     if (progress != null) {
-                        store.commits.apply(new StoreRecord.EndLink(progress, cause == EndCause.CLIENT_REQUEST));
+                        commits.apply(new StoreRecord.EndLink(progress, cause == EndCause.CLIENT_REQUEST));
                         waiting.removeIf(arrival -> arrival.from.equals(this));
                     }
-                    orphanedBytes += waiting.stream()
+                    memory.addOrphaned(waiting.stream()
                             .filter(arrival -> arrival.from.equals(this))
                             .flatMap(arrival -> arrival.rest().stream())
                             .mapToLong(Message::size)
-                            .sum();
+                            .sum());
                 }
             });
         }
 
         /** The first one's batch may not be committed yet, and this one follows it. */
         void answerAgain(long eventId) {
-            store.tally.repeated++;
-            store.commits.afterCommit(problem -> answer(1, eventId, null, problem));
+            tally.repeated++;
+            commits.afterCommit(problem -> answer(1, eventId, null, problem));
         }
 
         void answerOnCommit(int count, long firstEventId, @Nullable LinkError rejection) {
-            store.commits.afterCommit(problem -> {
+            commits.afterCommit(problem -> {
                 answer(count, firstEventId, rejection, problem);
-                store.tally.published += rejection == null && problem == null && firstEventId != 0 ? count : 0;
+                tally.published += rejection == null && problem == null && firstEventId != 0 ? count : 0;
             });
         }
 
         private void answer(int count, long firstEventId, @Nullable LinkError rejection, @Nullable String doubt) {
             WriteOutcome outcome = rejection == null && doubt != null
-                    ? WriteOutcome.unknown(store.label() + " could not finish storing the event: " + doubt)
+                    ? WriteOutcome.unknown(state.label() + " could not finish storing the event: " + doubt)
                     : WriteOutcome.acceptedUnless(rejection);
             receipts.add(new Receipt(count, firstEventId, outcome));
             unanswered -= count;
-            store.tally.refused += rejection == null ? 0 : count;
+            tally.refused += rejection == null ? 0 : count;
             touched.add(this);
         }
 
@@ -182,7 +196,7 @@ final class Intake {
         void advance(long firstNumber, long firstEventId, int count) {
             if (progress != null) {
                 progress.answered(publisher.firstUnansweredNumber());
-                store.commits.apply(new StoreRecord.Advance(progress, firstNumber, firstEventId, count));
+                commits.apply(new StoreRecord.Advance(progress, firstNumber, firstEventId, count));
             }
         }
 
@@ -200,9 +214,27 @@ final class Intake {
         }
     }
 
-    Intake(Store store) {
-        this.store = store;
-        bases = new Bases(store);
+    Intake(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            Admission admission,
+            StoreCapacity capacity,
+            Duplicates duplicates,
+            StoreMemory memory,
+            Tally tally,
+            Function<Transaction, Staging> transactions,
+            Bases bases) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.admission = admission;
+        this.capacity = capacity;
+        this.duplicates = duplicates;
+        this.memory = memory;
+        this.tally = tally;
+        this.transactions = transactions;
+        this.bases = bases;
     }
 
     void attach(Publisher publisher, Caller caller) {
@@ -236,16 +268,15 @@ final class Intake {
     }
 
     private void admit(Arrival arrival) {
-        Optional<String> diskProblem = store.surroundings.journal().obstacle();
+        Optional<String> diskProblem = commits.diskProblem();
         Inflow from = arrival.from;
         int accepted = 0;
         for (; arrival.next < arrival.messages.size(); arrival.next++) {
-            Offer offer = Offer.of(arrival.messages.get(arrival.next), store.state, store.nowMillis());
+            Offer offer = Offer.of(arrival.messages.get(arrival.next), state, turns.nowMillis());
             long number = arrival.firstNumber + arrival.next;
             long resentId = from.progress == null ? 0 : from.progress.eventIdOf(number);
-            MessageToken token = resentId != 0 ? null : store.duplicates.tokenOf(offer, from.caller, from.progress);
-            long earlierId =
-                    token == null ? resentId : store.duplicates.earlierId(offer, token, from.caller, from.progress);
+            MessageToken token = resentId != 0 ? null : duplicates.tokenOf(offer, from.caller, from.progress);
+            long earlierId = token == null ? resentId : duplicates.earlierId(offer, token, from.caller, from.progress);
             LinkError rejection = earlierId == PublisherLinks.OVERTAKEN
                     ? overtaken()
                     : earlierId == 0 ? rejection(offer, diskProblem) : null;
@@ -259,79 +290,78 @@ final class Intake {
                 from.answerAgain(earlierId);
                 if (token != null && from.progress != null) {
                     from.advance(number, earlierId, 1);
-                    store.duplicates.remember(offer, token, earlierId, from.progress);
+                    duplicates.remember(offer, token, earlierId, from.progress);
                 }
             } else if (mustWait(offer, token)) {
                 break;
-            } else if (store.admission.apply(offer, from.caller, bases)) {
+            } else if (admission.apply(offer, from.caller, bases)) {
                 accepted++;
                 if (token != null) {
-                    store.duplicates.remember(offer, token, store.state.lastId(), from.progress);
+                    duplicates.remember(offer, token, state.lastId(), from.progress);
                 }
             } else {
                 fetchBases();
                 break;
             }
-            orphanedBytes -= from.gone ? offer.message().size() : 0;
+            memory.addOrphaned(from.gone ? -offer.message().size() : 0);
         }
         accept(arrival, accepted);
     }
 
     private LinkError overtaken() {
-        return LinkError.overLimit(store.label()
+        return LinkError.overLimit(state.label()
                 + " refused the event, and stored later ones, before its leader could say why; send it again");
     }
 
     private boolean mustWait(Offer offer, @Nullable MessageToken token) {
-        return store.admission.lacksRoom(offer)
+        return capacity.lacksRoom(offer)
                 || waitsForMemory(offer)
                 || waitsForCommits()
-                || (token != null && store.duplicates.isReserved(token));
+                || (token != null && duplicates.isReserved(token));
     }
 
     /** One for the disk never does, since writing it frees its memory. */
     private boolean waitsForMemory(Offer offer) {
         return offer.purpose() != Offer.Purpose.DELETE
-                && !store.admission.mayWrite(offer)
-                && store.lacksMemoryFor(offer.message().size());
+                && !admission.mayWrite(offer)
+                && memory.isShortFor(offer.message().size());
     }
 
     /** A small message can cost much: a delta copies its value, and each subscription adds a change. */
     private boolean waitsForCommits() {
-        return store.commits.extraBytes()
-                > Math.min(MOST_EXTRA_BYTES, store.surroundings.memory().limitBytes() / 8);
+        return commits.extraBytes() > Math.min(MOST_EXTRA_BYTES, memory.budget().limitBytes() / 8);
     }
 
     private void fetchBases() {
-        Iterator<Offer> offers = waiting.stream()
+        Stream<Offer> offers = waiting.stream()
                 .flatMap(arrival -> arrival.rest().stream())
                 .limit(WINDOW)
-                .map(message -> Offer.of(message, store.state, store.nowMillis()))
-                .toList()
-                .iterator();
-        bases.fetch(offers, BASE_BYTES, () -> {}, problem -> unreadable = store.admission.cannotStore(problem));
+                .map(message -> Offer.of(message, state, turns.nowMillis()));
+        bases.fetch(
+                admission.basesOf(offers),
+                BASE_BYTES,
+                () -> {},
+                problem -> unreadable = admission.cannotStore(problem));
     }
 
     private void accept(Arrival arrival, int count) {
         if (count > 0) {
-            long firstEventId = store.state.lastId() - count + 1;
+            long firstEventId = state.lastId() - count + 1;
             arrival.from.advance(arrival.firstNumber + arrival.next - count, firstEventId, count);
             arrival.from.answerOnCommit(count, firstEventId, null);
         }
     }
 
     private @Nullable LinkError rejection(Offer offer, Optional<String> diskProblem) {
-        LinkError rejection = unreadable != null ? unreadable : store.admission.rejection(offer, diskProblem);
+        LinkError rejection = unreadable != null ? unreadable : admission.rejection(offer, diskProblem);
         unreadable = null;
         if (rejection != null) {
             return rejection;
         }
         if (offer.purpose() == Offer.Purpose.DELTA) {
-            return store.admission.mergeProblem(offer);
+            return admission.mergeProblem(offer);
         }
-        return store.settings().whenFull() == WhenFull.REJECT && store.admission.lacksRoom(offer)
-                ? store.admission.full()
-                : null;
+        return state.settings().whenFull() == WhenFull.REJECT && capacity.lacksRoom(offer) ? capacity.full() : null;
     }
 
     /** Tells publishers their outcomes, and gives what credit there is room for. */
@@ -344,14 +374,14 @@ final class Intake {
 
     private long room() {
         if ((!waiting.isEmpty() && !bases.isLoading())
-                || store.lacksMemory()
-                || store.surroundings.memory().isSpent()) {
+                || memory.isShort()
+                || memory.budget().isSpent()) {
             return 0;
         }
         // A full channel still takes new values of the keys that it has.
-        boolean withholds = store.settings().whenFull() == WhenFull.BLOCK
-                && !store.settings().keying().isKeyed();
-        return !withholds ? Long.MAX_VALUE : store.admission.roomBytes() == 0 ? 0 : store.admission.room();
+        boolean withholds = state.settings().whenFull() == WhenFull.BLOCK
+                && !state.settings().keying().isKeyed();
+        return !withholds ? Long.MAX_VALUE : capacity.roomBytes() == 0 ? 0 : capacity.room();
     }
 
     /** Whether a publisher waits for credit or room, which another store may free without a word to this one. */
@@ -371,10 +401,6 @@ final class Intake {
         return waiting.stream().mapToLong(arrival -> arrival.rest().size()).sum();
     }
 
-    long orphanedBytes() {
-        return orphanedBytes;
-    }
-
     /** Outcomes that are known are told first, and the link's end says that the others are unknown. */
     void closeAll(LinkError error) {
         for (Inflow inflow : inflows) {
@@ -384,6 +410,5 @@ final class Intake {
         }
         inflows.clear();
         waiting.clear();
-        orphanedBytes = 0;
     }
 }

@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
@@ -66,9 +67,19 @@ final class Outflow implements Subscriber.Outlet {
         void ended(long[] delivered, long[] unsent, EndCause cause, boolean mayReturn);
     }
 
-    final Unsettled unsettled = new Unsettled();
+    /** The store's part in a transaction, which holds settlements until that ends. */
+    interface Enlistment {
+        void settle(Outflow link, long eventId, Outcome outcome, @Nullable String reason);
+
+        /** The transaction must fail. */
+        void doom(LinkError reason);
+    }
+
     final Feeder feeder;
-    private final Store store;
+    private final Unsettled unsettled = new Unsettled();
+    private final Outflows links;
+    private final StoreState state;
+    private final StoreTurns turns;
     private final Attach request;
     private final Subscriber subscriber;
     private final @Nullable MemoryBudget remoteOutgoing;
@@ -90,13 +101,14 @@ final class Outflow implements Subscriber.Outlet {
     private boolean drain;
     private boolean closed;
 
-    Outflow(Store store, Attach request, Subscriber subscriber, Feeder feeder) {
-        this.store = store;
+    Outflow(Outflows links, Attach request, Subscriber subscriber, Feeder feeder) {
+        this.links = links;
+        state = links.state;
+        turns = links.turns;
         this.request = request;
         this.subscriber = subscriber;
         remoteOutgoing = subscriber.outgoing();
         this.feeder = feeder;
-        store.outflows.add(this);
     }
 
     /** Counts one of {@link Subscriber#holding()} as delivered. */
@@ -113,7 +125,7 @@ final class Outflow implements Subscriber.Outlet {
 
     @Override
     public void flow(long newLimit, boolean wantsDrain) {
-        store.execute(() -> {
+        turns.execute(() -> {
             limit = newLimit;
             drain = wantsDrain;
             feeder.wake();
@@ -122,7 +134,7 @@ final class Outflow implements Subscriber.Outlet {
 
     @Override
     public void written(long bytes) {
-        store.execute(() -> {
+        turns.execute(() -> {
             unwrittenBytes -= bytes;
             unpin(bytes);
             awaitsMemory = false;
@@ -132,7 +144,7 @@ final class Outflow implements Subscriber.Outlet {
 
     @Override
     public void settle(List<Settlement> settlements) {
-        store.execute(() -> settleAll(settlements, null));
+        turns.execute(() -> settleAll(settlements, null));
     }
 
     @Override
@@ -142,17 +154,17 @@ final class Outflow implements Subscriber.Outlet {
 
     @Override
     public void settle(List<Settlement> settlements, Transaction transaction) {
-        Branch branch = Transactions.branchOf(transaction, store);
-        store.execute(() -> {
+        Enlistment branch = links.transactions.apply(transaction);
+        turns.execute(() -> {
             if (closed) {
                 // Its events have gone back, and another consumer may have them by now.
-                branch.doom(LinkError.stopped("a link from " + store.label() + " was closed before it had settled"));
+                branch.doom(LinkError.stopped("a link from " + state.label() + " was closed before it had settled"));
             }
             settleAll(settlements, branch);
         });
     }
 
-    private void settleAll(List<Settlement> settlements, @Nullable Branch branch) {
+    private void settleAll(List<Settlement> settlements, @Nullable Enlistment branch) {
         if (closed) {
             return;
         }
@@ -161,7 +173,7 @@ final class Outflow implements Subscriber.Outlet {
                 long eventId = unsettled.settle(number);
                 if (eventId == FORFEITED && branch != null) {
                     branch.doom(LinkError.stopped(
-                            "an event of " + store.label() + " went to another consumer when the leader changed"));
+                            "an event of " + state.label() + " went to another consumer when the leader changed"));
                 } else if (eventId != Unsettled.NONE && branch == null) {
                     feeder.settled(eventId, run.outcome(), run.reason());
                 } else if (eventId != Unsettled.NONE && branch != null) {
@@ -200,14 +212,14 @@ final class Outflow implements Subscriber.Outlet {
 
     @Override
     public CompletableFuture<WriteOutcome> syncSettlements() {
-        return store.<WriteOutcome>ask(answer -> store.deadEvents.afterMoves(() -> store.commits.afterFullSync(
+        return turns.<WriteOutcome>ask(answer -> links.afterDeadEventMoves.execute(() -> links.commits.afterFullSync(
                         doubt -> answer.complete(doubt == null ? WriteOutcome.ACCEPTED : WriteOutcome.unknown(doubt)))))
-                .exceptionally(failure -> WriteOutcome.unknown(Bodies.textOf(failure)));
+                .exceptionally(failure -> WriteOutcome.unknown(StoreTurns.textOf(failure)));
     }
 
     @Override
     public void detach(EndCause cause, long firstUnsent) {
-        store.execute(() -> end(cause, firstUnsent, cause == EndCause.NODE && store.state.clustered));
+        turns.execute(() -> end(cause, firstUnsent, cause == EndCause.NODE && state.clustered));
     }
 
     void close(LinkError error) {
@@ -229,7 +241,7 @@ final class Outflow implements Subscriber.Outlet {
             return;
         }
         closed = true;
-        store.outflows.remove(this);
+        links.remove(this);
         unpin(pinnedBytes);
         LongStream stillHere = Stream.concat(loading.stream(), Stream.ofNullable(filling))
                 .flatMap(bodies -> bodies.deliveries().stream())
@@ -248,7 +260,7 @@ final class Outflow implements Subscriber.Outlet {
         pinnedBytes -= Math.min(bytes, pinnedBytes);
         long change = (pinnedBytes > ASSURED_BYTES ? pinnedBytes : 0) - chargedBytes;
         if (change != 0) {
-            store.surroundings.outgoing().charge(change);
+            links.outgoing.charge(change);
             if (remoteOutgoing != null) {
                 remoteOutgoing.charge(change);
             }
@@ -295,11 +307,10 @@ final class Outflow implements Subscriber.Outlet {
         int size = delta == null ? event.size() : delta.size();
         if (event.isOnDisk()
                 || event.isPaged()
-                || !(store.settings().isQueue() || store.settings().keepsOnDemand())) {
+                || !(state.settings().isQueue() || state.settings().keepsOnDemand())) {
             boolean assured = pinnedBytes <= ASSURED_BYTES && size <= ASSURED_BYTES;
-            awaitsMemory = !assured
-                    && (store.surroundings.outgoing().isSpent()
-                            || (remoteOutgoing != null && remoteOutgoing.isSpent()));
+            awaitsMemory =
+                    !assured && (links.outgoing.isSpent() || (remoteOutgoing != null && remoteOutgoing.isSpent()));
             if (awaitsMemory) {
                 return false;
             }
@@ -308,7 +319,7 @@ final class Outflow implements Subscriber.Outlet {
                 unpin(0);
             }
         }
-        fill(size).add(event, delta == null ? event.body() : delta, deliveryCount, store.nowMillis());
+        fill(size).add(event, delta == null ? event.body() : delta, deliveryCount, turns.nowMillis());
         return true;
     }
 
@@ -351,7 +362,7 @@ final class Outflow implements Subscriber.Outlet {
                     feeder.wake();
                 }
             };
-            bodies.load(store, loaded, this::failed);
+            links.loader.load(bodies, loaded, this::failed);
         }
         if (drain && !closed && loading.isEmpty() && (dry || taken >= limit)) {
             drain = false;
@@ -362,7 +373,7 @@ final class Outflow implements Subscriber.Outlet {
 
     private void fence(Bodies bodies) {
         bodies.fenced = true;
-        store.commits.afterSync(() -> {
+        links.commits.afterSync(() -> {
             if (!closed) {
                 bodies.fenced = false;
                 loaded(0, 0);
@@ -385,7 +396,7 @@ final class Outflow implements Subscriber.Outlet {
                     unsettled.add(-1 - delivery.eventId());
                 } else {
                     unsettled.add(delivery.eventId());
-                    store.tally.delivered += browses() ? 0 : 1;
+                    links.tally.delivered += browses() ? 0 : 1;
                 }
             }
             delivered += deliveries.size();
@@ -397,7 +408,7 @@ final class Outflow implements Subscriber.Outlet {
     }
 
     void failed(String problem) {
-        close(LinkError.internal(store.label() + " cannot read an event back: " + problem));
+        close(LinkError.internal(state.label() + " cannot read an event back: " + problem));
     }
 
     LinkFigures figures(long backlog, String waitsFor) {
@@ -406,7 +417,7 @@ final class Outflow implements Subscriber.Outlet {
     }
 
     private boolean browses() {
-        return request.has(Attach.Option.BROWSE) && store.settings().isQueue();
+        return request.has(Attach.Option.BROWSE) && state.settings().isQueue();
     }
 
     /** Why it takes nothing now, or nothing. */

@@ -1,6 +1,7 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.base.spi.log.LogThrottle;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -16,28 +17,59 @@ final class Overflow {
 
     private static final long STALLED_MILLIS = 3_000;
 
-    private final Store store;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final StoreMemory memory;
+    private final Tally tally;
+    private final Retention retention;
+    private final Readers readers;
+    private final Feeds feeds;
     private long lastNeeded;
     private long neededSinceMillis;
     private final LogThrottle warnings = new LogThrottle(Duration.ofMinutes(1));
 
-    Overflow(Store store) {
-        this.store = store;
+    Overflow(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            StoreMemory memory,
+            Tally tally,
+            Retention retention,
+            Readers readers,
+            Feeds feeds) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.memory = memory;
+        this.tally = tally;
+        this.retention = retention;
+        this.readers = readers;
+        this.feeds = feeds;
+    }
+
+    /** Drops the events that every subscriber has had, and closes subscribers until what is left fits. */
+    void trim() {
+        long passedByAll;
+        do {
+            passedByAll = Math.max(retention.releasedThrough(), readers.oldestNeeded() - 1);
+            retention.release(Math.min(passedByAll, readers.oldestNeededOnReturn() - 1), readers.isEmpty());
+        } while (closeOne(passedByAll));
     }
 
     /** Returns whether it closed any. Those who need no event up to {@code releasedThrough} are not behind for those. */
-    boolean closeOne(long releasedThrough) {
-        long behind = store.commits.committedId() - releasedThrough;
+    private boolean closeOne(long releasedThrough) {
+        long behind = commits.committedId() - releasedThrough;
         if (releasedThrough != lastNeeded || behind == 0) {
             lastNeeded = releasedThrough;
-            neededSinceMillis = store.monotonicMillis();
+            neededSinceMillis = turns.monotonicMillis();
         }
         boolean telling = behind > LEAST_BACKLOG_EVENTS;
-        if (isTooMuch(behind, telling) && (telling || store.monotonicMillis() - neededSinceMillis > STALLED_MILLIS)) {
-            store.readers.closeSlowest(error(behind));
+        if (isTooMuch(behind, telling) && (telling || turns.monotonicMillis() - neededSinceMillis > STALLED_MILLIS)) {
+            readers.closeSlowest(error(behind));
             return true;
         }
-        Optional<Feed> slowest = store.feeds.hasConsumers() ? store.feeds.slowestPassing() : Optional.empty();
+        Optional<Feed> slowest = feeds.hasConsumers() ? feeds.slowestPassing() : Optional.empty();
         slowest = slowest.filter(feed -> feed.size() > LEAST_BACKLOG_EVENTS && isTooMuch(feed.size(), true));
         slowest.ifPresent(feed -> feed.consumers.closeAll(error(feed.size())));
         return slowest.isPresent();
@@ -45,22 +77,21 @@ final class Overflow {
 
     /** Durable subscriptions may account for the rest of the events, and their share is nobody else's fault. */
     private boolean isTooMuch(long events, boolean bounded) {
-        double share = Math.min(1, (double) events / Math.max(1, store.state.events.size()));
-        long mostBytes =
-                Math.min(MOST_BACKLOG_BYTES, store.surroundings.memory().limitBytes() / 4);
-        return (bounded && share * (store.state.heapBytes() + store.state.events.pagedBytes()) > mostBytes)
-                || (2 * share > 1 && store.lacksMemory());
+        double share = Math.min(1, (double) events / Math.max(1, state.events.size()));
+        long mostBytes = Math.min(MOST_BACKLOG_BYTES, memory.budget().limitBytes() / 4);
+        return (bounded && share * (state.heapBytes() + state.events.pagedBytes()) > mostBytes)
+                || (2 * share > 1 && memory.isShort());
     }
 
     private LinkError error(long behind) {
-        store.tally.overflows++;
-        if (warnings.admits(this, store.monotonicMillis())) {
+        tally.overflows++;
+        if (warnings.admits(this, turns.monotonicMillis())) {
             LOG.log(
                     Level.WARNING,
-                    () -> store.label() + " closes a subscriber that has fallen " + behind
-                            + " events behind, and will miss them; it has closed " + store.tally.overflows + " so far");
+                    () -> state.label() + " closes a subscriber that has fallen " + behind
+                            + " events behind, and will miss them; it has closed " + tally.overflows + " so far");
         }
-        return LinkError.overLimit("this subscriber of " + store.label() + " has fallen " + behind
+        return LinkError.overLimit("this subscriber of " + state.label() + " has fallen " + behind
                 + " events behind, and the channel keeps no more for it; read and settle faster,"
                 + " or create a channel that stores its events");
     }

@@ -1,73 +1,98 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.EventLog;
+import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Moves the oldest bodies of a mixed store's non-durable events to the journal while memory is short, so that their
- * publishers need not stop. One batch is on its way at a time, and its bodies stay in memory until it is written.
+ * Decides which bodies stay in memory. The newest are cached beside their copy on disk. While memory is short, the
+ * oldest of a mixed store's non-durable events are paged to the journal, so that their publishers need not stop. One
+ * batch is on its way at a time, and its bodies stay in memory until it is written.
  */
 final class Pager {
     private static final long MOST_BATCH_BYTES = 8 << 20;
 
-    private final Store store;
+    /** The newest bodies that stay in memory beside their copy on disk, while anyone is there to get them. */
+    private static final long CACHE_BYTES = 8 << 20;
+
+    private final StoreState state;
+    private final Commits commits;
+    private final StoreMemory memory;
     private final EventLog events;
     private final List<Long> batch = new ArrayList<>(0);
     private long pagedThrough;
     private boolean written;
+    private int holders;
 
-    Pager(Store store) {
-        this.store = store;
-        events = store.state.events;
+    Pager(StoreState state, Commits commits, StoreMemory memory) {
+        this.state = state;
+        this.commits = commits;
+        this.memory = memory;
+        events = state.events;
     }
 
     boolean canPage() {
-        return store.settings().type() == StoreType.MIXED
-                && store.surroundings.journal().obstacle().isEmpty();
+        return state.settings().type() == StoreType.MIXED
+                && commits.diskProblem().isEmpty();
     }
 
     /** From half of the budget on the large stores page, and once memory is tight the small ones too. */
     private boolean isDue() {
-        MemoryBudget memory = store.surroundings.memory();
-        long limit = memory.limitBytes();
+        MemoryBudget budget = memory.budget();
+        long limit = budget.limitBytes();
         return events.pageableBytes() > limit / 4096
-                && memory.usedBytes() > limit / 2
-                && (events.pageableBytes() > limit / 32 || memory.isTight())
+                && budget.usedBytes() > limit / 2
+                && (events.pageableBytes() > limit / 32 || budget.isTight())
                 && canPage();
     }
 
     void pageOut() {
-        if (written && !store.retention.isCacheHeld()) {
+        if (written && holders == 0) {
             batch.stream()
                     .map(events::find)
                     .filter(it -> it != null && it.isPaged())
                     .forEach(events::dropBody);
             batch.clear();
             written = false;
-            store.recharge(0);
+            memory.recharge(0);
         }
         if (!batch.isEmpty() || !isDue()) {
             return;
         }
-        long bytesLeft = Math.min(MOST_BATCH_BYTES, store.surroundings.memory().limitBytes() / 16);
+        long bytesLeft = Math.min(MOST_BATCH_BYTES, memory.budget().limitBytes() / 16);
         for (Slot event;
                 bytesLeft > 0
                         && (event = events.after(pagedThrough)) != null
-                        && event.id() <= store.commits.committedId(); ) {
+                        && event.id() <= commits.committedId(); ) {
             pagedThrough = event.id();
             if (!event.isOnDisk() && !event.isPaged() && !event.isReplaced() && !event.isDeparting()) {
                 bytesLeft -= event.size();
                 batch.add(event.id());
-                store.commits.apply(new StoreRecord.PageOut(event.id()));
+                commits.apply(new StoreRecord.PageOut(event.id()));
             }
         }
         if (!batch.isEmpty()) {
-            store.commits.afterSync(() -> written = true);
+            commits.afterSync(() -> written = true);
+        }
+    }
+
+    /** While anyone does, no body leaves memory: a prepared transaction could not wait for one to be read back. */
+    void hold(int moreHolders) {
+        holders += moreHolders;
+    }
+
+    void shrink(boolean attended) {
+        Keying keying = state.settings().keying();
+        boolean wanted = (attended || keying.merge()) && !memory.budget().isTight();
+        long bytes = keying.isKeyed() ? memory.historyBytes() : CACHE_BYTES;
+        if (holders == 0) {
+            events.shrinkCache(wanted ? bytes : 0, commits.committedId());
         }
     }
 }

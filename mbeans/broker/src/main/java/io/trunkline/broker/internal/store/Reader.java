@@ -8,7 +8,9 @@ import io.trunkline.broker.internal.state.IdOrder;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.message.Message;
@@ -16,18 +18,33 @@ import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.security.spi.Caller;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One subscriber of a channel, or browser of a queue: a position in the store, and what it is yet to get out of turn. */
-final class Reader implements Outflow.Feeder {
+final class Reader implements Outflow.Feeder, Follower.Position {
+    /** Whoever gives a store's readers their turns. */
+    interface Owner {
+        /** The id after which a subscriber begins. */
+        long startOf(StartPosition start);
+
+        void wake(Reader reader);
+
+        /** With {@code mayReturn}, its node was cut off from the leader. */
+        void remove(Reader reader, boolean mayReturn);
+    }
+
     final Outflow link;
     final Caller caller;
     final boolean conflates;
     final @Nullable Follower follower;
-    long position;
+    private long position;
 
-    private final Store store;
+    private final Owner owner;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
     private final Subscriber subscriber;
     private final EventLog events;
     private final Sieve sieve;
@@ -45,25 +62,36 @@ final class Reader implements Outflow.Feeder {
     private boolean ended;
     private long neededAtEnd;
 
-    Reader(Store store, Attach request, Subscriber subscriber) {
-        this.store = store;
+    Reader(
+            Owner owner,
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            Outflows links,
+            Function<Outflow, Redeliveries> redeliveriesOf,
+            Attach request,
+            Subscriber subscriber) {
+        this.owner = owner;
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
         this.subscriber = subscriber;
-        events = store.state.events;
+        events = state.events;
         caller = request.caller();
         conflates = request.has(Attach.Option.CONFLATE);
-        link = new Outflow(store, request, subscriber, this);
-        sieve = new Sieve(store, link, caller.user(), request.selector(), store.state::attempts);
+        link = links.open(request, subscriber, this);
+        sieve = links.filter(link, request, state::attempts);
         following = eventId ->
                 Optional.ofNullable(committedAfter(eventId)).map(Slot::id).orElse(IdSet.NONE);
-        position = store.readers.startOf(request.start());
-        redeliveries = new Redeliveries(store, link);
-        attachedAtId = store.commits.committedId();
+        position = owner.startOf(request.start());
+        redeliveries = redeliveriesOf.apply(link);
+        attachedAtId = commits.committedId();
         boolean follows = request.has(Attach.Option.DELTA) || request.has(Attach.Option.MARKER);
-        follower = follows ? new Follower(store, this, request) : null;
+        follower = follows ? new Follower(state, commits, link, this, request) : null;
         for (long eventId : subscriber.holding()) {
             link.adopt(eventId);
         }
-        if (!store.settings().isQueue()) {
+        if (!state.settings().isQueue()) {
             // One beyond its position comes in its turn.
             Arrays.stream(subscriber.returned())
                     .filter(eventId -> eventId <= position)
@@ -79,7 +107,7 @@ final class Reader implements Outflow.Feeder {
     @Override
     public void wake() {
         if (!ended) {
-            store.readers.wake(this);
+            owner.wake(this);
         }
     }
 
@@ -97,7 +125,7 @@ final class Reader implements Outflow.Feeder {
 
     @Override
     public void settled(long eventId, Outcome outcome, @Nullable String reason) {
-        if (store.settings().isQueue()) {
+        if (state.settings().isQueue()) {
             redeliveries.forget(eventId);
         } else if (eventId > 0) {
             redeliveries.settled(eventId, outcome, reason);
@@ -108,7 +136,7 @@ final class Reader implements Outflow.Feeder {
 
     @Override
     public void takeBack(long eventId, FailedBatch batch) {
-        if (eventId < 0 || ended || store.settings().isQueue()) {
+        if (eventId < 0 || ended || state.settings().isQueue()) {
             settled(eventId, Outcome.RELEASED, null);
         } else {
             redeliveries.takeBack(eventId, batch);
@@ -118,7 +146,7 @@ final class Reader implements Outflow.Feeder {
     @Override
     public void vanished(long lastEventId) {
         if (follower != null) {
-            follower.missed(lastEventId, store.state.lastGoneReplacer());
+            follower.missed(lastEventId, state.lastGoneReplacer());
         }
     }
 
@@ -128,7 +156,7 @@ final class Reader implements Outflow.Feeder {
         neededAtEnd = LongStream.concat(Arrays.stream(delivered), Arrays.stream(unsent))
                 .map(Math::abs)
                 .reduce(oldestNeeded(), Math::min);
-        store.readers.remove(this, mayReturn);
+        owner.remove(this, mayReturn);
     }
 
     /** It has ended, and is not expected back. */
@@ -140,12 +168,17 @@ final class Reader implements Outflow.Feeder {
         own.add(eventId);
     }
 
-    /** From the first stored event, as a new subscriber would. */
-    void restart() {
+    @Override
+    public void moveTo(long eventId) {
+        position = eventId;
+    }
+
+    @Override
+    public void restart() {
         noteConsumed();
         position = 0;
         notedThrough = 0;
-        attachedAtId = store.state.lastId();
+        attachedAtId = state.lastId();
         redeliveries.restart();
     }
 
@@ -172,12 +205,12 @@ final class Reader implements Outflow.Feeder {
     private boolean repeat(long eventId) {
         Slot event = events.find(eventId);
         long successorId =
-                event != null && (conflates || event.isReplaced()) ? store.state.keys.outdatedBy(event) : IdSet.NONE;
+                event != null && (conflates || event.isReplaced()) ? state.keys.outdatedBy(event) : IdSet.NONE;
         if (event == null || isGone(event) || (successorId != IdSet.NONE && successorId <= position)) {
             redeliveries.forget(eventId);
         } else if (link.take(event, null, redeliveries.attempts(eventId).deliveries())) {
             redeliveries.taken(eventId);
-            store.commits.apply(new StoreRecord.Consume(eventId, eventId));
+            commits.apply(new StoreRecord.Consume(eventId, eventId));
         } else {
             return false;
         }
@@ -185,7 +218,7 @@ final class Reader implements Outflow.Feeder {
     }
 
     private @Nullable Slot committedAfter(long eventId) {
-        long through = store.commits.committedId();
+        long through = commits.committedId();
         Slot event = eventId < through ? events.after(eventId) : null;
         return event == null || event.id() > through ? null : event;
     }
@@ -211,7 +244,7 @@ final class Reader implements Outflow.Feeder {
     /** Takes it, puts it off or passes it over. Returns false if it has to wait. */
     private boolean offer(Slot event) {
         long successorId = conflates
-                ? store.state.keys.outdatedBy(event)
+                ? state.keys.outdatedBy(event)
                 : event.isReplaced() && event.replacedBy() <= attachedAtId ? event.replacedBy() : IdSet.NONE;
         if (successorId != IdSet.NONE || isGone(event)) {
             if (follower != null) {
@@ -224,19 +257,19 @@ final class Reader implements Outflow.Feeder {
         if (verdict != Sieve.Verdict.WANTED) {
             return verdict == Sieve.Verdict.UNWANTED && leaveUnconsumed(event);
         }
-        if (event.deliverAtMillis() > store.nowMillis()) {
-            if (!store.settings().isQueue()) {
+        if (event.deliverAtMillis() > turns.nowMillis()) {
+            if (!state.settings().isQueue()) {
                 redeliveries.postpone(event);
                 subscriber.postponed(event.id());
             }
             return leaveUnconsumed(event);
         }
         Message delta = follower == null ? null : follower.deltaFor(event);
-        return link.take(event, delta, store.state.attempts(event.id()).deliveries());
+        return link.take(event, delta, state.attempts(event.id()).deliveries());
     }
 
     private boolean isGone(Slot event) {
-        return event.isDeparting() || event.isHeld() || store.state.hasExpired(event, store.nowMillis());
+        return event.isDeparting() || event.isHeld() || state.hasExpired(event, turns.nowMillis());
     }
 
     private boolean leaveUnconsumed(Slot event) {
@@ -246,8 +279,8 @@ final class Reader implements Outflow.Feeder {
     }
 
     private void noteConsumed() {
-        if (position > notedThrough && !store.settings().isQueue()) {
-            store.commits.apply(new StoreRecord.Consume(notedThrough + 1, position));
+        if (position > notedThrough && !state.settings().isQueue()) {
+            commits.apply(new StoreRecord.Consume(notedThrough + 1, position));
         }
     }
 
@@ -265,7 +298,7 @@ final class Reader implements Outflow.Feeder {
 
     LinkFigures figures() {
         Slot next = committedAfter(position);
-        long behind = next == null ? 0 : store.commits.committedId() - next.id() + 1;
+        long behind = next == null ? 0 : commits.committedId() - next.id() + 1;
         return link.figures(Math.min(behind, events.size()) + redeliveries.waiting(), link.hindrance());
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.link.Subscriber;
@@ -17,14 +18,19 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
  * A channel's subscribers, or a queue's browsers. Each is only a position in the store, which it reads at its own pace,
  * so stored and live events follow each other with no gap or repeat.
  */
-final class Readers {
-    private final Store store;
+final class Readers implements Reader.Owner {
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Commits commits;
+    private final Outflows links;
+    private final Function<Outflow, Redeliveries> redeliveriesOf;
     private final Set<Reader> readers = new LinkedHashSet<>();
     private final Set<Reader> awake = new LinkedHashSet<>();
     private final List<Reader> noLocals = new ArrayList<>(0);
@@ -35,42 +41,53 @@ final class Readers {
     private long offeredThrough;
     private long offeredTombstones;
 
-    Readers(Store store) {
-        this.store = store;
+    Readers(
+            StoreState state,
+            StoreTurns turns,
+            Commits commits,
+            Outflows links,
+            Function<Outflow, Redeliveries> redeliveriesOf) {
+        this.state = state;
+        this.turns = turns;
+        this.commits = commits;
+        this.links = links;
+        this.redeliveriesOf = redeliveriesOf;
     }
 
     void attach(Attach request, Subscriber subscriber) {
-        var reader = new Reader(store, request, subscriber);
+        var reader = new Reader(this, state, turns, commits, links, redeliveriesOf, request, subscriber);
         readers.add(reader);
-        if (request.has(Attach.Option.NO_LOCAL) && !store.settings().isQueue()) {
+        if (request.has(Attach.Option.NO_LOCAL) && !state.settings().isQueue()) {
             noLocals.add(reader);
         }
         subscriber.attached(reader.link);
     }
 
-    /** The id after which a subscriber begins. */
-    long startOf(StartPosition start) {
-        long live = store.commits.committedId();
-        StoreSettings settings = store.settings();
+    @Override
+    public long startOf(StartPosition start) {
+        long live = commits.committedId();
+        StoreSettings settings = state.settings();
         if (settings.type() == StoreType.TRANSIENT && !settings.isQueue()) {
             return live;
         }
         return switch (start.kind()) {
             case UNSTATED -> settings.isQueue() || settings.keying().isKeyed() ? 0 : live;
             case NEXT -> live;
-            case LAST -> Math.max(0, store.state.events.lastIdThrough(live) - 1);
+            case LAST -> Math.max(0, state.events.lastIdThrough(live) - 1);
             case AFTER_ID -> Math.max(0, Math.min(start.value(), live));
-            case FROM_TIME -> Math.min(store.state.events.lastIdBefore(start.value()), live);
+            case FROM_TIME -> Math.min(state.events.lastIdBefore(start.value()), live);
         };
     }
 
-    void wake(Reader reader) {
+    @Override
+    public void wake(Reader reader) {
         awake.add(reader);
     }
 
-    void remove(Reader reader, boolean mayReturn) {
+    @Override
+    public void remove(Reader reader, boolean mayReturn) {
         if (mayReturn) {
-            expected.put(reader, store.monotonicMillis() + Succession.RETURN_MILLIS);
+            expected.put(reader, turns.monotonicMillis() + Succession.RETURN_MILLIS);
         } else {
             reader.release();
         }
@@ -90,7 +107,7 @@ final class Readers {
 
     /** Returns whether there were new events to offer. */
     boolean dispatch() {
-        Commits commits = store.commits;
+
         boolean news = offeredThrough < commits.committedId() || offeredTombstones < commits.committedTombstones();
         offeredThrough = commits.committedId();
         offeredTombstones = commits.committedTombstones();
@@ -104,7 +121,7 @@ final class Readers {
 
     void tick() {
         for (Reader overdue : expected.keySet().stream()
-                .filter(it -> requireNonNull(expected.get(it)) <= store.monotonicMillis())
+                .filter(it -> requireNonNull(expected.get(it)) <= turns.monotonicMillis())
                 .toList()) {
             expected.remove(overdue);
             overdue.release();
@@ -119,7 +136,7 @@ final class Readers {
 
     /** No subscriber needs an event before this one, but for those that it holds. */
     long oldestNeeded() {
-        long oldest = store.commits.committedId() + 1;
+        long oldest = commits.committedId() + 1;
         for (Reader reader : readers) {
             oldest = Math.min(oldest, reader.oldestNeeded());
         }
@@ -150,7 +167,7 @@ final class Readers {
     }
 
     long oldestTombstoneNeeded() {
-        long oldest = store.commits.committedTombstones();
+        long oldest = commits.committedTombstones();
         for (Reader reader : readers) {
             oldest = reader.follower == null ? oldest : Math.min(oldest, reader.follower.nextTombstone());
         }

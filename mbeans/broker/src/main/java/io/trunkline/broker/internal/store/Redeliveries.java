@@ -3,6 +3,7 @@ package io.trunkline.broker.internal.store;
 import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The events that a plain subscriber of a channel is to get out of turn: those that it gave back, and those with a delay. */
 final class Redeliveries implements DeadEvents.Source {
-    private final Store store;
+    private final StoreState state;
+    private final StoreTurns turns;
+    private final Retention retention;
+    private final DeadEvents deadEvents;
+    private final DropLog drops;
     private final Outflow link;
     private final Isolation isolation = new Isolation();
     private final NavigableSet<Long> due = new TreeSet<>();
@@ -37,11 +42,21 @@ final class Redeliveries implements DeadEvents.Source {
 
     private boolean closed;
 
-    Redeliveries(Store store, Outflow link) {
-        this.store = store;
+    Redeliveries(
+            StoreState state,
+            StoreTurns turns,
+            Retention retention,
+            DeadEvents deadEvents,
+            DropLog drops,
+            Outflow link) {
+        this.state = state;
+        this.turns = turns;
+        this.retention = retention;
+        this.deadEvents = deadEvents;
+        this.drops = drops;
         this.link = link;
-        held = new HeldEvents(store.state.events, store.retention::dropIfUnwanted);
-        dying = new HeldEvents(store.state.events, store.retention::dropIfUnwanted);
+        held = new HeldEvents(state.events, retention::dropIfUnwanted);
+        dying = new HeldEvents(state.events, retention::dropIfUnwanted);
     }
 
     Attempts attempts(long eventId) {
@@ -51,7 +66,7 @@ final class Redeliveries implements DeadEvents.Source {
     /** The subscriber gave it back, or waited for it, under an earlier leader. */
     void resume(long eventId) {
         Slot event = find(eventId);
-        if (event != null && event.deliverAtMillis() > store.nowMillis()) {
+        if (event != null && event.deliverAtMillis() > turns.nowMillis()) {
             postpone(event);
             return;
         }
@@ -66,12 +81,12 @@ final class Redeliveries implements DeadEvents.Source {
     }
 
     void enlisted(long eventId) {
-        isolation.settled(store.monotonicMillis());
+        isolation.settled(turns.monotonicMillis());
         out.add(eventId);
     }
 
     void settled(long eventId, Outcome outcome, @Nullable String reason) {
-        isolation.settled(store.monotonicMillis());
+        isolation.settled(turns.monotonicMillis());
         switch (outcome) {
             case ACCEPTED, RELEASED_FOR_OTHERS, FAILED_FOR_OTHERS -> forget(eventId);
             case REJECTED -> giveUp(eventId, Loss.REJECTED, reason);
@@ -86,12 +101,12 @@ final class Redeliveries implements DeadEvents.Source {
         putBack(
                 eventId,
                 batch.count(before),
-                batch.extraDelayMillis(before, store.settings().redeliveryDelay()));
+                batch.extraDelayMillis(before, state.settings().redeliveryDelay()));
     }
 
     private void putBack(long eventId, Attempts after, long extraDelayMillis) {
         Attempts before = attempts(eventId);
-        if (after.exhausts(before, store.settings())) {
+        if (after.exhausts(before, state.settings())) {
             giveUp(eventId, Loss.DELIVERY_LIMIT, null);
             return;
         }
@@ -100,19 +115,19 @@ final class Redeliveries implements DeadEvents.Source {
         }
         out.remove(eventId);
         attempts.put(eventId, after);
-        long delayMillis = after.delayMillis(before, store.settings()) + extraDelayMillis;
+        long delayMillis = after.delayMillis(before, state.settings()) + extraDelayMillis;
         if (delayMillis == 0) {
             due.add(eventId);
         } else {
-            backingOff.add(eventId, store.monotonicMillis() + delayMillis);
+            backingOff.add(eventId, turns.monotonicMillis() + delayMillis);
             held.hold(eventId);
         }
     }
 
     private void giveUp(long eventId, Loss loss, @Nullable String detail) {
-        if (store.state.events.find(eventId) != null && store.retention.noteLoss(loss, true)) {
+        if (state.events.find(eventId) != null && retention.noteLoss(loss, true)) {
             dying.hold(eventId);
-            store.deadEvents.add(this, eventId, loss, detail);
+            deadEvents.add(this, eventId, loss, detail);
         }
         forget(eventId);
     }
@@ -129,17 +144,17 @@ final class Redeliveries implements DeadEvents.Source {
 
     /** The oldest whose time has come, or {@link IdSet#NONE}. */
     long next() {
-        for (long eventId; (eventId = postponed.pollDue(store.nowMillis())) != IdSet.NONE; ) {
+        for (long eventId; (eventId = postponed.pollDue(turns.nowMillis())) != IdSet.NONE; ) {
             due.add(eventId);
         }
-        for (long eventId; (eventId = backingOff.pollDue(store.monotonicMillis())) != IdSet.NONE; ) {
+        for (long eventId; (eventId = backingOff.pollDue(turns.monotonicMillis())) != IdSet.NONE; ) {
             due.add(eventId);
         }
         return due.isEmpty() ? IdSet.NONE : due.first();
     }
 
     boolean mustWait(long eventId) {
-        return isolation.mustWait(attempts(eventId), link, store.monotonicMillis());
+        return isolation.mustWait(attempts(eventId), link, turns.monotonicMillis());
     }
 
     /** Whether events in turn must wait, since the subscriber holds a suspect. */
@@ -150,7 +165,7 @@ final class Redeliveries implements DeadEvents.Source {
     void taken(long eventId) {
         due.remove(eventId);
         out.add(eventId);
-        isolation.took(attempts(eventId), store.monotonicMillis());
+        isolation.took(attempts(eventId), turns.monotonicMillis());
     }
 
     /** The subscriber begins again from the first stored event. */
@@ -160,7 +175,7 @@ final class Redeliveries implements DeadEvents.Source {
 
     /** Forgets what has been removed from the store. */
     void prune() {
-        postponed.prune(store.state.events);
+        postponed.prune(state.events);
         held.prune();
     }
 
@@ -178,14 +193,14 @@ final class Redeliveries implements DeadEvents.Source {
     }
 
     private void abandon(long eventId) {
-        boolean unconsumed = find(eventId) != null && !store.state.wasConsumed(eventId);
+        boolean unconsumed = find(eventId) != null && !state.wasConsumed(eventId);
         held.letGo(eventId);
-        store.drops.add(Loss.NO_CONSUMER, unconsumed && find(eventId) == null ? 1 : 0);
+        drops.add(Loss.NO_CONSUMER, unconsumed && find(eventId) == null ? 1 : 0);
     }
 
     @Override
     public @Nullable Slot find(long eventId) {
-        return store.state.events.find(eventId);
+        return state.events.find(eventId);
     }
 
     @Override

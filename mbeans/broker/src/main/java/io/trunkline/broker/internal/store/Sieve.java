@@ -3,6 +3,7 @@ package io.trunkline.broker.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.Attempts;
+import io.trunkline.broker.internal.state.EventLog;
 import io.trunkline.broker.internal.state.IdOrder;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.Slot;
@@ -28,7 +29,9 @@ final class Sieve {
         PENDING
     }
 
-    private final Store store;
+    private final EventLog events;
+    private final StoreTurns turns;
+    private final BodyLoader loader;
     private final Outflow link;
     private final String user;
     private final @Nullable Selector selector;
@@ -37,8 +40,17 @@ final class Sieve {
     private boolean pending;
     private int unwantedInARow;
 
-    Sieve(Store store, Outflow link, String user, @Nullable Selector selector, LongFunction<Attempts> attempts) {
-        this.store = store;
+    Sieve(
+            EventLog events,
+            StoreTurns turns,
+            BodyLoader loader,
+            Outflow link,
+            String user,
+            @Nullable Selector selector,
+            LongFunction<Attempts> attempts) {
+        this.events = events;
+        this.turns = turns;
+        this.loader = loader;
         this.link = link;
         this.user = user;
         this.selector = selector;
@@ -65,7 +77,7 @@ final class Sieve {
         unwantedInARow = wanted ? 0 : unwantedInARow + 1;
         if (unwantedInARow >= MOST_IN_A_ROW) {
             pending = true;
-            store.execute(this::resume);
+            turns.execute(this::resume);
         }
         return wanted ? Verdict.WANTED : Verdict.UNWANTED;
     }
@@ -78,15 +90,15 @@ final class Sieve {
         var bodies = new Bodies();
         long eventId = firstId;
         for (int left = AHEAD_EVENTS; left > 0 && eventId != IdSet.NONE && bodies.bytes() < AHEAD_BYTES; left--) {
-            Slot event = store.state.events.find(eventId);
+            Slot event = events.find(eventId);
             if (event != null && event.body() == null) {
-                bodies.add(event, 0, store.nowMillis());
+                bodies.add(event, 0, turns.nowMillis());
             }
             eventId = following.after(eventId);
         }
         pending = true;
-        bodies.load(
-                store,
+        loader.load(
+                bodies,
                 () -> {
                     readAhead = new HashMap<>();
                     bodies.deliveries().forEach(it -> readAhead.put(it.eventId(), matches(it.eventId(), it.message())));

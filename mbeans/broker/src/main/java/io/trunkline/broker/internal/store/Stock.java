@@ -4,6 +4,7 @@ import io.trunkline.broker.internal.state.Attempts;
 import io.trunkline.broker.internal.state.Handed;
 import io.trunkline.broker.internal.state.Slot;
 import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -45,30 +46,30 @@ interface Stock {
     }
 
     /** All the events of a queue. */
-    record OfQueue(Store store) implements Stock {
+    record OfQueue(StoreState state, Commits commits, Retention retention) implements Stock {
         @Override
         public @Nullable Slot after(long eventId) {
-            return store.state.events.after(eventId);
+            return state.events.after(eventId);
         }
 
         @Override
         public @Nullable Slot find(long eventId) {
-            return store.state.events.find(eventId);
+            return state.events.find(eventId);
         }
 
         @Override
         public long size() {
-            return store.state.events.size();
+            return state.events.size();
         }
 
         @Override
         public Attempts attempts(long eventId) {
-            return store.state.attempts(eventId);
+            return state.attempts(eventId);
         }
 
         @Override
         public Handed handed() {
-            return store.state.handed;
+            return state.handed;
         }
 
         @Override
@@ -83,17 +84,17 @@ interface Stock {
 
         @Override
         public void accept(long eventId) {
-            store.commits.apply(new StoreRecord.Remove(eventId));
+            commits.apply(new StoreRecord.Remove(eventId));
         }
 
         @Override
         public void count(long eventId, Attempts attempts) {
-            store.commits.apply(new StoreRecord.Count(eventId, attempts));
+            commits.apply(new StoreRecord.Count(eventId, attempts));
         }
 
         @Override
         public void giveUp(long eventId, Loss loss, @Nullable String detail) {
-            store.retention.lose(eventId, loss, detail);
+            retention.lose(eventId, loss, detail);
         }
     }
 }

@@ -4,40 +4,35 @@ import io.trunkline.broker.internal.state.Restorer;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.link.Destination;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.LinkError;
-import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One running channel or queue, pinned to a lane. Its public methods may be called from any thread. Each becomes a turn on
- * the lane, which ends by committing, dispatching and answering whatever the call has made possible. A turn that throws
- * commits nothing: the store closes, and its catalog loads it again.
+ * One running channel or queue, pinned to a lane. Any thread may call it, but only a turn may read the time. Each call
+ * becomes a turn on the lane, which ends by committing, dispatching and answering whatever the call has made possible.
+ * A turn that throws commits nothing: the store closes, and its catalog loads it again.
  */
-public final class Store implements Destination, Executor {
+public final class Store implements Destination, StoreTurns {
     private static final System.Logger LOG = System.getLogger(Store.class.getName());
-
-    /** A store with less than this share of the budget goes on when others have made memory tight. */
-    private static final int SMALL_SHARE = 32;
 
     /** How long a store lets ticks pass while nothing in it waits for a time. */
     private static final long REST_MILLIS = 1_000;
@@ -47,21 +42,11 @@ public final class Store implements Destination, Executor {
     /** Hears of each event as it is stored, on the lane, while an operator snoops. */
     public volatile @Nullable Consumer<Delivery> tap;
 
-    final StoreState state;
-    final Surroundings surroundings;
-    final Commits commits;
-    final Tally tally;
-    final Admission admission;
-    final Intake intake;
-    final Consumers consumers;
-    final Readers readers;
-    final Retention retention;
-    final DeadEvents deadEvents;
-    final Duplicates duplicates;
-    final Pager pager;
-    final StoreUsage usage;
-    final DropLog drops = new DropLog();
-    final Set<Outflow> outflows = new HashSet<>(0);
+    final StoreParts parts;
+    private final StoreState state;
+    private final Surroundings surroundings;
+    private final Commits commits;
+    private final StoreUsage usage;
     private final ScheduledExecutorService lane;
 
     /** Some may wait for a read, whose end a closed store does not hear. */
@@ -75,7 +60,6 @@ public final class Store implements Destination, Executor {
     private long nowMillis;
     private long monotonicMillis;
     private long restsUntilMillis;
-    private long chargedBytes;
 
     public Store(StoreState state, ScheduledExecutorService lane, Surroundings surroundings) {
         this.state = state;
@@ -83,19 +67,21 @@ public final class Store implements Destination, Executor {
         this.surroundings = surroundings;
         settings = state.settings();
         monotonicMillis = surroundings.clock().monotonicMillis();
-        tally = new Tally(monotonicMillis);
-        commits = new Commits(state, surroundings.journal(), this);
-        admission = new Admission(this);
-        intake = new Intake(this);
-        consumers = new Consumers(this, new Stock.OfQueue(this));
-        feeds = new Feeds(this);
-        readers = new Readers(this);
-        retention = new Retention(this);
-        deadEvents = new DeadEvents(this);
-        duplicates = new Duplicates(state, commits);
-        pager = new Pager(this);
-        usage = new StoreUsage(this, monotonicMillis);
-        state.damagedAtStart.forEach((eventId, damage) -> drops.addDamaged(settings.label(), eventId, damage));
+        parts = new StoreParts(
+                state,
+                this::settings,
+                this,
+                surroundings.journal(),
+                surroundings.memory(),
+                surroundings.outgoing(),
+                surroundings.succession(),
+                new SubscriptionNames(),
+                source -> surroundings.upkeep().deadStoreOf(source).thenApply(target -> target.parts.deadEventIntake),
+                this::showToTap);
+        commits = parts.commits;
+        feeds = parts.feeds;
+        usage = new StoreUsage(
+                parts, () -> tap != null, () -> surroundings.upkeep().unused(this));
     }
 
     public StoreSettings settings() {
@@ -107,11 +93,13 @@ public final class Store implements Destination, Executor {
         return state.format.key();
     }
 
+    @Override
     public ScheduledExecutorService lane() {
         return lane;
     }
 
-    boolean hasFailed() {
+    @Override
+    public boolean hasFailed() {
         return failed;
     }
 
@@ -120,44 +108,26 @@ public final class Store implements Destination, Executor {
         return looksUnused;
     }
 
-    String label() {
+    private String label() {
         return settings.label();
     }
 
-    /** The wall clock's time of this turn. */
-    long nowMillis() {
+    @Override
+    public long nowMillis() {
         return nowMillis;
     }
 
-    long monotonicMillis() {
+    @Override
+    public long monotonicMillis() {
         return monotonicMillis;
     }
 
-    /** Whether the links that it had under the last leader may still come back. */
-    boolean awaitsLinks() {
-        return surroundings.succession().awaitsLinks(monotonicMillis);
-    }
-
     /** For the event that has just been given the last id. */
-    void showToTap(Message message) {
+    private void showToTap(Message message) {
         Consumer<Delivery> watching = tap;
         if (watching != null) {
             watching.accept(new Delivery(state.lastId(), nowMillis, 0, 0, message));
         }
-    }
-
-    boolean lacksMemory() {
-        return lacksMemoryFor(0);
-    }
-
-    /** A message that has arrived is charged already, and must not wait for the memory that it takes itself. */
-    boolean lacksMemoryFor(long arrivedBytes) {
-        MemoryBudget memory = surroundings.memory();
-        if (state.heapBytes() <= memory.limitBytes() / SMALL_SHARE) {
-            return false;
-        }
-        recharge(memory.limitBytes() / SMALL_SHARE);
-        return memory.isTightWithout(arrivedBytes);
     }
 
     // Turns
@@ -190,7 +160,10 @@ public final class Store implements Destination, Executor {
         try {
             action.run();
             if (closed == null) {
-                followUp();
+                parts.finishTurn();
+                if (looksUnused != usage.looksUnused()) {
+                    looksUnused = !looksUnused;
+                }
             }
         } catch (RuntimeException | Error e) {
             fail(e);
@@ -198,7 +171,11 @@ public final class Store implements Destination, Executor {
                 throw shortage;
             }
         } finally {
-            recharge(0);
+            if (closed == null) {
+                parts.memory.recharge(0);
+            } else {
+                parts.memory.release();
+            }
         }
     }
 
@@ -213,7 +190,7 @@ public final class Store implements Destination, Executor {
                 () -> label() + " has failed; it closes its links, and is loaded again from the journal",
                 cause);
         surroundings.upkeep().failed(this);
-        StoreShutdown.abort(this, reason);
+        StoreShutdown.abort(parts, reason);
         failUnanswered(reason);
     }
 
@@ -223,44 +200,9 @@ public final class Store implements Destination, Executor {
 
     /** For a store that has failed. It waits for the dead event store and the journal. */
     public Store reloaded() throws IOException {
-        deadEvents.handOver().handle((result, failure) -> true).join();
+        parts.deadEvents.handOver().handle((result, failure) -> true).join();
         surroundings.journal().commit(new Changes()).join();
         return new Store(Restorer.reload(surroundings.journal(), state, commits.committedId()), lane, surroundings);
-    }
-
-    void recharge(long toleranceBytes) {
-        long heapBytes = closed == null ? state.heapBytes() + intake.orphanedBytes() : 0;
-        if (Math.abs(heapBytes - chargedBytes) > toleranceBytes) {
-            surroundings.memory().charge(heapBytes - chargedBytes);
-            chargedBytes = heapBytes;
-        }
-    }
-
-    private void followUp() {
-        intake.admit();
-        do {
-            if (state.lastId() > commits.sealedId() && !state.clustered) {
-                consumers.anticipate();
-                feeds.anticipate();
-            }
-            commits.seal();
-            consumers.dispatch();
-            feeds.dispatch();
-            boolean news = readers.dispatch();
-            retention.sweepEvicted();
-            if (settings.keepsOnDemand() && (news || readers.isEmpty())) {
-                retention.dropUnwanted();
-            }
-            retention.sweepHistory();
-            retention.shrinkCache(isAttended());
-            pager.pageOut();
-        } while (intake.admit());
-        commits.seal();
-        deadEvents.move();
-        intake.answer();
-        if (looksUnused != usage.looksUnused()) {
-            looksUnused = !looksUnused;
-        }
     }
 
     /** Due ten times a second, on the lane. */
@@ -270,46 +212,20 @@ public final class Store implements Destination, Executor {
                 clock.monotonicMillis() < restsUntilMillis && clock.wallMillis() < state.events.soonestExpiryMillis();
         if (!rests && closed == null) {
             turn(() -> {
-                tally.tick(monotonicMillis);
-                commits.retry();
-                expire();
-                if (settings.keepsOnDemand()) {
-                    retention.dropUnwanted();
-                }
-                consumers.tick();
-                feeds.tick();
-                readers.tick();
+                parts.tick();
                 usage.tick();
-                drops.log(settings, monotonicMillis);
+                parts.tally.drops.log(settings, monotonicMillis);
                 commits.apply(new StoreRecord.Checkpoint(false));
                 commits.apply(new StoreRecord.Forget(monotonicMillis));
             });
-            if (mayRest()) {
+            if (parts.mayRest()) {
                 restsUntilMillis = monotonicMillis + REST_MILLIS;
             }
         }
     }
 
-    /** A stored event may be waiting for its TTL, for its delivery time, or for memory to be sent in. */
-    private boolean mayRest() {
-        return !intake.isHeldUp()
-                && commits.doubt() == null
-                && !deadEvents.isStuck()
-                && (state.events.size() == 0
-                        || (settings.ttlMillis() == 0 && !settings.keepsOnDemand() && !isAttended()));
-    }
-
-    private boolean isAttended() {
-        return !consumers.isEmpty() || !readers.isEmpty() || feeds.hasConsumers();
-    }
-
-    private void expire() {
-        if (retention.expire()) {
-            execute(this::expire);
-        }
-    }
-
-    <T> CompletableFuture<T> ask(Consumer<CompletableFuture<T>> action) {
+    @Override
+    public <T> CompletableFuture<T> ask(Consumer<CompletableFuture<T>> action) {
         var answer = new CompletableFuture<T>();
         submit(
                 () -> {
@@ -332,29 +248,9 @@ public final class Store implements Destination, Executor {
         return answer;
     }
 
-    /** Completes with the change's result, once that is synced. */
-    <T> CompletableFuture<T> change(Supplier<T> change) {
-        return ask(answer -> {
-            T result = change.get();
-            commits.requireSync();
-            whenCommitted(result, answer);
-        });
-    }
-
-    <T> void whenCommitted(T result, CompletableFuture<T> answer) {
-        commits.afterCommit(problem -> {
-            if (problem == null) {
-                answer.complete(result);
-            } else {
-                answer.completeExceptionally(
-                        new IOException(label() + " could not finish storing the change: " + problem));
-            }
-        });
-    }
-
     @Override
     public void attach(Attach request, Client client) {
-        submit(() -> Entrance.admit(this, request, client), reason -> {
+        submit(() -> admit(request, client), reason -> {
             if (retired) {
                 surroundings.upkeep().attachAnew(settings, request, client);
             } else {
@@ -363,11 +259,46 @@ public final class Store implements Destination, Executor {
         });
     }
 
+    /** Hands a new link to the part that serves it. */
+    private void admit(Attach request, Client client) {
+        usage.touch();
+        LinkError refusal = Entrance.check(state, commits.committedId(), request, client);
+        if (refusal != null) {
+            client.closed(refusal);
+        } else if (client instanceof Publisher publisher) {
+            parts.intake.attach(publisher, request.caller());
+        } else if (settings.isQueue() && !request.has(Attach.Option.BROWSE)) {
+            parts.consumers.attach(request, (Subscriber) client);
+        } else if (settings.isQueue() || request.subscription() == null) {
+            parts.readers.attach(request, (Subscriber) client);
+        } else {
+            parts.holders.add(client);
+            Runnable answered = () -> parts.holders.remove(client);
+            whenDone(
+                    surroundings.subscriptions().attach(this, request, (Subscriber) client),
+                    unused -> answered.run(),
+                    unused -> answered.run());
+        }
+    }
+
+    /** Tells the broker's registry of this channel's subscriptions. */
+    private final class SubscriptionNames implements Feeds.Listener {
+        @Override
+        public void added(SubscriptionSettings subscription) {
+            surroundings.subscriptions().added(Store.this, subscription);
+        }
+
+        @Override
+        public void removed(Attach.SubscriptionName name) {
+            surroundings.subscriptions().removed(Store.this, name);
+        }
+    }
+
     // Management
 
     /** Completes with the settings that apply from then on. */
     public CompletableFuture<StoreSettings> define(UnaryOperator<StoreSettings> edit) {
-        return change(() -> {
+        return commits.change(() -> {
             StoreSettings next = edit.apply(settings);
             state.obstacleTo(next).ifPresent(obstacle -> {
                 throw new IllegalStateException(obstacle);
@@ -380,11 +311,11 @@ public final class Store implements Destination, Executor {
 
     /** Completes with the number of events removed. */
     public CompletableFuture<Long> purge(long firstId, long lastId) {
-        return change(() -> retention.purge(firstId, lastId));
+        return commits.change(() -> parts.retention.purge(firstId, lastId));
     }
 
     public CompletableFuture<StoreFigures> figures() {
-        return ask(answer -> answer.complete(StoreFigures.of(this)));
+        return ask(answer -> answer.complete(parts.figures()));
     }
 
     /** Closes the links, and completes with the store's last changes, which the caller commits. */
@@ -396,7 +327,7 @@ public final class Store implements Destination, Executor {
                         feeds.withdrawNames();
                     }
                     if (failed && delete && !settings.isTemporary()) {
-                        state.format.removeAll(state.subscriptions, changes);
+                        state.eraseAll(changes);
                     }
                     return changes;
                 });
@@ -415,7 +346,7 @@ public final class Store implements Destination, Executor {
     }
 
     private Changes closeNow(LinkError reason, boolean delete) {
-        Changes last = StoreShutdown.close(this, reason, delete);
+        Changes last = StoreShutdown.close(parts, reason, delete);
         closed = reason;
         failUnanswered(reason);
         return last;

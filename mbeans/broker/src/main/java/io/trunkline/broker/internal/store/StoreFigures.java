@@ -1,11 +1,7 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.broker.internal.state.Slot;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * A store at one moment.
@@ -43,40 +39,6 @@ public record StoreFigures(
         int publishers,
         long waiting,
         List<LinkFigures> subscribers) {
-    static StoreFigures of(Store store) {
-        Tally tally = store.tally;
-        Slot first = store.state.events.after(0);
-        while (first != null && first.isReplaced()) {
-            first = store.state.events.after(first.id());
-        }
-        return new StoreFigures(
-                store.state.depth() + (store.deadEvents.isStuck() ? store.state.departing() : 0),
-                store.state.events.contentBytes(),
-                store.state.heapBytes(),
-                first == null ? 0 : first.id(),
-                store.commits.committedId(),
-                tally.published,
-                tally.refused,
-                tally.repeated,
-                tally.delivered,
-                tally.publishedPerSecond,
-                tally.deliveredPerSecond,
-                Map.copyOf(tally.lost),
-                tally.deadStored,
-                store.drops.counts(),
-                store.deadEvents.isStuck() ? store.deadEvents.waitingEvents() : 0,
-                store.drops.lastDamage(),
-                tally.durableInMemory,
-                tally.overflows,
-                store.state.keys.valueCount(),
-                store.feeds.count(),
-                store.intake.publishers(),
-                store.intake.waitingMessages(),
-                Stream.of(store.consumers.figures(), store.feeds.linkFigures(), store.readers.figures())
-                        .flatMap(Function.identity())
-                        .sorted(Comparator.comparingLong(LinkFigures::backlog).reversed())
-                        .toList());
-    }
 
     /** Those that consume, which browsers do not. */
     public List<LinkFigures> consumers() {

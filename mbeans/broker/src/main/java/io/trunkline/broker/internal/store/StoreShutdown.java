@@ -13,13 +13,13 @@ final class StoreShutdown {
     private StoreShutdown() {}
 
     /** Closes the links in order, and returns the store's last changes. */
-    static Changes close(Store store, LinkError reason, boolean delete) {
+    static Changes close(StoreParts store, LinkError reason, boolean delete) {
         StoreState state = store.state;
         Commits commits = store.commits;
         // What ends with the links of a leader that hands over is still there for the next.
         boolean handsOver = state.clustered && !delete;
         if (handsOver) {
-            store.drops.log(store.settings(), Long.MAX_VALUE);
+            store.tally.drops.log(store.state.settings(), Long.MAX_VALUE);
         } else {
             logWaiting(store);
         }
@@ -29,14 +29,14 @@ final class StoreShutdown {
         store.feeds.withdrawNames();
         store.readers.closeAll(reason);
         // What an open transaction has settled has no count of its own yet.
-        if (!store.usage.isHeld()) {
+        if (store.holders.isEmpty()) {
             store.consumers.clearMarks();
             store.feeds.clearMarks();
         }
         commits.apply(new StoreRecord.Checkpoint(true));
         state.finishBatch(commits.changes());
-        if (delete && !store.settings().isTemporary()) {
-            state.format.removeAll(state.subscriptions, commits.changes());
+        if (delete && !store.state.settings().isTemporary()) {
+            state.eraseAll(commits.changes());
         }
         if (!handsOver) {
             logLosses(store, delete);
@@ -46,34 +46,35 @@ final class StoreShutdown {
     }
 
     /** Their publishers may have left, or may have sent them settled. */
-    private static void logWaiting(Store store) {
+    private static void logWaiting(StoreParts store) {
         long waiting = store.intake.waitingMessages();
         if (waiting > 0) {
             LOG.log(
                     Level.INFO,
-                    () -> store.label() + " closes with " + waiting + " messages that it has had no room to accept");
+                    () -> store.state.label() + " closes with " + waiting
+                            + " messages that it has had no room to accept");
         }
     }
 
-    private static void logLosses(Store store, boolean delete) {
+    private static void logLosses(StoreParts store, boolean delete) {
         StoreState state = store.state;
-        store.drops.add(Loss.REMOVED, delete ? state.depth() + state.departing() : 0);
-        store.drops.log(store.settings(), Long.MAX_VALUE);
+        store.tally.drops.add(Loss.REMOVED, delete ? state.depth() + state.departing() : 0);
+        store.tally.drops.log(store.state.settings(), Long.MAX_VALUE);
         long inMemory = state.events.size() - state.events.onDisk() - state.replaced.size();
         if (!delete && inMemory > 0) {
             LOG.log(
                     Level.INFO,
-                    () -> store.label() + " stops with " + inMemory
+                    () -> store.state.label() + " stops with " + inMemory
                             + " events that are not durable, which end with it");
         }
     }
 
     /** Tells the clients of a store that has failed, and leaves its events and its subscriptions' names as they are. */
-    static void abort(Store store, LinkError reason) {
+    static void abort(StoreParts store, LinkError reason) {
         store.commits.abandon(reason.description(), true);
         logWaiting(store);
         store.intake.closeAll(reason);
-        store.outflows.forEach(link -> link.abort(reason));
-        store.drops.log(store.settings(), Long.MAX_VALUE);
+        store.links.abortAll(reason);
+        store.tally.drops.log(store.state.settings(), Long.MAX_VALUE);
     }
 }

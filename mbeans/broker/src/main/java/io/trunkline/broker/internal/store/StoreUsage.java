@@ -1,73 +1,62 @@
 package io.trunkline.broker.internal.store;
 
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Tells when a store that first use made can be deleted: it is as it was made, holds nothing, and nobody uses it. */
 final class StoreUsage {
     static final long IDLE_MILLIS = Duration.ofMinutes(10).toMillis();
 
-    private final Store store;
-
-    /** Open transactions, and links that are about to attach. */
-    private final Set<Object> holders = new HashSet<>(0);
+    private final StoreParts store;
+    private final BooleanSupplier snooped;
+    private final Runnable reportUnused;
 
     private long usedAtMillis;
     private long reportsAtMillis;
 
-    StoreUsage(Store store, long monotonicMillis) {
+    StoreUsage(StoreParts store, BooleanSupplier snooped, Runnable reportUnused) {
         this.store = store;
-        usedAtMillis = monotonicMillis;
-    }
-
-    void hold(Object holder) {
-        holders.add(holder);
-    }
-
-    void release(Object holder) {
-        holders.remove(holder);
-    }
-
-    boolean isHeld() {
-        return !holders.isEmpty();
+        this.snooped = snooped;
+        this.reportUnused = reportUnused;
+        usedAtMillis = store.turns.monotonicMillis();
     }
 
     void touch() {
-        usedAtMillis = store.monotonicMillis();
+        usedAtMillis = store.turns.monotonicMillis();
     }
 
     /** A cheap part of {@link #isUnused}. */
     boolean looksUnused() {
-        return store.outflows.isEmpty()
+        return store.links.isEmpty()
                 && store.state.events.size() == 0
                 && store.intake.isUnused()
                 && store.feeds.count() == 0
-                && store.settings().autoCreated();
+                && store.state.settings().autoCreated();
     }
 
     boolean isUnused() {
         return looksUnused()
-                && holders.isEmpty()
-                && store.tap == null
+                && store.holders.isEmpty()
+                && !snooped.getAsBoolean()
                 && store.commits.isIdle()
                 && !store.awaitsLinks()
                 && !store.readers.expectsAny()
-                && store.settings().isAsFirstUseMadeIt();
+                && store.state.settings().isAsFirstUseMadeIt();
     }
 
     /** A publisher that was cut off from the leader may still come back to a store that it has written to. */
     boolean isLongUnused() {
-        return isUnused() && store.state.links.isEmpty() && store.monotonicMillis() - usedAtMillis >= IDLE_MILLIS;
+        return isUnused() && store.state.links.isEmpty() && store.turns.monotonicMillis() - usedAtMillis >= IDLE_MILLIS;
     }
 
     void tick() {
         if (!looksUnused()) {
             touch();
-        } else if (store.monotonicMillis() >= Math.max(reportsAtMillis, usedAtMillis + IDLE_MILLIS) && isLongUnused()) {
+        } else if (store.turns.monotonicMillis() >= Math.max(reportsAtMillis, usedAtMillis + IDLE_MILLIS)
+                && isLongUnused()) {
             // The catalog may have a reason to spare it, which may pass.
-            reportsAtMillis = store.monotonicMillis() + IDLE_MILLIS;
-            store.surroundings.upkeep().unused(store);
+            reportsAtMillis = store.turns.monotonicMillis() + IDLE_MILLIS;
+            reportUnused.run();
         }
     }
 }

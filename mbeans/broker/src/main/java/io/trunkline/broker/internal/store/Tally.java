@@ -9,6 +9,7 @@ final class Tally {
     private static final long RATE_INTERVAL_MILLIS = 2_000;
 
     final Map<Loss, Long> lost = new EnumMap<>(Loss.class);
+    final DropLog drops = new DropLog();
     long published;
     long refused;
     long repeated;

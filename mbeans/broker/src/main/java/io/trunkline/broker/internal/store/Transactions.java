@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.store;
 
+import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.outcome.EndCause;
@@ -25,7 +26,7 @@ public final class Transactions {
     private boolean closed;
 
     private final class Local implements Transaction {
-        final Map<Store, Branch> branches = new LinkedHashMap<>();
+        final Map<StoreTurns, Branch> branches = new LinkedHashMap<>();
         final Changes besides = new Changes();
 
         /** Its work on clustered stores. */
@@ -34,19 +35,17 @@ public final class Transactions {
 
         @Override
         public CompletableFuture<WriteOutcome> commit() {
-            Optional<Store> durable = branches.keySet().stream()
-                    .filter(it -> partner != null && it.settings().mayBeOnDisk())
+            Optional<StoreSettings> durable = branches.values().stream()
+                    .map(Branch::settings)
+                    .filter(it -> partner != null && it.mayBeOnDisk())
                     .findFirst();
             if (durable.isPresent()) {
                 return fail(LinkError.notAllowed("a transaction cannot span clustered stores and the local "
                         + durable.get().label()
                         + ", which is on this node's disk; use two transactions, or make it clustered"));
             }
-            List<CompletableFuture<Optional<LinkError>>> votes = branches.values().stream()
-                    .map(branch -> branch.store
-                            .<Optional<LinkError>>ask(branch::prepare)
-                            .exceptionally(failure -> Optional.of(LinkError.deleted(Bodies.textOf(failure)))))
-                    .toList();
+            List<CompletableFuture<Optional<LinkError>>> votes =
+                    branches.values().stream().map(Branch::prepare).toList();
             return all(votes).thenCompose(unused -> votes.stream()
                     .flatMap(vote -> vote.join().stream())
                     .findFirst()
@@ -80,12 +79,7 @@ public final class Transactions {
 
         private CompletableFuture<Void> rollBackHere(EndCause cause) {
             return all(branches.values().stream()
-                    .map(branch -> branch.store
-                            .<Boolean>ask(answer -> {
-                                branch.rollBack(cause);
-                                answer.complete(true);
-                            })
-                            .exceptionally(closed -> false))
+                    .map(branch -> branch.rollBack(cause))
                     .toList());
         }
     }
@@ -111,8 +105,8 @@ public final class Transactions {
     }
 
     /** For the thread that uses the transaction. */
-    static Branch branchOf(Transaction transaction, Store store) {
-        return ((Local) transaction).branches.computeIfAbsent(store, Branch::new);
+    static Branch branchOf(Transaction transaction, StoreTurns store, Supplier<Branch> begin) {
+        return ((Local) transaction).branches.computeIfAbsent(store, unused -> begin.get());
     }
 
     /** Every store gets transactions in the same order, or two could each wait for a store that waits for the other. */
@@ -122,7 +116,7 @@ public final class Transactions {
         }
         var joint = new Joint(journal, transaction.branches.size(), transaction.besides);
         List<CompletableFuture<Optional<String>>> results = transaction.branches.values().stream()
-                .map(branch -> applyOne(branch, joint))
+                .map(branch -> branch.commit(joint))
                 .toList();
         CompletableFuture<Void> applied = all(results);
         // A store in doubt answers before the journal has the batch, and must not close until then.
@@ -135,30 +129,12 @@ public final class Transactions {
                 .handle((unused, failure) -> {
                     committing.remove(joint);
                     return Optional.ofNullable(failure)
-                            .map(Bodies::textOf)
+                            .map(StoreTurns::textOf)
                             .or(() -> results.stream()
                                     .flatMap(it -> it.join().stream())
                                     .findFirst())
                             .map(WriteOutcome::unknown)
                             .orElse(WriteOutcome.ACCEPTED);
-                });
-    }
-
-    /** Completes once the store delivers what the transaction sent to it, or has been deleted; else with the fault. */
-    private static CompletableFuture<Optional<String>> applyOne(Branch branch, Joint joint) {
-        Store store = branch.store;
-        return store.<Optional<String>>ask(answer -> {
-                    branch.apply(joint);
-                    store.commits.afterCommit(unused -> answer.complete(Optional.empty()));
-                    store.commits.seal();
-                })
-                .exceptionally(failure -> {
-                    if (store.hasFailed()) {
-                        joint.abort(Bodies.textOf(failure));
-                        return Optional.of(Bodies.textOf(failure));
-                    }
-                    joint.join(store.state, new Changes());
-                    return Optional.empty();
                 });
     }
 
