@@ -3,25 +3,28 @@ package io.trunkline.broker;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.jmx.OwnMBeans;
-import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Catalog;
-import io.trunkline.broker.internal.Declarations;
-import io.trunkline.broker.internal.FirstUse;
-import io.trunkline.broker.internal.RemoteStoreRecords;
-import io.trunkline.broker.internal.StoreOwnership;
-import io.trunkline.broker.internal.UnboundLinks;
 import io.trunkline.broker.internal.access.Access;
-import io.trunkline.broker.internal.admin.SettingsText;
+import io.trunkline.broker.internal.catalog.FirstUse;
+import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
-import io.trunkline.broker.internal.cluster.ClusteredDepot;
-import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.cluster.Seat;
 import io.trunkline.broker.internal.jmx.ManagedStores;
 import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.jmx.StoreMonitor;
+import io.trunkline.broker.internal.placement.AllStoreServices;
+import io.trunkline.broker.internal.placement.AllStores;
+import io.trunkline.broker.internal.placement.Declarations;
+import io.trunkline.broker.internal.placement.NoClusteredStores;
+import io.trunkline.broker.internal.placement.RemoteStoreRecords;
+import io.trunkline.broker.internal.placement.StoreOwnership;
+import io.trunkline.broker.internal.placement.UnboundLinks;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.cluster.BrokerParts;
+import io.trunkline.broker.spi.cluster.ClusterProvider;
+import io.trunkline.broker.spi.cluster.ClusteredStores;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.messaging.spi.address.AddressSpace;
@@ -36,6 +39,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import javax.management.MBeanServer;
@@ -78,22 +82,34 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
         if (stores != null) {
             return;
         }
+        ClusterProvider provider = ServiceLoader.load(ClusterProvider.class, Broker.class.getClassLoader())
+                .findFirst()
+                .orElse(unused -> new NoClusteredStores());
         Journal journal = FileJournal.open(Path.of(dataDirectory, JOURNAL));
         try {
             Access restored = Access.restore(journal, router, router.runtime());
             var remoteStores = new RemoteStoreRecords(journal);
             var beans = new StoreMBeans(server);
             var ownership = new StoreOwnership(beans);
-            var catalog = new Catalog(journal, router, router.runtime(), System::currentTimeMillis, ownership);
+            var catalog = new StoreCatalog(journal, router, router.runtime(), System::currentTimeMillis, ownership);
             catalog.setAutoCreate(this::isAutoCreate);
-            var gateway = new Gateway(catalog, router, router.runtime(), restored.ledger(), beans, this::isAutoCreate);
-            router.setDepot(new ClusteredDepot(router.depot().orElseThrow(), gateway));
+            ClusteredStores cluster = provider.open(new BrokerParts(
+                    router,
+                    router.runtime(),
+                    ClusterFiles.directory(Path.of(dataDirectory)),
+                    name -> catalog.find(name).isPresent(),
+                    catalog.subscriptions(),
+                    restored.ledger(),
+                    beans,
+                    this::isAutoCreate));
+            catalog.subscriptions().shareNamesWith(cluster.mirror()::vacate);
+            router.setDepot(new AllStoreServices(router.depot().orElseThrow(), cluster));
             if (ClusterFiles.expectsGroup(settings().voters(), Path.of(dataDirectory))) {
-                gateway.want();
+                cluster.want();
             }
-            ownership.whenRemoved(gateway.mirror()::uncover);
+            ownership.whenRemoved(cluster.mirror()::uncover);
             ownership.open(router, remoteStores);
-            stores = new AllStores(catalog, gateway, ownership);
+            stores = new AllStores(catalog, cluster, ownership);
             declarations = new Declarations(stores);
             restored.open(stores);
             access = restored;
@@ -167,7 +183,12 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     /** For the replication service alone; it is no part of the API. */
     public Seat seat() {
-        return new Seat(stores().cluster(), router, router.runtime(), ClusterFiles.directory(Path.of(dataDirectory)));
+        return Seat.of(this);
+    }
+
+    /** For the replication service alone; it is no part of the API. */
+    public ClusteredStores clusteredStores() {
+        return stores().cluster();
     }
 
     /** For the replication service alone; it is no part of the API. */

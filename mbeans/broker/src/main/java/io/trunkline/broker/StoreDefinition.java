@@ -2,11 +2,11 @@ package io.trunkline.broker;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
-import io.trunkline.broker.internal.AllStores;
-import io.trunkline.broker.internal.admin.SettingsText;
-import io.trunkline.broker.internal.admin.StoreSpec;
+import io.trunkline.broker.internal.placement.AllStores;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.admin.StoreSpec;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package io.trunkline.broker;
 
-import io.trunkline.broker.internal.local.LocalChannel;
-import io.trunkline.broker.internal.local.LocalQueue;
-import io.trunkline.broker.internal.local.Target;
+import io.trunkline.broker.internal.inprocess.LocalChannel;
+import io.trunkline.broker.internal.inprocess.LocalQueue;
+import io.trunkline.broker.internal.inprocess.StoreTarget;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 
@@ -21,8 +21,8 @@ public final class Stores {
         return new LocalQueue(target(broker, Kind.QUEUE, name));
     }
 
-    private static Target target(Broker broker, Kind kind, String name) {
-        return new Target(
+    private static StoreTarget target(Broker broker, Kind kind, String name) {
+        return new StoreTarget(
                 StoreSettings.defaults(name, kind, true),
                 broker::declaredStores,
                 broker::isAutoCreate,

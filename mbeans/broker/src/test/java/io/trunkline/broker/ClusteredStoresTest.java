@@ -8,7 +8,7 @@ import static io.trunkline.broker.TestGroup.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.broker.internal.Catalog;
+import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.messaging.spi.link.Attach;
@@ -168,7 +168,7 @@ class ClusteredStoresTest {
 
     @Test
     void aClusteredStoreShowsOnceTheCatalogHasDeletedTheLocalOneThatHidIt() throws IOException {
-        Catalog local = group.b.broker.stores().local();
+        StoreCatalog local = group.b.localCatalog();
         local.create(StoreSettings.defaults("q", Kind.QUEUE, true));
         group.elect();
         group.queue("q");

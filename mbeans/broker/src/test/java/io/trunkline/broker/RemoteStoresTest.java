@@ -4,7 +4,7 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.broker.internal.RemoteStoreRecords;
+import io.trunkline.broker.internal.placement.RemoteStoreRecords;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.journal.spi.file.FileJournal;

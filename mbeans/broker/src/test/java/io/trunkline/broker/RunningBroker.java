@@ -1,5 +1,6 @@
 package io.trunkline.broker;
 
+import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.router.Router;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +33,10 @@ final class RunningBroker implements BeforeEachCallback, AfterEachCallback {
         broker.setDataDirectory(home.toString());
         broker.create();
         broker.start();
+    }
+
+    StoreCatalog localCatalog() {
+        return broker.stores().local();
     }
 
     EventQueue queue(String name) {

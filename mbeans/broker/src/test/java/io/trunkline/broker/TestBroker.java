@@ -2,15 +2,17 @@ package io.trunkline.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.Catalog;
-import io.trunkline.broker.internal.FirstUse;
-import io.trunkline.broker.internal.admin.SettingsText;
+import io.trunkline.broker.internal.catalog.FirstUse;
+import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreClock;
 import io.trunkline.broker.internal.store.Succession;
+import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.admin.StoreObjectNames;
+import io.trunkline.broker.spi.runtime.CatalogResources;
 import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.transaction.Transaction;
@@ -45,14 +47,14 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     /** What the wall clock has been stepped by, and the monotonic clock has not. */
     final AtomicLong wallStep = new AtomicLong();
 
-    long mostStores = Catalog.MOST_STORES;
+    long mostStores = StoreCatalog.MOST_STORES;
 
     /** From the next start, the stores are run as a leader runs them. */
     boolean clustered;
 
     final Router router = new Router();
     final MBeanServer server = MBeanServerFactory.newMBeanServer();
-    Catalog catalog;
+    StoreCatalog catalog;
     SwitchedJournal journal;
     private FirstUse firstUse;
     private Path home;
@@ -87,10 +89,10 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
                 return clock.get();
             }
         };
-        catalog = new Catalog(
+        catalog = new StoreCatalog(
                 journal,
                 router,
-                router.runtime(),
+                CatalogResources.of(router.runtime()),
                 clocks,
                 new StoreMBeans(server),
                 new Succession(clustered),
@@ -165,7 +167,7 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
 
     StoreMXBean store(String name) {
         return JMX.newMXBeanProxy(
-                server, StoreMBeans.nameOf(catalog.find(name).orElseThrow().settings()), StoreMXBean.class);
+                server, StoreObjectNames.of(catalog.find(name).orElseThrow().settings()), StoreMXBean.class);
     }
 
     List<String> stored(String name) {

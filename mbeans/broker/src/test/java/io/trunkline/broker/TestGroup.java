@@ -8,6 +8,7 @@ import io.trunkline.broker.internal.cluster.FramePieces;
 import io.trunkline.broker.internal.cluster.Gateway;
 import io.trunkline.broker.internal.cluster.Line;
 import io.trunkline.broker.internal.cluster.Reign;
+import io.trunkline.broker.internal.cluster.Seat;
 import io.trunkline.broker.internal.cluster.wire.Frames;
 import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.journal.spi.Changes;
@@ -134,7 +135,7 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
     }
 
     static Gateway gateway(RunningBroker node) {
-        return node.broker.seat().gateway();
+        return Seat.of(node.broker).gateway();
     }
 
     /** Deposes any leader, and connects the nodes to a new one. */
@@ -142,7 +143,7 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
         depose();
         majority.commit(new Changes()).join();
         term = new Term();
-        reign = new Reign(term.journal(), host.broker.seat(), "group", "leader-" + ++elections);
+        reign = Seat.of(host.broker).lead(term.journal(), "group", "leader-" + ++elections);
         for (RunningBroker node : nodes.length == 0 ? new RunningBroker[] {a, b} : nodes) {
             connect(node);
         }

@@ -12,7 +12,12 @@ public final class Clerk {
     private final ExecutorService thread;
 
     public Clerk(String job) {
-        thread = Executors.newSingleThreadExecutor(named(job));
+        this(Executors.newSingleThreadExecutor(named(job)));
+    }
+
+    /** The executor runs one task at a time, in order. */
+    public Clerk(ExecutorService thread) {
+        this.thread = thread;
     }
 
     /** Several at once, for tasks that need no order. */

@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import picocli.CommandLine.Option;
 final class StoreSettingOptions {
     private final Map<String, String> given = new LinkedHashMap<>();
 
-    /** Those on the command line, by the names that {@link io.trunkline.broker.internal.admin.SettingsText} takes. */
+    /** Those on the command line, by the names that {@link io.trunkline.broker.spi.admin.SettingsText} takes. */
     Map<String, String> given() {
         return new LinkedHashMap<>(given);
     }

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal;
 
-import io.trunkline.broker.internal.admin.SettingsText;
+import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.error.CommandException;
 import picocli.CommandLine.Command;

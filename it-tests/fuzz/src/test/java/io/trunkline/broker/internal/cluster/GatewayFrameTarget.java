@@ -1,10 +1,10 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.access.AccessEntry;
 import io.trunkline.broker.internal.cluster.wire.Frames;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.cluster.AccessEntry;
 import io.trunkline.fuzz.Target;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Publisher;

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.state;
 
-import io.trunkline.broker.internal.admin.SettingsText;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.fuzz.Target;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.AccessMXBean;
-import io.trunkline.broker.internal.AllStores;
+import io.trunkline.broker.internal.placement.AllStores;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.outcome.LinkError;
@@ -24,9 +24,9 @@ public final class Access implements AccessGuard.Rules, AutoCloseable {
 
     private final AddressSpace addresses;
     private final AccessGuard guard;
-    private final Ledger ledger;
-    private final Directory directory;
-    private final Policy policy;
+    private final AccessLedger ledger;
+    private final AccessDirectory directory;
+    private final AccessPolicy policy;
     private final Authenticator logins;
     private final AccessMXBean managed;
     private @Nullable StoresAddress stores;
@@ -35,9 +35,9 @@ public final class Access implements AccessGuard.Rules, AutoCloseable {
         this.addresses = addresses;
         guard = runtime.guard();
         int iterations = iterations();
-        ledger = new Ledger(journal, this::enforce);
-        directory = new Directory(ledger);
-        policy = new Policy(directory);
+        ledger = new AccessLedger(journal, this::enforce);
+        directory = new AccessDirectory(ledger);
+        policy = new AccessPolicy(directory);
         logins = new Authenticator(directory, runtime.adminPassword(), iterations);
         managed = new ManagedAccess(directory, policy, logins, iterations);
     }
@@ -65,10 +65,10 @@ public final class Access implements AccessGuard.Rules, AutoCloseable {
     /** Binds {@code $stores}. */
     public void open(AllStores catalog) {
         stores = new StoresAddress(new StoreRequests(catalog, directory, policy));
-        addresses.bind(Policy.STORES, stores);
+        addresses.bind(AccessPolicy.STORES, stores);
     }
 
-    public Ledger ledger() {
+    public AccessLedger ledger() {
         return ledger;
     }
 
@@ -95,7 +95,7 @@ public final class Access implements AccessGuard.Rules, AutoCloseable {
     @Override
     public void close() {
         if (stores != null) {
-            addresses.unbind(Policy.STORES);
+            addresses.unbind(AccessPolicy.STORES);
             stores.close();
         }
         ledger.close();

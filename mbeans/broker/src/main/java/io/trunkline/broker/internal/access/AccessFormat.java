@@ -2,6 +2,8 @@ package io.trunkline.broker.internal.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.journal.spi.Journal;
 import io.trunkline.security.spi.acl.AccessList;
 import io.trunkline.security.spi.acl.AccessText;
 import io.trunkline.security.spi.acl.HostRange;
@@ -14,10 +16,17 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** How users and lists lie in the journal: an entry each, in spaces 1 and 2, whose body begins with the version and the name. */
-final class AccessFormat {
+public final class AccessFormat {
     static final long USERS = 1;
     static final long LISTS = 2;
     private static final int VERSION = 1;
@@ -61,6 +70,38 @@ final class AccessFormat {
                     new AccessList.Entry(in.readUTF(), HostRange.parse(in.readUTF()), AccessText.rights(in.readUTF())));
         }
         return new AccessList(entry.id(), name, List.copyOf(entries));
+    }
+
+    public static List<AccessEntry> readAll(Journal journal) throws IOException {
+        List<AccessEntry> all = new ArrayList<>();
+        for (long space : List.of(USERS, LISTS)) {
+            LongStream.Builder found = LongStream.builder();
+            journal.scan(space, (id, head, size) -> found.add(id));
+            long[] ids = found.build().toArray();
+            try {
+                Iterator<Optional<byte[]>> bodies =
+                        journal.read(space, ids).join().iterator();
+                Arrays.stream(ids)
+                        .forEach(id ->
+                                all.add(new AccessEntry(space, id, bodies.next().orElseThrow())));
+            } catch (CompletionException e) {
+                throw new IOException("cannot read the journal's users and access lists: " + e.getMessage(), e);
+            }
+        }
+        return all;
+    }
+
+    /** Those of the offered ones whose names are not taken, under ids that are not either. */
+    public static List<AccessEntry> missingFrom(List<AccessEntry> present, List<AccessEntry> offered) {
+        Set<String> taken = present.stream().map(AccessFormat::labelOf).collect(Collectors.toSet());
+        long lastId = AccessEntry.lastId(present);
+        List<AccessEntry> missing = new ArrayList<>();
+        for (AccessEntry entry : offered) {
+            if (!taken.contains(labelOf(entry))) {
+                missing.add(new AccessEntry(entry.space(), ++lastId, entry.body()));
+            }
+        }
+        return missing;
     }
 
     /** Such as {@code user 'ann'}. */

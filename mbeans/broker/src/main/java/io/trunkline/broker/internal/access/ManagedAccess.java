@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Users and lists as their MBean. A console may pass null for a field that was left empty. */
 final class ManagedAccess implements AccessMXBean {
-    private final Directory directory;
-    private final Policy policy;
+    private final AccessDirectory directory;
+    private final AccessPolicy policy;
     private final Authenticator logins;
     private final int iterations;
 
-    ManagedAccess(Directory directory, Policy policy, Authenticator logins, int iterations) {
+    ManagedAccess(AccessDirectory directory, AccessPolicy policy, Authenticator logins, int iterations) {
         this.directory = directory;
         this.policy = policy;
         this.logins = logins;

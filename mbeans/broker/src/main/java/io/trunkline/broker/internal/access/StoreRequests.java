@@ -1,12 +1,12 @@
 package io.trunkline.broker.internal.access;
 
 import io.trunkline.base.spi.jmx.AuditTrail;
-import io.trunkline.broker.internal.AllStores;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.admin.SettingsText;
-import io.trunkline.broker.internal.admin.StoreSpec;
+import io.trunkline.broker.internal.placement.AllStores;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.admin.StoreSpec;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
@@ -22,10 +22,10 @@ final class StoreRequests {
     private static final System.Logger LOG = System.getLogger(StoreRequests.class.getName());
 
     private final AllStores stores;
-    private final Directory directory;
-    private final Policy policy;
+    private final AccessDirectory directory;
+    private final AccessPolicy policy;
 
-    StoreRequests(AllStores stores, Directory directory, Policy policy) {
+    StoreRequests(AllStores stores, AccessDirectory directory, AccessPolicy policy) {
         this.stores = stores;
         this.directory = directory;
         this.policy = policy;
@@ -33,7 +33,7 @@ final class StoreRequests {
 
     WriteOutcome carryOut(Caller caller, Message message) {
         try {
-            var request = new Request(message);
+            var request = new StoreRequest(message);
             Optional<LinkError> refusal =
                     switch (request.operation) {
                         case CREATE -> create(caller, request);
@@ -49,12 +49,12 @@ final class StoreRequests {
                     ? new WriteOutcome(WriteOutcome.Kind.UNKNOWN, LinkError.internal(reason))
                     : WriteOutcome.refused(LinkError.notAllowed(reason));
         } catch (RuntimeException e) {
-            LOG.log(Level.ERROR, "a request to " + Policy.STORES + " failed", e);
+            LOG.log(Level.ERROR, "a request to " + AccessPolicy.STORES + " failed", e);
             return WriteOutcome.unknown("the request failed; see the node's log");
         }
     }
 
-    private Optional<LinkError> create(Caller caller, Request request) {
+    private Optional<LinkError> create(Caller caller, StoreRequest request) {
         String name = request.required("name");
         String deadStore = request.text("deadStore");
         // A dead event store would otherwise be a way to publish to it.
@@ -71,9 +71,9 @@ final class StoreRequests {
         return refusal;
     }
 
-    private Optional<LinkError> remove(Caller caller, Request request) {
+    private Optional<LinkError> remove(Caller caller, StoreRequest request) {
         String name = request.required("name");
-        boolean purge = request.operation == Request.Operation.PURGE;
+        boolean purge = request.operation == StoreRequest.Operation.PURGE;
         Optional<LinkError> refusal = policy.refusal(caller, purge ? Right.PURGE : Right.MANAGE, name);
         if (refusal.isPresent()) {
             return refusal;
@@ -97,14 +97,14 @@ final class StoreRequests {
         return Optional.empty();
     }
 
-    private Optional<LinkError> changeList(Caller caller, Request request) {
+    private Optional<LinkError> changeList(Caller caller, StoreRequest request) {
         String name = AccessText.listName(request.required("name"));
         Optional<LinkError> refusal = policy.refusalToChangeList(caller, name);
         if (refusal.isPresent()) {
             return refusal;
         }
         String user = request.required("user");
-        if (request.operation == Request.Operation.GRANT) {
+        if (request.operation == StoreRequest.Operation.GRANT) {
             directory.grant(name, user, request.text("host"), request.required("rights"), caller.user());
         } else {
             String rights = request.text("rights");
@@ -113,14 +113,14 @@ final class StoreRequests {
         AuditTrail.record(
                 caller.user(),
                 caller.host(),
-                Policy.STORES,
+                AccessPolicy.STORES,
                 request.operation.name(),
                 Map.of("name", name, "user", user, "host", request.text("host"), "rights", request.text("rights")));
         return Optional.empty();
     }
 
     private static void record(Caller caller, String deed, StoreSettings store) {
-        AuditTrail.record(caller.user(), caller.host(), Policy.STORES, deed, Map.of("name", store.name()));
+        AuditTrail.record(caller.user(), caller.host(), AccessPolicy.STORES, deed, Map.of("name", store.name()));
         LOG.log(
                 Level.INFO,
                 () -> "user '" + caller.user() + "' at " + caller.host() + " " + deed + " " + store.label());

@@ -40,7 +40,7 @@ final class StoresAddress implements Destination {
             new Link(request.caller(), publisher).open();
         } else {
             client.closed(LinkError.notAllowed(
-                    "nothing comes from '" + Policy.STORES + "'; send to it, and the outcome is the answer"));
+                    "nothing comes from '" + AccessPolicy.STORES + "'; send to it, and the outcome is the answer"));
         }
     }
 
@@ -77,7 +77,8 @@ final class StoresAddress implements Destination {
                     worker.execute(size <= LONGEST_REQUEST_BYTES ? () -> serve(message) : () -> refuse(size));
                 }
             } catch (RejectedExecutionException e) {
-                end(LinkError.overLimit(MOST_WAITING + " requests are waiting at '" + Policy.STORES + "'; try later"));
+                end(LinkError.overLimit(
+                        MOST_WAITING + " requests are waiting at '" + AccessPolicy.STORES + "'; try later"));
             }
         }
 

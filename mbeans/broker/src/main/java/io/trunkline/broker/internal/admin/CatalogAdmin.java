@@ -4,13 +4,16 @@ import io.trunkline.broker.StoreMXBean.EventInfo;
 import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
 import io.trunkline.broker.StoresMXBean.Snooped;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Catalog;
+import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Feeds;
 import io.trunkline.broker.internal.store.Inspection;
 import io.trunkline.broker.internal.store.StoreFigures;
+import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.admin.StoreSnapshot;
+import io.trunkline.broker.spi.admin.StoreSpec;
 import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.message.PublisherStamp;
@@ -26,10 +29,10 @@ import java.util.concurrent.ConcurrentSkipListMap;
 public final class CatalogAdmin implements StoreAdmin {
     private static final PublisherStamp OPERATOR = new PublisherStamp(Caller.ADMIN);
 
-    private final Catalog catalog;
+    private final StoreCatalog catalog;
     private final Snoops snoops = new Snoops();
 
-    public CatalogAdmin(Catalog catalog) {
+    public CatalogAdmin(StoreCatalog catalog) {
         this.catalog = catalog;
     }
 

@@ -1,7 +1,4 @@
-/**
- * Managing stores. JMX, {@code $stores}, descriptors, the command line and WildFly all end at {@link StoreAdmin}, and
- * {@link SettingsText} reads their settings into a {@link StoreSpec}.
- */
+/** Carries out the operations that manage stores on the stores of one catalog. */
 @NullMarked
 package io.trunkline.broker.internal.admin;
 

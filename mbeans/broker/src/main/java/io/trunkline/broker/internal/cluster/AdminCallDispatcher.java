@@ -7,14 +7,13 @@ import static io.trunkline.broker.internal.wire.ModelMapping.each;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Clerk;
-import io.trunkline.broker.internal.access.AccessEntry;
-import io.trunkline.broker.internal.access.SharedAccess;
-import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.wire.AdminMapping;
 import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.broker.internal.wire.AdminProto.AdminResponse;
 import io.trunkline.broker.internal.wire.ModelMapping;
+import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.broker.spi.cluster.SharedAccess;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,12 +27,15 @@ final class AdminCallDispatcher {
     private final StoreAdmin admin;
     private final SharedAccess access;
     private final Consumer<String> announceSettings;
-    private final ExecutorService threads = Clerk.pool("leader", THREADS);
+    private final ExecutorService threads;
     /** One at a time, since showing and encoding a peek takes several times its size. */
-    private final ExecutorService peeks = Clerk.pool("leader-peek", 1);
+    private final ExecutorService peeks;
 
     /** {@code announceSettings} gets the name of a request's store before the answer is sent, so that mirrors are current. */
-    AdminCallDispatcher(StoreAdmin admin, SharedAccess access, Consumer<String> announceSettings) {
+    AdminCallDispatcher(
+            StoreAdmin admin, SharedAccess access, Consumer<String> announceSettings, ClusterRuntime runtime) {
+        threads = runtime.workers().apply("leader", THREADS);
+        peeks = runtime.workers().apply("leader-peek", 1);
         this.admin = admin;
         this.access = access;
         this.announceSettings = announceSettings;

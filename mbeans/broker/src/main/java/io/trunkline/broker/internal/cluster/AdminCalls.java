@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -19,18 +19,21 @@ final class AdminCalls {
     /** From the loss of the leader, so that a console is not kept waiting for each store in turn. */
     private static final long READ_PATIENCE_MILLIS = 3_000;
 
-    private static final long CHANGE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final long CHANGE_PATIENCE_MILLIS = 15_000;
 
     private record Pending(
-            Frame.Call frame, boolean onlyReads, long sinceNanos, CompletableFuture<Frame.Answer> result) {}
+            Frame.Call frame, boolean onlyReads, long sinceMillis, CompletableFuture<Frame.Answer> result) {}
 
-    private final Gateway gateway;
+    private final Uplink uplink;
+    private final Executor afterNews;
     private final AtomicLong lastCall = new AtomicLong();
     private final Map<Long, Pending> pending = new LinkedHashMap<>();
     private boolean connected;
 
-    AdminCalls(Gateway gateway) {
-        this.gateway = gateway;
+    /** {@code afterNews} runs a step once the mirror has what the leader has said so far. */
+    AdminCalls(Uplink uplink, Executor afterNews) {
+        this.uplink = uplink;
+        this.afterNews = afterNews;
     }
 
     /** It is made again on the next connection to a leader. */
@@ -63,11 +66,11 @@ final class AdminCalls {
     /** Completes once the mirror has what the leader said before its answer. */
     private CompletableFuture<Frame.Answer> call(AdminRequest.Builder request, boolean onlyReads) {
         var frame = new Frame.Call(lastCall.incrementAndGet(), request.build().toByteArray());
-        var call = new Pending(frame, onlyReads, System.nanoTime(), new CompletableFuture<>());
-        gateway.execute(() -> {
+        var call = new Pending(frame, onlyReads, uplink.nowMillis(), new CompletableFuture<>());
+        uplink.execute(() -> {
             pending.put(frame.call(), call);
             if (connected) {
-                gateway.tell(frame);
+                uplink.tell(frame);
             } else {
                 expire();
             }
@@ -80,7 +83,7 @@ final class AdminCalls {
         if (call == null) {
             return;
         }
-        gateway.mirror().then(() -> {
+        afterNews.execute(() -> {
             if (answer.failure() == null) {
                 call.result().complete(answer);
             } else {
@@ -95,7 +98,7 @@ final class AdminCalls {
 
     void resume() {
         connected = true;
-        pending.values().forEach(call -> gateway.tell(call.frame()));
+        pending.values().forEach(call -> uplink.tell(call.frame()));
     }
 
     void cut() {
@@ -111,11 +114,11 @@ final class AdminCalls {
     void expire() {
         if (!connected) {
             fail(
-                    call -> gateway.isClosed()
+                    call -> uplink.isClosed()
                             || (call.onlyReads()
-                                    ? gateway.cutOffMillis() > READ_PATIENCE_MILLIS
-                                    : System.nanoTime() - call.sinceNanos() > CHANGE_PATIENCE_NANOS),
-                    () -> new IllegalStateException(SteadyLink.unavailable(gateway)));
+                                    ? uplink.cutOffMillis() > READ_PATIENCE_MILLIS
+                                    : uplink.nowMillis() - call.sinceMillis() > CHANGE_PATIENCE_MILLIS),
+                    () -> new IllegalStateException(uplink.unavailable()));
         }
     }
 

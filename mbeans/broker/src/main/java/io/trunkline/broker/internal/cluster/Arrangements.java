@@ -2,9 +2,10 @@ package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.Clerk;
-import io.trunkline.broker.internal.access.Ledger;
-import io.trunkline.broker.internal.access.SharedAccess;
-import io.trunkline.broker.internal.admin.StoreAdmin;
+import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.cluster.LeaderStatus;
+import io.trunkline.broker.spi.cluster.LocalAccess;
+import io.trunkline.broker.spi.cluster.SharedAccess;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,15 +18,26 @@ final class Arrangements {
 
     private record Step(String label, Consumer<StoreAdmin> work) {}
 
-    private final Gateway gateway;
-    private final Ledger ledger;
+    private final LeaderStatus status;
+    private final StoreAdmin admin;
+    private final Mirror mirror;
+    private final LocalAccess ledger;
     private final SharedAccess access;
-    private final Clerk clerk = new Clerk("cluster-arrangements");
+    private final Clerk clerk;
     private final Deque<Step> waiting = new ArrayDeque<>();
     private boolean made;
 
-    Arrangements(Gateway gateway, Ledger ledger, SharedAccess access) {
-        this.gateway = gateway;
+    Arrangements(
+            LeaderStatus status,
+            StoreAdmin admin,
+            Mirror mirror,
+            LocalAccess ledger,
+            SharedAccess access,
+            Clerk clerk) {
+        this.status = status;
+        this.admin = admin;
+        this.mirror = mirror;
+        this.clerk = clerk;
         this.ledger = ledger;
         this.access = access;
     }
@@ -41,14 +53,14 @@ final class Arrangements {
                 return;
             }
         }
-        work.accept(gateway.admin());
+        work.accept(admin);
     }
 
     void make(String group, Runnable done, Runnable failed) {
         clerk.offer(() -> {
             try {
                 ledger.offerTo(group, access);
-                Answers.await(gateway.mirror().followUsers());
+                Answers.await(mirror.followUsers());
                 for (Step step = next(false); step != null; step = next(true)) {
                     run(step);
                 }
@@ -64,16 +76,16 @@ final class Arrangements {
         if (afterFirst) {
             waiting.remove();
         }
-        made = waiting.isEmpty() && !gateway.leader().isEmpty();
+        made = waiting.isEmpty() && !status.leader().isEmpty();
         return waiting.peek();
     }
 
     /** One that the loss of the line has interrupted stays for the next leader. */
     private void run(Step step) {
         try {
-            step.work().accept(gateway.admin());
+            step.work().accept(admin);
         } catch (IllegalArgumentException | IllegalStateException e) {
-            if (gateway.leader().isEmpty()) {
+            if (status.leader().isEmpty()) {
                 throw new IllegalStateException(e.getMessage(), e);
             }
             LOG.log(

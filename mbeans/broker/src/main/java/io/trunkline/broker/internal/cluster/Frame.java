@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.access.AccessEntry;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.cluster.AccessEntry;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.Publisher.Receipt;
@@ -14,6 +14,7 @@ import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What gateways and the leader tell each other. Between nodes a frame travels as a message of {@code frames.proto}. */
@@ -83,7 +84,14 @@ public sealed interface Frame {
     record Detach(long link, EndCause cause, long firstUnsent) implements OfLink {}
 
     /** Answered with {@link Ended}. On a later line than its work, it only asks what became of the transaction. */
-    record Commit(long transaction) implements Frame {}
+    record Commit(long transaction) implements Frame {
+        /** How long a leader knows the outcome, which is far longer than a gateway goes on asking. Each leader begins the time again. */
+        public static final long REMEMBERED_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+        /** Why a transaction whose work went with an earlier line is refused. */
+        public static final LinkError CUT_OFF =
+                LinkError.stopped("the leader of the clustered stores changed, or was out of reach; try again");
+    }
 
     /** Answered with {@link Ended}. */
     record RollBack(long transaction, EndCause cause) implements Frame {}

@@ -1,33 +1,20 @@
 package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Catalog;
-import io.trunkline.broker.internal.Subscriptions;
-import io.trunkline.broker.internal.access.Ledger;
-import io.trunkline.broker.internal.admin.StoreAdmin;
-import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.cluster.BrokerParts;
+import io.trunkline.broker.spi.cluster.CatalogMirror;
+import io.trunkline.broker.spi.cluster.ClusteredStores;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
-import io.trunkline.messaging.spi.link.Destination;
-import io.trunkline.messaging.spi.link.Publisher;
-import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
-import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.lang.System.Logger.Level;
-import java.security.SecureRandom;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,37 +23,25 @@ import org.jspecify.annotations.Nullable;
  * A node's way to the clustered stores, wherever their leader is. Its links outlive a line to the leader, and carry on over
  * the next. They, and the line, belong to one lane.
  */
-public final class Gateway implements Destination, LeaderStatus {
+public final class Gateway implements ClusteredStores {
     private static final System.Logger LOG = System.getLogger(Gateway.class.getName());
     private static final int PATIENCE_MILLIS = 3_000;
     private static final int TICK_MILLIS = 250;
 
-    final Map<Long, SteadyLink> links = new LinkedHashMap<>();
-    final Map<Long, SteadyTransaction> transactions = new HashMap<>();
-    private final AdminCalls calls = new AdminCalls(this);
-    final RemoteStoreAdmin admin = new RemoteStoreAdmin(calls);
-    final Random random = new SecureRandom();
-    final PublishQueues publishQueues = new PublishQueues();
-    final MemoryBudget memory;
-    private final long identity = random.nextLong();
+    final BrokerParts broker;
+    final ClusterRuntime runtime;
+    private final long identity;
     private final ScheduledExecutorService lane;
-    private final BooleanSupplier autoCreate;
+    private final MemoryBudget memory;
+    private final Uplink uplink;
+    private final AdminCalls calls;
+    private final RemoteStoreAdmin admin;
     private final Mirror mirror;
-    private final Subscriptions localSubscriptions;
     private final Arrangements arrangements;
-    private volatile boolean wanted;
-    private volatile Supplier<String> obstacle =
-            () -> "the replication service is not running; deploy replication-service.xml";
-    private volatile String leader = "";
-    private volatile boolean ready;
-    private volatile long cutAtNanos = System.nanoTime();
+    private final FailoverLinks links;
+
     private @Nullable Connection current;
     private @Nullable Future<?> timer;
-    private long lastLink;
-    /** What its subscribers hold from earlier lines, of which the present leader would not know. */
-    private long staleBytes;
-
-    private boolean closed;
 
     /** This end of one line. */
     private final class Connection implements Line {
@@ -86,11 +61,11 @@ public final class Gateway implements Destination, LeaderStatus {
             pulse.hear();
             if (frame instanceof Frame.Piece piece) {
                 int allocated = joiner.add(piece);
-                execute(() -> charge(equals(current) ? allocated : 0));
+                uplink.execute(() -> charge(equals(current) ? allocated : 0));
                 return;
             }
             Frame whole = joiner.complete(frame);
-            execute(() -> {
+            uplink.execute(() -> {
                 if (equals(current)) {
                     take(this, whole);
                     charge(-chargedBytes);
@@ -107,71 +82,87 @@ public final class Gateway implements Destination, LeaderStatus {
 
         @Override
         public void close() {
-            execute(() -> lose(this));
+            uplink.execute(() -> lose(this));
+        }
+
+        @Override
+        public boolean isInProcess() {
+            return true;
         }
     }
 
     /** It is idle until it is {@link #want}ed. */
-    public Gateway(
-            Catalog local,
-            AddressSpace addresses,
-            NodeRuntime node,
-            Ledger ledger,
-            Mirror.Watcher watcher,
-            BooleanSupplier autoCreate) {
-        this.autoCreate = autoCreate;
-        lane = node.lanes().next();
-        memory = node.memory();
-        mirror = new Mirror(this, local, addresses, node.guard(), ledger, watcher);
-        arrangements = new Arrangements(this, ledger, new RemoteSharedAccess(calls));
-        localSubscriptions = local.subscriptions();
-        localSubscriptions.shareNamesWith(mirror::vacate);
+    public Gateway(BrokerParts broker, ClusterRuntime runtime) {
+        this.broker = broker;
+        this.runtime = runtime;
+        identity = runtime.random().nextLong();
+        lane = runtime.nextLane();
+        memory = runtime.memory();
+        uplink = new Uplink(lane, runtime.clock());
+        calls = new AdminCalls(uplink, this::afterNews);
+        admin = new RemoteStoreAdmin(calls);
+        mirror = new Mirror(broker, this, admin, uplink, runtime.newWorker("cluster-mirror"));
+        arrangements = new Arrangements(
+                uplink,
+                admin,
+                mirror,
+                broker.access(),
+                new RemoteSharedAccess(calls),
+                runtime.newWorker("cluster-handshake"));
+        links = new FailoverLinks(uplink, runtime, broker.autoCreate(), admin::unsubscribeAsync);
     }
 
-    /** The node belongs to a group, or waits for one. */
+    private void afterNews(Runnable step) {
+        mirror.then(step);
+    }
+
+    @Override
     public synchronized void want() {
-        if (!wanted) {
-            wanted = true;
+        if (!uplink.isWanted()) {
+            uplink.want();
             arrangements.expect();
-            execute(() -> timer = closed
+            uplink.execute(() -> timer = uplink.isClosed()
                     ? null
                     : lane.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS));
         }
     }
 
+    @Override
     public boolean isWanted() {
-        return wanted;
+        return uplink.isWanted();
     }
 
     /** Takes what says why there is no line to a leader. */
     public void explainBy(Supplier<String> reason) {
-        obstacle = reason;
+        uplink.explainBy(reason);
     }
 
     @Override
     public String problem() {
-        return ready || !wanted ? "" : obstacle.get();
+        return uplink.problem();
     }
 
     @Override
     public String leader() {
-        return leader;
+        return uplink.leader();
     }
 
-    /** How long it has been without a leader, or 0. */
+    @Override
     public long cutOffMillis() {
-        return ready ? 0 : TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - cutAtNanos);
+        return uplink.cutOffMillis();
     }
 
-    public Mirror mirror() {
+    @Override
+    public CatalogMirror mirror() {
         return mirror;
     }
 
+    @Override
     public StoreAdmin admin() {
         return admin;
     }
 
-    /** Runs the step now if there is a leader, and else as soon as there is, before any link opens. */
+    @Override
     public void whenLed(String label, Consumer<StoreAdmin> step) {
         arrangements.whenLed(label, step);
     }
@@ -179,40 +170,36 @@ public final class Gateway implements Destination, LeaderStatus {
     /** Replaces any earlier line. Returns the end that takes what the leader sends. */
     public Line connect(Line toLeader) {
         var connection = new Connection(toLeader);
-        execute(() -> {
+        uplink.execute(() -> {
             Optional.ofNullable(current).ifPresent(this::lose);
             current = connection;
-            if (closed) {
+            uplink.connected(toLeader);
+            if (uplink.isClosed()) {
                 lose(connection);
             } else {
                 toLeader.send(new Frame.Hello(identity, memory.limitBytes()));
-                addStaleBytes(0);
+                links.connected();
             }
         });
         return connection;
     }
 
-    /** Whether the line comes straight from a gateway, which then shares its messages with a leader in the same heap. */
-    static boolean isInProcess(Line toGateway) {
-        return toGateway instanceof Connection;
-    }
-
     private void take(Connection line, Frame frame) {
         if (frame instanceof Frame.OfLink ofLink) {
-            Optional.ofNullable(links.get(ofLink.link())).ifPresent(link -> link.take(ofLink));
+            links.take(ofLink);
         } else if (frame instanceof Frame.Ended ended) {
-            Optional.ofNullable(transactions.remove(ended.transaction())).ifPresent(it -> it.ended(ended.outcome()));
+            links.take(ended);
         } else if (frame instanceof Frame.Answer answer) {
-            tell(new Frame.Received(answer.call()));
+            uplink.tell(new Frame.Received(answer.call()));
             calls.answered(answer);
         } else if (frame instanceof Frame.SendLimits limits) {
-            publishQueues.limit(limits);
+            links.take(limits);
         } else if (frame instanceof Frame.Welcome welcome) {
-            leader = welcome.leader();
+            uplink.welcomedBy(welcome.leader());
             mirror.take(welcome);
             calls.resume();
-            List.copyOf(transactions.values()).forEach(SteadyTransaction::resume);
-            mirror.then(() -> arrangements.make(welcome.group(), () -> execute(() -> open(line)), line::close));
+            links.resumeTransactions();
+            mirror.then(() -> arrangements.make(welcome.group(), () -> uplink.execute(() -> open(line)), line::close));
         } else if (!(frame instanceof Frame.Beat)) {
             mirror.take(frame);
         }
@@ -220,9 +207,9 @@ public final class Gateway implements Destination, LeaderStatus {
 
     private void open(Connection line) {
         if (line.equals(current)) {
-            ready = true;
-            LOG.log(Level.INFO, () -> "clustered stores are served by the leader " + leader);
-            List.copyOf(links.values()).forEach(SteadyLink::open);
+            uplink.becomeReady();
+            LOG.log(Level.INFO, () -> "clustered stores are served by the leader " + leader());
+            links.open();
         }
     }
 
@@ -233,26 +220,22 @@ public final class Gateway implements Destination, LeaderStatus {
         if (!line.equals(current)) {
             return;
         }
-        if (ready) {
-            cutAtNanos = System.nanoTime();
+        if (uplink.isReady()) {
             LOG.log(
                     Level.INFO,
-                    () -> "the line to the leader " + leader + " has ended; links to clustered stores wait");
+                    () -> "the line to the leader " + leader() + " has ended; links to clustered stores wait");
         }
         current = null;
-        ready = false;
-        leader = "";
+        uplink.lost();
         arrangements.suspend();
         calls.cut();
-        List.copyOf(transactions.values()).forEach(SteadyTransaction::cut);
-        List.copyOf(links.values()).forEach(SteadyLink::cut);
+        links.cut();
     }
 
     private void tick() {
-        if (!ready) {
+        if (!uplink.isReady()) {
             calls.expire();
-            List.copyOf(transactions.values()).forEach(SteadyTransaction::expire);
-            List.copyOf(links.values()).forEach(SteadyLink::expire);
+            links.expire();
         }
     }
 
@@ -260,8 +243,8 @@ public final class Gateway implements Destination, LeaderStatus {
     @SuppressWarnings("FutureReturnValueIgnored")
     public void attach(Attach request, Client client) {
         Attach.Membership membership = request.subscription();
-        if (membership != null && localSubscriptions.has(membership.name())) {
-            localSubscriptions
+        if (membership != null && broker.subscriptions().has(membership.name())) {
+            broker.subscriptions()
                     .vacate(request)
                     .thenAccept(refusal -> refusal.ifPresentOrElse(client::closed, () -> begin(request, client)));
         } else {
@@ -270,55 +253,23 @@ public final class Gateway implements Destination, LeaderStatus {
     }
 
     private void begin(Attach request, Client client) {
-        execute(() -> {
-            if (closed) {
+        uplink.execute(() -> {
+            if (uplink.isClosed()) {
                 client.closed(LinkError.stopped("the broker is stopping"));
-                return;
+            } else {
+                links.attach(request, client);
             }
-            SteadyLink link = client instanceof Publisher publisher
-                    ? new SteadyPublisher(this, ++lastLink, request, publisher)
-                    : new SteadySubscriber(this, ++lastLink, request, (Subscriber) client);
-            links.put(lastLink, link);
-            link.begin(ready);
         });
     }
 
-    void addStaleBytes(long bytes) {
-        staleBytes += bytes;
-        tell(new Frame.Unwritten(staleBytes));
-    }
-
-    boolean mayCreate() {
-        return autoCreate.getAsBoolean();
-    }
-
-    boolean isClosed() {
-        return closed;
-    }
-
-    /** On the lane. Without a line, the frame is lost. */
-    void tell(Frame frame) {
-        if (current != null) {
-            current.toLeader.send(frame);
-        }
-    }
-
-    void execute(Runnable step) {
-        try {
-            lane.execute(step);
-        } catch (RejectedExecutionException e) {
-            LOG.log(Level.DEBUG, "the gateway has no lane any more, as the node is shutting down");
-        }
-    }
-
-    /** Closes the links, and takes the stores' addresses and MBeans away. */
+    @Override
     public void close() {
         var done = new CompletableFuture<Boolean>();
-        execute(() -> {
-            closed = true;
+        uplink.execute(() -> {
+            uplink.close();
             Optional.ofNullable(timer).ifPresent(it -> it.cancel(false));
             Optional.ofNullable(current).ifPresent(this::lose);
-            List.copyOf(links.values()).forEach(link -> link.close(LinkError.stopped("the broker is stopping")));
+            links.close(LinkError.stopped("the broker is stopping"));
             tick();
             done.complete(true);
         });

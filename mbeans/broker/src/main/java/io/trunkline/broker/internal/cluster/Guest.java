@@ -2,10 +2,11 @@ package io.trunkline.broker.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.spi.catalog.JournalCatalog;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.Subscriber;
+import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
@@ -41,7 +42,7 @@ abstract class Guest {
         long key = session.reign
                 .catalog
                 .find(open.request().address())
-                .map(Store::key)
+                .map(JournalCatalog.Found::key)
                 .orElse(-1L);
         if (session.hasEnded()) {
             take(new Frame.Detach(open.link(), EndCause.NODE, 0), null);

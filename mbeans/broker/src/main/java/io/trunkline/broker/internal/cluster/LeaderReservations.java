@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.cluster;
 
+import io.trunkline.broker.internal.store.StoreClock;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayDeque;
@@ -62,6 +63,7 @@ final class LeaderReservations {
     }
 
     private final MemoryBudget memory;
+    private final StoreClock clock;
     private final ScheduledExecutorService lane;
 
     /** A store that has this much reserved gets no more, so a full one holds that and one message. */
@@ -76,17 +78,24 @@ final class LeaderReservations {
     private final Totals large = new Totals();
 
     private @Nullable Reservation claimant;
-    private long claimAtNanos = System.nanoTime();
+    private long claimAtNanos;
     private long claimPauseNanos = CLAIM_NANOS;
-    private long ownGrantAtNanos = System.nanoTime();
+    private long ownGrantAtNanos;
     private boolean reviewDue;
     private boolean retryDue;
 
-    LeaderReservations(MemoryBudget memory, ScheduledExecutorService lane) {
+    LeaderReservations(MemoryBudget memory, ScheduledExecutorService lane, StoreClock clock) {
+        this.clock = clock;
+        claimAtNanos = nowNanos();
+        ownGrantAtNanos = claimAtNanos;
         this.memory = memory;
         this.lane = lane;
         shareBytes = memory.limitBytes() / 32;
         poolBytes = memory.limitBytes() / 16;
+    }
+
+    private long nowNanos() {
+        return TimeUnit.MILLISECONDS.toNanos(clock.monotonicMillis());
     }
 
     /** The largest message is the one that a listener of this node admits. */
@@ -117,7 +126,7 @@ final class LeaderReservations {
             synchronized (LeaderReservations.this) {
                 if (!closed) {
                     asked = new Reservation(this, bytes);
-                    asked.sinceNanos = System.nanoTime();
+                    asked.sinceNanos = nowNanos();
                     waiting.add(asked);
                     reviewSoon();
                 }
@@ -204,7 +213,7 @@ final class LeaderReservations {
     /** Grants what it can, the oldest first. Others free memory without a word, so it looks again while any wait. */
     private synchronized void review(Runnable first) {
         first.run();
-        long nowNanos = System.nanoTime();
+        long nowNanos = nowNanos();
         endTurns(nowNanos);
         endFutileClaim(nowNanos);
         for (Iterator<Reservation> each = waiting.iterator(); each.hasNext(); ) {

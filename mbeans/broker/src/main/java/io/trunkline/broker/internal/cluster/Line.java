@@ -7,4 +7,9 @@ public interface Line {
 
     /** The line has broken, or is to. It may be called again. */
     void close();
+
+    /** Whether this end is a gateway's own, which then shares its messages with a leader in the same heap. */
+    default boolean isInProcess() {
+        return false;
+    }
 }

@@ -1,17 +1,19 @@
 package io.trunkline.broker.internal.cluster;
 
 import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.Clerk;
-import io.trunkline.broker.internal.Subscriptions;
-import io.trunkline.broker.internal.access.AccessEntry;
-import io.trunkline.broker.internal.access.Ledger;
-import io.trunkline.broker.internal.admin.StoreAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.admin.SubscriptionConflict;
+import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.broker.spi.cluster.BrokerParts;
+import io.trunkline.broker.spi.cluster.CatalogMirror;
+import io.trunkline.broker.spi.cluster.LeaderStatus;
+import io.trunkline.broker.spi.cluster.LocalAccess;
 import io.trunkline.messaging.spi.address.AddressSpace;
-import io.trunkline.messaging.spi.address.BrokerServices;
 import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Destination;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.security.spi.Caller;
@@ -26,34 +28,25 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Supplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a node knows of the clustered stores, their subscriptions and the users. It gives them their addresses and MBeans, on a
  * thread of its own, and keeps them while there is no leader.
  */
-public final class Mirror {
+final class Mirror implements CatalogMirror {
     private static final System.Logger LOG = System.getLogger(Mirror.class.getName());
 
-    /** Keeps MBeans in step. */
-    public interface Watcher {
-        void added(Supplier<StoreSettings> store, StoreAdmin admin, LeaderStatus cluster);
-
-        void removed(StoreSettings store);
-
-        void added(String channel, Attach.SubscriptionName subscription, StoreAdmin admin);
-
-        void removed(String channel, Attach.SubscriptionName subscription);
-    }
-
-    private final Gateway gateway;
-    private final Catalog local;
+    private final Destination gateway;
+    private final StoreAdmin admin;
+    private final LeaderStatus status;
+    private final Predicate<String> isLocalStore;
     private final AddressSpace addresses;
     private final AccessGuard guard;
-    private final Ledger ledger;
-    private final Watcher watcher;
-    private final Clerk clerk = new Clerk("cluster-mirror");
+    private final LocalAccess ledger;
+    private final Listener watcher;
+    private final Clerk clerk;
     private final Map<String, StoreSettings> stores = new ConcurrentSkipListMap<>();
     private final Map<Attach.SubscriptionName, Frame.Subscribed> subscriptions = new ConcurrentHashMap<>();
     /** The stores that no local one hid when they came. */
@@ -62,37 +55,41 @@ public final class Mirror {
     private String group = "";
     private Frame.Shared users = new Frame.Shared(0, List.of());
 
-    Mirror(Gateway gateway, Catalog local, AddressSpace addresses, AccessGuard guard, Ledger ledger, Watcher watcher) {
+    Mirror(BrokerParts broker, Destination gateway, StoreAdmin admin, LeaderStatus status, Clerk clerk) {
         this.gateway = gateway;
-        this.local = local;
-        this.addresses = addresses;
-        this.guard = guard;
-        this.ledger = ledger;
-        this.watcher = watcher;
+        this.admin = admin;
+        this.status = status;
+        this.clerk = clerk;
+        isLocalStore = broker.isLocalStore();
+        addresses = broker.addresses();
+        guard = broker.node().guard();
+        ledger = broker.access();
+        watcher = broker.mbeans();
     }
 
+    @Override
     public Optional<StoreSettings> find(String name) {
         return Optional.ofNullable(stores.get(name));
     }
 
-    /** By name. */
+    @Override
     public Collection<StoreSettings> all() {
         return stores.values();
     }
 
-    /** As {@link BrokerServices#findSubscription}. */
+    @Override
     public Optional<Attach> findSubscription(Attach.SubscriptionName name, Caller caller) {
         return Optional.ofNullable(subscriptions.get(name))
                 .map(it -> it.settings().resumption(it.channel(), caller));
     }
 
-    /** As {@link Subscriptions.OtherSide#vacate}. */
-    Optional<LinkError> vacate(Attach request) {
+    @Override
+    public Optional<LinkError> vacate(Attach request) {
         SubscriptionSettings wanted = SubscriptionSettings.of(request);
         return Optional.ofNullable(subscriptions.get(wanted.name()))
-                .flatMap(old -> Subscriptions.conflict(old.settings(), wanted, request.caller())
+                .flatMap(old -> SubscriptionConflict.between(old.settings(), wanted, request.caller())
                         .or(() -> guard.rules().refusal(request.caller(), Right.SUBSCRIBE, old.channel()))
-                        .or(() -> gateway.admin().unsubscribe(old.channel(), wanted.name())));
+                        .or(() -> admin.unsubscribe(old.channel(), wanted.name())));
     }
 
     /** Runs the step after the news that has come so far. */
@@ -150,7 +147,7 @@ public final class Mirror {
         if (now == null || shown.contains(name)) {
             return;
         }
-        if (local.find(name).isPresent()) {
+        if (isLocalStore.test(name)) {
             LOG.log(
                     Level.WARNING,
                     () -> "the clustered " + now.label()
@@ -158,11 +155,11 @@ public final class Mirror {
         } else {
             shown.add(name);
             addresses.bind(name, gateway);
-            watcher.added(() -> stores.getOrDefault(name, now), gateway.admin(), gateway);
+            watcher.added(() -> stores.getOrDefault(name, now), admin, status);
         }
     }
 
-    /** A local store has gone, and may have hidden a clustered one. */
+    @Override
     public void uncover(String name) {
         if (stores.containsKey(name)) {
             clerk.offer(() -> define(name, stores.get(name)));
@@ -175,7 +172,7 @@ public final class Mirror {
             watcher.removed(before.channel(), name);
         }
         if (now != null && (before == null || !now.channel().equals(before.channel()))) {
-            watcher.added(now.channel(), name, gateway.admin());
+            watcher.added(now.channel(), name, admin);
         }
     }
 

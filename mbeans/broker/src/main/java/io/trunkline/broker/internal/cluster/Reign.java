@@ -1,23 +1,19 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.Catalog;
-import io.trunkline.broker.internal.FirstUse;
-import io.trunkline.broker.internal.admin.CatalogAdmin;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
-import io.trunkline.broker.internal.store.Store;
-import io.trunkline.broker.internal.store.Succession;
+import io.trunkline.broker.spi.catalog.JournalAccess;
+import io.trunkline.broker.spi.catalog.JournalCatalog;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.link.Attach;
-import io.trunkline.messaging.spi.link.Destination;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
-import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 
 /**
  * The clustered stores as one leader runs them, from its election until it loses its place. They are ordinary stores, on a
@@ -28,18 +24,16 @@ public final class Reign {
 
     final ScheduledExecutorService lane;
 
-    final Backstage backstage;
+    final Journal journal;
     final MemoryBudget memory;
-    final Catalog catalog;
+    final JournalCatalog catalog;
     final Verdicts verdicts;
     final AdminCallDispatcher adminCalls;
     final LeaderReservations reservations;
     final TransactionReservations transactionMemory;
     private final String group;
     private final String leader;
-    private final SharedEntries access;
-    private final FirstUse creating;
-    private final FirstUse refusing;
+    private final JournalAccess access;
 
     // Guarded by this, so that each gateway gets every change after its welcome and none before.
     private final Map<String, StoreSettings> stores = new HashMap<>();
@@ -48,30 +42,27 @@ public final class Reign {
     private volatile boolean over;
 
     /** The journal has every change of earlier leaders, and fails no commit before {@link #cutLines()}. */
-    public Reign(Journal journal, Seat seat, String group, String leader) throws IOException {
-        NodeRuntime node = seat.node();
+    public Reign(Journal journal, ClusterRuntime runtime, BooleanSupplier autoCreate, String group, String leader)
+            throws IOException {
+        this.journal = journal;
         this.group = group;
         this.leader = leader;
-        lane = node.lanes().next();
-        backstage = new Backstage(seat.addresses());
-        memory = node.memory();
-        reservations = new LeaderReservations(memory, lane);
+        lane = runtime.nextLane();
+        memory = runtime.memory();
+        reservations = new LeaderReservations(memory, lane, runtime.clock());
         transactionMemory = new TransactionReservations(memory);
-        access = new SharedEntries(journal, this);
-        verdicts = new Verdicts(journal);
-        catalog = new Catalog(
-                journal,
-                backstage,
-                node,
-                System::currentTimeMillis,
-                new Herald(),
-                new Succession(true),
-                Catalog.MOST_STORES);
-        catalog.setAutoCreate(seat.gateway()::mayCreate);
-        creating = new FirstUse(catalog, () -> true);
-        refusing = new FirstUse(catalog, () -> false);
-        adminCalls = new AdminCallDispatcher(
-                new CatalogAdmin(catalog), access, name -> catalog.find(name).ifPresent(this::review));
+        access = new JournalAccess(journal, runtime.random().nextLong(), change -> announce(frameOf(change)));
+        verdicts = new Verdicts(journal, runtime.clock());
+        catalog = new JournalCatalog(journal, runtime.resources(), runtime.clock(), autoCreate, new Announcer());
+        adminCalls = new AdminCallDispatcher(catalog.admin(), access, this::review, runtime);
+    }
+
+    public Reign(Journal journal, Seat seat, String group, String leader) throws IOException {
+        this(journal, seat.gateway().runtime, seat.gateway().broker.autoCreate(), group, leader);
+    }
+
+    private static Frame.Shared frameOf(JournalAccess.Revision users) {
+        return new Frame.Shared(users.version(), users.entries());
     }
 
     /** Returns the end that takes what the gateway sends. */
@@ -83,10 +74,6 @@ public final class Reign {
         return over;
     }
 
-    Destination firstUse(boolean mayCreate) {
-        return mayCreate ? creating : refusing;
-    }
-
     synchronized void welcome(long gateway, Session session) {
         Session earlier = sessions.put(gateway, session);
         if (earlier != null) {
@@ -96,7 +83,8 @@ public final class Reign {
         List<Frame.Defined> defined = stores.values().stream()
                 .map(it -> new Frame.Defined(it.name(), it))
                 .toList();
-        session.tell(new Frame.Welcome(group, leader, defined, List.copyOf(subscriptions.values()), access.all()));
+        session.tell(
+                new Frame.Welcome(group, leader, defined, List.copyOf(subscriptions.values()), frameOf(access.all())));
     }
 
     synchronized void leave(Session session) {
@@ -110,10 +98,10 @@ public final class Reign {
     }
 
     /** Due after anything that may have changed a store's settings. */
-    private synchronized void review(Store store) {
-        StoreSettings settings = store.settings();
-        boolean current = catalog.find(settings.name()).filter(store::equals).isPresent();
-        if (current && !settings.equals(stores.replace(settings.name(), settings))) {
+    private synchronized void review(String name) {
+        StoreSettings settings =
+                catalog.find(name).map(JournalCatalog.Found::settings).orElse(null);
+        if (settings != null && !settings.equals(stores.replace(settings.name(), settings))) {
             announce(new Frame.Defined(settings.name(), settings));
         }
     }
@@ -126,8 +114,7 @@ public final class Reign {
 
     /** Frees the stores. Due after {@link #cutLines()}, once the journal has failed its pending commits. */
     public void close() {
-        creating.close();
-        refusing.close();
+
         adminCalls.close();
         try {
             catalog.close();
@@ -136,26 +123,26 @@ public final class Reign {
         }
     }
 
-    private final class Herald implements Catalog.Watcher {
+    private final class Announcer implements JournalCatalog.Listener {
         @Override
-        public void added(Store store) {
+        public void added(StoreSettings store) {
             synchronized (Reign.this) {
-                stores.put(store.settings().name(), store.settings());
-                announce(new Frame.Defined(store.settings().name(), store.settings()));
+                stores.put(store.name(), store);
+                announce(new Frame.Defined(store.name(), store));
             }
         }
 
         @Override
-        public void removed(Store store) {
+        public void removed(StoreSettings store) {
             synchronized (Reign.this) {
-                stores.remove(store.settings().name());
-                announce(new Frame.Defined(store.settings().name(), null));
+                stores.remove(store.name());
+                announce(new Frame.Defined(store.name(), null));
             }
         }
 
         @Override
-        public void added(Store channel, SubscriptionSettings subscription) {
-            var news = new Frame.Subscribed(channel.settings().name(), subscription, false);
+        public void added(String channel, SubscriptionSettings subscription) {
+            var news = new Frame.Subscribed(channel, subscription, false);
             synchronized (Reign.this) {
                 subscriptions.put(subscription.name(), news);
                 announce(news);
@@ -163,10 +150,10 @@ public final class Reign {
         }
 
         @Override
-        public void removed(Store channel, SubscriptionSettings subscription) {
+        public void removed(String channel, SubscriptionSettings subscription) {
             synchronized (Reign.this) {
                 subscriptions.remove(subscription.name());
-                announce(new Frame.Subscribed(channel.settings().name(), subscription, true));
+                announce(new Frame.Subscribed(channel, subscription, true));
             }
         }
     }

@@ -1,9 +1,9 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.access.AccessEntry;
-import io.trunkline.broker.internal.access.SharedAccess;
 import io.trunkline.broker.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.broker.internal.wire.ModelMapping;
+import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.broker.spi.cluster.SharedAccess;
 import java.util.List;
 
 /** Changes the cluster's users and lists from any node, by requests to the leader. */

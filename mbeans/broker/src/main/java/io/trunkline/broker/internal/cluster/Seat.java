@@ -1,7 +1,9 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.messaging.spi.address.AddressSpace;
+import io.trunkline.broker.Broker;
+import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /**
@@ -9,4 +11,18 @@ import java.nio.file.Path;
  *
  * @param directory for its files
  */
-public record Seat(Gateway gateway, AddressSpace addresses, NodeRuntime node, Path directory) {}
+public record Seat(Gateway gateway, NodeRuntime node, Path directory) {
+    /** The broker must be running. */
+    public static Seat of(Broker broker) {
+        if (broker.clusteredStores() instanceof Gateway gateway) {
+            return new Seat(gateway, gateway.broker.node(), gateway.broker.directory());
+        }
+        throw new IllegalStateException(
+                "the broker cannot see trunkline-cluster; put both on one class path, and restart the broker");
+    }
+
+    /** Runs the clustered stores on this node. The journal has every change of earlier leaders. */
+    public Reign lead(Journal journal, String group, String leader) throws IOException {
+        return new Reign(journal, gateway.runtime, gateway.broker.autoCreate(), group, leader);
+    }
+}

@@ -1,9 +1,8 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.spi.catalog.JournalCatalog;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;
-import io.trunkline.messaging.spi.link.Destination;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
@@ -16,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** The leader's end of one gateway's line. Its state belongs to the reign's lane. */
+/** The leader's end of one gateway's line. Its state belongs to the leader's lane. */
 final class Session implements Line {
     private static final System.Logger LOG = System.getLogger(Session.class.getName());
     private static final int PATIENCE_MILLIS = 5_000;
@@ -42,7 +41,7 @@ final class Session implements Line {
     Session(Reign reign, Line toGateway) {
         this.reign = reign;
         this.toGateway = toGateway;
-        inProcess = Gateway.isInProcess(toGateway);
+        inProcess = toGateway.isInProcess();
         joiner = new FramePieces.Joiner(reign.memory.limitBytes());
         gatewayMemory = new GatewayMemory(reign.memory, 0);
         pulse = new Pulse(reign.lane, toGateway, PATIENCE_MILLIS, this::end);
@@ -121,8 +120,7 @@ final class Session implements Line {
     /** A leader that is deposed, and does not know it yet, must not tell a gateway what became of its work. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void greet(long gateway) {
-        reign.catalog
-                .journal()
+        reign.journal
                 .commit(new Changes())
                 .thenRun(() -> execute(() -> {
                     if (!ended) {
@@ -135,13 +133,13 @@ final class Session implements Line {
         Guest guest = Guest.of(this, open);
         guests.put(open.link(), guest);
         Attach request = open.request();
-        Optional<Store> store = reign.catalog.find(request.address());
+        Optional<JournalCatalog.Found> store = reign.catalog.find(request.address());
         if (open.storeKey() != 0
                 && store.filter(it -> it.key() == open.storeKey()).isEmpty()) {
             guest.closed(LinkError.deleted("'" + request.address() + "' was deleted"));
         } else {
-            store.map(Destination.class::cast)
-                    .orElse(reign.firstUse(open.mayCreate()))
+            store.map(JournalCatalog.Found::destination)
+                    .orElse(reign.catalog.firstUse(open.mayCreate()))
                     .attach(request, guest.client());
         }
     }
@@ -166,22 +164,18 @@ final class Session implements Line {
     @SuppressWarnings("FutureReturnValueIgnored")
     private void passInTransaction(Guest guest, Frame.OfLink frame, long number) {
         OpenWork work = transactions.computeIfAbsent(
-                number, unused -> new OpenWork(begin(), reign.transactionMemory.new Share(inProcess)));
+                number, unused -> new OpenWork(reign.catalog.begin(), reign.transactionMemory.new Share(inProcess)));
         if (frame instanceof Frame.Send send) {
             LinkError noRoom =
                     incomplete.computeIfAbsent(number, unused -> work.memory().hold(send.messages()));
             if (noRoom != null) {
-                Transaction discarded = begin();
+                Transaction discarded = reign.catalog.begin();
                 guest.take(frame, discarded);
                 discarded.rollBack(EndCause.NODE);
                 return;
             }
         }
         guest.take(frame, work.transaction());
-    }
-
-    private Transaction begin() {
-        return reign.backstage.depot().orElseThrow().begin();
     }
 
     void forget(long link) {

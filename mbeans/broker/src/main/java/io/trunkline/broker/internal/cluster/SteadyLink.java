@@ -4,35 +4,42 @@ import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.security.spi.Caller;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** A client's link to a clustered store, which it opens again with each leader. It belongs to the gateway's lane. */
 abstract class SteadyLink {
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long PATIENCE_MILLIS = 30_000;
 
-    final Gateway gateway;
+    final LinkContext context;
+    final Uplink uplink;
     final long number;
     final Attach request;
     /** Completes when the leader has been told of its end, or never will be. */
     final CompletableFuture<Void> gone = new CompletableFuture<>();
 
     private final Client client;
+    /** The gateway's links by number, which has this one until it ends. */
+    private final Map<Long, SteadyLink> links;
+
     private long storeKey;
-    private long waitsSinceNanos = System.nanoTime();
+    private long waitsSinceMillis;
     private boolean attached;
     private boolean open;
     private boolean detached;
 
-    SteadyLink(Gateway gateway, long number, Attach request, Client client) {
-        this.gateway = gateway;
+    SteadyLink(LinkContext context, long number, Attach request, Client client, Map<Long, SteadyLink> links) {
+        this.context = context;
+        this.links = links;
+        uplink = context.uplink;
+        waitsSinceMillis = uplink.nowMillis();
         this.number = number;
         this.request = request;
         this.client = client;
     }
 
-    static String unavailable(Gateway gateway) {
-        return "clustered stores cannot be reached, because " + gateway.problem();
+    final boolean hasEnded() {
+        return !links.containsKey(number);
     }
 
     /** Tells the client, once. */
@@ -65,7 +72,7 @@ abstract class SteadyLink {
     }
 
     final void open() {
-        gateway.tell(opening(gateway.mayCreate(), storeKey));
+        uplink.tell(opening(context.autoCreate.getAsBoolean(), storeKey));
     }
 
     final boolean isOpen() {
@@ -90,7 +97,7 @@ abstract class SteadyLink {
     }
 
     final void cut() {
-        waitsSinceNanos = open ? System.nanoTime() : waitsSinceNanos;
+        waitsSinceMillis = open ? uplink.nowMillis() : waitsSinceMillis;
         open = false;
         interrupt();
     }
@@ -98,12 +105,12 @@ abstract class SteadyLink {
     /** The client has gone. What it left undone still waits for a leader, though not for ever. */
     final void leave() {
         detached = true;
-        waitsSinceNanos = System.nanoTime();
+        waitsSinceMillis = uplink.nowMillis();
     }
 
     final void expire() {
-        if ((!attached || detached) && System.nanoTime() - waitsSinceNanos > PATIENCE_NANOS) {
-            close(LinkError.stopped(unavailable(gateway)));
+        if ((!attached || detached) && uplink.nowMillis() - waitsSinceMillis > PATIENCE_MILLIS) {
+            close(LinkError.stopped(uplink.unavailable()));
         }
     }
 
@@ -124,7 +131,7 @@ abstract class SteadyLink {
 
     final void end() {
         open = false;
-        if (gateway.links.remove(number) != null) {
+        if (links.remove(number) != null) {
             release();
         }
         gone.complete(null);

@@ -13,8 +13,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
     private static final LinkError LINK_ENDED = LinkError.stopped("some of its work came on a link that had ended");
 
     private final Publisher client;
+    private final Function<Transaction, SteadyTransaction> transactions;
     private final long identity;
     private final PublishQueues.PublishQueue queue;
     private final Deque<PublishBatch> unanswered = new ArrayDeque<>();
@@ -37,11 +40,19 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
     /** Negative while the client spends what an earlier leader gave. */
     private int leaderCredit;
 
-    SteadyPublisher(Gateway gateway, long number, Attach request, Publisher client) {
-        super(gateway, number, request, client);
+    SteadyPublisher(
+            LinkContext context,
+            long number,
+            Attach request,
+            Publisher client,
+            Map<Long, SteadyLink> links,
+            Function<Transaction, SteadyTransaction> transactions,
+            PublishQueues.PublishQueue queue) {
+        super(context, number, request, client, links);
+        this.transactions = transactions;
         this.client = client;
-        identity = gateway.random.nextLong(1, Long.MAX_VALUE);
-        queue = gateway.publishQueues.join(request);
+        identity = context.random.nextLong(1, Long.MAX_VALUE);
+        this.queue = queue;
     }
 
     @Override
@@ -135,7 +146,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
 
     @Override
     public void send(List<Message> messages) {
-        gateway.execute(() -> enqueue(messages, null));
+        uplink.execute(() -> enqueue(messages, null));
     }
 
     @Override
@@ -145,8 +156,8 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
 
     @Override
     public void send(List<Message> messages, Transaction transaction) {
-        SteadyTransaction work = SteadyTransaction.in(transaction, gateway);
-        gateway.execute(() -> enqueue(messages, work));
+        SteadyTransaction work = transactions.apply(transaction);
+        uplink.execute(() -> enqueue(messages, work));
     }
 
     private void enqueue(List<Message> messages, @Nullable SteadyTransaction transaction) {
@@ -187,7 +198,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
 
     private void setCharge(PublishBatch batch, long bytes) {
         if (bytes != batch.chargedBytes) {
-            gateway.memory.charge(bytes - batch.chargedBytes);
+            context.memory.charge(bytes - batch.chargedBytes);
             batch.chargedBytes = bytes;
         }
     }
@@ -205,17 +216,17 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
     }
 
     void reserve(PublishBatch batch) {
-        gateway.tell(new Frame.Reserve(number, batch.bytes));
+        uplink.tell(new Frame.Reserve(number, batch.bytes));
     }
 
     void cancelReservation() {
-        gateway.tell(new Frame.Send(number, Frame.NO_TRANSACTION, firstNumber, List.of()));
+        uplink.tell(new Frame.Send(number, Frame.NO_TRANSACTION, firstNumber, List.of()));
     }
 
     void forward(PublishBatch batch) {
         SteadyTransaction transaction = batch.transaction;
         long work = transaction == null ? Frame.NO_TRANSACTION : transaction.enlist();
-        gateway.tell(new Frame.Send(number, work, firstNumber, batch.messages));
+        uplink.tell(new Frame.Send(number, work, firstNumber, batch.messages));
         batch.sent = true;
         batch.inFlight = true;
         if (transaction != null) {
@@ -232,10 +243,10 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
     void refuseAsTooLarge(PublishBatch batch, long largestBytes) {
         LinkError error =
                 LinkError.overLimit("a message for '" + request.address() + "' is larger than the " + largestBytes
-                        + " bytes that fit the memory of " + gateway.leader()
+                        + " bytes that fit the memory of " + uplink.leader()
                         + ", which leads the clustered stores; give every voter a larger heap");
         if (batch.sent) {
-            gateway.tell(new Frame.Detach(number, EndCause.NODE, 0));
+            uplink.tell(new Frame.Detach(number, EndCause.NODE, 0));
             close(error);
             return;
         }
@@ -266,7 +277,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
         if (!isDetached() && (granted > 0 || !receipts.isEmpty())) {
             client.update(receipts, granted);
         } else if (isDetached() && unanswered.isEmpty()) {
-            gateway.tell(new Frame.Detach(number, endCause, 0));
+            uplink.tell(new Frame.Detach(number, endCause, 0));
             end();
         }
     }
@@ -290,7 +301,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
 
     @Override
     public void skip(int messages) {
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             clientCredit -= messages;
             if (isOpen()) {
                 update(List.of());
@@ -300,7 +311,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
 
     @Override
     public void detach(EndCause cause) {
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             leave();
             endCause = cause;
             unanswered.forEach(this::charge);
@@ -312,7 +323,7 @@ final class SteadyPublisher extends SteadyLink implements Publisher.Inlet {
     /** The link stays for its unanswered messages, which the client may send again through another node. */
     private void tellOfLostClient() {
         if (isOpen() && isDetached() && endCause != EndCause.CLIENT_REQUEST && !unanswered.isEmpty()) {
-            gateway.tell(new Frame.ClientLost(number));
+            uplink.tell(new Frame.ClientLost(number));
         }
     }
 }

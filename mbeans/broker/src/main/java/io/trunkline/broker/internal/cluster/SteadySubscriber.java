@@ -2,8 +2,8 @@ package io.trunkline.broker.internal.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.store.Succession;
 import io.trunkline.broker.internal.store.Unsettled;
+import io.trunkline.broker.spi.catalog.JournalCatalog;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.link.Subscriber;
@@ -19,11 +19,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,8 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
     private static final String SYNC_LOST =
             "the leader of the clustered stores was lost before it had synced the outcomes";
     private final Subscriber client;
+    private final Function<Transaction, SteadyTransaction> transactions;
+    private final BiFunction<String, Attach.SubscriptionName, CompletableFuture<Optional<LinkError>>> unsubscribe;
     private final Unsettled unsettled = new Unsettled();
     /** Outcomes that came while it was not open. */
     private final List<Settlement> late = new ArrayList<>();
@@ -55,7 +59,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
 
     private long next;
     private long position = -1;
-    private long cutAtNanos;
+    private long cutAtMillis;
     private boolean served;
 
     /** Whether outcomes have gone to a leader that no {@link Frame.Sync} has followed, and whether that one is lost. */
@@ -78,8 +82,17 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
     private EndCause endCause = EndCause.NODE;
     private long firstUnsent;
 
-    SteadySubscriber(Gateway gateway, long number, Attach request, Subscriber client) {
-        super(gateway, number, request, client);
+    SteadySubscriber(
+            LinkContext context,
+            long number,
+            Attach request,
+            Subscriber client,
+            Map<Long, SteadyLink> links,
+            Function<Transaction, SteadyTransaction> transactions,
+            BiFunction<String, Attach.SubscriptionName, CompletableFuture<Optional<LinkError>>> unsubscribe) {
+        super(context, number, request, client, links);
+        this.transactions = transactions;
+        this.unsubscribe = unsubscribe;
         this.client = client;
     }
 
@@ -95,7 +108,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
         Attach again = position < 0 ? request : request.withStart(StartPosition.afterId(position));
         if (formerStoreKey != 0) {
             again = again.with(Attach.Option.RESUMED);
-            again = Succession.isLate(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - cutAtNanos))
+            again = JournalCatalog.mayHaveMissedEvents(uplink.nowMillis() - cutAtMillis)
                     ? again.with(Attach.Option.LATE)
                     : again;
         }
@@ -130,12 +143,12 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
             pass(late, null);
             late.clear();
         }
-        syncs.forEach(unused -> gateway.tell(new Frame.Sync(number)));
+        syncs.forEach(unused -> uplink.tell(new Frame.Sync(number)));
         unsynced &= syncs.isEmpty();
         if (isDetached()) {
             finish();
         } else {
-            gateway.tell(new Frame.Flow(number, shift(limit), drain));
+            uplink.tell(new Frame.Flow(number, shift(limit), drain));
         }
     }
 
@@ -148,12 +161,12 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
     @Override
     public CompletableFuture<WriteOutcome> syncSettlements() {
         var sync = new CompletableFuture<WriteOutcome>();
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             syncs.add(sync);
             if (gone.isDone() || unsyncedLost) {
                 abandon(SYNC_LOST);
             } else if (isOpen()) {
-                gateway.tell(new Frame.Sync(number));
+                uplink.tell(new Frame.Sync(number));
             }
             unsynced = false;
             unsyncedLost = false;
@@ -169,7 +182,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
         }
         staleBytes = unwrittenBytes;
         recharge();
-        cutAtNanos = served ? System.nanoTime() : cutAtNanos;
+        cutAtMillis = served ? uplink.nowMillis() : cutAtMillis;
         served = false;
     }
 
@@ -209,15 +222,15 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
     }
 
     private void recharge() {
-        boolean holds = gateway.links.containsKey(number) && unwrittenBytes > UNREPORTED_BYTES;
+        boolean holds = !hasEnded() && unwrittenBytes > UNREPORTED_BYTES;
         long bytes = holds ? unwrittenBytes - UNREPORTED_BYTES + paddingBytes : 0;
         if (bytes != chargedBytes) {
-            gateway.memory.charge(bytes - chargedBytes);
+            context.memory.charge(bytes - chargedBytes);
             chargedBytes = bytes;
         }
         long stale = holds ? Math.max(0, staleBytes - UNREPORTED_BYTES) : 0;
         if (stale != reportedStaleBytes) {
-            gateway.addStaleBytes(stale - reportedStaleBytes);
+            context.addStaleBytes(stale - reportedStaleBytes);
             reportedStaleBytes = stale;
         }
     }
@@ -229,31 +242,31 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
 
     @Override
     public void flow(long newLimit, boolean wantsDrain) {
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             limit = newLimit;
             drain = wantsDrain;
             if (isOpen()) {
-                gateway.tell(new Frame.Flow(number, shift(limit), drain));
+                uplink.tell(new Frame.Flow(number, shift(limit), drain));
             }
         });
     }
 
     @Override
     public void written(long bytes) {
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             long stale = Math.min(bytes, staleBytes);
             staleBytes -= stale;
             unwrittenBytes -= bytes;
             recharge();
             if (isOpen() && bytes > stale) {
-                gateway.tell(new Frame.Written(number, bytes - stale));
+                uplink.tell(new Frame.Written(number, bytes - stale));
             }
         });
     }
 
     @Override
     public void settle(List<Settlement> settlements) {
-        gateway.execute(() -> settleOutright(settlements));
+        uplink.execute(() -> settleOutright(settlements));
     }
 
     private void settleOutright(List<Settlement> settlements) {
@@ -271,10 +284,10 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
 
     @Override
     public void settle(List<Settlement> settlements, Transaction transaction) {
-        SteadyTransaction work = SteadyTransaction.in(transaction, gateway);
-        gateway.execute(() -> {
+        SteadyTransaction work = transactions.apply(transaction);
+        uplink.execute(() -> {
             if (!isOpen()) {
-                work.doom(SteadyTransaction.CUT_OFF);
+                work.doom(Frame.Commit.CUT_OFF);
             }
             if (work.enlist() != Frame.NO_TRANSACTION) {
                 pass(settlements, work);
@@ -300,7 +313,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
             long first = translate(run.first());
             translated.add(new Settlement(first, (int) (translate(end) - first), run.outcome(), run.reason()));
         }
-        gateway.tell(new Frame.Settle(number, work == null ? Frame.NO_TRANSACTION : work.enlist(), translated));
+        uplink.tell(new Frame.Settle(number, work == null ? Frame.NO_TRANSACTION : work.enlist(), translated));
     }
 
     private void noteReturned(long[] eventIds, Outcome outcome, @Nullable SteadyTransaction work) {
@@ -322,7 +335,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
     @Override
     public void detach(EndCause cause, long unsentFrom) {
 
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             leave();
             endCause = cause;
             firstUnsent = Math.min(unsentFrom, next);
@@ -334,7 +347,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
 
     private void finish() {
         abandon("the link ended before its outcomes were synced");
-        gateway.tell(new Frame.Detach(number, endCause, translate(firstUnsent)));
+        uplink.tell(new Frame.Detach(number, endCause, translate(firstUnsent)));
         end();
     }
 
@@ -344,7 +357,7 @@ final class SteadySubscriber extends SteadyLink implements Subscriber.Outlet {
         if (membership == null) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
-        return gone.thenCompose(unused -> gateway.admin.unsubscribeAsync(request.address(), membership.name()))
+        return gone.thenCompose(unused -> unsubscribe.apply(request.address(), membership.name()))
                 .exceptionally(failure -> Optional.of(LinkError.internal(
                         String.valueOf(requireNonNull(failure.getCause()).getMessage()))));
     }

@@ -1,10 +1,11 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.store.Transactions;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.transaction.Transaction;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,16 +15,19 @@ import org.jspecify.annotations.Nullable;
  * then, the next leader knows what became of it. The state belongs to the gateway's lane.
  */
 final class SteadyTransaction implements Transaction {
-    static final LinkError CUT_OFF =
-            LinkError.stopped("the leader of the clustered stores changed, or was out of reach; try again");
+
     private static final long PATIENCE_MILLIS = 60_000;
 
-    private final Gateway gateway;
+    private final Uplink uplink;
+    private final Random random;
+    /** The gateway's transactions by number, which has this one while a leader may know of it. */
+    private final Map<Long, SteadyTransaction> enlisted;
+
     private final CompletableFuture<WriteOutcome> outcome = new CompletableFuture<>();
     private final CompletableFuture<Boolean> over = new CompletableFuture<>();
     private long number = Frame.NO_TRANSACTION;
     private @Nullable LinkError doom;
-    private long askedAtNanos;
+    private long askedAtMillis;
     private boolean ending;
     private boolean committing;
     /** Its batches that no leader has had, and whether its commit waits for them. */
@@ -31,13 +35,10 @@ final class SteadyTransaction implements Transaction {
 
     private boolean commitWaits;
 
-    private SteadyTransaction(Gateway gateway) {
-        this.gateway = gateway;
-    }
-
-    /** For the thread that uses the transaction. */
-    static SteadyTransaction in(Transaction whole, Gateway gateway) {
-        return (SteadyTransaction) Transactions.partnerOf(whole, () -> new SteadyTransaction(gateway));
+    SteadyTransaction(LinkContext context, Map<Long, SteadyTransaction> enlisted) {
+        uplink = context.uplink;
+        random = context.random;
+        this.enlisted = enlisted;
     }
 
     boolean takesWork() {
@@ -56,8 +57,8 @@ final class SteadyTransaction implements Transaction {
             return Frame.NO_TRANSACTION;
         }
         if (number == Frame.NO_TRANSACTION) {
-            number = gateway.random.nextLong(1, Long.MAX_VALUE);
-            gateway.transactions.put(number, this);
+            number = random.nextLong(1, Long.MAX_VALUE);
+            enlisted.put(number, this);
         }
         return number;
     }
@@ -81,7 +82,7 @@ final class SteadyTransaction implements Transaction {
 
     @Override
     public CompletableFuture<WriteOutcome> commit() {
-        gateway.execute(() -> {
+        uplink.execute(() -> {
             commitWaits = true;
             commitIfDue();
         });
@@ -92,7 +93,7 @@ final class SteadyTransaction implements Transaction {
         if (commitWaits && (unsent == 0 || doom != null)) {
             commitWaits = false;
             committing = doom == null;
-            askedAtNanos = System.nanoTime();
+            askedAtMillis = uplink.nowMillis();
             end(committing ? new Frame.Commit(number) : new Frame.RollBack(number, EndCause.NODE));
         }
     }
@@ -100,14 +101,14 @@ final class SteadyTransaction implements Transaction {
     @Override
     public CompletableFuture<Void> rollBack(EndCause cause) {
 
-        gateway.execute(() -> end(new Frame.RollBack(number, doom == null ? cause : EndCause.NODE)));
+        uplink.execute(() -> end(new Frame.RollBack(number, doom == null ? cause : EndCause.NODE)));
         return outcome.thenRun(() -> {});
     }
 
     private void end(Frame request) {
         ending = true;
-        if (gateway.transactions.containsKey(number)) {
-            gateway.tell(request);
+        if (enlisted.containsKey(number)) {
+            uplink.tell(request);
         } else {
             conclude(WriteOutcome.acceptedUnless(doom));
         }
@@ -115,15 +116,15 @@ final class SteadyTransaction implements Transaction {
 
     void ended(WriteOutcome result) {
         if (committing) {
-            gateway.tell(new Frame.Forget(number));
+            uplink.tell(new Frame.Forget(number));
         }
         conclude(committing ? result : WriteOutcome.acceptedUnless(doom));
     }
 
     void cut() {
         if (!committing) {
-            doom(CUT_OFF);
-            gateway.transactions.remove(number);
+            doom(Frame.Commit.CUT_OFF);
+            enlisted.remove(number);
             if (ending) {
                 conclude(WriteOutcome.acceptedUnless(doom));
             }
@@ -132,21 +133,21 @@ final class SteadyTransaction implements Transaction {
 
     /** After too long, that no leader remembers the commit would not show that it failed. */
     void resume() {
-        if (System.nanoTime() - askedAtNanos < Verdicts.KEPT.dividedBy(2).toNanos()) {
-            gateway.tell(new Frame.Commit(number));
+        if (uplink.nowMillis() - askedAtMillis < Frame.Commit.REMEMBERED_MILLIS / 2) {
+            uplink.tell(new Frame.Commit(number));
         } else {
             giveUp("this node was cut off from the leader of the clustered stores for too long");
         }
     }
 
     private void giveUp(String reason) {
-        gateway.transactions.remove(number);
+        enlisted.remove(number);
         conclude(WriteOutcome.unknown(reason));
     }
 
     void expire() {
-        if (gateway.isClosed() || (gateway.leader().isEmpty() && gateway.cutOffMillis() > PATIENCE_MILLIS)) {
-            giveUp(SteadyLink.unavailable(gateway));
+        if (uplink.isClosed() || (uplink.leader().isEmpty() && uplink.cutOffMillis() > PATIENCE_MILLIS)) {
+            giveUp(uplink.unavailable());
         }
     }
 }

@@ -1,12 +1,12 @@
 package io.trunkline.broker.internal.cluster;
 
-import io.trunkline.broker.internal.store.Transactions;
+import io.trunkline.broker.internal.store.StoreClock;
+import io.trunkline.broker.spi.catalog.TransactionParts;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.transaction.Transaction;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,24 +14,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which transactions were committed, for a gateway that lost its line before it heard. Each commit puts its number in
- * space 4 of the journal, until its gateway knows. It belongs to the reign's lane.
+ * space 4 of the journal, until its gateway knows. It belongs to the leader's lane.
  */
 final class Verdicts {
-    /** Far longer than a gateway goes on asking. Each leader begins the time again. */
-    static final Duration KEPT = Duration.ofHours(1);
 
     private static final long SPACE = 4;
 
-    private record Verdict(CompletableFuture<WriteOutcome> outcome, long atNanos) {}
+    private record Verdict(CompletableFuture<WriteOutcome> outcome, long atMillis) {}
 
     private final Journal journal;
+    private final StoreClock clock;
 
     /** The oldest first. */
     private final Map<Long, Verdict> known = new LinkedHashMap<>();
 
-    Verdicts(Journal journal) throws IOException {
+    Verdicts(Journal journal, StoreClock clock) throws IOException {
+        this.clock = clock;
         this.journal = journal;
-        var committed = new Verdict(CompletableFuture.completedFuture(WriteOutcome.ACCEPTED), System.nanoTime());
+        var committed = new Verdict(CompletableFuture.completedFuture(WriteOutcome.ACCEPTED), clock.monotonicMillis());
         journal.scan(SPACE, (number, head, size) -> known.put(number, committed));
     }
 
@@ -41,17 +41,17 @@ final class Verdicts {
             Verdict verdict = known.get(number);
             return verdict != null
                     ? verdict.outcome()
-                    : CompletableFuture.completedFuture(WriteOutcome.refused(SteadyTransaction.CUT_OFF));
+                    : CompletableFuture.completedFuture(WriteOutcome.refused(Frame.Commit.CUT_OFF));
         }
-        long nowNanos = System.nanoTime();
+        long nowMillis = clock.monotonicMillis();
         known.entrySet().stream()
-                .takeWhile(it -> nowNanos - it.getValue().atNanos() > KEPT.toNanos())
+                .takeWhile(it -> nowMillis - it.getValue().atMillis() > Frame.Commit.REMEMBERED_MILLIS)
                 .map(Map.Entry::getKey)
                 .toList()
                 .forEach(this::forget);
-        Transactions.besides(work).put(SPACE, number, new byte[0], new byte[0]);
+        TransactionParts.journalChanges(work).put(SPACE, number, new byte[0], new byte[0]);
         CompletableFuture<WriteOutcome> outcome = work.commit();
-        known.put(number, new Verdict(outcome, nowNanos));
+        known.put(number, new Verdict(outcome, nowMillis));
         return outcome;
     }
 

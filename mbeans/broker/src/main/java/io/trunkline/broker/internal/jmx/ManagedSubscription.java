@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.jmx;
 
 import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
 import io.trunkline.broker.SubscriptionMXBean;
-import io.trunkline.broker.internal.admin.StoreAdmin;
+import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
 import java.util.function.Supplier;
 import javax.management.DynamicMBean;

@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.jmx;
 import io.trunkline.broker.StoresMXBean.FolderInfo;
 import io.trunkline.broker.StoresMXBean.StorePage;
 import io.trunkline.broker.StoresMXBean.StoreRow;
-import io.trunkline.broker.internal.AllStores;
+import io.trunkline.broker.internal.placement.AllStores;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.store.StoreFigures;
 import io.trunkline.messaging.spi.address.AddressSpace;

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.jmx.OwnMBeans;
-import io.trunkline.broker.internal.Catalog;
 import io.trunkline.broker.internal.admin.CatalogAdmin;
-import io.trunkline.broker.internal.admin.StoreAdmin;
-import io.trunkline.broker.internal.cluster.LeaderStatus;
-import io.trunkline.broker.internal.cluster.Mirror;
+import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.admin.StoreObjectNames;
+import io.trunkline.broker.spi.cluster.CatalogMirror;
+import io.trunkline.broker.spi.cluster.LeaderStatus;
 import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
 import java.util.function.Supplier;
 import javax.management.MBeanServer;
@@ -19,8 +20,7 @@ import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** Registers an MBean for each store and subscription. */
-public final class StoreMBeans implements Catalog.Watcher, Mirror.Watcher {
-    private static final String TYPE = "trunkline:type=";
+public final class StoreMBeans implements StoreCatalog.Watcher, CatalogMirror.Listener {
 
     private final OwnMBeans beans;
     private volatile @Nullable StoreAdmin local;
@@ -30,31 +30,28 @@ public final class StoreMBeans implements Catalog.Watcher, Mirror.Watcher {
         beans = new OwnMBeans(server);
     }
 
-    public static ObjectName nameOf(StoreSettings settings) {
-        return ObjectNames.of(
-                TYPE + (settings.isQueue() ? "Queue" : "Channel") + ",name=" + ObjectNames.value(settings.name()));
-    }
-
     private static ObjectName nameOf(String channel, SubscriptionName name) {
-        return ObjectNames.of(TYPE + "Subscription,channel=" + ObjectNames.value(channel)
+        return ObjectNames.of("trunkline:type=Subscription,channel=" + ObjectNames.value(channel)
                 + (name.container().isEmpty() ? "" : ",client=" + ObjectNames.value(name.container()))
                 + ",name=" + ObjectNames.value(name.name())
                 + (name.durable() ? "" : ",durable=false"));
     }
 
     @Override
-    public void watch(Catalog catalog) {
+    public void watch(StoreCatalog catalog) {
         local = new CatalogAdmin(catalog);
     }
 
     @Override
     public void added(Store store) {
-        beans.register(nameOf(store.settings()), ManagedStore.mbean(requireNonNull(local), store::settings, null));
+        beans.register(
+                StoreObjectNames.of(store.settings()),
+                ManagedStore.mbean(requireNonNull(local), store::settings, null));
     }
 
     @Override
     public void added(Supplier<StoreSettings> store, StoreAdmin admin, LeaderStatus cluster) {
-        beans.register(nameOf(store.get()), ManagedStore.mbean(admin, store, cluster));
+        beans.register(StoreObjectNames.of(store.get()), ManagedStore.mbean(admin, store, cluster));
     }
 
     @Override
@@ -64,7 +61,7 @@ public final class StoreMBeans implements Catalog.Watcher, Mirror.Watcher {
 
     @Override
     public void removed(StoreSettings store) {
-        beans.unregister(nameOf(store));
+        beans.unregister(StoreObjectNames.of(store));
     }
 
     @Override

@@ -9,14 +9,14 @@ import static java.util.stream.Collectors.toUnmodifiableMap;
 import io.trunkline.broker.StoreMXBean.EventInfo;
 import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
 import io.trunkline.broker.StoresMXBean.Snooped;
-import io.trunkline.broker.internal.admin.Placement;
-import io.trunkline.broker.internal.admin.StoreSnapshot;
-import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.state.RedeliveryDelay;
 import io.trunkline.broker.internal.store.LinkFigures;
 import io.trunkline.broker.internal.store.Loss;
 import io.trunkline.broker.internal.store.StoreFigures;
 import io.trunkline.broker.internal.wire.AdminProto.StoreFigures.LossCount;
+import io.trunkline.broker.spi.admin.Placement;
+import io.trunkline.broker.spi.admin.StoreSnapshot;
+import io.trunkline.broker.spi.admin.StoreSpec;
 import java.util.List;
 import java.util.Map;
 

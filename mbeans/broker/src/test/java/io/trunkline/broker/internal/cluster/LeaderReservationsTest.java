@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class LeaderReservationsTest {
     private final ScheduledExecutorService lane = Executors.newSingleThreadScheduledExecutor();
     private final MemoryBudget memory = new MemoryBudget(800);
-    private final LeaderReservations reservations = new LeaderReservations(memory, lane);
+    private final LeaderReservations reservations = new LeaderReservations(memory, lane, System::currentTimeMillis);
     private final CompletableFuture<Boolean> granted = new CompletableFuture<>();
     private final LeaderReservations.Account remote =
             reservations.new Account("q", false, () -> granted.complete(true));

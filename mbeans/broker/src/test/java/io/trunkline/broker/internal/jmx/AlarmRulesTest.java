@@ -2,12 +2,12 @@ package io.trunkline.broker.internal.jmx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.admin.StoreSpec;
 import io.trunkline.broker.internal.jmx.AlarmRules.Alarm;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Loss;
 import io.trunkline.broker.internal.store.StoreFigures;
+import io.trunkline.broker.spi.admin.StoreSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -7,9 +7,9 @@ import static io.trunkline.cli.internal.client.OpenData.rows;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.StoresMXBean;
-import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.admin.StoreObjectNames;
 import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -91,7 +91,7 @@ public record RemoteStores(NodeClient node, Kind kind) {
     }
 
     private ObjectName mbean(String name) {
-        return StoreMBeans.nameOf(StoreSettings.defaults(name, kind, false));
+        return StoreObjectNames.of(StoreSettings.defaults(name, kind, false));
     }
 
     private ObjectName existing(String name) throws CommandException {

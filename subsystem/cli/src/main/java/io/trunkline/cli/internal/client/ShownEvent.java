@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.base.spi.text.Json;
-import io.trunkline.broker.internal.local.Events;
+import io.trunkline.broker.spi.admin.JdkValues;
 import io.trunkline.security.spi.Caller;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -60,7 +60,7 @@ public final class ShownEvent {
     private static @Nullable Object properties(Message<?> message) throws ClientException {
         Map<String, Object> properties = new LinkedHashMap<>();
         message.forEachProperty(properties::put);
-        return shown(Events.plain(properties));
+        return shown(JdkValues.of(properties));
     }
 
     private static String bodyText(Message<?> message) throws ClientException {
@@ -83,7 +83,7 @@ public final class ShownEvent {
         event.put("deliveryCount", message.deliveryCount());
         event.put("body", shown(body(message)));
         event.put("properties", properties(message));
-        event.put("annotations", shown(Events.plain(annotations)));
+        event.put("annotations", shown(JdkValues.of(annotations)));
         return Json.write(event);
     }
 
@@ -93,14 +93,14 @@ public final class ShownEvent {
         List<Object> sequence = new ArrayList<>();
         for (Section<?> section : message.toAdvancedMessage().bodySections()) {
             if (section instanceof AmqpValue<?>) {
-                return Events.plain(section.getValue());
+                return JdkValues.of(section.getValue());
             } else if (section.getValue() instanceof byte[] bytes) {
                 data.writeBytes(bytes);
             } else if (section.getValue() instanceof List<?> list) {
                 sequence.addAll(list);
             }
         }
-        return sequence.isEmpty() ? data.toByteArray() : Events.plain(sequence);
+        return sequence.isEmpty() ? data.toByteArray() : JdkValues.of(sequence);
     }
 
     /** With bytes as text. */

@@ -3,7 +3,6 @@ package io.trunkline.broker.internal.cluster.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.broker.internal.access.AccessEntry;
 import io.trunkline.broker.internal.cluster.Frame;
 import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.RedeliveryDelay;
@@ -12,6 +11,7 @@ import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.cluster.AccessEntry;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Publisher.Numbering;
 import io.trunkline.messaging.spi.link.Publisher.Receipt;

@@ -1,8 +1,0 @@
-package io.trunkline.broker.internal.admin;
-
-import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
-import io.trunkline.broker.internal.store.StoreFigures;
-import java.util.List;
-
-/** A store as it was in one turn of its lane. The diagnosis and the subscriptions are empty unless they were asked for. */
-public record StoreSnapshot(StoreFigures figures, String diagnosis, List<SubscriptionInfo> subscriptions) {}
