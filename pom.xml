@@ -27,6 +27,7 @@
     <module>mbeans/journal</module>
     <module>mbeans/router</module>
     <module>mbeans/broker</module>
+    <module>mbeans/raft</module>
     <module>mbeans/cluster</module>
     <module>mbeans/amqp</module>
     <module>subsystem/kernel</module>
@@ -89,6 +90,11 @@
       <dependency>
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-router</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-raft</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

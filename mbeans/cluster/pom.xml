@@ -12,11 +12,7 @@
 
   <artifactId>trunkline-cluster</artifactId>
   <name>Trunkline cluster</name>
-  <description>Clustered stores on Apache Ratis</description>
-
-  <properties>
-    <ratis.version>3.3.0</ratis.version>
-  </properties>
+  <description>Clustered stores, replicated with Raft</description>
 
   <dependencies>
     <dependency>
@@ -28,24 +24,12 @@
       <artifactId>trunkline-mux</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-raft</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-javalite</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-server</artifactId>
-      <version>${ratis.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-grpc</artifactId>
-      <version>${ratis.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <!-- Ratis's classes carry these annotations, and javac warns of each one that it cannot find. -->
     <dependency>
@@ -66,6 +50,9 @@
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
+        <configuration>
+          <failOnMissingSources>false</failOnMissingSources>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -2,14 +2,12 @@ package io.trunkline.replication;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.broker.Broker;
-import io.trunkline.broker.internal.cluster.Gateway;
-import io.trunkline.broker.internal.cluster.Seat;
+import io.trunkline.cluster.internal.raft.ClusterNode;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
-import io.trunkline.replication.internal.Group;
-import io.trunkline.replication.internal.Member;
-import io.trunkline.replication.internal.Peer;
-import io.trunkline.replication.internal.Standing;
-import io.trunkline.replication.internal.Steering;
+import io.trunkline.raft.spi.GroupPeer;
+import io.trunkline.raft.spi.GroupStatus;
+import io.trunkline.raft.spi.VoterGroup;
+import io.trunkline.raft.spi.node.RaftNode;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.io.IOException;
@@ -21,12 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class Replication extends DescribedMBean implements ReplicationMXBean {
     private static final int PORT = 7860;
     private final Broker broker;
-    private final Peer node;
+    private final GroupPeer node;
     private final List<String> firstVoters;
-    private volatile @Nullable Running running;
+    private volatile @Nullable ClusterNode running;
     private volatile boolean wasClustered;
-
-    private record Running(Member member, Gateway gateway, Steering steering) {}
 
     /** Takes the node's name, address, port offset and first voters from the broker. */
     @Inject
@@ -35,49 +31,47 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
         this.broker = broker;
         NodeSettings settings = broker.settings();
         int port = settings.port(PORT);
-        node = new Peer("", settings.name().orElse("node-" + port), settings.host(), port);
+        node = new GroupPeer("", settings.name().orElse("node-" + port), settings.host(), port);
         firstVoters = settings.voters().stream().sorted().toList();
     }
 
     @Override
     public synchronized void start() throws IOException {
         if (running == null) {
-            Seat seat = broker.seat();
-            var member = new Member(seat, node, firstVoters);
-            running = new Running(member, seat.gateway(), new Steering(member));
+            running = ClusterNode.start(broker.seat(), node, firstVoters);
         }
     }
 
     @Override
     public synchronized void stop() {
-        Running stopping = running;
+        ClusterNode stopping = running;
         running = null;
         if (stopping != null) {
             wasClustered = stopping.gateway().isWanted();
-            stopping.member().close();
+            stopping.close();
         }
     }
 
-    Member member() {
-        return running().member();
+    RaftNode raft() {
+        return running().raft();
     }
 
-    private Running running() {
+    private ClusterNode running() {
         return Optional.ofNullable(running)
                 .orElseThrow(() -> new IllegalStateException("the replication service is not running; start it first"));
     }
 
-    private Optional<Group> group() {
-        return Optional.ofNullable(running).flatMap(it -> it.member().group());
+    private Optional<VoterGroup> group() {
+        return Optional.ofNullable(running).flatMap(it -> it.raft().group());
     }
 
-    private Optional<Standing> standing() {
-        return Optional.ofNullable(running).flatMap(it -> it.steering().standing());
+    private Optional<GroupStatus> standing() {
+        return Optional.ofNullable(running).flatMap(it -> it.raft().admin().standing());
     }
 
     @Override
     public String getState() {
-        Running now = running;
+        ClusterNode now = running;
         if (now == null || !now.gateway().isWanted()) {
             return "OFF";
         }
@@ -86,24 +80,24 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     @Override
     public String getProblem() {
-        Running now = running;
+        ClusterNode now = running;
         if (now == null) {
             return wasClustered ? "the replication service is stopped" : "";
         }
         String problem = now.gateway().problem();
-        return problem.isEmpty() ? now.member().replicaProblem() : problem;
+        return problem.isEmpty() ? now.raft().replicaProblem() : problem;
     }
 
     @Override
     public String getDiskWarning() {
         return Optional.ofNullable(running)
-                .map(it -> it.member().replicaWarning())
+                .map(it -> it.raft().replicaWarning())
                 .orElse("");
     }
 
     @Override
     public String getGroupId() {
-        return group().map(Group::id).orElse("");
+        return group().map(VoterGroup::id).orElse("");
     }
 
     @Override
@@ -113,21 +107,21 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     @Override
     public String[] getVoters() {
-        return standing().map(Standing::peers).or(() -> group().map(Group::voters)).orElse(List.of()).stream()
-                .map(Peer::name)
+        return standing().map(GroupStatus::peers).or(() -> group().map(VoterGroup::voters)).orElse(List.of()).stream()
+                .map(GroupPeer::name)
                 .sorted()
                 .toArray(String[]::new);
     }
 
     @Override
     public long getCommitIndex() {
-        return standing().map(Standing::commitIndex).orElse(-1L);
+        return standing().map(GroupStatus::commitIndex).orElse(-1L);
     }
 
     @Override
     public long getAppliedIndex() {
         return Optional.ofNullable(running)
-                .map(it -> it.steering().appliedIndex())
+                .map(it -> it.raft().admin().appliedIndex())
                 .orElse(-1L);
     }
 
@@ -147,22 +141,22 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     @Override
     public void addVoter(String name) {
-        running().steering().change("", given(name));
+        running().raft().admin().change("", given(name));
     }
 
     @Override
     public void removeVoter(String name) {
-        running().steering().change(given(name), "");
+        running().raft().admin().change(given(name), "");
     }
 
     @Override
     public void replaceVoter(String leaving, String joining) {
-        running().steering().change(given(leaving), given(joining));
+        running().raft().admin().change(given(leaving), given(joining));
     }
 
     @Override
     public void transferLeadership(String name) {
-        running().steering().handOver(given(name));
+        running().raft().admin().handOver(given(name));
     }
 
     private static String given(@Nullable String name) {

@@ -4,9 +4,10 @@ import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.log.LogThrottle;
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.internal.announce.Announcer;
-import io.trunkline.replication.internal.Announcement;
-import io.trunkline.replication.internal.Member;
-import io.trunkline.replication.internal.Peer;
+import io.trunkline.raft.spi.GroupPeer;
+import io.trunkline.raft.spi.PeerAnnouncement;
+import io.trunkline.raft.spi.node.AnnouncementCodec;
+import io.trunkline.raft.spi.node.RaftNode;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.lang.System.Logger.Level;
@@ -40,11 +41,11 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
     @Override
     public void start() throws InterruptedException {
         if (!announcer.isJoined()) {
-            Member member = replication.member();
-            member.announceBy(announcer::announceAgain);
+            RaftNode raft = replication.raft();
+            raft.announceBy(announcer::announceAgain);
             announcer.join(
                     stack,
-                    new Speaker(member::announcement, member::heard),
+                    new Speaker(raft::announcement, raft::heard),
                     "No voters can be found through the multiplexer");
         }
     }
@@ -71,20 +72,20 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
 
     /** Says what this node is, and passes on what the others are, with whether every member of the view is heard. */
     static final class Speaker implements Announcer.Speaker {
-        private final Supplier<Announcement> self;
-        private final BiConsumer<List<Announcement>, Boolean> listener;
+        private final Supplier<PeerAnnouncement> self;
+        private final BiConsumer<List<PeerAnnouncement>, Boolean> listener;
         private final LogThrottle refusals = new LogThrottle(Duration.ofMinutes(1));
-        private final Map<Address, Announcement> heard = new HashMap<>();
+        private final Map<Address, PeerAnnouncement> heard = new HashMap<>();
         private List<Address> view = List.of();
 
-        Speaker(Supplier<Announcement> self, BiConsumer<List<Announcement>, Boolean> listener) {
+        Speaker(Supplier<PeerAnnouncement> self, BiConsumer<List<PeerAnnouncement>, Boolean> listener) {
             this.self = self;
             this.listener = listener;
         }
 
         @Override
         public byte[] announcement() {
-            return self.get().encode();
+            return AnnouncementCodec.encode(self.get());
         }
 
         @Override
@@ -100,7 +101,7 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
                 // A node never forgets its group, so an announcement without one that comes later was overtaken.
                 heard.merge(
                         sender,
-                        Announcement.decode(bytes),
+                        AnnouncementCodec.decode(bytes),
                         (before, now) -> now.group() == null && before.group() != null ? before : now);
             } catch (ProtocolException e) {
                 // It stays unheard, so no group is founded while it is in the view.
@@ -114,7 +115,7 @@ public final class ReplicationMesh extends DescribedMBean implements Replication
         }
 
         private void passOn() {
-            Peer own = self.get().peer();
+            GroupPeer own = self.get().peer();
             listener.accept(
                     heard.values().stream()
                             .filter(it -> !it.peer().address().equals(own.address()))

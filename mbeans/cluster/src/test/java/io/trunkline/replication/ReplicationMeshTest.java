@@ -2,10 +2,14 @@ package io.trunkline.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.replication.internal.Announcement;
-import io.trunkline.replication.internal.Peer;
+import io.trunkline.raft.spi.GroupPeer;
+import io.trunkline.raft.spi.PeerAnnouncement;
+import io.trunkline.raft.spi.node.AnnouncementCodec;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.logging.Logger;
 import org.jgroups.Address;
@@ -20,7 +24,7 @@ class ReplicationMeshTest {
     private final Address b = Util.createRandomAddress("B");
     private final Logger log = Logger.getLogger(ReplicationMesh.class.getName());
     private final List<String> logged = new ArrayList<>();
-    private List<Announcement> others;
+    private List<PeerAnnouncement> others;
     private boolean complete;
 
     private final ReplicationMesh.Speaker speaker =
@@ -29,8 +33,8 @@ class ReplicationMeshTest {
                 complete = all;
             });
 
-    private static Announcement announcementOf(String name, int port) {
-        return new Announcement(new Peer("id-" + name, name, "127.0.0.1", port), List.of("A"), null);
+    private static PeerAnnouncement announcementOf(String name, int port) {
+        return new PeerAnnouncement(new GroupPeer("id-" + name, name, "127.0.0.1", port), List.of("A"), null);
     }
 
     @BeforeEach
@@ -47,7 +51,7 @@ class ReplicationMeshTest {
 
     @Test
     void aMemberOfThisVersionIsPassedOn() {
-        speaker.heard(b, announcementOf("B", 2).encode());
+        speaker.heard(b, AnnouncementCodec.encode(announcementOf("B", 2)));
 
         assertThat(others).containsExactly(announcementOf("B", 2));
         assertThat(complete).isTrue();
@@ -56,8 +60,11 @@ class ReplicationMeshTest {
 
     @Test
     void aMemberOfTheReleaseIsNamedOnceAndNoGroupIsTakenOrFoundedBesideIt() throws IOException {
-        speaker.heard(b, Release.bytes("announcement"));
-        speaker.heard(b, Release.bytes("announcement"));
+        try (InputStream in = getClass().getResourceAsStream("/announcement-1.hex")) {
+            byte[] released = HexFormat.of().parseHex(new String(in.readAllBytes(), StandardCharsets.US_ASCII).strip());
+            speaker.heard(b, released);
+            speaker.heard(b, released);
+        }
 
         assertThat(others).isEmpty();
         assertThat(complete).isFalse();

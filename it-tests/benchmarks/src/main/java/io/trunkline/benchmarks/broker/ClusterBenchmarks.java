@@ -2,7 +2,7 @@ package io.trunkline.benchmarks.broker;
 
 import io.trunkline.benchmarks.Report;
 import io.trunkline.benchmarks.Series;
-import io.trunkline.replication.internal.RatisSettings;
+import io.trunkline.raft.spi.RatisSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

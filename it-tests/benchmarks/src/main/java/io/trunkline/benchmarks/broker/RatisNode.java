@@ -2,7 +2,7 @@ package io.trunkline.benchmarks.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.replication.internal.RatisSettings;
+import io.trunkline.raft.spi.RatisSettings;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

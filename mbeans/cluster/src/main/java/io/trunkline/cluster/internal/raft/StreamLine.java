@@ -1,0 +1,98 @@
+package io.trunkline.cluster.internal.raft;
+
+import io.trunkline.broker.internal.cluster.Frame;
+import io.trunkline.broker.internal.cluster.FramePieces;
+import io.trunkline.broker.internal.cluster.Line;
+import io.trunkline.broker.internal.cluster.wire.Frames;
+import io.trunkline.raft.spi.Rpc;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.function.Consumer;
+import org.apache.ratis.thirdparty.io.grpc.Status;
+import org.apache.ratis.thirdparty.io.grpc.stub.CallStreamObserver;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientCallStreamObserver;
+import org.apache.ratis.thirdparty.io.grpc.stub.ClientResponseObserver;
+import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Line} over a gRPC stream. gRPC copies what it is given into direct memory without a bound, so frames wait here
+ * unencoded until it is ready. Their messages are charged by whoever sent them.
+ */
+final class StreamLine implements Line {
+    static final Rpc<Frame, Frame> CALL = Rpc.stream("Line", Rpc.marshaller(Frames::encode, Frames::decode));
+
+    /** gRPC is ready while it holds less than this. */
+    static final int READY_BYTES = 1 << 20;
+
+    private final Deque<Iterator<Frame>> waiting = new ArrayDeque<>();
+
+    private @Nullable CallStreamObserver<Frame> out;
+
+    /** Due before the call starts, or on a server before its handler returns. */
+    synchronized void open(CallStreamObserver<Frame> stream) {
+        out = stream;
+        stream.setOnReadyHandler(this::write);
+    }
+
+    /** Passes on what comes from the other side. On a client, it also opens this line. */
+    StreamObserver<Frame> into(Line receiver, Consumer<Throwable> broken) {
+        return new ClientResponseObserver<Frame, Frame>() {
+            @Override
+            public void beforeStart(ClientCallStreamObserver<Frame> stream) {
+                open(stream);
+            }
+
+            @Override
+            public void onNext(Frame frame) {
+                receiver.send(frame);
+            }
+
+            @Override
+            public void onError(Throwable failure) {
+                broken.accept(failure);
+                receiver.close();
+            }
+
+            @Override
+            public void onCompleted() {
+                receiver.close();
+            }
+        };
+    }
+
+    @Override
+    public synchronized void send(Frame frame) {
+        if (out != null) {
+            waiting.add(FramePieces.split(frame));
+            write();
+        }
+    }
+
+    private synchronized void write() {
+        try {
+            while (out != null && !waiting.isEmpty() && out.isReady()) {
+                Frame next = waiting.element().next();
+                if (!waiting.element().hasNext()) {
+                    waiting.remove();
+                }
+                out.onNext(next);
+            }
+        } catch (RuntimeException e) {
+            // A frame that is missing must not be followed by others.
+            close();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        StreamObserver<Frame> closing = out;
+        out = null;
+        waiting.clear();
+        if (closing != null) {
+            closing.onError(
+                    Status.ABORTED.withDescription("the line was closed").asException());
+        }
+    }
+}
