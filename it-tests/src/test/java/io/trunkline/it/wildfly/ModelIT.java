@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestNode;
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.content.FileTrees;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import java.io.StringReader;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.content.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,17 +2,17 @@ package io.trunkline.kernel;
 
 import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.base.spi.xml.XmlReader;
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.content.FileTrees;
-import io.trunkline.kernel.internal.content.ModuleImport;
-import io.trunkline.kernel.internal.content.Stager;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.descriptor.DependencyOrder;
-import io.trunkline.kernel.internal.descriptor.DescriptorReader;
-import io.trunkline.kernel.internal.descriptor.Findings;
-import io.trunkline.kernel.internal.embed.TrunklineUse;
-import io.trunkline.kernel.internal.embed.WildFlyForms;
 import io.trunkline.kernel.internal.wiring.Blueprint;
+import io.trunkline.kernel.spi.content.DeploymentContent;
+import io.trunkline.kernel.spi.content.FileTrees;
+import io.trunkline.kernel.spi.content.ModuleImport;
+import io.trunkline.kernel.spi.content.Stager;
+import io.trunkline.kernel.spi.descriptor.BeanSpec;
+import io.trunkline.kernel.spi.descriptor.DependencyOrder;
+import io.trunkline.kernel.spi.descriptor.DescriptorFindings;
+import io.trunkline.kernel.spi.descriptor.DescriptorReader;
+import io.trunkline.kernel.spi.embed.TrunklineUse;
+import io.trunkline.kernel.spi.embed.WildFlyForms;
 import io.trunkline.mux.JChannelFactory;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ public final class DescriptorCheck {
 
     /** Whether a file is meant as a descriptor or archive, going by its name or its root element. */
     public static boolean accepts(Path file) {
-        if (Content.isDeployable(file.normalize().toString())) {
+        if (DeploymentContent.isDeployable(file.normalize().toString())) {
             return true;
         }
         try {
@@ -50,10 +50,10 @@ public final class DescriptorCheck {
     }
 
     private static CheckReport check(Path file, boolean forWildFly) {
-        Findings findings = new Findings();
+        DescriptorFindings findings = new DescriptorFindings();
         if (!Files.exists(file)) {
             findings.problem(file.toString(), "no such file");
-        } else if (Content.isArchive(file.normalize().toString())) {
+        } else if (DeploymentContent.isArchive(file.normalize().toString())) {
             checkArchive(file, forWildFly, findings);
         } else {
             List<BeanSpec> beans = DescriptorReader.read(file, file.toString(), findings);
@@ -65,11 +65,12 @@ public final class DescriptorCheck {
         return new CheckReport(findings.problems(), findings.notes());
     }
 
-    private static void checkArchive(Path file, boolean forWildFly, Findings findings) {
+    private static void checkArchive(Path file, boolean forWildFly, DescriptorFindings findings) {
         try {
             Path work = Files.createTempDirectory("trunkline-check");
             try {
-                Content content = new Stager(work).stage(file, file.normalize().toString(), findings);
+                DeploymentContent content =
+                        new Stager(work).stage(file, file.normalize().toString(), findings);
                 checkBeans(content.beans(), findings);
                 for (ModuleImport other : content.imports()) {
                     if (forWildFly && other.isArchive() && !other.prefixed()) {
@@ -94,7 +95,7 @@ public final class DescriptorCheck {
         }
     }
 
-    private static void checkBeans(List<BeanSpec> beans, Findings findings) {
+    private static void checkBeans(List<BeanSpec> beans, DescriptorFindings findings) {
         Map<ObjectName, BeanSpec> byName = new LinkedHashMap<>();
         for (BeanSpec bean : beans) {
             byName.put(bean.name(), bean);

@@ -1,12 +1,14 @@
 package io.trunkline.kernel;
 
-import io.trunkline.kernel.internal.content.Stager;
 import io.trunkline.kernel.internal.deploy.Deployer;
 import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
 import io.trunkline.kernel.internal.deploy.DeploymentModules;
-import io.trunkline.kernel.internal.deploy.Report;
+import io.trunkline.kernel.internal.deploy.DeploymentReport;
 import io.trunkline.kernel.internal.jmx.KernelControl;
-import io.trunkline.kernel.internal.lifecycle.Engine;
+import io.trunkline.kernel.internal.lifecycle.LifecycleContext;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.DeploymentStatus;
+import io.trunkline.kernel.spi.content.Stager;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -29,7 +31,7 @@ public final class Kernel implements AutoCloseable {
         if (server.isRegistered(KernelControl.NAME)) {
             throw new IllegalStateException("another kernel already runs on this MBean server");
         }
-        Engine.silenceMsc();
+        LifecycleContext.silenceMsc();
         Files.createDirectories(options.deployments);
         Stager stager = new Stager(options.work);
         DeploymentModules modules = new DeploymentModules(options.modules, options.sharedModules);
@@ -63,7 +65,9 @@ public final class Kernel implements AutoCloseable {
 
     /** All deployments, by name. */
     public List<DeploymentStatus> deployments() {
-        return deployer.board().reports().values().stream().map(Report::status).toList();
+        return deployer.board().reports().values().stream()
+                .map(DeploymentReport::status)
+                .toList();
     }
 
     /**

@@ -1,10 +1,10 @@
 package io.trunkline.kernel;
 
-import static io.trunkline.kernel.DeploymentState.FAILED;
-import static io.trunkline.kernel.DeploymentState.STARTED;
 import static io.trunkline.kernel.TestNode.attribute;
 import static io.trunkline.kernel.TestNode.mbean;
 import static io.trunkline.kernel.TestNode.probe;
+import static io.trunkline.kernel.spi.DeploymentState.FAILED;
+import static io.trunkline.kernel.spi.DeploymentState.STARTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;

@@ -5,6 +5,7 @@ import static io.trunkline.kernel.TestNode.deployment;
 import static io.trunkline.kernel.TestNode.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.kernel.spi.DeploymentState;
 import io.trunkline.mux.Multiplexed;
 import io.trunkline.mux.MuxChannel;
 import jakarta.inject.Inject;

@@ -1,11 +1,11 @@
 package io.trunkline.kernel;
 
-import static io.trunkline.kernel.DeploymentState.FAILED;
-import static io.trunkline.kernel.DeploymentState.STARTED;
-import static io.trunkline.kernel.DeploymentState.WAITING;
 import static io.trunkline.kernel.TestNode.attribute;
 import static io.trunkline.kernel.TestNode.eventually;
 import static io.trunkline.kernel.TestNode.probe;
+import static io.trunkline.kernel.spi.DeploymentState.FAILED;
+import static io.trunkline.kernel.spi.DeploymentState.STARTED;
+import static io.trunkline.kernel.spi.DeploymentState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;

@@ -1,17 +1,18 @@
 package io.trunkline.kernel;
 
-import static io.trunkline.kernel.DeploymentState.FAILED;
-import static io.trunkline.kernel.DeploymentState.STARTED;
-import static io.trunkline.kernel.DeploymentState.WAITING;
 import static io.trunkline.kernel.TestNode.KERNEL;
 import static io.trunkline.kernel.TestNode.attribute;
 import static io.trunkline.kernel.TestNode.eventually;
 import static io.trunkline.kernel.TestNode.mbean;
 import static io.trunkline.kernel.TestNode.probe;
+import static io.trunkline.kernel.spi.DeploymentState.FAILED;
+import static io.trunkline.kernel.spi.DeploymentState.STARTED;
+import static io.trunkline.kernel.spi.DeploymentState.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.content.FileTrees;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

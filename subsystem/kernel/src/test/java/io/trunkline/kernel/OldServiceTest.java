@@ -3,6 +3,8 @@ package io.trunkline.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.trunkline.kernel.spi.DeploymentState;
+import io.trunkline.kernel.spi.DeploymentStatus;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -2,7 +2,7 @@ package io.trunkline.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.content.FileTrees;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

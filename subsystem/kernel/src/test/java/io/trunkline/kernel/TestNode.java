@@ -3,7 +3,10 @@ package io.trunkline.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.DeploymentState;
+import io.trunkline.kernel.spi.DeploymentStatus;
+import io.trunkline.kernel.spi.content.FileTrees;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-/** The {@code trunkline} command and its subcommands. */
+/** The entry point of the command line. */
 @NullMarked
 package io.trunkline.cli.internal;
 

@@ -3,6 +3,9 @@ package io.trunkline.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.trunkline.cli.internal.access.AclCommand;
+import io.trunkline.cli.internal.access.EntryAction;
+import io.trunkline.cli.internal.messages.MessageOptions;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,9 +1,9 @@
 package io.trunkline.wildfly.internal;
 
 import io.trunkline.broker.Broker;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
-import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
-import io.trunkline.wildfly.internal.runtime.Host;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
+import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
+import io.trunkline.wildfly.internal.runtime.KernelService;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
 import java.util.Set;
@@ -30,23 +30,23 @@ import org.jspecify.annotations.Nullable;
 /** {@code listener=*}, {@code channel=*} or {@code queue=*}. A change reaches the running MBean at once. */
 final class BeanResource extends SimpleResourceDefinition {
     private static final Logger LOG = Logger.getLogger("io.trunkline.wildfly");
-    private static final ObjectName BROKER = ObjectNames.parse(Broker.NAME);
+    private static final ObjectName BROKER = ObjectNameParser.parse(Broker.NAME);
     private static final AttributeDefinition DELETE_DATA = new SimpleAttributeDefinitionBuilder(
                     "delete-data", ModelType.BOOLEAN, true)
             .setDefaultValue(ModelNode.FALSE)
             .build();
 
-    private final Kind kind;
-    private final Host host;
+    private final ResourceType kind;
+    private final KernelService host;
 
-    BeanResource(Kind kind, Host host) {
+    BeanResource(ResourceType kind, KernelService host) {
         super(new Parameters(PathElement.pathElement(kind.key()), texts(kind)));
         this.kind = kind;
         this.host = host;
     }
 
-    private static Texts texts(Kind kind) {
-        return new Texts(kind.description())
+    private static ResourceDescriptions texts(ResourceType kind) {
+        return new ResourceDescriptions(kind.description())
                 .with(kind.settings())
                 .with(kind.figures())
                 .with(
@@ -66,10 +66,10 @@ final class BeanResource extends SimpleResourceDefinition {
 
     @Override
     public void registerAttributes(ManagementResourceRegistration registration) {
-        for (Member setting : kind.settings()) {
+        for (MBeanAttribute setting : kind.settings()) {
             registration.registerReadWriteAttribute(setting.definition(), null, new Write());
         }
-        MBeans.show(registration, kind.figures(), kind::running);
+        MBeanOperations.show(registration, kind.figures(), kind::running);
     }
 
     @Override
@@ -77,8 +77,9 @@ final class BeanResource extends SimpleResourceDefinition {
         super.registerOperations(registration);
         registration.registerOperationHandler(
                 operation("add")
-                        .setParameters(
-                                kind.settings().stream().map(Member::definition).toArray(AttributeDefinition[]::new))
+                        .setParameters(kind.settings().stream()
+                                .map(MBeanAttribute::definition)
+                                .toArray(AttributeDefinition[]::new))
                         .build(),
                 new Add());
         SimpleOperationDefinitionBuilder remove = operation("remove");
@@ -89,14 +90,14 @@ final class BeanResource extends SimpleResourceDefinition {
                             .setRuntimeOnly()
                             .setReplyType(ModelType.LONG)
                             .build(),
-                    MBeans.calling(kind::running, "purge"));
+                    MBeanOperations.calling(kind::running, "purge"));
             registration.registerOperationHandler(
                     operation("diagnose")
                             .setRuntimeOnly()
                             .setReadOnly()
                             .setReplyType(ModelType.STRING)
                             .build(),
-                    MBeans.calling(kind::running, "diagnose"));
+                    MBeanOperations.calling(kind::running, "diagnose"));
         }
         registration.registerOperationHandler(remove.build(), new Remove());
     }
@@ -118,15 +119,15 @@ final class BeanResource extends SimpleResourceDefinition {
                         return;
                     }
                     String name = context.getCurrentAddressValue();
-                    Guest wanted = removed
+                    DeploymentSpec wanted = removed
                             ? null
                             : kind.guest(
                                     name,
                                     context,
                                     context.readResource(PathAddress.EMPTY_ADDRESS)
                                             .getModel());
-                    Guest before = host.resource(kind.deployment(name));
-                    boolean existed = MBeans.exists(kind.running(name));
+                    DeploymentSpec before = host.resource(kind.deployment(name));
+                    boolean existed = MBeanOperations.exists(kind.running(name));
                     Optional<String> problem = host.setResource(kind.deployment(name), wanted);
                     if (problem.isPresent()) {
                         context.getFailureDescription().set(problem.get());
@@ -139,14 +140,14 @@ final class BeanResource extends SimpleResourceDefinition {
     }
 
     /** A store that the failed operation itself created goes again, unless somebody has published to it meanwhile. */
-    private void restore(String name, @Nullable Guest before, boolean existed) {
+    private void restore(String name, @Nullable DeploymentSpec before, boolean existed) {
         host.setResource(kind.deployment(name), before)
                 .ifPresent(problem -> LOG.warnf("%s was not restored: %s", kind.deployment(name), problem));
         try {
             if (kind.isStore()
                     && !existed
-                    && MBeans.exists(kind.running(name))
-                    && Long.valueOf(0).equals(MBeans.call(() -> ManagementFactory.getPlatformMBeanServer()
+                    && MBeanOperations.exists(kind.running(name))
+                    && Long.valueOf(0).equals(MBeanOperations.call(() -> ManagementFactory.getPlatformMBeanServer()
                             .getAttribute(kind.running(name), "Depth")))) {
                 deleteStore(name);
             }
@@ -156,7 +157,7 @@ final class BeanResource extends SimpleResourceDefinition {
     }
 
     private void deleteStore(String name) throws OperationFailedException {
-        MBeans.invoke(BROKER, "delete" + kind.type(), name);
+        MBeanOperations.invoke(BROKER, "delete" + kind.type(), name);
     }
 
     private final class Add extends AbstractAddStepHandler {
@@ -217,7 +218,7 @@ final class BeanResource extends SimpleResourceDefinition {
             if (host.resource(kind.deployment(name)) != null) {
                 throw new OperationFailedException("'" + name + "' cannot be deleted and added in one batch; use two");
             }
-            Object sources = MBeans.call(() -> ManagementFactory.getPlatformMBeanServer()
+            Object sources = MBeanOperations.call(() -> ManagementFactory.getPlatformMBeanServer()
                     .queryNames(new ObjectName("trunkline:*"), Query.eq(Query.attr("DeadStore"), Query.value(name))));
             if (!Set.of().equals(sources)) {
                 throw new OperationFailedException("'" + name + "' is the dead event store of " + sources
@@ -225,7 +226,7 @@ final class BeanResource extends SimpleResourceDefinition {
             }
             context.completeStep((OperationContext.ResultHandler) (result, ended, operation) -> {
                 try {
-                    if (result == OperationContext.ResultAction.KEEP && MBeans.exists(kind.running(name))) {
+                    if (result == OperationContext.ResultAction.KEEP && MBeanOperations.exists(kind.running(name))) {
                         deleteStore(name);
                     }
                 } catch (OperationFailedException e) {

@@ -2,10 +2,10 @@ package io.trunkline.wildfly.internal;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.BrokerMBean;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
-import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
+import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
 import io.trunkline.mux.JChannelFactoryMBean;
-import io.trunkline.wildfly.internal.runtime.Host;
+import io.trunkline.wildfly.internal.runtime.KernelService;
 import io.trunkline.wildfly.internal.runtime.SarProcessors;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,21 +31,23 @@ import org.jboss.dmr.ModelType;
 
 /** {@code /subsystem=trunkline}: the node, its multiplexer and its broker. */
 final class SubsystemResource extends SimpleResourceDefinition {
-    private static final ObjectName FACTORY = ObjectNames.parse("jgroups.mux:name=Multiplexer");
-    private static final ObjectName BROKER = ObjectNames.parse(Broker.NAME);
-    private static final List<Member> FACTORY_FIGURES = Member.figures(JChannelFactoryMBean.class, List.of());
-    private static final List<Member> BROKER_FIGURES = Member.figures(BrokerMBean.class, List.of());
+    private static final ObjectName FACTORY = ObjectNameParser.parse("jgroups.mux:name=Multiplexer");
+    private static final ObjectName BROKER = ObjectNameParser.parse(Broker.NAME);
+    private static final List<MBeanAttribute> FACTORY_FIGURES =
+            MBeanAttribute.figures(JChannelFactoryMBean.class, List.of());
+    private static final List<MBeanAttribute> BROKER_FIGURES = MBeanAttribute.figures(BrokerMBean.class, List.of());
     private static final AttributeDefinition STACK =
             new SimpleAttributeDefinitionBuilder("stack", ModelType.STRING).build();
 
-    SubsystemResource(Host host) {
+    SubsystemResource(KernelService host) {
         super(new Parameters(TrunklineExtension.PATH, texts())
                 .setAddHandler(new Add(host))
                 .setRemoveHandler(ReloadRequiredRemoveStepHandler.INSTANCE));
     }
 
-    private static Texts texts() {
-        Texts texts = new Texts("A Trunkline node: the multiplexer, the router and the broker")
+    private static ResourceDescriptions texts() {
+        ResourceDescriptions texts = new ResourceDescriptions(
+                        "A Trunkline node: the multiplexer, the router and the broker")
                 .with(SubsystemSettings.ALL)
                 .with(FACTORY_FIGURES)
                 .with(BROKER_FIGURES)
@@ -56,18 +58,18 @@ final class SubsystemResource extends SimpleResourceDefinition {
                         "Reads the stack file again, and returns what changed; a file with a problem changes nothing")
                 .with("restart-stack", "Reconnects a stack with the changes that are pending")
                 .with("restart-stack.stack", "The stack's name");
-        Kind.ALL.forEach(kind -> texts.with(kind.key(), kind.description()));
+        ResourceType.ALL.forEach(kind -> texts.with(kind.key(), kind.description()));
         return texts;
     }
 
     @Override
     public void registerAttributes(ManagementResourceRegistration registration) {
-        for (Member setting : SubsystemSettings.ALL) {
+        for (MBeanAttribute setting : SubsystemSettings.ALL) {
             registration.registerReadWriteAttribute(
                     setting.definition(), null, ReloadRequiredWriteAttributeHandler.INSTANCE);
         }
-        MBeans.show(registration, FACTORY_FIGURES, unused -> FACTORY);
-        MBeans.show(registration, BROKER_FIGURES, unused -> BROKER);
+        MBeanOperations.show(registration, FACTORY_FIGURES, unused -> FACTORY);
+        MBeanOperations.show(registration, BROKER_FIGURES, unused -> BROKER);
     }
 
     @Override
@@ -80,27 +82,27 @@ final class SubsystemResource extends SimpleResourceDefinition {
                         .setRuntimeOnly()
                         .setReplyType(ModelType.STRING)
                         .build(),
-                MBeans.calling(unused -> FACTORY, "config"));
+                MBeanOperations.calling(unused -> FACTORY, "config"));
         registration.registerOperationHandler(
                 new SimpleOperationDefinitionBuilder("restart-stack", getResourceDescriptionResolver())
                         .setRuntimeOnly()
                         .setParameters(STACK)
                         .build(),
-                MBeans.calling(unused -> FACTORY, "restartStack", STACK));
+                MBeanOperations.calling(unused -> FACTORY, "restartStack", STACK));
     }
 
     private static final class Add extends AbstractBoottimeAddStepHandler {
-        private final Host host;
+        private final KernelService host;
 
-        Add(Host host) {
+        Add(KernelService host) {
             this.host = host;
         }
 
         @Override
         protected void performBoottime(OperationContext context, ModelNode operation, Resource resource)
                 throws OperationFailedException {
-            List<Guest> children = new ArrayList<>();
-            for (Kind kind : Kind.ALL) {
+            List<DeploymentSpec> children = new ArrayList<>();
+            for (ResourceType kind : ResourceType.ALL) {
                 for (Resource.ResourceEntry child : resource.getChildren(kind.key())) {
                     children.add(kind.guest(child.getName(), context, child.getModel()));
                 }
@@ -109,13 +111,13 @@ final class SubsystemResource extends SimpleResourceDefinition {
             host.install(
                     context.getCapabilityServiceTarget(),
                     context.getCapabilityServiceName("org.wildfly.management.jmx", MBeanServer.class),
-                    new Host.Plan(
-                            Member.resolve(SubsystemSettings.NODE, context, model),
+                    new KernelService.Plan(
+                            MBeanAttribute.resolve(SubsystemSettings.NODE, context, model),
                             Map.of(
                                     FACTORY,
-                                    Member.resolve(SubsystemSettings.FACTORY, context, model),
+                                    MBeanAttribute.resolve(SubsystemSettings.FACTORY, context, model),
                                     BROKER,
-                                    Member.resolve(SubsystemSettings.BROKER, context, model)),
+                                    MBeanAttribute.resolve(SubsystemSettings.BROKER, context, model)),
                             children));
             context.addStep(
                     new AbstractDeploymentChainStep() {

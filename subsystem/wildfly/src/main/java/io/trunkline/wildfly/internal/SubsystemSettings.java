@@ -20,7 +20,7 @@ import org.jboss.dmr.ValueExpression;
 /** The stored attributes of {@code /subsystem=trunkline}. A change needs a reload, so each is checked when written. */
 final class SubsystemSettings {
     /** These become the system properties that the options of {@code trunkline run} set. */
-    static final List<Member> NODE = List.of(
+    static final List<MBeanAttribute> NODE = List.of(
             node(
                     NodeSettings.NAME,
                     "node-name",
@@ -40,7 +40,7 @@ final class SubsystemSettings {
                     NodeOptions.DISCOVERY_TIMEOUT,
                     "discovery-timeout",
                     "How long a starting node looks for others, such as 3s"),
-            new Member(
+            new MBeanAttribute(
                     NodeSettings.PORT_OFFSET,
                     builder("port-offset", ModelType.INT)
                             .setValidator(nodeValidator(NodeSettings.PORT_OFFSET))
@@ -48,21 +48,21 @@ final class SubsystemSettings {
                                     new ModelNode(new ValueExpression("${jboss.socket.binding.port-offset:0}")))
                             .build(),
                     "What is added to each default port"),
-            new Member(
+            new MBeanAttribute(
                     NodeSettings.HOME,
                     builder("home", ModelType.STRING)
                             .setDefaultValue(new ModelNode("trunkline"))
                             .build(),
                     "The directory of conf/stacks.xml and the data; a relative one is under the server's base directory"),
-            new Member(
+            new MBeanAttribute(
                     NodeProperties.INSECURE,
                     builder("insecure", ModelType.BOOLEAN)
                             .setDefaultValue(ModelNode.FALSE)
                             .build(),
                     "Whether bind-address may be other than loopback, although nothing is encrypted"));
 
-    static final List<Member> FACTORY = Stream.concat(
-                    Stream.of(Member.setting(
+    static final List<MBeanAttribute> FACTORY = Stream.concat(
+                    Stream.of(MBeanAttribute.setting(
                             JChannelFactoryMBean.class,
                             "MultiplexerConfig",
                             SimpleAttributeDefinitionBuilder::setRestartAllServices)),
@@ -78,10 +78,10 @@ final class SubsystemSettings {
                             .map(SubsystemSettings::factory))
             .toList();
 
-    static final List<Member> BROKER = List.of(
-            Member.setting(BrokerMBean.class, "AutoCreate", SimpleAttributeDefinitionBuilder::setRestartAllServices));
+    static final List<MBeanAttribute> BROKER = List.of(MBeanAttribute.setting(
+            BrokerMBean.class, "AutoCreate", SimpleAttributeDefinitionBuilder::setRestartAllServices));
 
-    static final List<Member> ALL =
+    static final List<MBeanAttribute> ALL =
             Stream.of(NODE, FACTORY, BROKER).flatMap(List::stream).toList();
 
     private SubsystemSettings() {}
@@ -92,8 +92,8 @@ final class SubsystemSettings {
                 .setRestartAllServices();
     }
 
-    private static Member node(String property, String name, String description) {
-        return new Member(
+    private static MBeanAttribute node(String property, String name, String description) {
+        return new MBeanAttribute(
                 property,
                 builder(name, ModelType.STRING)
                         .setValidator(nodeValidator(property))
@@ -106,22 +106,22 @@ final class SubsystemSettings {
             if (isLiteral(value)) {
                 var alone = new Properties();
                 alone.setProperty(property, value.asString());
-                MBeans.call(() -> NodeProperties.read(alone));
+                MBeanOperations.call(() -> NodeProperties.read(alone));
             }
         };
     }
 
     /** A factory that is never created opens nothing, and refuses a value as the real one would. */
-    private static Member factory(String attribute) {
-        ModelType type = Member.settings(JChannelFactoryMBean.class, attribute)
+    private static MBeanAttribute factory(String attribute) {
+        ModelType type = MBeanAttribute.settings(JChannelFactoryMBean.class, attribute)
                 .get(0)
                 .definition()
                 .getType();
-        return Member.setting(JChannelFactoryMBean.class, attribute, builder -> builder.setRestartAllServices()
+        return MBeanAttribute.setting(JChannelFactoryMBean.class, attribute, builder -> builder.setRestartAllServices()
                 .setValidator((name, value) -> {
                     new ModelTypeValidator(type, true, true).validateParameter(name, value);
                     if (type == ModelType.LONG && isLiteral(value)) {
-                        MBeans.call(() -> {
+                        MBeanOperations.call(() -> {
                             new JChannelFactory().setAttribute(new Attribute(attribute, value.asLong()));
                             return true;
                         });

@@ -29,12 +29,13 @@ final class SubsystemXml implements XMLElementReader<List<ModelNode>>, XMLElemen
         PathAddress root = PathAddress.pathAddress(TrunklineExtension.PATH);
         operations.add(add(reader, root, SubsystemSettings.ALL));
         while (reader.nextTag() != XMLStreamConstants.END_ELEMENT) {
-            Kind kind = Kind.ALL.stream()
+            ResourceType kind = ResourceType.ALL.stream()
                     .filter(each -> NAMESPACE.equals(reader.getNamespaceURI())
                             && each.key().equals(reader.getLocalName()))
                     .findFirst()
                     .orElseThrow(() -> ParseUtils.unexpectedElement(
-                            reader, Kind.ALL.stream().map(Kind::key).collect(Collectors.toSet())));
+                            reader,
+                            ResourceType.ALL.stream().map(ResourceType::key).collect(Collectors.toSet())));
             String name = reader.getAttributeValue(null, NAME);
             if (name == null) {
                 throw ParseUtils.missingRequired(reader, NAME);
@@ -44,7 +45,7 @@ final class SubsystemXml implements XMLElementReader<List<ModelNode>>, XMLElemen
         }
     }
 
-    private static ModelNode add(XMLExtendedStreamReader reader, PathAddress address, List<Member> settings)
+    private static ModelNode add(XMLExtendedStreamReader reader, PathAddress address, List<MBeanAttribute> settings)
             throws XMLStreamException {
         Map<String, AttributeDefinition> known = new TreeMap<>();
         settings.forEach(setting -> known.put(setting.definition().getName(), setting.definition()));
@@ -68,7 +69,7 @@ final class SubsystemXml implements XMLElementReader<List<ModelNode>>, XMLElemen
         ModelNode model = context.getModelNode();
         context.startSubsystemElement(NAMESPACE, false);
         write(writer, model, SubsystemSettings.ALL);
-        for (Kind kind : Kind.ALL) {
+        for (ResourceType kind : ResourceType.ALL) {
             for (Property child : model.get(kind.key()).asPropertyListOrEmpty()) {
                 writer.writeEmptyElement(kind.key());
                 writer.writeAttribute(NAME, child.getName());
@@ -78,9 +79,9 @@ final class SubsystemXml implements XMLElementReader<List<ModelNode>>, XMLElemen
         writer.writeEndElement();
     }
 
-    private static void write(XMLExtendedStreamWriter writer, ModelNode model, List<Member> settings)
+    private static void write(XMLExtendedStreamWriter writer, ModelNode model, List<MBeanAttribute> settings)
             throws XMLStreamException {
-        for (Member setting : settings) {
+        for (MBeanAttribute setting : settings) {
             String name = setting.definition().getName();
             if (model.hasDefined(name)) {
                 writer.writeAttribute(name, model.get(name).asString());

@@ -1,6 +1,6 @@
 package io.trunkline.wildfly.internal;
 
-import io.trunkline.wildfly.internal.runtime.Host;
+import io.trunkline.wildfly.internal.runtime.KernelService;
 import org.jboss.as.controller.Extension;
 import org.jboss.as.controller.ExtensionContext;
 import org.jboss.as.controller.ModelVersion;
@@ -19,10 +19,10 @@ public final class TrunklineExtension implements Extension {
 
     @Override
     public void initialize(ExtensionContext context) {
-        var host = new Host();
+        var host = new KernelService();
         SubsystemRegistration subsystem = context.registerSubsystem(SUBSYSTEM, ModelVersion.create(1, 0, 0));
         ManagementResourceRegistration root = subsystem.registerSubsystemModel(new SubsystemResource(host));
-        for (Kind kind : Kind.ALL) {
+        for (ResourceType kind : ResourceType.ALL) {
             root.registerSubModel(new BeanResource(kind, host));
         }
         subsystem.registerXMLElementWriter(new SubsystemXml());

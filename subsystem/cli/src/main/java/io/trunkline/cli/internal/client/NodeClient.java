@@ -1,8 +1,8 @@
 package io.trunkline.cli.internal.client;
 
 import io.trunkline.cli.internal.error.CommandException;
-import io.trunkline.management.internal.AdminAccount;
-import io.trunkline.management.internal.ManagementMXBean;
+import io.trunkline.management.spi.access.ManagementMXBean;
+import io.trunkline.management.spi.audit.AdminAccount;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.NodeMXBean;
 import io.trunkline.node.spi.home.Endpoints;

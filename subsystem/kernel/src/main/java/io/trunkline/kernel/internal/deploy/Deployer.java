@@ -1,12 +1,12 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.descriptor.DependencyOrder;
 import io.trunkline.kernel.internal.lifecycle.Bean;
-import io.trunkline.kernel.internal.lifecycle.Engine;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
-import io.trunkline.kernel.internal.lifecycle.Plan;
+import io.trunkline.kernel.internal.lifecycle.LifecycleContext;
+import io.trunkline.kernel.internal.lifecycle.LifecyclePlan;
 import io.trunkline.kernel.internal.lifecycle.Sequencer;
+import io.trunkline.kernel.spi.content.DeploymentContent;
+import io.trunkline.kernel.spi.descriptor.DependencyOrder;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,21 +34,21 @@ import org.jspecify.annotations.Nullable;
  * swaps the versions that are ready, makes a plan and moves towards it. So nothing waits for anything else's turn.
  */
 public final class Deployer {
-    private record Waiter(Set<String> names, CompletableFuture<Map<String, Report>> settled) {}
+    private record Waiter(Set<String> names, CompletableFuture<Map<String, DeploymentReport>> settled) {}
 
     private final MBeanServer server;
     private final DeploymentModules modules;
     private final EventLoop loop = new EventLoop(this::review);
     private final Sequencer sequencer = new Sequencer(loop);
-    private final ReportBoard board = new ReportBoard();
+    private final DeploymentReports board = new DeploymentReports();
     private final NotificationListener registrations = (notification, handback) -> loop.wake();
-    private final Operator operator = new Operator(this);
-    private final Engine engine;
+    private final LifecycleCommands operator = new LifecycleCommands(this);
+    private final LifecycleContext engine;
     private final Linker linker;
 
     // Owned by the loop.
     private final Map<String, Deployment> deployments = new TreeMap<>();
-    private final List<Unit> installOrder = new ArrayList<>();
+    private final List<DeploymentVersion> installOrder = new ArrayList<>();
     private final List<Waiter> waiters = new ArrayList<>();
     private long lastSwap;
     private boolean closing;
@@ -57,7 +57,7 @@ public final class Deployer {
             MBeanServer server, DeploymentModules modules, @Nullable NodeRuntime runtime, Duration lifecycleTimeout) {
         this.server = server;
         this.modules = modules;
-        this.engine = new Engine(loop, server, runtime, operator::perform, lifecycleTimeout);
+        this.engine = new LifecycleContext(loop, server, runtime, operator::perform, lifecycleTimeout);
         this.linker = new Linker(deployments, modules, engine);
         try {
             // An MBean may depend on one that somebody else registers.
@@ -67,11 +67,11 @@ public final class Deployer {
         }
     }
 
-    public ReportBoard board() {
+    public DeploymentReports board() {
         return board;
     }
 
-    public Operator operator() {
+    public LifecycleCommands operator() {
         return operator;
     }
 
@@ -81,7 +81,7 @@ public final class Deployer {
                     closing = true;
                     sequencer.beginShutdown();
                     return accept(deployments.keySet().stream()
-                            .<Change>map(Change.Removed::new)
+                            .<FileChange>map(FileChange.Removed::new)
                             .toList());
                 })
                 .join();
@@ -95,18 +95,18 @@ public final class Deployer {
     }
 
     /** Applies changes together, and completes with the reports of the moment when they have settled. */
-    CompletableFuture<Map<String, Report>> apply(List<Change> changes) {
+    CompletableFuture<Map<String, DeploymentReport>> apply(List<FileChange> changes) {
         return submit(() -> accept(changes));
     }
 
     /** Adds or replaces deployments as one batch, and completes with the reports of the moment when they have settled. */
-    public CompletableFuture<Map<String, Report>> put(List<Content> contents) {
-        return apply(contents.stream().<Change>map(Change.Read::new).toList());
+    public CompletableFuture<Map<String, DeploymentReport>> put(List<DeploymentContent> contents) {
+        return apply(contents.stream().<FileChange>map(FileChange.Read::new).toList());
     }
 
     /** Completes when a deployment's MBeans are gone. */
     public CompletableFuture<?> remove(String name) {
-        return apply(List.of(new Change.Removed(name)));
+        return apply(List.of(new FileChange.Removed(name)));
     }
 
     /** The object behind a deployed MBean. */
@@ -115,12 +115,12 @@ public final class Deployer {
     }
 
     /** Why content would be refused, if it would. */
-    Optional<String> objection(Content content) {
+    Optional<String> objection(DeploymentContent content) {
         return loop.ask(() -> linker.objection(content));
     }
 
     /** Runs a request on the loop, and completes when the deployments it names, and their dependents, have settled. */
-    CompletableFuture<Map<String, Report>> submit(Supplier<Set<String>> request) {
+    CompletableFuture<Map<String, DeploymentReport>> submit(Supplier<Set<String>> request) {
         return loop.ask(() -> {
             if (closing) {
                 throw EventLoop.closed();
@@ -141,22 +141,22 @@ public final class Deployer {
     }
 
     /** On the loop only. */
-    Plan plan() {
-        return new Plan(
+    LifecyclePlan plan() {
+        return new LifecyclePlan(
                 installOrder.stream().flatMap(unit -> unit.beans().stream()).toList(), server::isRegistered);
     }
 
-    private Set<String> accept(List<Change> changes) {
-        Map<String, @Nullable Unit> before = new HashMap<>();
+    private Set<String> accept(List<FileChange> changes) {
+        Map<String, @Nullable DeploymentVersion> before = new HashMap<>();
         deployments.forEach((name, deployment) -> before.put(name, deployment.latest));
         Set<String> touched = new HashSet<>();
-        for (Change change : changes) {
+        for (FileChange change : changes) {
             deployments.computeIfAbsent(change.name(), Deployment::new).accept(change);
             touched.add(change.name());
         }
         linker.linkAll();
         lastSwap++;
-        Plan plan = plan();
+        LifecyclePlan plan = plan();
         for (Deployment deployment : deployments.values()) {
             if (deployment.latest != before.get(deployment.name)) {
                 touched.add(deployment.name);
@@ -167,7 +167,7 @@ public final class Deployer {
         return touched;
     }
 
-    private static void retire(Deployment deployment, Plan plan) {
+    private static void retire(Deployment deployment, LifecyclePlan plan) {
         if (deployment.installed != null) {
             deployment.installed.group.retire();
             for (Bean dependent : plan.withDependents(deployment.beans())) {
@@ -184,7 +184,7 @@ public final class Deployer {
                 .forEach(this::swapIfReady);
         deployments.values().forEach(deployment -> deployment.dropOldVersions(modules));
         deployments.values().removeIf(deployment -> deployment.removed && deployment.installed == null);
-        Plan plan = plan();
+        LifecyclePlan plan = plan();
         sequencer.advance(plan);
         board.publish(deployments.values(), plan, closing);
         for (Waiter waiter : List.copyOf(waiters)) {
@@ -197,17 +197,17 @@ public final class Deployer {
 
     /** Waiting until all the old versions and their dependents are down lets the new ones come up as one batch. */
     private void swapIfReady(List<Deployment> changed) {
-        List<Unit> outgoing = changed.stream()
+        List<DeploymentVersion> outgoing = changed.stream()
                 .flatMap(each -> Stream.ofNullable(each.installed))
                 .toList();
-        List<Unit> incoming =
+        List<DeploymentVersion> incoming =
                 changed.stream().flatMap(each -> Stream.ofNullable(each.latest)).toList();
-        Plan plan = plan();
+        LifecyclePlan plan = plan();
         if (!plan.withDependents(beansOf(outgoing)).stream().allMatch(Bean::isAtRest)) {
             return;
         }
         // Every sweep is begun, not only those up to the first that is unfinished.
-        List<Unit> swept =
+        List<DeploymentVersion> swept =
                 outgoing.stream().filter(unit -> unit.sweep(engine, server)).toList();
         Set<Bean> leaving = Set.copyOf(beansOf(outgoing));
         boolean namesAreFree = beansOf(incoming).stream()
@@ -225,7 +225,7 @@ public final class Deployer {
         plan().withDependents(beansOf(incoming)).forEach(bean -> bean.group().forgive());
     }
 
-    private boolean isSettled(Set<String> names, Plan plan) {
+    private boolean isSettled(Set<String> names, LifecyclePlan plan) {
         List<Deployment> named = names.stream()
                 .flatMap(name -> Stream.ofNullable(deployments.get(name)))
                 .toList();
@@ -236,7 +236,7 @@ public final class Deployer {
                 && plan.withDependents(beans).stream().allMatch(plan::isSettled);
     }
 
-    private static List<Bean> beansOf(List<Unit> units) {
+    private static List<Bean> beansOf(List<DeploymentVersion> units) {
         return units.stream().flatMap(unit -> unit.beans().stream()).toList();
     }
 }

@@ -1,7 +1,7 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.kernel.internal.content.Content;
 import io.trunkline.kernel.internal.lifecycle.Bean;
+import io.trunkline.kernel.spi.content.DeploymentContent;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -15,39 +15,39 @@ final class Deployment {
     final String name;
 
     @Nullable
-    Content candidate;
+    DeploymentContent candidate;
 
     @Nullable
-    Unit latest;
+    DeploymentVersion latest;
 
     @Nullable
-    Unit installed;
+    DeploymentVersion installed;
 
     /** Why the candidate does not load. */
     @Nullable
-    Obstacle unloadable;
+    LoadProblem unloadable;
 
     /** Why the file gives no candidate. */
     @Nullable
-    Obstacle unreadable;
+    LoadProblem unreadable;
 
     boolean removed;
 
     /** Deployments that changed together share a number, and are swapped together. */
     long swap;
 
-    private final List<Content> contents = new ArrayList<>();
-    private final List<Unit> units = new ArrayList<>();
+    private final List<DeploymentContent> contents = new ArrayList<>();
+    private final List<DeploymentVersion> units = new ArrayList<>();
 
     Deployment(String name) {
         this.name = name;
     }
 
-    void accept(Change change) {
-        candidate = change instanceof Change.Read read ? read.content() : null;
-        unreadable = change instanceof Change.Unreadable bad ? bad.obstacle() : null;
+    void accept(FileChange change) {
+        candidate = change instanceof FileChange.Read read ? read.content() : null;
+        unreadable = change instanceof FileChange.Unreadable bad ? bad.obstacle() : null;
         unloadable = null;
-        removed = change instanceof Change.Removed;
+        removed = change instanceof FileChange.Removed;
         if (candidate != null) {
             contents.add(candidate);
         }
@@ -56,7 +56,7 @@ final class Deployment {
         }
     }
 
-    void loaded(Unit unit) {
+    void loaded(DeploymentVersion unit) {
         units.add(unit);
         latest = unit;
         candidate = null;
@@ -73,15 +73,15 @@ final class Deployment {
 
     /** Frees the modules and copies of versions that are no longer in use. */
     void dropOldVersions(DeploymentModules modules) {
-        for (Iterator<Unit> each = units.iterator(); each.hasNext(); ) {
-            Unit unit = each.next();
+        for (Iterator<DeploymentVersion> each = units.iterator(); each.hasNext(); ) {
+            DeploymentVersion unit = each.next();
             if (unit != latest && unit != installed) {
                 modules.unload(unit.loaded);
                 each.remove();
             }
         }
-        for (Iterator<Content> each = contents.iterator(); each.hasNext(); ) {
-            Content content = each.next();
+        for (Iterator<DeploymentContent> each = contents.iterator(); each.hasNext(); ) {
+            DeploymentContent content = each.next();
             if (!content.equals(candidate) && units.stream().noneMatch(unit -> unit.content.equals(content))) {
                 content.discard();
                 each.remove();

@@ -1,15 +1,15 @@
 package io.trunkline.kernel.internal.deploy;
 
 import io.trunkline.base.spi.files.DurableFiles;
-import io.trunkline.kernel.DeploymentException;
-import io.trunkline.kernel.DeploymentState;
-import io.trunkline.kernel.DeploymentStatus;
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.content.FileTrees;
-import io.trunkline.kernel.internal.content.Stager;
-import io.trunkline.kernel.internal.content.Truncation;
-import io.trunkline.kernel.internal.lifecycle.Call;
 import io.trunkline.kernel.internal.lifecycle.EventLoop;
+import io.trunkline.kernel.internal.lifecycle.LifecycleCall;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.DeploymentState;
+import io.trunkline.kernel.spi.DeploymentStatus;
+import io.trunkline.kernel.spi.content.DeploymentContent;
+import io.trunkline.kernel.spi.content.FileTrees;
+import io.trunkline.kernel.spi.content.Stager;
+import io.trunkline.kernel.spi.content.Truncation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -83,7 +83,7 @@ public final class DeploymentDirectory {
 
     public DeploymentStatus deploy(String name, byte[] bytes) throws DeploymentException {
         if (name.startsWith(".")
-                || !Content.isDeployable(name)
+                || !DeploymentContent.isDeployable(name)
                 || name.chars().anyMatch(c -> c < ' ' || c == '/' || c == '\\')) {
             throw new DeploymentException(
                     "'%s' cannot be deployed: give a plain file name that ends in .sar or -service.xml"
@@ -109,20 +109,20 @@ public final class DeploymentDirectory {
                 throw new DeploymentException(name + ": cannot be deleted: " + FileTrees.describe(e));
             }
             tracker.applied(name, Fingerprint.ABSENT);
-            settled = deployer.apply(List.of(new Change.Removed(name)));
+            settled = deployer.apply(List.of(new FileChange.Removed(name)));
         }
         await(settled);
     }
 
     /** Reads a file again although it has not changed. */
     public DeploymentStatus redeploy(String name) throws DeploymentException {
-        CompletableFuture<Map<String, Report>> settled;
+        CompletableFuture<Map<String, DeploymentReport>> settled;
         synchronized (this) {
             Path file = existing(name);
             Fingerprint fingerprint = Fingerprint.of(file);
-            Content content = accepted(file, name);
+            DeploymentContent content = accepted(file, name);
             tracker.applied(name, fingerprint);
-            settled = deployer.apply(List.of(new Change.Read(content)));
+            settled = deployer.apply(List.of(new FileChange.Read(content)));
         }
         return statusAfter(name, settled);
     }
@@ -141,14 +141,14 @@ public final class DeploymentDirectory {
         return closed.getCount() == 0;
     }
 
-    private synchronized CompletableFuture<Map<String, Report>> write(String name, byte[] bytes)
+    private synchronized CompletableFuture<Map<String, DeploymentReport>> write(String name, byte[] bytes)
             throws IOException, DeploymentException {
         requireOpen();
         Path target = directory.resolve(name);
         Path upload = directory.resolve(".upload-" + name);
         try {
             DurableFiles.write(upload, bytes);
-            Content content = accepted(upload, name);
+            DeploymentContent content = accepted(upload, name);
             try {
                 if (Files.isDirectory(target, LinkOption.NOFOLLOW_LINKS)) {
                     FileTrees.delete(target);
@@ -159,14 +159,14 @@ public final class DeploymentDirectory {
                 throw e;
             }
             tracker.applied(name, Fingerprint.of(target));
-            return deployer.apply(List.of(new Change.Read(content)));
+            return deployer.apply(List.of(new FileChange.Read(content)));
         } finally {
             Files.deleteIfExists(upload);
         }
     }
 
-    private Content accepted(Path file, String name) throws DeploymentException {
-        Content content = stager.stage(file, name);
+    private DeploymentContent accepted(Path file, String name) throws DeploymentException {
+        DeploymentContent content = stager.stage(file, name);
         Optional<String> objection = deployer.objection(content);
         if (objection.isPresent()) {
             content.discard();
@@ -220,7 +220,7 @@ public final class DeploymentDirectory {
 
     /** Applies the changes that are due, if any, and gives what completes when they have settled. */
     private synchronized Optional<CompletableFuture<?>> poll(boolean now) throws IOException {
-        List<Change> changes = new ArrayList<>();
+        List<FileChange> changes = new ArrayList<>();
         if (!isClosed()) {
             Map<String, Fingerprint> present = new HashMap<>();
             deployableNames().forEach(name -> present.put(name, Fingerprint.of(directory.resolve(name))));
@@ -232,30 +232,30 @@ public final class DeploymentDirectory {
     }
 
     /** Gives nothing for a file that changed while it was read; a later poll sees it again. */
-    private Optional<Change> read(String name, Fingerprint seen, long nowMillis) {
+    private Optional<FileChange> read(String name, Fingerprint seen, long nowMillis) {
         Path file = directory.resolve(name);
-        Change change;
+        FileChange change;
         try {
             change = seen.equals(Fingerprint.ABSENT)
-                    ? new Change.Removed(name)
-                    : new Change.Read(stager.stage(file, name));
+                    ? new FileChange.Removed(name)
+                    : new FileChange.Read(stager.stage(file, name));
         } catch (DeploymentException e) {
             if (SHORTAGE.matcher(String.valueOf(e.getMessage())).find()) {
                 tracker.applied(name, Fingerprint.UNREAD);
-                return Optional.of(new Change.Unreadable(
+                return Optional.of(new FileChange.Unreadable(
                         name,
-                        Obstacle.failed(name
+                        LoadProblem.failed(name
                                 + ": the node lacks disk space or file descriptors to read it, and keeps trying")));
             }
             if (Truncation.looksUnfinished(file) && !tracker.isOverdue(name, seen, nowMillis)) {
                 tracker.unfinished(name, seen, nowMillis);
-                return Optional.of(new Change.Unreadable(
-                        name, Obstacle.waiting("waiting for the rest of the file: " + e.getMessage())));
+                return Optional.of(new FileChange.Unreadable(
+                        name, LoadProblem.waiting("waiting for the rest of the file: " + e.getMessage())));
             }
-            change = new Change.Unreadable(name, Obstacle.failed(String.valueOf(e.getMessage())));
+            change = new FileChange.Unreadable(name, LoadProblem.failed(String.valueOf(e.getMessage())));
         }
         if (!Fingerprint.of(file).equals(seen)) {
-            if (change instanceof Change.Read read) {
+            if (change instanceof FileChange.Read read) {
                 read.content().discard();
             }
             return Optional.empty();
@@ -272,28 +272,28 @@ public final class DeploymentDirectory {
                     .toList();
         }
         Set<String> lookalikes = names.stream()
-                .filter(name -> !Content.isDeployable(name) && name.matches("(?i).*\\.(xml|jar|war|ear|zip)"))
+                .filter(name -> !DeploymentContent.isDeployable(name) && name.matches("(?i).*\\.(xml|jar|war|ear|zip)"))
                 .collect(Collectors.toSet());
         lookalikes.stream()
                 .filter(name -> !ignored.contains(name))
                 .forEach(name ->
                         LOG.warnf("%s is ignored: only names that end in .sar or -service.xml are deployed", name));
         ignored = lookalikes;
-        return names.stream().filter(Content::isDeployable).collect(Collectors.toCollection(TreeSet::new));
+        return names.stream().filter(DeploymentContent::isDeployable).collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static DeploymentStatus statusAfter(String name, CompletableFuture<Map<String, Report>> settled) {
-        if (Call.isCurrentThread()) {
+    private static DeploymentStatus statusAfter(String name, CompletableFuture<Map<String, DeploymentReport>> settled) {
+        if (LifecycleCall.isCurrentThread()) {
             return new DeploymentStatus(name, DeploymentState.WAITING, name + " is starting", null);
         }
-        Report report = settled.join().get(name);
+        DeploymentReport report = settled.join().get(name);
         return report != null
                 ? report.status()
                 : new DeploymentStatus(name, DeploymentState.STOPPED, name + " was undeployed meanwhile", null);
     }
 
     private static void await(CompletableFuture<?> settled) {
-        if (!Call.isCurrentThread()) {
+        if (!LifecycleCall.isCurrentThread()) {
             settled.join();
         }
     }

@@ -1,9 +1,9 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.kernel.DeploymentException;
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.content.ModuleImport;
-import io.trunkline.kernel.internal.wiring.BeanFailure;
+import io.trunkline.kernel.spi.BeanFailure;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.content.DeploymentContent;
+import io.trunkline.kernel.spi.content.ModuleImport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ public final class DeploymentModules extends ModuleLoader {
     }
 
     /** Loads a module for the content, given the modules of those archives in its manifest that are deployed. */
-    Loaded load(Content content, Map<String, Loaded> archives) throws DeploymentException {
+    Loaded load(DeploymentContent content, Map<String, Loaded> archives) throws DeploymentException {
         String name = "deployment." + content.name() + "#" + ++generation;
         ClassLoader provided = content.loader();
         if (provided != null) {
@@ -84,7 +84,7 @@ public final class DeploymentModules extends ModuleLoader {
     }
 
     /** The first dependency that has a class provides it, so an archive's own copy of our API is never used. */
-    private void addDependencies(ModuleSpec.Builder spec, Content content, Map<String, Loaded> archives)
+    private void addDependencies(ModuleSpec.Builder spec, DeploymentContent content, Map<String, Loaded> archives)
             throws IOException {
         if (base == null) {
             spec.setFallbackLoader(new ClassPathLoader());

@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.content.FileTrees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -1,16 +1,16 @@
 package io.trunkline.kernel.internal.deploy;
 
-import io.trunkline.kernel.DeploymentException;
-import io.trunkline.kernel.DeploymentState;
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.content.ModuleImport;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.descriptor.DependencyOrder;
-import io.trunkline.kernel.internal.descriptor.Findings;
 import io.trunkline.kernel.internal.lifecycle.BeanGroup;
-import io.trunkline.kernel.internal.lifecycle.Engine;
-import io.trunkline.kernel.internal.lifecycle.Exposure;
+import io.trunkline.kernel.internal.lifecycle.LifecycleContext;
+import io.trunkline.kernel.internal.lifecycle.MBeanIntrospection;
 import io.trunkline.kernel.internal.wiring.Blueprint;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.DeploymentState;
+import io.trunkline.kernel.spi.content.DeploymentContent;
+import io.trunkline.kernel.spi.content.ModuleImport;
+import io.trunkline.kernel.spi.descriptor.BeanSpec;
+import io.trunkline.kernel.spi.descriptor.DependencyOrder;
+import io.trunkline.kernel.spi.descriptor.DescriptorFindings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class Linker {
     private final Map<String, Deployment> deployments;
     private final DeploymentModules modules;
-    private final Engine engine;
+    private final LifecycleContext engine;
 
-    Linker(Map<String, Deployment> deployments, DeploymentModules modules, Engine engine) {
+    Linker(Map<String, Deployment> deployments, DeploymentModules modules, LifecycleContext engine) {
         this.deployments = deployments;
         this.modules = modules;
         this.engine = engine;
@@ -47,14 +47,14 @@ final class Linker {
     }
 
     /** Why content would be refused, if it would. A first version that must wait for another archive is not. */
-    Optional<String> objection(Content content) {
-        Optional<Obstacle> obstacle = load(content, unit -> modules.unload(unit.loaded));
+    Optional<String> objection(DeploymentContent content) {
+        Optional<LoadProblem> obstacle = load(content, unit -> modules.unload(unit.loaded));
         return obstacle.filter(found -> found.state() == DeploymentState.FAILED || latest(content.name()) != null)
-                .map(Obstacle::problem);
+                .map(LoadProblem::problem);
     }
 
     private boolean link(Deployment deployment) {
-        Unit before = deployment.latest;
+        DeploymentVersion before = deployment.latest;
         if (before != null && !before.links.equals(links(before.content))) {
             deployment.latest = null;
             deployment.candidate = Objects.requireNonNullElse(deployment.candidate, before.content);
@@ -66,31 +66,32 @@ final class Linker {
         return deployment.latest != before;
     }
 
-    private Optional<Obstacle> load(Content content, Consumer<Unit> onLoaded) {
-        Map<String, Unit> links = links(content);
-        Optional<Obstacle> obstacle = cycle(content).or(() -> missingArchives(content, links));
+    private Optional<LoadProblem> load(DeploymentContent content, Consumer<DeploymentVersion> onLoaded) {
+        Map<String, DeploymentVersion> links = links(content);
+        Optional<LoadProblem> obstacle = cycle(content).or(() -> missingArchives(content, links));
         if (obstacle.isEmpty()) {
             try {
                 onLoaded.accept(load(content, links));
             } catch (DeploymentException e) {
-                return Optional.of(Obstacle.failed(String.valueOf(e.getMessage())));
+                return Optional.of(LoadProblem.failed(String.valueOf(e.getMessage())));
             }
         }
         return obstacle;
     }
 
-    private Unit load(Content content, Map<String, Unit> links) throws DeploymentException {
+    private DeploymentVersion load(DeploymentContent content, Map<String, DeploymentVersion> links)
+            throws DeploymentException {
         Map<String, DeploymentModules.Loaded> linkedModules = new HashMap<>();
         links.forEach((name, unit) -> linkedModules.put(name, unit.loaded));
         DeploymentModules.Loaded loaded = modules.load(content, linkedModules);
         ClassLoader loader = loaded.loader();
-        Findings findings = new Findings();
+        DescriptorFindings findings = new DescriptorFindings();
         checkAgainstDeployed(content, findings);
         List<Blueprint> blueprints = new ArrayList<>();
         for (BeanSpec spec : content.beans()) {
             Blueprint.of(spec, loader, findings).ifPresent(blueprint -> {
                 blueprints.add(blueprint);
-                if (!Exposure.isMBean(blueprint.type())) {
+                if (!MBeanIntrospection.isMBean(blueprint.type())) {
                     findings.note(
                             spec.where(),
                             spec.code() + " implements no MBean interface, so JMX shows only its lifecycle operations");
@@ -103,11 +104,11 @@ final class Linker {
         findings.requireNoProblems();
         List<String> notes = Stream.concat(content.notes().stream(), findings.notes().stream())
                 .toList();
-        return new Unit(content, loaded, links, new BeanGroup(engine, loader, blueprints), notes);
+        return new DeploymentVersion(content, loaded, links, new BeanGroup(engine, loader, blueprints), notes);
     }
 
-    private void checkAgainstDeployed(Content content, Findings findings) {
-        Unit previous = latest(content.name());
+    private void checkAgainstDeployed(DeploymentContent content, DescriptorFindings findings) {
+        DeploymentVersion previous = latest(content.name());
         if (previous != null && !previous.beans().isEmpty() && !content.described()) {
             findings.problem(
                     content.name(), "the descriptor is missing; to turn the archive into a library, undeploy it first");
@@ -128,10 +129,10 @@ final class Linker {
         }
     }
 
-    private Map<String, Unit> links(Content content) {
-        Map<String, Unit> links = new HashMap<>();
+    private Map<String, DeploymentVersion> links(DeploymentContent content) {
+        Map<String, DeploymentVersion> links = new HashMap<>();
         for (String name : importedArchives(content)) {
-            Unit unit = latest(name);
+            DeploymentVersion unit = latest(name);
             if (unit != null) {
                 links.put(name, unit);
             }
@@ -139,20 +140,20 @@ final class Linker {
         return links;
     }
 
-    private Optional<Obstacle> missingArchives(Content content, Map<String, Unit> links) {
+    private Optional<LoadProblem> missingArchives(DeploymentContent content, Map<String, DeploymentVersion> links) {
         List<String> waits = content.imports().stream()
                 .filter(wanted -> wanted.isArchive() && !wanted.optional() && !links.containsKey(wanted.name()))
                 .map(wanted -> "%s waits for %s, which its manifest names under Dependencies:"
                         .formatted(content.name(), wanted.name()))
                 .toList();
-        return waits.isEmpty() ? Optional.empty() : Optional.of(Obstacle.waiting(String.join("\n", waits)));
+        return waits.isEmpty() ? Optional.empty() : Optional.of(LoadProblem.waiting(String.join("\n", waits)));
     }
 
-    private Optional<Obstacle> cycle(Content content) {
+    private Optional<LoadProblem> cycle(DeploymentContent content) {
         Map<String, List<String>> imports = new LinkedHashMap<>();
         imports.put(content.name(), importedArchives(content));
         for (Deployment other : deployments.values()) {
-            Content known = other.latest != null ? other.latest.content : other.candidate;
+            DeploymentContent known = other.latest != null ? other.latest.content : other.candidate;
             if (known != null) {
                 imports.putIfAbsent(other.name, importedArchives(known));
             }
@@ -161,17 +162,17 @@ final class Linker {
                 .cycles().stream()
                         .filter(cycle -> cycle.contains(content.name()))
                         .findFirst()
-                        .map(cycle -> Obstacle.failed(DependencyOrder.describe(cycle)));
+                        .map(cycle -> LoadProblem.failed(DependencyOrder.describe(cycle)));
     }
 
-    private static List<String> importedArchives(Content content) {
+    private static List<String> importedArchives(DeploymentContent content) {
         return content.imports().stream()
                 .filter(ModuleImport::isArchive)
                 .map(ModuleImport::name)
                 .toList();
     }
 
-    private @Nullable Unit latest(String name) {
+    private @Nullable DeploymentVersion latest(String name) {
         Deployment deployment = deployments.get(name);
         return deployment == null ? null : deployment.latest;
     }

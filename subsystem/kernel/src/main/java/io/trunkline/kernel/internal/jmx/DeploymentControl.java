@@ -1,11 +1,11 @@
 package io.trunkline.kernel.internal.jmx;
 
-import io.trunkline.kernel.DeploymentState;
-import io.trunkline.kernel.DeploymentStatus;
 import io.trunkline.kernel.internal.deploy.Deployer;
 import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
-import io.trunkline.kernel.internal.deploy.Report;
-import io.trunkline.kernel.internal.lifecycle.Operation;
+import io.trunkline.kernel.internal.deploy.DeploymentReport;
+import io.trunkline.kernel.internal.lifecycle.LifecycleOperation;
+import io.trunkline.kernel.spi.DeploymentState;
+import io.trunkline.kernel.spi.DeploymentStatus;
 import java.util.List;
 
 /** Shows one deployment's latest report. */
@@ -37,12 +37,12 @@ record DeploymentControl(String name, Deployer deployer, DeploymentDirectory dir
 
     @Override
     public void start() {
-        deployer.operator().perform(name, Operation.START);
+        deployer.operator().perform(name, LifecycleOperation.START);
     }
 
     @Override
     public void stop() {
-        deployer.operator().perform(name, Operation.DESTROY);
+        deployer.operator().perform(name, LifecycleOperation.DESTROY);
     }
 
     @Override
@@ -60,12 +60,12 @@ record DeploymentControl(String name, Deployer deployer, DeploymentDirectory dir
         return deployer.operator().previewStart(name).toArray(String[]::new);
     }
 
-    private Report report() {
-        Report report = deployer.board().reports().get(name);
+    private DeploymentReport report() {
+        DeploymentReport report = deployer.board().reports().get(name);
         // The MBean outlives its deployment by a moment.
         return report != null
                 ? report
-                : new Report(
+                : new DeploymentReport(
                         new DeploymentStatus(name, DeploymentState.STOPPED, "undeployed", null), List.of(), List.of());
     }
 }

@@ -1,16 +1,16 @@
 package io.trunkline.kernel.internal.jmx;
 
-import static io.trunkline.kernel.internal.descriptor.ObjectNames.parse;
+import static io.trunkline.kernel.spi.descriptor.ObjectNameParser.parse;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.EmittingMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.jmx.OwnMBeans;
-import io.trunkline.kernel.DeploymentException;
-import io.trunkline.kernel.internal.content.FileTrees;
 import io.trunkline.kernel.internal.deploy.Dependency;
 import io.trunkline.kernel.internal.deploy.Deployer;
 import io.trunkline.kernel.internal.deploy.DeploymentDirectory;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.content.FileTrees;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -26,25 +26,25 @@ public final class Bean {
     /** The beans that share a number are all created before any of them starts; 0 while the bean is down. */
     long batch;
 
-    private final Engine engine;
+    private final LifecycleContext engine;
     private final BeanGroup group;
     private final Blueprint blueprint;
     private final ClassLoader loader;
-    private Level limit = Level.STARTED;
+    private LifecycleLevel limit = LifecycleLevel.STARTED;
     private @Nullable BeanInstance instance;
-    private @Nullable Call entering;
+    private @Nullable LifecycleCall entering;
     private boolean hasStarted;
     private boolean goingDown;
     private boolean instanceIsStale;
     private boolean discarding;
 
-    Bean(Engine engine, BeanGroup group, Blueprint blueprint, ClassLoader loader) {
+    Bean(LifecycleContext engine, BeanGroup group, Blueprint blueprint, ClassLoader loader) {
         this.engine = engine;
         this.group = group;
         this.blueprint = blueprint;
         this.loader = loader;
-        this.creation = new Phase(engine, serviceName(name(), Level.CREATED), new Creation());
-        this.running = new Phase(engine, serviceName(name(), Level.STARTED), new Running());
+        this.creation = new Phase(engine, serviceName(name(), LifecycleLevel.CREATED), new Creation());
+        this.running = new Phase(engine, serviceName(name(), LifecycleLevel.STARTED), new Running());
     }
 
     public ObjectName name() {
@@ -60,27 +60,27 @@ public final class Bean {
     }
 
     /** The highest level that the operator allows. */
-    public Level limit() {
+    public LifecycleLevel limit() {
         return limit;
     }
 
-    public Level level() {
+    public LifecycleLevel level() {
         if (running.isUp()) {
-            return Level.STARTED;
+            return LifecycleLevel.STARTED;
         }
-        return creation.isUp() ? Level.CREATED : Level.DOWN;
+        return creation.isUp() ? LifecycleLevel.CREATED : LifecycleLevel.DOWN;
     }
 
     /** Records an operator's wish, which the next plan follows. */
-    public void request(Operation operation) {
+    public void request(LifecycleOperation operation) {
         // An MBean with channels is destroyed when stopped: that takes it out of its service views, whatever its own
         // stop() does, and it starts again with fresh ones.
-        boolean staysCreated = limit != Level.DOWN && instance != null && !instance.ownsResources();
+        boolean staysCreated = limit != LifecycleLevel.DOWN && instance != null && !instance.ownsResources();
         limit = switch (operation) {
-            case CREATE -> limit == Level.DOWN ? Level.CREATED : limit;
-            case START -> Level.STARTED;
-            case STOP -> staysCreated ? Level.CREATED : Level.DOWN;
-            case DESTROY -> Level.DOWN;
+            case CREATE -> limit == LifecycleLevel.DOWN ? LifecycleLevel.CREATED : limit;
+            case START -> LifecycleLevel.STARTED;
+            case STOP -> staysCreated ? LifecycleLevel.CREATED : LifecycleLevel.DOWN;
+            case DESTROY -> LifecycleLevel.DOWN;
         };
     }
 
@@ -95,7 +95,7 @@ public final class Bean {
     }
 
     /** Whether the bean has reached a level, and is not moving. */
-    boolean restsAt(Level wanted) {
+    boolean restsAt(LifecycleLevel wanted) {
         return switch (wanted) {
             case DOWN -> isAtRest();
             case CREATED -> creation.isUp() && running.isAbsent();
@@ -104,10 +104,10 @@ public final class Bean {
     }
 
     /** The highest level that the bean may have, whatever its dependencies do. */
-    Level ceiling() {
+    LifecycleLevel ceiling() {
         goingDown &= !isAtRest();
         return goingDown || discarding || needsDiscard() || group.isRetiring() || group.failure() != null
-                ? Level.DOWN
+                ? LifecycleLevel.DOWN
                 : limit;
     }
 
@@ -123,15 +123,15 @@ public final class Bean {
         }
     }
 
-    Phase phase(Level level) {
-        return level == Level.STARTED ? running : creation;
+    Phase phase(LifecycleLevel level) {
+        return level == LifecycleLevel.STARTED ? running : creation;
     }
 
-    void install(Level level, List<Bean> deployedDependencies) {
+    void install(LifecycleLevel level, List<Bean> deployedDependencies) {
         List<ServiceName> required = new ArrayList<>();
         deployedDependencies.forEach(dependency -> required.add(serviceName(dependency.name(), level)));
-        if (level == Level.STARTED) {
-            required.add(serviceName(name(), Level.CREATED));
+        if (level == LifecycleLevel.STARTED) {
+            required.add(serviceName(name(), LifecycleLevel.CREATED));
         }
         phase(level).install(required);
     }
@@ -157,7 +157,7 @@ public final class Bean {
                         || (group.failure() != null && !hasStarted));
     }
 
-    private void enter(String step, BeanInstance target, Call.Task task, Consumer<Boolean> whenDone) {
+    private void enter(String step, BeanInstance target, LifecycleCall.Task task, Consumer<Boolean> whenDone) {
         entering = engine.call(step, name().toString(), task, target::abandon, failure -> {
             entering = null;
             failure.ifPresent(cause -> {
@@ -171,7 +171,7 @@ public final class Bean {
         });
     }
 
-    private void leave(String step, BeanInstance target, Call.Task task, Runnable whenDone) {
+    private void leave(String step, BeanInstance target, LifecycleCall.Task task, Runnable whenDone) {
         engine.call(step, name().toString(), task, target::abandon, failure -> {
             failure.ifPresent(cause -> {
                 LOG.warnf("%s: %s", name(), cause.getMessage());
@@ -181,7 +181,7 @@ public final class Bean {
         });
     }
 
-    private static ServiceName serviceName(ObjectName bean, Level level) {
+    private static ServiceName serviceName(ObjectName bean, LifecycleLevel level) {
         // MSC refuses some characters that an ObjectName may hold.
         return ServiceName.of(
                 "mbean", java.net.URLEncoder.encode(bean.getCanonicalName(), StandardCharsets.UTF_8), level.name());
@@ -196,7 +196,7 @@ public final class Bean {
                 hasStarted = false;
             }
             BeanInstance target = instance;
-            Call.Task task = () -> {
+            LifecycleCall.Task task = () -> {
                 if (replaced != null) {
                     replaced.discard();
                 }

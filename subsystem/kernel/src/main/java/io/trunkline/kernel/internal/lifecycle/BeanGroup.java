@@ -14,7 +14,7 @@ public final class BeanGroup {
     private @Nullable Failure failure;
     private boolean retiring;
 
-    public BeanGroup(Engine engine, ClassLoader loader, List<Blueprint> blueprints) {
+    public BeanGroup(LifecycleContext engine, ClassLoader loader, List<Blueprint> blueprints) {
         for (Blueprint blueprint : blueprints) {
             beans.add(new Bean(engine, this, blueprint, loader));
         }

@@ -1,9 +1,9 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.kernel.internal.wiring.BeanContext;
-import io.trunkline.kernel.internal.wiring.BeanFailure;
 import io.trunkline.kernel.internal.wiring.Blueprint;
-import io.trunkline.kernel.internal.wiring.Reflection;
+import io.trunkline.kernel.spi.BeanFailure;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.JChannelFactory;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One object built from a blueprint, its registration and the resources it holds. Its steps run one at a time, on
- * {@link Call} threads; only a step that the kernel has given up on can overlap with {@link #discard}.
+ * {@link LifecycleCall} threads; only a step that the kernel has given up on can overlap with {@link #discard}.
  */
 final class BeanInstance implements BeanContext {
     private static final Logger LOG = Logger.getLogger("io.trunkline.kernel");
@@ -38,7 +38,7 @@ final class BeanInstance implements BeanContext {
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final AtomicBoolean registered = new AtomicBoolean();
     private volatile @Nullable Object object;
-    private volatile Level level = Level.DOWN;
+    private volatile LifecycleLevel level = LifecycleLevel.DOWN;
     private volatile boolean abandoned;
 
     BeanInstance(Blueprint blueprint, ClassLoader loader, Instances instances) {
@@ -107,10 +107,10 @@ final class BeanInstance implements BeanContext {
                 } else {
                     blueprint.configure(existing, this, false);
                 }
-                invoke(Operation.CREATE);
-                level = Level.CREATED;
+                invoke(LifecycleOperation.CREATE);
+                level = LifecycleLevel.CREATED;
             } finally {
-                if (level == Level.DOWN) {
+                if (level == LifecycleLevel.DOWN) {
                     closeResources();
                 }
             }
@@ -119,29 +119,29 @@ final class BeanInstance implements BeanContext {
 
     void start() throws Exception {
         step(() -> {
-            invoke(Operation.START);
-            level = Level.STARTED;
+            invoke(LifecycleOperation.START);
+            level = LifecycleLevel.STARTED;
         });
     }
 
     void stop() throws Exception {
         step(() -> {
-            level = Level.CREATED;
+            level = LifecycleLevel.CREATED;
             // The application's stop() and destroy() may clear the state that its channels have yet to save.
             for (AutoCloseable resource : heldResources()) {
                 if (resource instanceof MuxChannel channel) {
                     logFailure("saving the state of " + channel.getServiceId(), channel::prepareToClose);
                 }
             }
-            invoke(Operation.STOP);
+            invoke(LifecycleOperation.STOP);
         });
     }
 
     void destroy() throws Exception {
         step(() -> {
-            level = Level.DOWN;
+            level = LifecycleLevel.DOWN;
             try {
-                invoke(Operation.DESTROY);
+                invoke(LifecycleOperation.DESTROY);
             } finally {
                 closeResources();
             }
@@ -193,7 +193,7 @@ final class BeanInstance implements BeanContext {
         }
     }
 
-    private void step(Call.Task body) throws Exception {
+    private void step(LifecycleCall.Task body) throws Exception {
         if (abandoned) {
             return;
         }
@@ -212,16 +212,16 @@ final class BeanInstance implements BeanContext {
     private void takeDownLate() {
         boolean wasInterrupted = Thread.interrupted();
         LOG.debugf("A hung step of %s has returned (interrupt pending: %s)", name(), wasInterrupted);
-        if (level == Level.STARTED) {
-            logFailure("stop()", () -> invoke(Operation.STOP));
+        if (level == LifecycleLevel.STARTED) {
+            logFailure("stop()", () -> invoke(LifecycleOperation.STOP));
         }
-        if (level != Level.DOWN) {
-            logFailure("destroy()", () -> invoke(Operation.DESTROY));
+        if (level != LifecycleLevel.DOWN) {
+            logFailure("destroy()", () -> invoke(LifecycleOperation.DESTROY));
         }
         discard();
     }
 
-    private void invoke(Operation operation) throws Exception {
+    private void invoke(LifecycleOperation operation) throws Exception {
         Object target = Objects.requireNonNull(object);
         for (Method method : target.getClass().getMethods()) {
             if (method.getName().equals(operation.method())
@@ -255,7 +255,7 @@ final class BeanInstance implements BeanContext {
         }
     }
 
-    private void logFailure(String step, Call.Task task) {
+    private void logFailure(String step, LifecycleCall.Task task) {
         try {
             task.run();
         } catch (Exception | LinkageError e) {

@@ -21,10 +21,10 @@ final class Instances {
 
     final MBeanServer server;
     final @Nullable NodeRuntime runtime;
-    final Operation.Handler operations;
+    final LifecycleOperation.Handler operations;
     private final List<BeanInstance> live = new CopyOnWriteArrayList<>();
 
-    Instances(MBeanServer server, @Nullable NodeRuntime runtime, Operation.Handler operations) {
+    Instances(MBeanServer server, @Nullable NodeRuntime runtime, LifecycleOperation.Handler operations) {
         this.server = server;
         this.runtime = runtime;
         this.operations = operations;

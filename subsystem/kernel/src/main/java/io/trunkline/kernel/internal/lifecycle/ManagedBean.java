@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
-import io.trunkline.kernel.internal.wiring.BeanFailure;
+import io.trunkline.kernel.spi.BeanFailure;
 import io.trunkline.mux.JChannelFactory;
 import java.util.Arrays;
 import java.util.List;
@@ -41,16 +41,17 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
     private final BeanInstance instance;
     private final Object object;
     private final DynamicMBean delegate;
-    private final Operation.Handler operations;
+    private final LifecycleOperation.Handler operations;
 
-    ManagedBean(BeanInstance instance, Object object, Operation.Handler operations) throws NotCompliantMBeanException {
+    ManagedBean(BeanInstance instance, Object object, LifecycleOperation.Handler operations)
+            throws NotCompliantMBeanException {
         this.instance = instance;
         this.object = object;
         this.operations = operations;
-        this.delegate = Exposure.of(object);
+        this.delegate = MBeanIntrospection.of(object);
     }
 
-    static ManagedBean of(BeanInstance instance, Object object, Operation.Handler operations)
+    static ManagedBean of(BeanInstance instance, Object object, LifecycleOperation.Handler operations)
             throws NotCompliantMBeanException {
         return object instanceof NotificationBroadcaster broadcaster
                 ? new Emitting(instance, broadcaster, operations)
@@ -97,8 +98,8 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
     @Override
     public @Nullable Object invoke(String action, Object @Nullable [] params, String @Nullable [] signature)
             throws MBeanException, ReflectionException {
-        Optional<Operation> lifecycle =
-                params == null || params.length == 0 ? Operation.named(action) : Optional.empty();
+        Optional<LifecycleOperation> lifecycle =
+                params == null || params.length == 0 ? LifecycleOperation.named(action) : Optional.empty();
         if (lifecycle.isPresent()) {
             operations.perform(instance.name(), lifecycle.get());
             return null;
@@ -120,8 +121,9 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
         MBeanOperationInfo[] all = Stream.concat(
                         Arrays.stream(info.getOperations())
                                 .filter(each -> each.getSignature().length > 0
-                                        || Operation.named(each.getName()).isEmpty()),
-                        Arrays.stream(Operation.values()).map(Operation::info))
+                                        || LifecycleOperation.named(each.getName())
+                                                .isEmpty()),
+                        Arrays.stream(LifecycleOperation.values()).map(LifecycleOperation::info))
                 .toArray(MBeanOperationInfo[]::new);
         MBeanNotificationInfo[] notifications = object instanceof NotificationBroadcaster broadcaster
                 ? Instances.within(instance, broadcaster::getNotificationInfo)
@@ -198,7 +200,7 @@ class ManagedBean implements DynamicMBean, MBeanRegistration {
         private final NotificationBroadcaster source;
         private final Map<NotificationListener, NotificationListener> relays = new ConcurrentHashMap<>();
 
-        Emitting(BeanInstance instance, NotificationBroadcaster source, Operation.Handler operations)
+        Emitting(BeanInstance instance, NotificationBroadcaster source, LifecycleOperation.Handler operations)
                 throws NotCompliantMBeanException {
             super(instance, source, operations);
             this.source = source;

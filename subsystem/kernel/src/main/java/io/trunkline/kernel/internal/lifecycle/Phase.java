@@ -26,7 +26,7 @@ final class Phase {
         void leave(Runnable whenDone);
     }
 
-    private final Engine engine;
+    private final LifecycleContext engine;
     private final ServiceName name;
     private final Steps steps;
     private @Nullable ServiceController<?> controller;
@@ -34,7 +34,7 @@ final class Phase {
     private boolean entered;
     private long requestedNanos;
 
-    Phase(Engine engine, ServiceName name, Steps steps) {
+    Phase(LifecycleContext engine, ServiceName name, Steps steps) {
         this.engine = engine;
         this.name = name;
         this.steps = steps;

@@ -33,42 +33,42 @@ public final class Sequencer {
         patience = SHUTDOWN_PATIENCE;
     }
 
-    public void advance(Plan plan) {
+    public void advance(LifecyclePlan plan) {
         lastBatch++;
         for (Bean bean : plan.order()) {
-            if (plan.wanted(bean) == Level.DOWN) {
+            if (plan.wanted(bean) == LifecycleLevel.DOWN) {
                 bean.goDown();
                 bean.discardIfNeeded();
             } else if (bean.batch == 0) {
                 bean.batch = lastBatch;
             }
         }
-        if (leave(plan, Level.STARTED)) {
-            leave(plan, Level.CREATED);
+        if (leave(plan, LifecycleLevel.STARTED)) {
+            leave(plan, LifecycleLevel.CREATED);
         }
-        List<Bean> uncreated = toEnter(plan, Level.CREATED);
-        enter(plan, uncreated, Level.CREATED);
+        List<Bean> uncreated = toEnter(plan, LifecycleLevel.CREATED);
+        enter(plan, uncreated, LifecycleLevel.CREATED);
         Set<Long> unfinished = uncreated.stream().map(bean -> bean.batch).collect(Collectors.toSet());
         enter(
                 plan,
-                toEnter(plan, Level.STARTED).stream()
+                toEnter(plan, LifecycleLevel.STARTED).stream()
                         .filter(bean -> !unfinished.contains(bean.batch))
                         .toList(),
-                Level.STARTED);
+                LifecycleLevel.STARTED);
     }
 
-    private static List<Bean> toEnter(Plan plan, Level level) {
+    private static List<Bean> toEnter(LifecyclePlan plan, LifecycleLevel level) {
         return plan.order().stream()
                 .filter(bean -> plan.wanted(bean).compareTo(level) >= 0
                         && !bean.phase(level).isUp())
                 .toList();
     }
 
-    private void enter(Plan plan, List<Bean> beans, Level level) {
+    private void enter(LifecyclePlan plan, List<Bean> beans, LifecycleLevel level) {
         inTurn(beans, level, Phase::isAbsent, bean -> bean.install(level, plan.deployedDependencies(bean)));
     }
 
-    private boolean leave(Plan plan, Level level) {
+    private boolean leave(LifecyclePlan plan, LifecycleLevel level) {
         List<Bean> beans = new ArrayList<>(plan.order());
         beans.removeIf(bean ->
                 plan.wanted(bean).compareTo(level) >= 0 || bean.phase(level).isAbsent());
@@ -78,7 +78,7 @@ public final class Sequencer {
     }
 
     /** Makes the moves whose turn it is, and returns whether what follows them may go ahead. */
-    private boolean inTurn(List<Bean> pending, Level level, Predicate<Phase> isDue, Consumer<Bean> move) {
+    private boolean inTurn(List<Bean> pending, LifecycleLevel level, Predicate<Phase> isDue, Consumer<Bean> move) {
         Set<BeanGroup> busy = new HashSet<>();
         for (Bean bean : pending) {
             if (!busy.add(bean.group())) {

@@ -1,9 +1,12 @@
 package io.trunkline.kernel.internal.wiring;
 
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.descriptor.BeanSpec.Setting;
-import io.trunkline.kernel.internal.descriptor.Findings;
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import io.trunkline.kernel.spi.BeanFailure;
+import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.BeanSpec;
+import io.trunkline.kernel.spi.descriptor.BeanSpec.Setting;
+import io.trunkline.kernel.spi.descriptor.DescriptorFindings;
 import io.trunkline.mux.JChannelFactory;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Modifier;
@@ -18,27 +21,27 @@ import javax.management.ObjectName;
 /** How to build one MBean. Making a blueprint loads its class but runs none of its code. */
 public final class Blueprint {
     private final BeanSpec spec;
-    private final Values.Call<Constructor<?>> constructor;
+    private final ValueConverter.Call<Constructor<?>> constructor;
     private final boolean reusable;
     private final List<Assignment> assignments = new ArrayList<>();
     private final Set<ObjectName> dependencies = new LinkedHashSet<>();
     private final Set<ObjectName> pinned = new HashSet<>();
 
-    private Blueprint(BeanSpec spec, Values values, Findings findings) {
+    private Blueprint(BeanSpec spec, ValueConverter values, DescriptorFindings findings) {
         this.spec = spec;
         Class<?> type = load(spec, values, findings);
         Injections injections = new Injections(type, problem -> findings.problem(spec.where(), problem));
         assignments.addAll(injections.members());
         for (Setting setting : spec.settings()) {
             try {
-                assignments.add(Settings.assignment(setting, type, values));
+                assignments.add(AttributeSetters.assignment(setting, type, values));
                 pinned.addAll(setting.value().dependencies());
             } catch (WiringException e) {
                 findings.problem(setting.where(), "attribute " + setting.name() + ": " + e.getMessage());
             }
         }
         int memberBindings = injections.bindings().size();
-        Optional<Values.Call<Constructor<?>>> injected = injections.constructor();
+        Optional<ValueConverter.Call<Constructor<?>>> injected = injections.constructor();
         if (injected.isPresent() && !spec.arguments().isEmpty()) {
             throw new WiringException(type.getName() + " has an @Inject constructor, so it takes no <constructor>");
         }
@@ -59,9 +62,9 @@ public final class Blueprint {
     }
 
     /** Fits a descriptor entry to its class. The result is of use only if no problem was reported. */
-    public static Optional<Blueprint> of(BeanSpec spec, ClassLoader loader, Findings findings) {
+    public static Optional<Blueprint> of(BeanSpec spec, ClassLoader loader, DescriptorFindings findings) {
         try {
-            return Optional.of(new Blueprint(spec, new Values(loader), findings));
+            return Optional.of(new Blueprint(spec, new ValueConverter(loader), findings));
         } catch (WiringException e) {
             findings.problem(spec.where(), String.valueOf(e.getMessage()));
         } catch (LinkageError | RuntimeException e) {
@@ -70,7 +73,7 @@ public final class Blueprint {
         return Optional.empty();
     }
 
-    private static Class<?> load(BeanSpec spec, Values values, Findings findings) {
+    private static Class<?> load(BeanSpec spec, ValueConverter values, DescriptorFindings findings) {
         Class<?> type;
         try {
             type = values.type(spec.code());
@@ -113,7 +116,7 @@ public final class Blueprint {
 
     public Object construct(BeanContext context) throws BeanFailure {
         try {
-            return Reflection.construct(constructor.target(), Values.get(constructor.arguments(), context));
+            return Reflection.construct(constructor.target(), ValueConverter.get(constructor.arguments(), context));
         } catch (Exception | LinkageError e) {
             throw new BeanFailure("the constructor", e);
         }

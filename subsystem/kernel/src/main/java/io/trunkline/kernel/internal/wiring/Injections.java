@@ -1,7 +1,9 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.broker.StoreName;
 import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import io.trunkline.kernel.spi.WiringException;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.Multiplexed;
 import jakarta.inject.Inject;
@@ -44,7 +46,7 @@ final class Injections {
         return bindings;
     }
 
-    Optional<Values.Call<Constructor<?>>> constructor() {
+    Optional<ValueConverter.Call<Constructor<?>>> constructor() {
         List<Constructor<?>> marked = Arrays.stream(type.getDeclaredConstructors())
                 .filter(constructor -> isMarked(constructor, "the constructor of " + type.getSimpleName()))
                 .toList();
@@ -53,8 +55,8 @@ final class Injections {
         }
         return marked.stream()
                 .findFirst()
-                .map(found ->
-                        new Values.Call<>(found, parameters(found, "the constructor of " + type.getSimpleName())));
+                .map(found -> new ValueConverter.Call<>(
+                        found, parameters(found, "the constructor of " + type.getSimpleName())));
     }
 
     /** Fields and then methods, a superclass's before its subclass's. */
@@ -78,11 +80,12 @@ final class Injections {
                         && (Modifier.isPrivate(method.getModifiers())
                                 || overridden.add(method.getName() + Arrays.toString(method.getParameterTypes())));
                 if (visible && isMarked(method, label)) {
-                    List<Supply> arguments = parameters(method, label);
+                    List<ValueSupplier> arguments = parameters(method, label);
                     own.add(new Assignment(
                             "injecting " + label,
                             true,
-                            (target, context) -> Reflection.invoke(method, target, Values.get(arguments, context))));
+                            (target, context) ->
+                                    Reflection.invoke(method, target, ValueConverter.get(arguments, context))));
                 }
             }
             assignments.addAll(0, own);
@@ -94,13 +97,13 @@ final class Injections {
         if (Modifier.isFinal(field.getModifiers())) {
             problems.accept("cannot inject " + label + ": it is final; inject it through the constructor");
         }
-        Supply supply = bind(new InjectionPoint(label, field.getType(), List.of(field.getAnnotations())));
+        ValueSupplier supply = bind(new InjectionPoint(label, field.getType(), List.of(field.getAnnotations())));
         field.trySetAccessible();
         return new Assignment("injecting " + label, true, (target, context) -> field.set(target, supply.get(context)));
     }
 
-    private List<Supply> parameters(Executable executable, String label) {
-        List<Supply> supplies = new ArrayList<>();
+    private List<ValueSupplier> parameters(Executable executable, String label) {
+        List<ValueSupplier> supplies = new ArrayList<>();
         for (Parameter parameter : executable.getParameters()) {
             List<Annotation> annotations = new ArrayList<>(List.of(parameter.getAnnotations()));
             if (executable.getParameterCount() == 1) {
@@ -144,7 +147,7 @@ final class Injections {
         }
     }
 
-    private Supply bind(InjectionPoint point) {
+    private ValueSupplier bind(InjectionPoint point) {
         if (point.type() == NodeRuntime.class) {
             return BeanContext::runtime;
         }

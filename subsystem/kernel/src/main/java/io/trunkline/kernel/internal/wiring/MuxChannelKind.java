@@ -1,6 +1,7 @@
 package io.trunkline.kernel.internal.wiring;
 
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.Multiplexed;
 import io.trunkline.mux.MuxChannel;
@@ -25,8 +26,8 @@ final class MuxChannelKind implements ResourceKind {
             throw new WiringException("@Multiplexed gives a MuxChannel, which is no "
                     + point.type().getName());
         }
-        ObjectName factoryName = ObjectNames.parse(wanted.factory());
-        Supply supply = context -> {
+        ObjectName factoryName = ObjectNameParser.parse(wanted.factory());
+        ValueSupplier supply = context -> {
             if (!(context.instanceOf(factoryName) instanceof JChannelFactory factory)) {
                 throw new WiringException(factoryName + " is not a deployed JChannelFactory");
             }

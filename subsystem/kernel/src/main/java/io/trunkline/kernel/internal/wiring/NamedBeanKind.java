@@ -1,6 +1,6 @@
 package io.trunkline.kernel.internal.wiring;
 
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
 import jakarta.inject.Named;
 import javax.management.ObjectName;
 
@@ -18,8 +18,8 @@ final class NamedBeanKind implements ResourceKind {
 
     @Override
     public Binding bind(InjectionPoint point) {
-        ObjectName name =
-                ObjectNames.parse(point.qualifier(Named.class).orElseThrow().value());
+        ObjectName name = ObjectNameParser.parse(
+                point.qualifier(Named.class).orElseThrow().value());
         Class<?> type = point.type();
         return new Binding(name, context -> OtherBeans.as(type, name, context), true);
     }

@@ -1,6 +1,8 @@
 package io.trunkline.kernel.internal.wiring;
 
-import io.trunkline.kernel.internal.descriptor.Value;
+import io.trunkline.base.spi.reflection.Reflection;
+import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.DescriptorValue;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
@@ -59,24 +61,29 @@ final class OtherBeans {
         return context.server().getAttribute(name, Reflection.capitalized(property));
     }
 
-    static @Nullable Object result(Value.Result call, Values values, BeanContext context) throws Exception {
+    static @Nullable Object result(DescriptorValue.Result call, ValueConverter values, BeanContext context)
+            throws Exception {
         Object instance = context.instanceOf(call.bean());
         if (instance != null) {
             List<Method> candidates = Arrays.stream(instance.getClass().getMethods())
                     .filter(method -> method.getName().equals(call.method()) && !method.isBridge())
                     .toList();
-            Values.Call<Method> chosen =
+            ValueConverter.Call<Method> chosen =
                     values.choose(candidates, call.arguments(), "method " + call.method() + " of " + call.bean());
-            return Reflection.invoke(chosen.target(), instance, Values.get(chosen.arguments(), context));
+            return Reflection.invoke(chosen.target(), instance, ValueConverter.get(chosen.arguments(), context));
         }
         List<String> signature = call.arguments().stream()
                 .map(argument -> Objects.requireNonNullElse(argument.type(), String.class.getName()))
                 .toList();
-        List<Supply> arguments = IntStream.range(0, signature.size())
+        List<ValueSupplier> arguments = IntStream.range(0, signature.size())
                 .mapToObj(i -> values.supply(call.arguments().get(i).value(), values.type(signature.get(i))))
                 .toList();
         return context.server()
-                .invoke(call.bean(), call.method(), Values.get(arguments, context), signature.toArray(String[]::new));
+                .invoke(
+                        call.bean(),
+                        call.method(),
+                        ValueConverter.get(arguments, context),
+                        signature.toArray(String[]::new));
     }
 
     private static boolean offers(MBeanInfo info, String method) {

@@ -12,7 +12,7 @@ interface ResourceKind {
      * @param supply called before each {@code create()}
      * @param pinsProvider whether the value may keep the provider's classes loaded
      */
-    record Binding(ObjectName provider, Supply supply, boolean pinsProvider) {}
+    record Binding(ObjectName provider, ValueSupplier supply, boolean pinsProvider) {}
 
     /** The qualifier that selects this kind. */
     Class<? extends Annotation> qualifier();
@@ -20,6 +20,6 @@ interface ResourceKind {
     /** Shows a user how to ask for this kind. */
     String usage();
 
-    /** Binds a point that carries this kind's qualifier, or throws a {@link WiringException}. */
+    /** Binds a point that carries this kind's qualifier, or throws a {@code WiringException}. */
     Binding bind(InjectionPoint point);
 }

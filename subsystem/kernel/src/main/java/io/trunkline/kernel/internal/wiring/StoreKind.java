@@ -6,7 +6,8 @@ import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.EventStore;
 import io.trunkline.broker.StoreName;
 import io.trunkline.broker.Stores;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
+import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
 import javax.management.ObjectName;
 
 /** A handle on one of the broker's channels or queues, which is closed after {@code destroy()}. */
@@ -29,8 +30,8 @@ final class StoreKind implements ResourceKind {
             throw new WiringException("@StoreName gives an EventChannel or an EventQueue, not a "
                     + point.type().getName());
         }
-        ObjectName brokerName = ObjectNames.parse(Broker.NAME);
-        Supply supply = context -> {
+        ObjectName brokerName = ObjectNameParser.parse(Broker.NAME);
+        ValueSupplier supply = context -> {
             if (!(context.instanceOf(brokerName) instanceof Broker broker)) {
                 throw new WiringException(brokerName + " is not a deployed Broker");
             }

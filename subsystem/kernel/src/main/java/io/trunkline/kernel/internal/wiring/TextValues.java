@@ -1,8 +1,10 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.base.spi.text.Durations;
-import io.trunkline.kernel.internal.descriptor.ObjectNames;
-import io.trunkline.kernel.internal.descriptor.Spacing;
+import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
+import io.trunkline.kernel.spi.descriptor.Spacing;
 import java.beans.PropertyEditor;
 import java.beans.PropertyEditorManager;
 import java.io.IOException;
@@ -48,7 +50,7 @@ final class TextValues {
             Map.entry(Float.class, Float::valueOf),
             Map.entry(Double.class, Double::valueOf),
             Map.entry(Duration.class, Durations::parse),
-            Map.entry(ObjectName.class, ObjectNames::parse),
+            Map.entry(ObjectName.class, ObjectNameParser::parse),
             Map.entry(Path.class, Path::of),
             Map.entry(URI.class, URI::new),
             Map.entry(Properties.class, TextValues::toProperties),
@@ -63,12 +65,12 @@ final class TextValues {
      * Throws at once for text that is sure not to fit. A conversion that may block or run the application's code is
      * left until the MBean is built.
      */
-    static Supply supply(String text, Class<?> type, ClassLoader loader) {
+    static ValueSupplier supply(String text, Class<?> type, ClassLoader loader) {
         if (type.isAssignableFrom(String.class)) {
             return context -> text;
         }
         if (type.isArray()) {
-            List<Supply> elements = items(text).stream()
+            List<ValueSupplier> elements = items(text).stream()
                     .map(item -> supply(item, type.getComponentType(), loader))
                     .toList();
             return context -> {

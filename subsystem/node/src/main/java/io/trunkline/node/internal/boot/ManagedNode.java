@@ -1,13 +1,13 @@
 package io.trunkline.node.internal.boot;
 
-import io.trunkline.management.internal.Readiness;
+import io.trunkline.management.spi.health.NodeReadiness;
 import io.trunkline.node.spi.NodeMXBean;
 import io.trunkline.node.spi.home.Endpoints;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.Installation;
 import io.trunkline.node.spi.settings.NodeOptions;
 
-public record ManagedNode(Home home, NodeOptions settings, Endpoints endpoints, Readiness readiness)
+public record ManagedNode(Home home, NodeOptions settings, Endpoints endpoints, NodeReadiness readiness)
         implements NodeMXBean {
     @Override
     public String getName() {

@@ -1,7 +1,7 @@
 package io.trunkline.node.internal.watchdog;
 
 import io.trunkline.base.spi.threads.DaemonThreads;
-import io.trunkline.management.internal.RotatingFile;
+import io.trunkline.management.spi.log.RotatingFile;
 import io.trunkline.node.internal.log.Logging;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

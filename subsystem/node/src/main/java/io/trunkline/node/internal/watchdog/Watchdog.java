@@ -2,7 +2,7 @@ package io.trunkline.node.internal.watchdog;
 
 import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
-import io.trunkline.management.internal.RotatingFile;
+import io.trunkline.management.spi.log.RotatingFile;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.util.Arrays;

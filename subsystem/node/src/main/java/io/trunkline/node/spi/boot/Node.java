@@ -3,14 +3,14 @@ package io.trunkline.node.spi.boot;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
 import io.trunkline.kernel.Kernel;
 import io.trunkline.kernel.KernelOptions;
-import io.trunkline.management.internal.AdminAccount;
-import io.trunkline.management.internal.AuditLog;
-import io.trunkline.management.internal.Exposure;
-import io.trunkline.management.internal.Gate;
-import io.trunkline.management.internal.Health;
-import io.trunkline.management.internal.HttpEndpoint;
-import io.trunkline.management.internal.JmxEndpoint;
-import io.trunkline.management.internal.Readiness;
+import io.trunkline.management.spi.access.ManagementAccess;
+import io.trunkline.management.spi.access.PortExposure;
+import io.trunkline.management.spi.audit.AdminAccount;
+import io.trunkline.management.spi.audit.AuditLog;
+import io.trunkline.management.spi.endpoint.HttpEndpoint;
+import io.trunkline.management.spi.endpoint.JmxEndpoint;
+import io.trunkline.management.spi.health.NodeHealth;
+import io.trunkline.management.spi.health.NodeReadiness;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.mux.spi.ObjectFilter;
@@ -155,7 +155,7 @@ public final class Node {
 
     private Endpoints startManagement(Logging logging, String password) throws IOException {
         var accounts = new AdminAccount(password, home.monitorPassword());
-        var readiness = new Readiness(server, health::get);
+        var readiness = new NodeReadiness(server, health::get);
         var http = new InetSocketAddress(settings.bind(), NodeOptions.HTTP_PORT + settings.portOffset());
         var jmx = new InetSocketAddress(settings.bind(), NodeOptions.JMX_PORT + settings.portOffset());
         var endpoints = new Endpoints(
@@ -164,12 +164,12 @@ public final class Node {
                 http.getPort(),
                 jmx.getPort(),
                 protection.usesTls());
-        Exposure exposure = protection.exposure(http);
-        Gate gate;
+        PortExposure exposure = protection.exposure(http);
+        ManagementAccess gate;
         try {
             health.register(server, new ManagedNode(home, settings, endpoints, readiness));
             logging.register(server);
-            gate = new Gate(server, accounts, own(AuditLog.open(home.auditFile())));
+            gate = new ManagementAccess(server, accounts, own(AuditLog.open(home.auditFile())));
         } catch (JMException e) {
             throw new IllegalStateException("cannot register the node's own MBeans", e);
         }
@@ -193,7 +193,7 @@ public final class Node {
     }
 
     private synchronized <T extends AutoCloseable> T own(T resource) throws NodeException {
-        if (health.get() == Health.STOPPING) {
+        if (health.get() == NodeHealth.STOPPING) {
             closeQuietly(resource);
             throw new NodeException("stopped while starting");
         }

@@ -1,6 +1,6 @@
 package io.trunkline.node.spi.home;
 
-import io.trunkline.kernel.internal.wiring.Reflection;
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.node.internal.log.Logging;
 import io.trunkline.node.spi.NodeException;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.broker.AccessMXBean;
 import io.trunkline.broker.internal.cluster.ClusterFiles;
-import io.trunkline.management.internal.Exposure;
+import io.trunkline.management.spi.access.PortExposure;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.mux.spi.StackTls;
 import io.trunkline.node.internal.certificate.CertificateMXBean;
@@ -148,8 +148,8 @@ public final class Protection implements AutoCloseable {
     }
 
     /** How management is reached at this address, which the operator may have given by name. */
-    public Exposure exposure(InetSocketAddress bind) {
-        return new Exposure(tls.map(NodeTls::context), () -> {
+    public PortExposure exposure(InetSocketAddress bind) {
+        return new PortExposure(tls.map(NodeTls::context), () -> {
             Set<String> names = new HashSet<>(Set.of(bind.getHostString()));
             tls.ifPresent(node -> names.addAll(Certificates.hosts(node.certificate())));
             try {

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.base.spi.xml.XmlReader;
-import io.trunkline.kernel.internal.content.FileTrees;
+import io.trunkline.kernel.spi.content.FileTrees;
 import io.trunkline.node.spi.home.Installation;
-import io.trunkline.wildfly.internal.runtime.Host;
+import io.trunkline.wildfly.internal.runtime.KernelService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +54,7 @@ public final class Packer {
                 EXTENSION,
                 List.of(jar.getFileName().toString(), "defaults"),
                 packer.all(List.of(NEEDS.strip().split("\\s+")), ""));
-        packer.describe(Host.API, List.of(), packer.all(Installation.SHARED_MODULES, " export=\"true\""));
+        packer.describe(KernelService.API, List.of(), packer.all(Installation.SHARED_MODULES, " export=\"true\""));
         packer.addTree("", Path.of(arguments[2]));
         packer.entries.put("docs/licenses/trunkline.txt", Files.readAllBytes(packer.distribution.resolve("LICENSE")));
         packer.entries.put(

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.amqp.AmqpListener;
 import io.trunkline.base.spi.files.DurableFiles;
-import io.trunkline.kernel.DeploymentException;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.descriptor.DescriptorReader;
-import io.trunkline.kernel.internal.descriptor.Findings;
-import io.trunkline.kernel.internal.descriptor.Value;
-import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.descriptor.BeanSpec;
+import io.trunkline.kernel.spi.descriptor.DescriptorFindings;
+import io.trunkline.kernel.spi.descriptor.DescriptorReader;
+import io.trunkline.kernel.spi.descriptor.DescriptorValue;
+import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
 import io.trunkline.node.spi.home.Home;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,25 +33,25 @@ public final class NodeDescriptors {
         List<BeanSpec.Setting> settings = new ArrayList<>(bean.settings());
         settings.removeIf(setting -> attributes.containsKey(setting.name()));
         attributes.forEach(
-                (name, text) -> settings.add(new BeanSpec.Setting(bean.where(), name, new Value.Text(text))));
+                (name, text) -> settings.add(new BeanSpec.Setting(bean.where(), name, new DescriptorValue.Text(text))));
         return new BeanSpec(bean.where(), bean.name(), bean.code(), bean.arguments(), settings, bean.dependencies());
     }
 
     /** The node's descriptors with the model's attributes, and without the listeners, which are resources here. */
-    static List<Guest> read(Map<ObjectName, Map<String, String>> attributes)
+    static List<DeploymentSpec> read(Map<ObjectName, Map<String, String>> attributes)
             throws IOException, ModuleLoadException, DeploymentException {
-        Map<String, Guest> guests = new TreeMap<>();
+        Map<String, DeploymentSpec> guests = new TreeMap<>();
         for (var files = module().getClassLoader().iterateResources("deployments", false); files.hasNext(); ) {
             var file = files.next();
             String name = file.getName().substring(file.getName().lastIndexOf('/') + 1);
-            var findings = new Findings();
+            var findings = new DescriptorFindings();
             try (InputStream in = file.openStream()) {
                 List<BeanSpec> beans = DescriptorReader.read(in, name, findings).stream()
                         .filter(bean -> !bean.code().equals(AmqpListener.class.getName()))
                         .map(bean -> with(bean, attributes.getOrDefault(bean.name(), Map.of())))
                         .toList();
                 findings.requireNoProblems();
-                guests.put(name, new Guest(name, beans, findings.notes(), null));
+                guests.put(name, new DeploymentSpec(name, beans, findings.notes(), null));
             }
         }
         return List.copyOf(guests.values());

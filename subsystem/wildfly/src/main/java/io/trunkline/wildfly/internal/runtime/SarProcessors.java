@@ -1,13 +1,13 @@
 package io.trunkline.wildfly.internal.runtime;
 
-import io.trunkline.kernel.DeploymentException;
-import io.trunkline.kernel.internal.content.Content;
-import io.trunkline.kernel.internal.content.Stager;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.descriptor.DescriptorReader;
-import io.trunkline.kernel.internal.descriptor.Findings;
-import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
-import io.trunkline.kernel.internal.embed.TrunklineUse;
+import io.trunkline.kernel.spi.DeploymentException;
+import io.trunkline.kernel.spi.content.DeploymentContent;
+import io.trunkline.kernel.spi.content.Stager;
+import io.trunkline.kernel.spi.descriptor.BeanSpec;
+import io.trunkline.kernel.spi.descriptor.DescriptorFindings;
+import io.trunkline.kernel.spi.descriptor.DescriptorReader;
+import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
+import io.trunkline.kernel.spi.embed.TrunklineUse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -36,12 +36,12 @@ public final class SarProcessors {
 
     private static final AttachmentKey<Parsed> PARSED = AttachmentKey.create(Parsed.class);
 
-    private final Host host;
-    private final Batcher batcher;
+    private final KernelService host;
+    private final DeploymentBatcher batcher;
 
-    public SarProcessors(Host host) {
+    public SarProcessors(KernelService host) {
         this.host = host;
-        this.batcher = new Batcher(host);
+        this.batcher = new DeploymentBatcher(host);
     }
 
     public void addTo(DeploymentProcessorTarget target, String subsystem) {
@@ -53,21 +53,21 @@ public final class SarProcessors {
         DeploymentUnit unit = context.getDeploymentUnit();
         ResourceRoot root = unit.getAttachment(Attachments.DEPLOYMENT_ROOT);
         boolean described = unit.hasAttachment(JBossServiceXmlDescriptor.ATTACHMENT_KEY);
-        if (root == null || !(described || Content.isDeployable(unit.getName()))) {
+        if (root == null || !(described || DeploymentContent.isDeployable(unit.getName()))) {
             return;
         }
         try {
-            var findings = new Findings();
+            var findings = new DescriptorFindings();
             List<BeanSpec> beans = described ? read(root.getRoot(), nameOf(unit), findings) : List.of();
             if (!TrunklineUse.isDeclaredBy(beans) && !hasOurClasses(unit, root, beans)) {
                 return;
             }
             findings.requireNoProblems();
             unit.getAttachment(Attachments.MODULE_SPECIFICATION)
-                    .addSystemDependency(
-                            ModuleDependency.Builder.of(org.jboss.modules.Module.getBootModuleLoader(), Host.API)
-                                    .setImportServices(true)
-                                    .build());
+                    .addSystemDependency(ModuleDependency.Builder.of(
+                                    org.jboss.modules.Module.getBootModuleLoader(), KernelService.API)
+                            .setImportServices(true)
+                            .build());
             if (described) {
                 unit.removeAttachment(JBossServiceXmlDescriptor.ATTACHMENT_KEY);
                 unit.putAttachment(PARSED, new Parsed(beans, findings.notes()));
@@ -83,7 +83,7 @@ public final class SarProcessors {
         DeploymentUnit unit = context.getDeploymentUnit();
         Parsed parsed = unit.getAttachment(PARSED);
         if (parsed != null) {
-            var guest = new Guest(
+            var guest = new DeploymentSpec(
                     nameOf(unit),
                     parsed.beans(),
                     parsed.notes(),
@@ -91,12 +91,12 @@ public final class SarProcessors {
             ServiceName name = SarService.nameOf(unit.getServiceName());
             ServiceBuilder<?> builder = context.getRequirementServiceTarget().addService();
             builder.provides(name);
-            builder.requires(Host.SERVICE);
+            builder.requires(KernelService.SERVICE);
             builder.setInstance(new SarService(name, guest, host, batcher)).install();
         }
     }
 
-    private static List<BeanSpec> read(VirtualFile root, String name, Findings findings) throws IOException {
+    private static List<BeanSpec> read(VirtualFile root, String name, DescriptorFindings findings) throws IOException {
         boolean isArchive = root.isDirectory();
         try (InputStream in = (isArchive ? root.getChild(Stager.DESCRIPTOR) : root).openStream()) {
             return DescriptorReader.read(in, isArchive ? name + "/" + Stager.DESCRIPTOR : name, findings);

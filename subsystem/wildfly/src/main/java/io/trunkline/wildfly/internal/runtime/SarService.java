@@ -1,9 +1,9 @@
 package io.trunkline.wildfly.internal.runtime;
 
-import io.trunkline.kernel.DeploymentState;
-import io.trunkline.kernel.DeploymentStatus;
-import io.trunkline.kernel.internal.descriptor.BeanSpec;
-import io.trunkline.kernel.internal.embed.EmbeddedKernel.Guest;
+import io.trunkline.kernel.spi.DeploymentState;
+import io.trunkline.kernel.spi.DeploymentStatus;
+import io.trunkline.kernel.spi.descriptor.BeanSpec;
+import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
 import java.util.function.Consumer;
 import org.jboss.msc.Service;
 import org.jboss.msc.service.ServiceBuilder;
@@ -14,7 +14,8 @@ import org.jboss.msc.service.StartException;
 import org.jboss.msc.service.StopContext;
 
 /** One archive's stay in the kernel. It is up once the archive has settled, and fails if the archive does. */
-record SarService(ServiceName name, Guest guest, Host host, Batcher batcher) implements Service {
+record SarService(ServiceName name, DeploymentSpec guest, KernelService host, DeploymentBatcher batcher)
+        implements Service {
     private static final ServiceName MBEANS = ServiceName.JBOSS.append("mbean", "service");
 
     static ServiceName nameOf(ServiceName unit) {
@@ -33,7 +34,7 @@ record SarService(ServiceName name, Guest guest, Host host, Batcher batcher) imp
 
     @Override
     public void stop(StopContext context) {
-        Host.stopAside(context, () -> host.kernel().undeploy(guest.name()));
+        KernelService.stopAside(context, () -> host.kernel().undeploy(guest.name()));
     }
 
     private void settled(StartContext context, DeploymentStatus status) {

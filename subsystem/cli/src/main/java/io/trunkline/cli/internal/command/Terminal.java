@@ -1,0 +1,30 @@
+package io.trunkline.cli.internal.command;
+
+import java.util.regex.Pattern;
+
+/** Prints lines that quote users' files and names, whose control characters must not reach the terminal. */
+public final class Terminal {
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+
+    private Terminal() {}
+
+    public static void out(String text) {
+        System.out.println(plain(text));
+    }
+
+    public static void err(String text) {
+        System.err.println(plain(text));
+    }
+
+    /** Tells a person, but not a script, what the command is waiting for. */
+    @SuppressWarnings("SystemConsoleNull") // on a JDK that always has a console, a script gets a line that does no harm
+    public static void hint(String text) {
+        if (System.console() != null) {
+            err(text);
+        }
+    }
+
+    private static String plain(String text) {
+        return CONTROL.matcher(text).replaceAll("?");
+    }
+}

@@ -1,0 +1,42 @@
+package io.trunkline.cli.internal.deployment;
+
+import io.trunkline.cli.internal.client.NodeClient;
+import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.Terminal;
+import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.mux.JChannelFactory;
+import java.util.List;
+import java.util.concurrent.Callable;
+import javax.management.ObjectName;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "reload", description = "Has a running node read its stack files again, and prints what changed.")
+public final class ReloadCommand implements Callable<Integer> {
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Override
+    public Integer call() throws CommandException {
+        int status = ExitCode.OK;
+        try (NodeClient node = NodeClient.connect(home.home())) {
+            List<ObjectName> factories = node.instancesOf(JChannelFactory.class);
+            if (factories.isEmpty()) {
+                throw new CommandException("the node runs no channel factory; see 'trunkline status'");
+            }
+            for (ObjectName factory : factories) {
+                if (factories.size() > 1) {
+                    Terminal.out(factory + ":");
+                }
+                try {
+                    Terminal.out(String.valueOf(node.invoke(factory.toString(), "config")));
+                } catch (CommandException e) {
+                    Terminal.err("trunkline: " + factory + " was not reloaded:\n" + e.getMessage());
+                    status = ExitCode.SOFTWARE;
+                }
+            }
+        }
+        return status;
+    }
+}

@@ -1,0 +1,119 @@
+package io.trunkline.cli.internal.messages;
+
+import io.trunkline.messaging.spi.message.Conventions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Option;
+
+/** The properties that {@code publish} gives every message, those that a store acts on included. */
+public final class MessageOptions {
+    private static final Pattern TYPED = Pattern.compile("(.+):([a-z]+)");
+    private static final Pattern WHOLE = Pattern.compile("[-+]?[0-9]+");
+    private static final Pattern DECIMAL = Pattern.compile("[-+]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?");
+
+    @Option(
+            names = {"-p", "--property"},
+            paramLabel = "KEY=VALUE",
+            description = "A property of every message, as text.")
+    private Map<String, String> texts = new LinkedHashMap<>();
+
+    @Option(
+            names = {"-P", "--typed"},
+            paramLabel = "KEY[:TYPE]=VALUE",
+            description = "A property that is a boolean, long or double, as the value reads. TYPE can also be int,"
+                    + " float, uuid or string.")
+    private Map<String, String> typed = new LinkedHashMap<>();
+
+    @Option(names = "--no-body", description = "Send one message, of properties only.")
+    private boolean noBody;
+
+    @Option(names = "--delta", description = "Send one message, whose properties are merged into its key's value.")
+    private boolean delta;
+
+    @Option(names = "--remove", split = ",", paramLabel = "FIELD", description = "Send a delta that removes these.")
+    private List<String> removed = new ArrayList<>();
+
+    @Option(names = "--delete", description = "Send one message that deletes the key in its properties.")
+    private boolean delete;
+
+    @Option(
+            names = {"--subjects", "--to"},
+            paramLabel = "USER,...",
+            description = "Deliver to these users only.")
+    private List<String> subjects = new ArrayList<>();
+
+    boolean isBodiless() {
+        return noBody || delta || delete || !removed.isEmpty();
+    }
+
+    /** Throws {@link IllegalArgumentException} for a mistake. */
+    public Map<String, Object> properties() {
+        Map<String, Object> properties = new LinkedHashMap<>(texts);
+        typed.forEach((key, text) -> {
+            Matcher stated = TYPED.matcher(key);
+            String name = stated.matches() ? stated.group(1) : key;
+            properties.put(name, value(name, stated.matches() ? stated.group(2) : typeOf(name, text), text));
+        });
+        if (delta || !removed.isEmpty()) {
+            if (delete) {
+                throw new IllegalArgumentException("--delete removes a whole key; leave out --delta and --remove");
+            }
+            properties.put(Conventions.DELTA, true);
+        }
+        if (!removed.isEmpty()) {
+            properties.put(Conventions.REMOVE, String.join(",", removed));
+        }
+        if (delete) {
+            properties.put(Conventions.DELETE, true);
+        }
+        if (!subjects.isEmpty()) {
+            properties.put(Conventions.SUBJECTS, String.join(",", subjects));
+        }
+        return properties;
+    }
+
+    private static String typeOf(String name, String text) {
+        if (isBoolean(text)) {
+            return "boolean";
+        } else if (DECIMAL.matcher(text).matches()) {
+            return WHOLE.matcher(text).matches() ? "long" : "double";
+        }
+        throw new IllegalArgumentException(
+                "property '" + name + "' is '" + text + "', which is no number, true or false; use -p for text");
+    }
+
+    private static boolean isBoolean(String text) {
+        return text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
+    }
+
+    private static Object value(String name, String type, String text) {
+        Function<String, Object> parser =
+                switch (type) {
+                    case "boolean" -> Boolean::valueOf;
+                    case "int" -> Integer::valueOf;
+                    case "long" -> Long::valueOf;
+                    case "float" -> Float::valueOf;
+                    case "double" -> Double::valueOf;
+                    case "uuid" -> UUID::fromString;
+                    case "string" -> String::valueOf;
+                    default ->
+                        throw new IllegalArgumentException("property '" + name + "' has the unknown type '" + type
+                                + "'; use boolean, int, long, float, double, uuid or string");
+                };
+        String mistake = "property '" + name + "' is '" + text + "', which is no " + type;
+        if (type.equals("boolean") && !isBoolean(text)) {
+            throw new IllegalArgumentException(mistake + "; write true or false");
+        }
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(mistake + "; mend it, or choose another type", e);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.trunkline.cli.internal.messages;
+
+import io.trunkline.base.spi.text.Json;
+import io.trunkline.cli.internal.client.NodeClient;
+import io.trunkline.cli.internal.client.RemoteStores;
+import io.trunkline.cli.internal.client.StoredEvents;
+import io.trunkline.cli.internal.command.Converters;
+import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.Terminal;
+import io.trunkline.cli.internal.error.CommandException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "peek", description = "Shows a channel's or queue's stored events, and removes nothing.")
+public final class PeekCommand implements Callable<Integer> {
+    private static final int PAGE = 1_000;
+    private static final int MOST = 10_000;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // set by picocli
+    private CommandSpec spec;
+
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Parameters(paramLabel = "NAME", description = "The store's name.")
+    private String name = "";
+
+    @Option(
+            names = "--after",
+            paramLabel = "ID",
+            converter = Converters.Natural.class,
+            description = "Begin above this id (default: with the oldest).")
+    private long afterId;
+
+    @Option(
+            names = "--count",
+            paramLabel = "N",
+            converter = Converters.Natural.class,
+            description = "The most events to show, up to " + MOST + " (default: 20).")
+    private long count = 20;
+
+    @Option(names = "--json", description = "Print one JSON array.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws CommandException {
+        if (count < 1 || count > MOST) {
+            throw new ParameterException(
+                    spec.commandLine(), "--count takes 1 to " + MOST + "; for more, peek again with --after");
+        }
+        List<Map<String, Object>> events = new ArrayList<>();
+        try (NodeClient node = NodeClient.connect(home.home())) {
+            RemoteStores stores = RemoteStores.holding(node, name);
+            for (long after = afterId; events.size() < count; ) {
+                List<Map<String, Object>> page = stores.peek(name, after, (int) Math.min(PAGE, count - events.size()));
+                if (page.isEmpty()) {
+                    break;
+                }
+                events.addAll(page);
+                after = (Long) Objects.requireNonNull(page.get(page.size() - 1).get("id"));
+            }
+        }
+        Terminal.out(json ? Json.write(events) : StoredEvents.table(events));
+        return 0;
+    }
+}

@@ -1,0 +1,163 @@
+package io.trunkline.cli.internal.messages;
+
+import io.trunkline.cli.internal.client.AmqpClient;
+import io.trunkline.cli.internal.client.InputLines;
+import io.trunkline.cli.internal.client.Printed;
+import io.trunkline.cli.internal.client.Publishing;
+import io.trunkline.cli.internal.command.Converters;
+import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.Terminal;
+import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.node.spi.NodeException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.qpid.protonj2.client.Message;
+import org.apache.qpid.protonj2.client.exceptions.ClientException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "publish",
+        description = "Sends messages to a channel or queue, and waits until they are accepted.",
+        sortOptions = false)
+public final class PublishCommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // set by picocli
+    private CommandSpec spec;
+
+    @Mixin
+    private HomeOption home = new HomeOption();
+
+    @Parameters(index = "0", paramLabel = "ADDRESS", description = "A store's name. An unknown one becomes a queue.")
+    private String address = "";
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "TEXT",
+            description = "One message each. With none, each line of the standard input is one.")
+    private List<String> texts = new ArrayList<>();
+
+    @Mixin
+    private MessageOptions content = new MessageOptions();
+
+    @Option(
+            names = "--ttl",
+            paramLabel = "TIME",
+            converter = Converters.Time.class,
+            description = "The messages' time to live, such as 10s.")
+    private @Nullable Duration ttl;
+
+    @Option(names = "--no-durable", description = "Let a mixed store keep them in memory.")
+    private boolean notDurable;
+
+    @Option(
+            names = "--bytes",
+            description = "Send each line of the standard input as bytes, without reading it as text.")
+    private boolean asBytes;
+
+    @Option(names = "--channel", description = "Refuse a queue, and make an unknown address a channel.")
+    private boolean channel;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            converter = Converters.Time.class,
+            description = "How long to wait for credit, or for an answer (default: 30s).")
+    private Duration timeout = Duration.ofSeconds(30);
+
+    @Mixin
+    private LoginOptions login = new LoginOptions();
+
+    private Map<String, Object> properties = Map.of();
+
+    private void checkUsage() {
+        try {
+            properties = content.properties();
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(spec.commandLine(), Printed.line(String.valueOf(e.getMessage())), e);
+        }
+        if (asBytes && (content.isBodiless() || !texts.isEmpty())) {
+            throw new ParameterException(spec.commandLine(), "--bytes is for the standard input; pipe the messages in");
+        }
+        if (content.isBodiless() && !texts.isEmpty()) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "--delta, --remove, --delete and --no-body send no TEXT; give the fields with -p or -P");
+        }
+        if (!content.isBodiless() && texts.isEmpty() && login.usesInput()) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "the standard input cannot hold both password and messages; give TEXT, or use --password-file");
+        }
+    }
+
+    @Override
+    public Integer call() throws CommandException, IOException {
+        checkUsage();
+        try (AmqpClient amqp = login.connect(home.home())) {
+            var publishing = new Publishing(amqp.sender(address, channel, timeout), timeout);
+            if (content.isBodiless()) {
+                send(publishing, Message.create(), 0);
+            } else if (texts.isEmpty()) {
+                sendInput(publishing);
+            }
+            for (int i = 0; i < texts.size() && publishing.isSound(); i++) {
+                send(publishing, texts.get(i));
+            }
+            long accepted = publishing.finish();
+            Terminal.out(address + ": " + accepted + (accepted == 1 ? " message" : " messages") + " accepted");
+        } catch (ClientException e) {
+            throw new CommandException(AmqpClient.describe(e), e);
+        }
+        return 0;
+    }
+
+    private void sendInput(Publishing publishing) throws ClientException {
+        Terminal.hint("Each line is a message; end with Ctrl-D.");
+        var lines = new InputLines(System.in, asBytes);
+        try {
+            while (publishing.isSound()) {
+                Object body = lines.next();
+                if (body == null) {
+                    return;
+                }
+                send(publishing, body);
+                if (!lines.isReady()) {
+                    // The next line may be long in coming, and a rejection should not wait for it.
+                    publishing.awaitOutcomes();
+                }
+            }
+        } catch (IOException e) {
+            publishing.fail("cannot read the standard input: " + NodeException.describe(e));
+        }
+    }
+
+    private void send(Publishing publishing, Object body) throws ClientException {
+        if (body instanceof byte[] bytes) {
+            send(publishing, Message.create(bytes), bytes.length);
+        } else {
+            send(publishing, Message.create(body), body.toString().length());
+        }
+    }
+
+    private void send(Publishing publishing, Message<?> message, int bytes) throws ClientException {
+        message.durable(!notDurable);
+        if (ttl != null) {
+            message.timeToLive(ttl.toMillis());
+        }
+        for (Map.Entry<String, Object> property : properties.entrySet()) {
+            message.property(property.getKey(), property.getValue());
+        }
+        publishing.send(message, bytes);
+    }
+}

@@ -1,0 +1,59 @@
+package io.trunkline.cli.internal.router;
+
+import io.trunkline.messaging.spi.address.EntityType;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code address}. */
+@Command(
+        name = "address",
+        description = "Manages the patterns of routed addresses, whose messages are never stored.",
+        subcommands = {
+            AddressCommand.Create.class,
+            EntityAction.ListAll.class,
+            EntityAction.Show.class,
+            AddressCommand.Update.class,
+            EntityAction.Delete.class
+        })
+public final class AddressCommand extends EntityAction.Top {
+    static final String PATTERN = "Words split by / or a dot, with * for one word and # for any number.";
+
+    @Override
+    public EntityType type() {
+        return EntityType.ADDRESS;
+    }
+
+    @Command(name = "create", description = "Routes the addresses that match a pattern.")
+    static final class Create extends EntityAction.Create {
+        @Parameters(paramLabel = "PATTERN", description = PATTERN)
+        private String pattern = "";
+
+        @Mixin
+        private EntityOptions.OfAddress options = new EntityOptions.OfAddress();
+
+        @Override
+        public void checkUsage() {
+            options.text("pattern", pattern);
+            attributes.putAll(options.attributes());
+        }
+    }
+
+    @Command(name = "update", description = "Changes one.")
+    static final class Update extends EntityAction.Update {
+        @Option(names = "--pattern", paramLabel = "PATTERN", description = PATTERN)
+        private @Nullable String pattern;
+
+        @Mixin
+        private EntityOptions.OfAddress options = new EntityOptions.OfAddress();
+
+        @Override
+        Map<String, Object> changes() {
+            options.text("pattern", pattern);
+            return options.attributes();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.trunkline.cli.internal.router;
+
+import io.trunkline.base.spi.text.Json;
+import io.trunkline.cli.internal.client.NodeClient;
+import io.trunkline.cli.internal.client.Printed;
+import io.trunkline.cli.internal.client.RemoteEntities;
+import io.trunkline.cli.internal.command.CommandGroup;
+import io.trunkline.cli.internal.command.NodeAction;
+import io.trunkline.cli.internal.command.Terminal;
+import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.messaging.spi.address.EntityType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A subcommand that acts on a running router's entities of one type. */
+abstract class EntityAction extends NodeAction {
+    /** A command whose subcommands all act on this type. */
+    interface Group {
+        EntityType type();
+    }
+
+    /** A command of the first level. */
+    abstract static class Top extends CommandGroup implements Group {}
+
+    abstract void run(RemoteEntities entities) throws CommandException;
+
+    @Override
+    public final void actOn(NodeClient node) throws CommandException {
+        try {
+            run(new RemoteEntities(node, ((Group) spec.parent().userObject()).type()));
+        } catch (CommandException e) {
+            // Only the router knows what a good pattern is.
+            if (e.getCause() != null && e.getCause().getCause() instanceof IllegalArgumentException refusal) {
+                throw usageError(refusal);
+            }
+            throw e;
+        }
+    }
+
+    static String words(EntityType type) {
+        return type == EntityType.LINK_ROUTE ? "link route" : type.label();
+    }
+
+    static void report(RemoteEntities entities, @Nullable Object name, String news) {
+        Terminal.out(Printed.line(words(entities.type()) + " '" + name + "': " + news));
+    }
+
+    /** A command that makes or changes one entity. */
+    abstract static class Change extends EntityAction {
+        @Option(names = "--json", description = "Print the result as one JSON object.")
+        private boolean json;
+
+        final Map<String, Object> attributes = new LinkedHashMap<>();
+
+        final void print(RemoteEntities entities, Map<String, Object> result, String news) {
+            if (json) {
+                Terminal.out(Json.write(result));
+            } else {
+                report(entities, result.get("name"), news);
+            }
+        }
+    }
+
+    abstract static class Create extends Change {
+        @Option(names = "--name", paramLabel = "NAME", description = "Its name (default: its pattern, or HOST:PORT).")
+        void name(String name) {
+            attributes.put("name", name);
+        }
+
+        @Override
+        final void run(RemoteEntities entities) throws CommandException {
+            print(entities, entities.create(attributes), "created");
+        }
+    }
+
+    abstract static class Update extends Change {
+        @Parameters(paramLabel = "NAME", description = "Its name.")
+        private String name = "";
+
+        abstract Map<String, Object> changes() throws CommandException;
+
+        @Override
+        public final void checkUsage() throws CommandException {
+            attributes.putAll(changes());
+            if (attributes.isEmpty()) {
+                throw new IllegalArgumentException("nothing to change; give at least one option");
+            }
+        }
+
+        @Override
+        final void run(RemoteEntities entities) throws CommandException {
+            print(entities, entities.update(name, attributes), "updated");
+        }
+    }
+
+    @Command(name = "list", description = "Lists them.")
+    static final class ListAll extends EntityAction {
+        @Option(names = "--json", description = "Print one JSON array.")
+        private boolean json;
+
+        @Override
+        void run(RemoteEntities entities) throws CommandException {
+            List<Map<String, Object>> rows = entities.list();
+            if (json) {
+                Terminal.out(Json.write(rows));
+            } else {
+                Terminal.out(rows.isEmpty() ? "There is no " + words(entities.type()) + "." : Printed.table(rows));
+            }
+        }
+    }
+
+    @Command(name = "show", description = "Shows one.")
+    static final class Show extends EntityAction {
+        @Parameters(paramLabel = "NAME", description = "Its name.")
+        private String name = "";
+
+        @Option(names = "--json", description = "Print one JSON object.")
+        private boolean json;
+
+        @Override
+        void run(RemoteEntities entities) throws CommandException {
+            Map<String, Object> values = entities.read(name);
+            Terminal.out(json ? Json.write(values) : Printed.fields(values));
+        }
+    }
+
+    @Command(name = "delete", description = "Deletes one.")
+    static final class Delete extends EntityAction {
+        @Parameters(paramLabel = "NAME", description = "Its name.")
+        private String name = "";
+
+        @Override
+        void run(RemoteEntities entities) throws CommandException {
+            entities.delete(name);
+            report(entities, name, "deleted");
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package io.trunkline.cli.internal.tls;
+
+import io.trunkline.cli.internal.client.Printed;
+import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.Terminal;
+import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.security.spi.tls.Certificates;
+import io.trunkline.security.spi.tls.NodeTls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code tls}. */
+@Command(
+        name = "tls",
+        description = "Creates a cluster's authority, and issues and installs its nodes' certificates.",
+        subcommands = {TlsCommand.Issue.class, TlsCommand.Renew.class, TlsCommand.Install.class, TlsCommand.Show.class})
+public final class TlsCommand {
+    private abstract static class Signing implements Callable<Integer> {
+        private static final int MOST_DAYS = 7_300;
+
+        @Spec
+        @SuppressWarnings("NullAway.Init") // set by picocli
+        private CommandSpec spec;
+
+        @Option(
+                names = "--authority",
+                paramLabel = "DIR",
+                description = "The authority's directory (default: ./trunkline-authority).")
+        Path directory = Path.of("trunkline-authority");
+
+        @Option(names = "--days", paramLabel = "N", description = "How long the certificates last (default: 730).")
+        private int days = 730;
+
+        abstract void checkUsage() throws CommandException;
+
+        abstract List<Subject> nodes(Authority authority)
+                throws CommandException, IOException, GeneralSecurityException;
+
+        @Override
+        public final Integer call() throws CommandException, IOException {
+            try {
+                if (days < 1 || days > MOST_DAYS) {
+                    throw new IllegalArgumentException("--days takes 1 to " + MOST_DAYS + ", not " + days);
+                }
+                checkUsage();
+            } catch (IllegalArgumentException e) {
+                throw new ParameterException(spec.commandLine(), Printed.line(String.valueOf(e.getMessage())), e);
+            }
+            try (var authority = new Authority(directory)) {
+                for (Subject node : nodes(authority)) {
+                    X509Certificate issued = authority.issue(node, Instant.now(), Duration.ofDays(days));
+                    Terminal.out(authority.directoryOf(node.name()) + ": " + Certificates.describe(issued));
+                }
+            } catch (GeneralSecurityException e) {
+                throw new CommandException("cannot sign with the authority in " + directory + ": " + e.getMessage(), e);
+            }
+            Terminal.out("Take each directory to its node, and run 'trunkline tls install DIR' there.");
+            return 0;
+        }
+    }
+
+    @Command(name = "issue", description = "Issues certificates to nodes. Its first use creates the authority.")
+    static final class Issue extends Signing {
+        @Parameters(
+                arity = "1..*",
+                paramLabel = "NAME=ADDRESS[,HOST...]",
+                description =
+                        "A node, the IP address that it binds, and any other addresses or names that clients use.")
+        private List<String> given = new ArrayList<>();
+
+        private List<Subject> nodes = List.of();
+
+        @Override
+        void checkUsage() {
+            nodes = given.stream().map(Subject::parse).toList();
+            Set<String> seen = new HashSet<>();
+            for (Subject node : nodes) {
+                if (!seen.add(node.name().toLowerCase(Locale.ROOT))) {
+                    throw new IllegalArgumentException(
+                            "'" + node.name() + "' comes twice; give a node's addresses together, with commas");
+                }
+            }
+        }
+
+        @Override
+        List<Subject> nodes(Authority authority) throws IOException, GeneralSecurityException {
+            if (authority.create(Instant.now())) {
+                Terminal.out("Created a new authority in " + directory + ". Keep its ca.key safe, and off the nodes.");
+            }
+            return nodes;
+        }
+    }
+
+    @Command(name = "renew", description = "Issues new keys and certificates for the same addresses.")
+    static final class Renew extends Signing {
+        @Parameters(paramLabel = "NAME", description = "The nodes (default: all).")
+        private List<String> names = new ArrayList<>();
+
+        @Override
+        void checkUsage() throws CommandException {
+            names.forEach(Subject::checkName);
+            if (!Authority.existsIn(directory)) {
+                throw new CommandException("there is no authority in " + directory + "; give --authority");
+            }
+        }
+
+        @Override
+        List<Subject> nodes(Authority authority) throws CommandException, IOException {
+            return authority.issued(names);
+        }
+    }
+
+    @Command(name = "install", description = "Puts a node's certificate into its home, which it creates if need be.")
+    static final class Install implements Callable<Integer> {
+        @Mixin
+        private HomeOption home = new HomeOption();
+
+        @Parameters(paramLabel = "DIR", description = "A directory with ca.pem, node.pem and node.key.")
+        private Path from = Path.of("");
+
+        @Override
+        public Integer call() throws CommandException, IOException {
+            boolean renewal = Files.exists(home.home().tls().resolve(NodeTls.CERTIFICATE_FILE));
+            NodeTls installed = KeyFiles.install(from, home.home());
+            Terminal.out(home.home().tls() + ": " + Certificates.describe(installed.certificate()));
+            Terminal.out(
+                    renewal
+                            ? "A node that runs with TLS takes it up within seconds."
+                            : "The node uses TLS on all its ports from its next start.");
+            return 0;
+        }
+    }
+
+    @Command(name = "show", description = "Checks and shows the certificate in a home.")
+    static final class Show implements Callable<Integer> {
+        @Mixin
+        private HomeOption home = new HomeOption();
+
+        @Override
+        public Integer call() throws CommandException, IOException {
+            Path directory = home.home().tls();
+            NodeTls tls = NodeTls.load(directory)
+                    .orElseThrow(() -> new CommandException(
+                            "there is no certificate in " + directory + "; see 'trunkline tls issue --help'"));
+            Terminal.out(Certificates.describe(tls.certificate()));
+            tls.authorities().forEach(each -> Terminal.out("Trusts " + each.getSubjectX500Principal()));
+            return 0;
+        }
+    }
+}

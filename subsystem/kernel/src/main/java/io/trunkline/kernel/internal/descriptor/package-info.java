@@ -1,5 +1,0 @@
-/** Reads service descriptors. Nothing here needs the classes that they name. */
-@NullMarked
-package io.trunkline.kernel.internal.descriptor;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package io.trunkline.kernel.internal.lifecycle;
-
-/** How far up an MBean is, or may go. */
-public enum Level {
-    DOWN,
-    CREATED,
-    STARTED
-}

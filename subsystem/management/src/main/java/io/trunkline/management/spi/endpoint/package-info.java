@@ -1,0 +1,5 @@
+/** The two management ports: HTTP and JMX. */
+@NullMarked
+package io.trunkline.management.spi.endpoint;
+
+import org.jspecify.annotations.NullMarked;
