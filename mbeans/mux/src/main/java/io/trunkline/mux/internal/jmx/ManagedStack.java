@@ -10,6 +10,7 @@ import org.jgroups.Address;
 import org.jgroups.JChannel;
 import org.jgroups.View;
 import org.jspecify.annotations.Nullable;
+import io.trunkline.mux.internal.protocol.Roster;
 
 /** A stack's MBean. */
 record ManagedStack(Multiplexer stack) implements StackMXBean {
@@ -74,7 +75,7 @@ record ManagedStack(Multiplexer stack) implements StackMXBean {
 
     @Override
     public List<MemberInfo> getMembers() {
-        return stack.<List<MuxCore.Member>>read(MuxCore::members, List.of()).stream()
+        return stack.<List<Roster.Member>>read(MuxCore::members, List.of()).stream()
                 .map(it -> new MemberInfo(
                         it.address().toString(),
                         it.standing().spectator(),

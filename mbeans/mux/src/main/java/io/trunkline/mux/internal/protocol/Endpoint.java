@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The application's side of one connection of a service. Calls only queue work: they never block or re-enter the core.
  * Deliveries, views, snapshots, installations and {@link #block} must take effect in the order of the calls.
  */
-public interface Endpoint {
+public interface Endpoint extends ViewEndpoint, SenderEndpoint {
     StateEndpoint state();
 
     /** The members of the view know of this service, or have had their time to answer. */
@@ -25,18 +25,6 @@ public interface Endpoint {
     /** The address that the service has chosen for this connection, or null for the member's. It never changes. */
     @Nullable
     Address generatedAddress();
-
-    /** The number of the last view that the application got in an earlier connection, or 0. */
-    long lastViewNumber();
-
-    /** A new service view, in the stack's addresses, and the {@link #generatedAddress} of each host that has one. */
-    void viewChanged(View view, Map<Address, Address> generated);
-
-    /** How many more bytes may be sent to {@code destination}, or to all if it is null. */
-    void credit(@Nullable Address destination, long bytes, boolean congested);
-
-    /** Unicasts to this member start afresh, if it hosts the service at all. */
-    void destinationGone(Address destination);
 
     /** Hands over a batch. One that is {@code covered} is part of the installed state already. */
     void deliver(Delivery delivery, boolean covered);
@@ -58,9 +46,6 @@ public interface Endpoint {
 
     /** The member's place is confirmed, and the service has what it missed. */
     void reinstate();
-
-    /** Something about the service's state or messages that its operator must know. */
-    void alarm(String text);
 
     /** Rises whenever the application consumes a message or writes state. */
     long progress();

@@ -57,12 +57,12 @@ final class Flush {
 
     private final Local local;
     private final Roster roster;
-    private final Map<Service, Wait> waiting = new LinkedHashMap<>();
+    private final Map<StateJoiner, Wait> waiting = new LinkedHashMap<>();
     private final Map<Long, Transfer> transfers = new HashMap<>();
     private final Set<Transfer> offered = new LinkedHashSet<>();
 
     /** A review looks only at these, so that a step of one transfer costs nothing for the others. */
-    private final Set<Service> toReview = new LinkedHashSet<>();
+    private final Set<StateJoiner> toReview = new LinkedHashSet<>();
 
     private @Nullable Transfer lastDownload;
     private boolean held;
@@ -85,20 +85,20 @@ final class Flush {
         held = moreServicesExpected;
     }
 
-    void changed(Service service) {
+    void changed(StateJoiner service) {
         if (waiting.containsKey(service)) {
             toReview.add(service);
         }
     }
 
-    void add(Service service) {
+    void add(StateJoiner service) {
         Wait earlier = waiting.put(service, new Wait());
         if (earlier != null) {
             endTransfer(earlier);
         }
     }
 
-    void remove(Service service) {
+    void remove(StateJoiner service) {
         toReview.remove(service);
         Wait wait = waiting.remove(service);
         if (wait != null) {
@@ -106,7 +106,7 @@ final class Flush {
         }
     }
 
-    void hurry(Service service) {
+    void hurry(StateJoiner service) {
         Wait wait = waiting.get(service);
         if (wait != null) {
             wait.urgent = true;
@@ -114,15 +114,15 @@ final class Flush {
     }
 
     /** Takes a ready service's state out of use, to replace it. */
-    void refetch(Service service) {
-        service.replica.awaitState();
+    void refetch(StateJoiner service) {
+        service.replica().awaitState();
         add(service);
         hurry(service);
     }
 
     /** Fetches what a ready service lacks from another host's spool. That needs no round. */
-    void fetchUpdates(Service service, Host provider) {
-        service.replica.spool.start();
+    void fetchUpdates(StateJoiner service, Host provider) {
+        service.replica().spool.start();
         add(service);
         start(
                 requireNonNull(waiting.get(service)),
@@ -135,20 +135,20 @@ final class Flush {
     }
 
     /** Whether the service is waiting for state or for updates. */
-    boolean isFetching(Service service) {
+    boolean isFetching(StateJoiner service) {
         return waiting.containsKey(service);
     }
 
-    void demand(Service service, @Nullable Address provider, long timeoutMillis) {
-        boolean wasReady = service.replica.isReady();
+    void demand(StateJoiner service, @Nullable Address provider, long timeoutMillis) {
+        boolean wasReady = service.replica().isReady();
         boolean worthwhile = !wasReady
-                || service.state.lineages.providers().stream()
+                || service.lineages().providers().stream()
                         .filter(host -> !host.member().equals(local.self))
                         .anyMatch(host -> provider != null
                                 ? host.member().equals(provider)
-                                : isAsGood(host.hosting(), service.replica));
+                                : isAsGood(host.hosting(), service.replica()));
         if (!worthwhile) {
-            service.replica.track();
+            service.replica().track();
             return;
         }
         if (wasReady) {
@@ -173,7 +173,7 @@ final class Flush {
     }
 
     /** Gives the service a new round. */
-    void restart(Service service) {
+    void restart(StateJoiner service) {
         Wait wait = waiting.get(service);
         if (wait != null) {
             wait.round = null;
@@ -230,7 +230,7 @@ final class Flush {
     }
 
     void review() {
-        List<Service> due = List.copyOf(toReview);
+        List<StateJoiner> due = List.copyOf(toReview);
         toReview.clear();
         due.forEach(this::advance);
         if (!due.isEmpty() && roster.allCurrent()) {
@@ -246,7 +246,7 @@ final class Flush {
         }
     }
 
-    private void advance(Service service) {
+    private void advance(StateJoiner service) {
         Transfer transfer = requireNonNull(waiting.get(service)).transfer;
         if (transfer != null) {
             transfer.review();
@@ -256,46 +256,46 @@ final class Flush {
             conclude(transfer);
         }
         Transfer next = requireNonNull(waiting.get(service)).transfer;
-        if (service.replica.isReady() && (next == null || next.bringsState())) {
+        if (service.replica().isReady() && (next == null || next.bringsState())) {
             remove(service);
         }
     }
 
-    private boolean wantsRound(Service service) {
+    private boolean wantsRound(StateJoiner service) {
         Wait wait = waiting.get(service);
         return wait != null && lacksRound(service, wait) && (!held || wait.urgent);
     }
 
-    private static boolean lacksRound(Service service, Wait wait) {
-        return wait.round == null && service.isConnected() && !service.replica.isReady();
+    private static boolean lacksRound(StateJoiner service, Wait wait) {
+        return wait.round == null && service.connected().getAsBoolean() && !service.replica().isReady();
     }
 
     /** Takes along every service that is without one. */
     private void startRound() {
-        Map<Service, Wait> due = new LinkedHashMap<>();
+        Map<StateJoiner, Wait> due = new LinkedHashMap<>();
         waiting.forEach((service, wait) -> {
             if (lacksRound(service, wait)) {
                 due.put(service, wait);
             }
         });
-        if (due.keySet().stream().anyMatch(it -> !it.state.lineages.providers().isEmpty())) {
+        if (due.keySet().stream().anyMatch(it -> !it.lineages().providers().isEmpty())) {
             var round = new Round(new Frame.FlushRequest(
-                    ++rounds, due.keySet().stream().map(Service::id).toList()));
+                    ++rounds, due.keySet().stream().map(StateJoiner::id).toList()));
             due.values().forEach(wait -> wait.round = round);
             local.sendToAll(round.request);
         }
     }
 
-    private void startTransfer(Service service) {
+    private void startTransfer(StateJoiner service) {
         Wait wait = waiting.get(service);
         if (wait == null
                 || wait.transfer != null
                 || wait.round == null
                 || !complete(wait.round)
                 || local.nowMillis < wait.notBeforeMillis
-                || service.state.isRestoring()
-                || service.state.isDeparting()
-                || !service.receivers.isSteady()) {
+                || service.restoring().getAsBoolean()
+                || service.departing().getAsBoolean()
+                || !service.receivers().isSteady()) {
             return;
         }
         Host provider = provider(service, wait);
@@ -307,7 +307,7 @@ final class Flush {
     }
 
     /** The oldest host with the best claim; after a failure, the next such host. */
-    private @Nullable Host provider(Service service, Wait wait) {
+    private @Nullable Host provider(StateJoiner service, Wait wait) {
         List<Host> providers = providers(service);
         Address asked = wait.demand == null ? null : wait.demand.provider();
         for (Host host : providers) {
@@ -323,12 +323,12 @@ final class Flush {
     }
 
     /** The hosts that the service may take state from. */
-    List<Host> providers(Service service) {
+    List<Host> providers(StateJoiner service) {
         Wait wait = waiting.get(service);
-        return service.state.reconciler.providers(wait == null || wait.demand == null ? null : wait.demand.provider());
+        return service.reconciler().providers(wait == null || wait.demand == null ? null : wait.demand.provider());
     }
 
-    boolean hasSnapshotFor(Service service) {
+    boolean hasSnapshotFor(StateJoiner service) {
         Wait wait = waiting.get(service);
         return wait != null && wait.transfer != null && wait.transfer.hasSnapshot();
     }
@@ -346,11 +346,11 @@ final class Flush {
         if (!current.isOver()) {
             return;
         }
-        Service service = current.service;
+        StateJoiner service = current.service;
         Wait wait = requireNonNull(waiting.get(service));
         endTransfer(wait);
         String problem = current.problem();
-        service.state.reconciler.fetched(problem == null ? 0 : FIRST_RETRY_MILLIS / Limits.TICK_MILLIS);
+        service.reconciler().fetched(problem == null ? 0 : FIRST_RETRY_MILLIS / Limits.TICK_MILLIS);
         if (problem == null) {
             wait.notBeforeMillis = local.nowMillis + 1;
         } else {
@@ -358,12 +358,12 @@ final class Flush {
         }
     }
 
-    private void fail(Service service, Wait wait, String problem) {
-        service.endpoint.state().stateFailed(problem);
+    private void fail(StateJoiner service, Wait wait, String problem) {
+        service.endpoint().stateFailed(problem);
         wait.notBeforeMillis =
                 local.nowMillis + Math.min(SLOWEST_RETRY_MILLIS, FIRST_RETRY_MILLIS << Math.min(wait.failures++, 10));
-        if (wait.demand != null && wait.demand.wasReady() && !service.replica.isReady()) {
-            service.state.lineages.resume();
+        if (wait.demand != null && wait.demand.wasReady() && !service.replica().isReady()) {
+            service.lineages().resume();
         }
         wait.demand = null;
     }

@@ -22,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MuxCore {
 
-    /** What a member has announced: its standing, and whether each of its services is ready. */
-    public record Member(Address address, Standing standing, Map<String, Boolean> services) {}
-
     private final Local local;
     private final Roster roster;
     private final Flush flush;
@@ -83,7 +80,7 @@ public final class MuxCore {
         for (Service service : services.values()) {
             service.viewChanged(stayed, merge);
             if (merge != null) {
-                flush.restart(service);
+                flush.restart(service.joiner);
             }
         }
         toReview.addAll(services.keySet());
@@ -255,7 +252,7 @@ public final class MuxCore {
                 service.replica.track();
                 service.replica.awaitState();
                 service.state.restore(saved);
-                flush.add(service);
+                flush.add(service.joiner);
             } else {
                 service.replica.release(null);
             }
@@ -311,7 +308,7 @@ public final class MuxCore {
         return local.retainedBytes;
     }
 
-    public List<Member> members() {
+    public List<Roster.Member> members() {
         return local.view.getMembers().stream().map(roster::describe).toList();
     }
 
@@ -367,14 +364,14 @@ public final class MuxCore {
         service.review();
         if (service.mayLeave()) {
             services.remove(id);
-            flush.remove(service);
+            flush.remove(service.joiner);
             service.leave();
             return;
         }
         if (!standstill.isInDoubt()) {
             service.state.reinstateIfUpToDate();
         }
-        flush.changed(service);
+        flush.changed(service.joiner);
         if (service.unsettled()) {
             unsettled.add(id);
         }

@@ -56,7 +56,7 @@ final class Outbound {
     private final @Nullable Address destination;
     private final Local local;
     private final Roster roster;
-    private final Endpoint endpoint;
+    private final SenderEndpoint endpoint;
     private final Absentees absentees;
     private final Map<Address, Cursor> cursors = new LinkedHashMap<>();
     private final Retained retained = new Retained();
@@ -72,7 +72,7 @@ final class Outbound {
             @Nullable Address destination,
             Local local,
             Roster roster,
-            Endpoint endpoint,
+            SenderEndpoint endpoint,
             Absentees absentees) {
         this.absentees = absentees;
         this.id = id;

@@ -19,10 +19,18 @@ import org.jspecify.annotations.Nullable;
 final class Quiescer {
     private static final int LEASE_TICKS = 5_000 / Limits.TICK_MILLIS;
 
-    private record Lease(Address initiator, long id, Quiet level, long renewedInTick) {}
+    /** A service of this member. */
+interface Participant {
+/** Moves towards the level, or resumes if that is {@link Quiet#NONE}. */
+void quiesce(Quiet level);
+
+Quiet quietReached();
+}
+
+private record Lease(Address initiator, long id, Quiet level, long renewedInTick) {}
 
     private final Local local;
-    private final Collection<Service> services;
+    private final Collection<? extends Participant> services;
 
     /** The last flush that each initiator has ended, against late frames. */
     private final Map<Address, Long> ended = new HashMap<>();
@@ -34,7 +42,7 @@ final class Quiescer {
     private Consumer<Boolean> outcome = unused -> {};
     private boolean quiet;
 
-    Quiescer(Local local, Collection<Service> services) {
+    Quiescer(Local local, Collection<? extends Participant> services) {
         this.local = local;
         this.services = services;
     }
@@ -109,7 +117,7 @@ final class Quiescer {
                         request.id(),
                         local.view.getViewId(),
                         services.stream()
-                                .map(Service::quietReached)
+                                .map(Participant::quietReached)
                                 .min(Comparator.naturalOrder())
                                 .orElse(level)));
     }
@@ -119,11 +127,8 @@ final class Quiescer {
         services.forEach(this::include);
     }
 
-    void include(Service service) {
-        Quiet level = lease == null ? Quiet.NONE : lease.level();
-        // A service that waits for state has held messages to deliver before it can block.
-        service.stillness.aimFor(level == Quiet.BLOCKED && !service.replica.isReady() ? Quiet.DRAINED : level);
-        service.receivers.flowAll();
+    void include(Participant service) {
+service.quiesce(lease == null ? Quiet.NONE : lease.level());
     }
 
     void receive(Address member, Frame.Quiesced answer) {

@@ -17,7 +17,11 @@ import org.jgroups.ViewId;
 import org.jspecify.annotations.Nullable;
 
 /** Who runs which service: this member's announcements, and what it has heard of the others'. */
-final class Roster {
+public final class Roster {
+    /** What a member has announced: its standing, and whether each of its services is ready. */
+    public record Member(Address address, Standing standing, Map<String, Boolean> services) {}
+
+
     private final Local local;
     private final Consumer<String> serviceChanged;
     private final Map<Address, Peer> peers = new HashMap<>();
@@ -182,14 +186,14 @@ final class Roster {
         return peers.get(member);
     }
 
-    MuxCore.Member describe(Address member) {
+    Member describe(Address member) {
         Peer peer = peers.get(member);
         Map<String, Boolean> services = new TreeMap<>();
         if (peer == null || peer.standing == null) {
-            return new MuxCore.Member(member, new Standing(false, false, false), services);
+            return new Member(member, new Standing(false, false, false), services);
         }
         peer.services.forEach((id, hosting) -> services.put(id, hosting.ready()));
-        return new MuxCore.Member(member, peer.standing, services);
+        return new Member(member, peer.standing, services);
     }
 
     /** In cluster order, so members that know the same hosts agree on the oldest. */

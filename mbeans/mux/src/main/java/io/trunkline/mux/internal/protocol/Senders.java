@@ -19,11 +19,11 @@ final class Senders {
     final Outbound multicast;
     private final Local local;
     private final Roster roster;
-    private final Endpoint endpoint;
+    private final SenderEndpoint endpoint;
     private final Outbound.Absentees absentees;
     private final Map<Address, Lane> lanes = new HashMap<>();
 
-    Senders(StreamId id, Local local, Roster roster, Endpoint endpoint, Outbound.Absentees absentees) {
+    Senders(StreamId id, Local local, Roster roster, SenderEndpoint endpoint, Outbound.Absentees absentees) {
         this.absentees = absentees;
         this.local = local;
         this.roster = roster;

@@ -10,7 +10,7 @@ import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a service on this member. */
-final class Service {
+final class Service implements Quiescer.Participant {
     private static final long NOT_LEAVING = -1;
 
     final StreamId own;
@@ -21,6 +21,7 @@ final class Service {
     final Receivers receivers;
     final Provisions provisions;
     final Stillness stillness;
+final StateJoiner joiner;
     private final Local local;
     private final Roster roster;
     private final ServiceViews views;
@@ -47,27 +48,28 @@ final class Service {
         state = new ServiceState(own, local, roster, endpoint, receivers, stillness);
         replica = state.replica;
         senders = new Senders(own, local, roster, endpoint, state);
+joiner = new StateJoiner(id, endpoint.state(), replica, receivers, state.lineages, state.reconciler, this::isConnected, state::isRestoring, state::isDeparting);
     }
 
     private final class Fetcher implements Reconciler.Fetcher {
         @Override
         public boolean isFetching() {
-            return flush.isFetching(Service.this);
+            return flush.isFetching(joiner);
         }
 
         @Override
         public void fetchState() {
-            flush.refetch(Service.this);
+            flush.refetch(joiner);
         }
 
         @Override
         public void fetchUpdates(Host provider) {
-            flush.fetchUpdates(Service.this, provider);
+            flush.fetchUpdates(joiner, provider);
         }
 
         @Override
         public void startOver() {
-            flush.restart(Service.this);
+            flush.restart(joiner);
         }
     }
 
@@ -159,7 +161,7 @@ final class Service {
                 && !isLeaving()
                 && !state.isDeparting()
                 && !state.isRestoring()
-                && !flush.hasSnapshotFor(this)
+                && !flush.hasSnapshotFor(joiner)
                 && receivers.isSteady()) {
             goOnIfNothingToFetch(hosts);
         }
@@ -173,7 +175,7 @@ final class Service {
             }
         } else if (replica.hasState()
                 && state.reconciler.knowsReadyHosts()
-                && flush.providers(this).isEmpty()) {
+                && flush.providers(joiner).isEmpty()) {
             state.lineages.resumeBeside(hosts);
         }
     }
@@ -257,7 +259,15 @@ final class Service {
         return state.tick(fetcher, senders.multicast::settledWith);
     }
 
-    Quiet quietReached() {
+    @Override
+public void quiesce(Quiet level) {
+// A service that waits for state has held messages to deliver before it can block.
+stillness.aimFor(level == Quiet.BLOCKED && !replica.isReady() ? Quiet.DRAINED : level);
+receivers.flowAll();
+}
+
+@Override
+public Quiet quietReached() {
         return stillness.reached(replica.isReady() && !receivers.closing() && senders.all(Outbound::allConsumed));
     }
 

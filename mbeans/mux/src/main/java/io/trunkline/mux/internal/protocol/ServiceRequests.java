@@ -36,13 +36,13 @@ public final class ServiceRequests {
 
     /** Starts the round for this service without waiting for others. */
     public void hurry() {
-        flush.hurry(service);
+        flush.hurry(service.joiner);
         core.settle(service);
     }
 
     /** Fetches state now, unless no other host's is as good. */
     public void demandState(@Nullable Address provider, long timeoutMillis) {
-        flush.demand(service, provider, timeoutMillis);
+        flush.demand(service.joiner, provider, timeoutMillis);
         core.settle(service);
     }
 
@@ -65,7 +65,7 @@ public final class ServiceRequests {
     /** Takes the state of a service that has tracked none out of use, until {@link #restored}. */
     public void beginRestore() {
         service.state.expectRestore();
-        flush.refetch(service);
+        flush.refetch(service.joiner);
         core.settle(service);
     }
 

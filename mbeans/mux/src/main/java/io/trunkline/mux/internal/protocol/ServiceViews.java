@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Tells one service its views, each when the hosts have agreed on its id. */
 final class ServiceViews {
     final ViewNumbering numbering;
-    private final Endpoint endpoint;
+    private final ViewEndpoint endpoint;
     private List<StreamId> published = List.of();
     private boolean any;
     private boolean due = true;
     private @Nullable Merge untold;
 
-    ServiceViews(StreamId own, Local local, Endpoint endpoint) {
+    ServiceViews(StreamId own, Local local, ViewEndpoint endpoint) {
         this.endpoint = endpoint;
         numbering = new ViewNumbering(own, local, Math.max(local.closedViewNumber, endpoint.lastViewNumber()));
     }

@@ -27,7 +27,7 @@ final class Transfer {
     }
 
     final long id;
-    final Service service;
+    final StateJoiner service;
     private final Host provider;
     /** Null if no state is wanted. */
     private final @Nullable Map<StreamId, Long> marks;
@@ -43,7 +43,7 @@ final class Transfer {
     private long progressInTick;
 
     Transfer(
-            Service service,
+            StateJoiner service,
             Host provider,
             @Nullable Map<StreamId, Long> marks,
             long timeoutMillis,
@@ -66,10 +66,10 @@ final class Transfer {
 
     /** A snapshot must reach each sender's mark, and the point where the batches that are spooled here begin. */
     private void ask() {
-        Coverage own = service.replica.coverage(List.of());
+        Coverage own = service.replica().coverage(List.of());
         List<Position> needed = new ArrayList<>();
         List<Span> has = new ArrayList<>(own.spooled().list());
-        for (Inbound stream : service.receivers.live()) {
+        for (Inbound stream : service.receivers().live()) {
             has.add(new Span(stream.id, stream.position, Long.MAX_VALUE));
             if (marks != null) {
                 long here = Math.max(own.applied(stream.id), own.spooled().floor(stream.id, stream.position));
@@ -116,7 +116,7 @@ final class Transfer {
 
     void download() {
         phase = Phase.DOWNLOADING;
-        service.endpoint.state().download(requireNonNull(offer), provider.member(), timeoutMillis);
+        service.endpoint().download(requireNonNull(offer), provider.member(), timeoutMillis);
     }
 
     boolean isDownloading() {
@@ -148,38 +148,38 @@ final class Transfer {
                 install(requireNonNull(offer).holdings());
             } else {
                 absorb();
-                service.replica.recovered();
+                service.replica().recovered();
             }
         }
     }
 
     /** Replaces no state whose updates would be lost, unless it is set aside first. */
     private void install(Holdings offered) {
-        if (service.replica.isReady() || service.state.isDeparting()) {
+        if (service.replica().isReady() || service.departing().getAsBoolean()) {
             return;
         }
-        setsAside = service.replica.wouldLoseBy(offered);
-        if (setsAside && !service.state.reconciler.prevails(provider)) {
+        setsAside = service.replica().wouldLoseBy(offered);
+        if (setsAside && !service.reconciler().prevails(provider)) {
             problem = "the state of " + provider.member() + " lacks updates that this one has";
             return;
         }
         phase = Phase.INSTALLING;
         absorb();
-        service.replica.beginInstall();
-        service.endpoint.state().install(id, setsAside ? service.replica.holdings(List.of()) : null);
+        service.replica().beginInstall();
+        service.endpoint().install(id, setsAside ? service.replica().holdings(List.of()) : null);
     }
 
     private void absorb() {
         Frame.Offer offered = requireNonNull(offer);
-        service.replica.spool.include(offered.holdings().spooled(), offered.spoolBytes());
-        offered.holdings().absences().forEach(service.replica.missing::learn);
-        service.endpoint.state().absorb(id);
+        service.replica().spool.include(offered.holdings().spooled(), offered.spoolBytes());
+        offered.holdings().absences().forEach(service.replica().missing::learn);
+        service.endpoint().absorb(id);
     }
 
     void installed() {
         if (phase == Phase.INSTALLING) {
             phase = Phase.OVER;
-            service.replica.installed(requireNonNull(offer).holdings(), setsAside, service.receivers.live());
+            service.replica().installed(requireNonNull(offer).holdings(), setsAside, service.receivers().live());
         }
     }
 
@@ -189,7 +189,7 @@ final class Transfer {
 
     void fail(String reason, boolean stateDamaged) {
         if (phase == Phase.INSTALLING) {
-            service.replica.installFailed(stateDamaged);
+            service.replica().installFailed(stateDamaged);
         }
         phase = Phase.OVER;
         problem = reason;
@@ -216,7 +216,7 @@ final class Transfer {
 
     void close() {
         releaseProvider();
-        service.endpoint.state().abandon(id);
+        service.endpoint().abandon(id);
     }
 
     private void releaseProvider() {

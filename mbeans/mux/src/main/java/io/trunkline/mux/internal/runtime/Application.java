@@ -19,6 +19,8 @@ import org.jgroups.View;
 import org.jgroups.util.AsciiString;
 import org.jgroups.util.MessageBatch;
 import org.jspecify.annotations.Nullable;
+import org.jgroups.JChannel;
+import java.util.function.Supplier;
 
 /**
  * Calls what the application has set on its channel: a dispatcher, a receiver, or neither, in which case messages queue
@@ -38,7 +40,9 @@ final class Application {
     final Lane inbox;
     final Lane outOfBand;
     final Lane replies;
-    private final ServiceChannel channel;
+    final String label;
+private final JChannel channel;
+private final Supplier<@Nullable Object> stateHolder;
     private final Figures figures;
     private final ThrottledLog failures = new ThrottledLog(Application.class);
     private final ThrottledLog neglect = new ThrottledLog(Application.class);
@@ -62,8 +66,10 @@ final class Application {
         void run() throws Exception;
     }
 
-    Application(ServiceChannel channel, Figures figures, ClassLoader loader) {
+    Application(JChannel channel, String label, Supplier<@Nullable Object> stateHolder, Figures figures, ClassLoader loader) {
         this.channel = channel;
+this.label = label;
+this.stateHolder = stateHolder;
         this.figures = figures;
         this.loader = loader;
         messages = new FilteredMessages(loader);
@@ -100,7 +106,7 @@ final class Application {
 
     void failed(Throwable failure) {
         figures.callbackFailures.increment();
-        failures.warn(() -> "a callback of " + channel.label() + " failed", failure);
+        failures.warn(() -> "a callback of " + label + " failed", failure);
     }
 
     /** Blocks while the pull queue is full, until {@code cancelled}. */
@@ -184,7 +190,7 @@ final class Application {
             }
             if (!everPulled) {
                 neglect.warn(
-                        () -> channel.label()
+                        () -> label
                                 + " reads no messages, so its senders will wait; set a receiver or call receive()",
                         null);
             }
@@ -210,7 +216,7 @@ final class Application {
     Message pull(long timeoutMillis) throws InterruptedException {
         if (isPushed()) {
             throw new IllegalStateException(
-                    channel.label() + " has a receiver or dispatcher, which gets all its messages");
+                    label + " has a receiver or dispatcher, which gets all its messages");
         }
         long startNanos = System.nanoTime();
         long leftNanos = TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
@@ -304,7 +310,7 @@ final class Application {
     }
 
     void setState(InputStream in) throws Exception {
-        if (ReplicatedMaps.install(channel.stateHolder(), in, messages.objects)) {
+        if (ReplicatedMaps.install(stateHolder.get(), in, messages.objects)) {
             return;
         }
         if (channel.getReceiver() != null) {
@@ -318,7 +324,7 @@ final class Application {
         UpHandler handler = channel.getUpHandler();
         if (handler == null) {
             throw new IllegalStateException(
-                    channel.label() + " has no receiver to hold its state; set one before connecting");
+                    label + " has no receiver to hold its state; set one before connecting");
         }
         return handler;
     }

@@ -12,14 +12,16 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
 
 /** Copies one transfer to the joiner's spool. It pulls, so little is in memory, and installs only a whole copy. */
 final class Download {
     private static final int AHEAD_BYTES = 2 * Snapshots.PULL_BYTES;
 
     final long transfer;
-    private final Session session;
-    private final Address provider;
+    private final CoreLink link;
+private final Path spoolDirectory;
+    final Address provider;
     private final long bytes;
     private final long spoolBytes;
     private final long timeoutMillis;
@@ -31,8 +33,9 @@ final class Download {
     private @Nullable SpoolFile file;
     private boolean abandoned;
 
-    Download(Session session, Frame.Offer offer, Address provider, long timeoutMillis) {
-        this.session = session;
+    Download(CoreLink link, Path spoolDirectory, Frame.Offer offer, Address provider, long timeoutMillis) {
+        this.link = link;
+this.spoolDirectory = spoolDirectory;
         transfer = offer.transfer();
         this.provider = provider;
         bytes = offer.bytes();
@@ -49,9 +52,9 @@ final class Download {
     void run() {
         try {
             copy(open());
-            session.request(it -> it.downloaded(transfer));
+            link.request(it -> it.downloaded(transfer));
         } catch (IOException | InterruptedException e) {
-            session.request(
+            link.request(
                     it -> it.transferFailed(transfer, "the download from " + provider + " failed: " + e.getMessage()));
         }
     }
@@ -60,7 +63,7 @@ final class Download {
         if (abandoned) {
             throw new IOException("it was abandoned");
         }
-        file = new SpoolFile(session.group.settings.spoolDirectory());
+        file = new SpoolFile(spoolDirectory);
         return file;
     }
 
@@ -70,7 +73,7 @@ final class Download {
             for (;
                     pulled < bytes && pulled + Snapshots.PULL_BYTES <= target.size() + AHEAD_BYTES;
                     pulled += Snapshots.PULL_BYTES) {
-                session.group.send(provider, new Frame.Pull(session.id, transfer, pulled, Snapshots.PULL_BYTES));
+                link.send(provider, new Frame.Pull(link.serviceId, transfer, pulled, Snapshots.PULL_BYTES));
             }
             Optional<Frame.Chunk> arrival = arrivals.poll(timeoutMillis, TimeUnit.MILLISECONDS);
             if (arrival == null) {
@@ -93,28 +96,15 @@ final class Download {
         return spooled(0);
     }
 
-    /** Runs between two deliveries. */
-    void install(@Nullable Holdings setAside) {
-        try {
-            if (setAside != null) {
-                session.state.keeper.setAside(setAside, provider);
-            }
-        } catch (IOException e) {
-            session.request(
-                    it -> it.transferFailed(transfer, "the state that it would replace cannot be set aside: " + e));
-            return;
-        }
-        try {
-            session.application.setState(spooled(spoolBytes));
-            session.figures.stateInstalled(provider, bytes - spoolBytes);
-            session.group.history.transferred(session.group.self(), session.id, provider, bytes - spoolBytes);
-            session.request(it -> it.installed(transfer));
-        } catch (Exception | Error e) {
-            session.request(it -> it.installFailed(transfer, "setState failed: " + e));
-        }
-    }
+    InputStream snapshot() {
+return spooled(spoolBytes);
+}
 
-    private synchronized InputStream spooled(long start) {
+long snapshotBytes() {
+return bytes - spoolBytes;
+}
+
+private synchronized InputStream spooled(long start) {
         return requireNonNull(file).input(start);
     }
 

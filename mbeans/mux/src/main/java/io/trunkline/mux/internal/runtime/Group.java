@@ -43,6 +43,7 @@ import org.jgroups.util.ByteArray;
 import org.jgroups.util.MessageBatch;
 import org.jgroups.util.Util;
 import org.jspecify.annotations.Nullable;
+import io.trunkline.mux.internal.protocol.Endpoint;
 
 /** One membership of a stack's group: the connected JChannel, and the lock and timer that drive the core on it. */
 final class Group implements UpHandler {
@@ -54,7 +55,7 @@ final class Group implements UpHandler {
     final PauseWatch pauses = new PauseWatch();
     private final FrameSender sender;
     private final Events events;
-    private final Map<String, Session> sessions = new ConcurrentHashMap<>();
+    private final Map<String, ConnectedService> services = new ConcurrentHashMap<>();
     private final ReentrantLock lock = new ReentrantLock();
     private final ScheduledExecutorService timer;
     private final CountDownLatch farewell = new CountDownLatch(1);
@@ -63,9 +64,16 @@ final class Group implements UpHandler {
     private final long startNanos = System.nanoTime();
     private volatile @Nullable Address self;
     private volatile @Nullable MuxCore core;
-    private volatile @Nullable Session flushOwner;
+    private volatile @Nullable ConnectedService flushOwner;
 
-    /** Hears of members. Called under the core's lock. */
+    /** One connection of a service, with the calls that reach it from outside the core. */
+interface ConnectedService extends Endpoint {
+void receive(Address member, Frame.Direct frame);
+
+void suspect(Address member);
+}
+
+/** Hears of members. Called under the core's lock. */
     interface Events {
         void memberChanged(GroupObserver.Change change, Address member, boolean spectator);
     }
@@ -206,20 +214,20 @@ final class Group implements UpHandler {
     }
 
     /** @param publish lets other threads send. It runs under the lock, so that no send reaches the core ahead of the service. */
-    void open(Session session, boolean wantsState, @Nullable Saved saved, Runnable publish) {
-        sessions.put(session.id, session);
+    void open(String id, ConnectedService service, boolean wantsState, @Nullable Saved saved, Runnable publish) {
+        services.put(id, service);
         run(it -> {
             publish.run();
-            it.open(session.id, wantsState, saved, session);
+            it.open(id, wantsState, saved, service);
         });
     }
 
-    void forget(Session session) {
-        sessions.remove(session.id, session);
+    void forget(String id, ConnectedService service) {
+        services.remove(id, service);
     }
 
     /** A service's flush ends with its connection at the latest. */
-    boolean startFlush(long timeoutMillis, @Nullable Session owner) throws InterruptedException {
+    boolean startFlush(long timeoutMillis, @Nullable ConnectedService owner) throws InterruptedException {
         var outcome = new CompletableFuture<Boolean>();
         run(it -> {
             it.startQuiesce(outcome::complete);
@@ -245,8 +253,8 @@ final class Group implements UpHandler {
         });
     }
 
-    void stopFlushOf(Session session) {
-        if (session.equals(flushOwner)) {
+    void stopFlushOf(ConnectedService service) {
+        if (service.equals(flushOwner)) {
             stopFlush();
         }
     }
@@ -308,9 +316,9 @@ final class Group implements UpHandler {
 
     private void receive(Address member, Frame frame) {
         if (frame instanceof Frame.Direct direct) {
-            Session session = sessions.get(direct.service());
-            if (session != null) {
-                session.receive(member, direct);
+            ConnectedService service = services.get(direct.service());
+            if (service != null) {
+                service.receive(member, direct);
             }
         } else {
             runLocked(it -> it.receive(member, frame));
@@ -322,7 +330,7 @@ final class Group implements UpHandler {
         public void memberChanged(Change change, Address member, boolean spectator) {
             events.memberChanged(change, member, spectator);
             if (change == Change.SUSPECTED && !spectator) {
-                sessions.values().forEach(session -> session.suspect(member));
+                services.values().forEach(service -> service.suspect(member));
             }
         }
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * The unicasts and out-of-band messages that arrive while a service waits for state. They are stored on a lane of their
@@ -13,7 +14,8 @@ import java.util.concurrent.CompletableFuture;
  * they find no room they stay in memory and do hold credit.
  */
 final class HeldBatches {
-    private final Session session;
+    private final CoreLink link;
+private final Consumer<String> alarm;
     private final Settings settings;
     private final Lane lane = Lane.serial();
 
@@ -22,8 +24,9 @@ final class HeldBatches {
     private final List<Delivery> unstored = new ArrayList<>();
     private boolean unwritable;
 
-    HeldBatches(Session session, Settings settings) {
-        this.session = session;
+    HeldBatches(CoreLink link, Consumer<String> alarm, Settings settings) {
+        this.link = link;
+this.alarm = alarm;
         this.settings = settings;
         log = new BatchLog(settings.spoolDirectory());
     }
@@ -38,9 +41,9 @@ final class HeldBatches {
                 log.append(new Spooled(delivery.stream(), delivery.batch()));
             } catch (IOException e) {
                 unwritable = true;
-                session.alarm(e.getMessage() + "; senders wait until the service is ready");
+                alarm.accept(e.getMessage() + "; senders wait until the service is ready");
             }
-            session.consumed(delivery);
+            link.consumed(delivery);
         });
     }
 
@@ -59,7 +62,7 @@ final class HeldBatches {
     void discard() {
         lane.execute(() -> {
             log.close();
-            unstored.forEach(session::consumed);
+            unstored.forEach(link::consumed);
         });
     }
 }

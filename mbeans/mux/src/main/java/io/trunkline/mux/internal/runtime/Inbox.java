@@ -15,20 +15,33 @@ import org.jgroups.Message;
 import org.jgroups.UpHandler;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
+import org.jgroups.JChannel;
 
 /** Turns one connection's batches and replies back into messages for the application. */
 final class Inbox {
-    private final Session session;
-    private final ServiceChannel channel;
-    private final Application application;
+    private final CoreLink link;
+private final ServiceAddresses addresses;
+private final MessageSender messageSender;
+private final Application application;
+private final Figures figures;
+private final Runnable awaitPlace;
+private final BooleanSupplier closed;
+    private final JChannel channel;
+    
     private final AtomicLong progress = new AtomicLong();
-    private final BooleanSupplier cancelled;
+    
 
-    Inbox(Session session, ServiceChannel channel) {
-        this.session = session;
+    Inbox(CoreLink link, ServiceAddresses addresses, MessageSender messageSender, Application application, Figures figures, Runnable awaitPlace, BooleanSupplier closed, JChannel channel) {
+        this.link = link;
+this.addresses = addresses;
+this.messageSender = messageSender;
+this.application = application;
+this.figures = figures;
+this.awaitPlace = awaitPlace;
+this.closed = closed;
         this.channel = channel;
-        application = session.application;
-        cancelled = session::isClosed;
+        
+        
     }
 
     /** Rises with every ordered message that the application takes. */
@@ -47,8 +60,8 @@ final class Inbox {
     }
 
     private void giveReceipt(Address member, long number) {
-        session.group.send(
-                member, new Frame.Reply(session.id, MessageCodec.receipt(number).alone()));
+        link.send(
+                member, new Frame.Reply(link.serviceId, MessageCodec.receipt(number).alone()));
     }
 
     void add(Delivery delivery, boolean covered) {
@@ -58,18 +71,18 @@ final class Inbox {
             try {
                 deliver(delivery.stream(), delivery.batch(), covered);
             } finally {
-                session.consumed(delivery);
+                link.consumed(delivery);
             }
         });
     }
 
     void deliver(StreamId stream, Batch batch, boolean covered) {
-        session.awaitPlace();
+        awaitPlace.run();
         Address destination = stream.isMulticast() ? null : ownAddress();
-        boolean own = stream.sender().equals(session.self);
+        boolean own = stream.sender().equals(link.self);
         List<Message> together = batch.messages() > 1 && application.takesBatches() ? new ArrayList<>() : null;
         var reader = new MessageCodec.Reader(batch.payload());
-        while (!session.isClosed() && reader.advance()) {
+        while (!closed.getAsBoolean() && reader.advance()) {
             boolean discarded = own && (reader.notForSender() || channel.getDiscardOwnMessages());
             if (reader.isPlain() && together == null) {
                 if (!discarded && !covered) {
@@ -88,15 +101,15 @@ final class Inbox {
             application.guard(() -> application.receive(together));
         }
         if (!covered) {
-            session.figures.messagesReceived.add(batch.messages());
-            session.figures.bytesReceived.add(batch.payload().getLength());
+            figures.messagesReceived.add(batch.messages());
+            figures.bytesReceived.add(batch.payload().getLength());
         }
     }
 
     /** The common case, which is kept short for the compiler's sake. */
     private void deliverPlain(Message message) {
         try {
-            application.receive(message, cancelled);
+            application.receive(message, closed);
         } catch (Exception | Error e) {
             application.failed(e);
         }
@@ -114,7 +127,7 @@ final class Inbox {
             if (covered) {
                 // The call's effect came with the state, and its caller is still waiting for this member.
                 if (Calls.awaitsReply(message)) {
-                    session.send(Calls.emptyReply(message));
+                    messageSender.send(Calls.emptyReply(message));
                 }
             } else if (together != null) {
                 together.add(message);
@@ -130,11 +143,11 @@ final class Inbox {
     /** A dispatcher throws when it cannot serialize its answer into a message of bytes. */
     private void receive(Message message) throws InterruptedException {
         try {
-            application.receive(message, cancelled);
+            application.receive(message, closed);
         } catch (RuntimeException e) {
             if (Calls.awaitsReply(message)) {
-                String problem = channel.label() + " on " + session.self + " cannot answer: " + e;
-                session.send(Calls.failure(message, problem).setDest(message.getSrc()));
+                String problem = application.label + " on " + link.self + " cannot answer: " + e;
+                messageSender.send(Calls.failure(message, problem).setDest(message.getSrc()));
             }
             throw e;
         }
@@ -145,20 +158,20 @@ final class Inbox {
             return reader.message(sender, destination, application.messages);
         } catch (UnreadableMessageException e) {
             String problem = cannotRead("a message", sender, e.getCause());
-            session.figures.lastProblem = problem;
+            figures.lastProblem = problem;
             if (Calls.awaitsReply(e.head)) {
-                session.send(Calls.failure(e.head, problem).setDest(sender));
+                messageSender.send(Calls.failure(e.head, problem).setDest(sender));
             }
             throw e;
         }
     }
 
     private String cannotRead(String what, Address sender, @Nullable Throwable reason) {
-        return channel.label() + " on " + session.self + " cannot read " + what + " from " + sender + ": " + reason;
+        return application.label + " on " + link.self + " cannot read " + what + " from " + sender + ": " + reason;
     }
 
     private Address ownAddress() {
-        return session.addresses.own(session.self);
+        return addresses.own(link.self);
     }
 
     void addReply(Address sender, ByteArray encoded) {
@@ -167,7 +180,7 @@ final class Inbox {
             return;
         }
         if (reader.receipt() == Receipt.GIVEN) {
-            session.sender.receipts.given(sender, reader.receiptNumber());
+            messageSender.receipts.given(sender, reader.receiptNumber());
             return;
         }
         application.replies.execute(() -> {

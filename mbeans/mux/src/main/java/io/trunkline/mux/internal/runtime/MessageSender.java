@@ -7,6 +7,7 @@ import java.util.concurrent.TimeoutException;
 import org.jgroups.Address;
 import org.jgroups.Message;
 import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
 
 /** Sends one connection's messages: replies go straight to their caller, and all others through the outboxes. */
 final class MessageSender {
@@ -14,18 +15,26 @@ final class MessageSender {
     private static final long RSVP_MILLIS = 10_000;
 
     final Receipts receipts;
-    private final Session session;
+    private final CoreLink link;
+private final ServiceAddresses addresses;
+private final Outboxes outboxes;
+private final Application application;
+private final BooleanSupplier closed;
 
-    MessageSender(Session session) {
-        this.session = session;
-        receipts = new Receipts(() -> session.addresses.hosts());
+    MessageSender(CoreLink link, ServiceAddresses addresses, Outboxes outboxes, Application application, BooleanSupplier closed) {
+        this.link = link;
+this.addresses = addresses;
+this.outboxes = outboxes;
+this.application = application;
+this.closed = closed;
+        receipts = new Receipts(addresses::hosts);
     }
 
     /** Returns false, having sent nothing, if the connection has ended. */
     boolean send(Message message) throws InterruptedException {
-        Address member = message.getDest() == null ? null : session.addresses.toMember(message.getDest());
-        if (session.addresses.source == null && MessageCodec.isPlain(message)) {
-            return session.outboxes.send(member, message, MessageCodec.encodePlain(message));
+        Address member = message.getDest() == null ? null : addresses.toMember(message.getDest());
+        if (addresses.source == null && MessageCodec.isPlain(message)) {
+            return outboxes.send(member, message, MessageCodec.encodePlain(message));
         }
         return message.isFlagSet(Message.Flag.RSVP)
                 ? sendAndWait(member, message)
@@ -50,26 +59,26 @@ final class MessageSender {
     private boolean send(@Nullable Address member, Message message, Receipt receipt, long number)
             throws InterruptedException {
         if (member != null && Calls.isReply(message)) {
-            session.group.send(
+            link.send(
                     member,
                     new Frame.Reply(
-                            session.id, encodeReply(message, receipt, number).alone()));
+                            link.serviceId, encodeReply(message, receipt, number).alone()));
             return true;
         }
-        MessageCodec.Encoded encoded = MessageCodec.encode(message, session.addresses.source, receipt, number);
-        session.application.messages.requireReadable(message);
-        return session.outboxes.send(member, message, encoded);
+        MessageCodec.Encoded encoded = MessageCodec.encode(message, addresses.source, receipt, number);
+        application.messages.requireReadable(message);
+        return outboxes.send(member, message, encoded);
     }
 
     /** A dispatcher would only log that its answer cannot be sent, and leave the caller waiting. */
     private MessageCodec.Encoded encodeReply(Message reply, Receipt receipt, long number) {
-        Address source = session.addresses.source;
+        Address source = addresses.source;
         try {
             return MessageCodec.encode(reply, source, receipt, number);
         } catch (RuntimeException e) {
-            session.application.failed(e);
+            application.failed(e);
             String problem =
-                    "service '" + session.id + "' on " + session.self + " cannot send its answer: " + e.getMessage();
+                    "service '" + link.serviceId + "' on " + link.self + " cannot send its answer: " + e.getMessage();
             return MessageCodec.encode(Calls.failure(reply, problem), source, receipt, number);
         }
     }
@@ -77,10 +86,10 @@ final class MessageSender {
     private void awaitReceipts(long number) throws InterruptedException {
         Set<Address> silent = receipts.await(number, RSVP_MILLIS);
         if (!silent.isEmpty()) {
-            String problem = "an RSVP message of service '" + session.id + "' was not confirmed by " + silent
-                    + (session.isClosed() ? " before the channel disconnected" : " within " + RSVP_MILLIS + " ms")
+            String problem = "an RSVP message of service '" + link.serviceId + "' was not confirmed by " + silent
+                    + (closed.getAsBoolean() ? " before the channel disconnected" : " within " + RSVP_MILLIS + " ms")
                     + "; it may still be delivered";
-            throw new IllegalStateException(problem, session.isClosed() ? null : new TimeoutException(problem));
+            throw new IllegalStateException(problem, closed.getAsBoolean() ? null : new TimeoutException(problem));
         }
     }
 }

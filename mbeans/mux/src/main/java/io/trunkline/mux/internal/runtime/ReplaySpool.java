@@ -9,22 +9,31 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.concurrent.Executor;
 
 /** Stores the multicasts that the core spools, on a lane of its own. Calls take effect in their order. */
 final class ReplaySpool {
     /** How far the disk may fall behind before deliveries wait for it, and with them the senders. */
     private static final long MOST_QUEUED_BYTES = 8 << 20;
 
-    private final Session session;
+    private final CoreLink link;
+private final Path spoolDirectory;
+private final Executor inbox;
+private final Consumer<String> alarm;
     private final Lane lane = Lane.serial();
     private final AtomicLong queuedBytes = new AtomicLong();
 
     // Owned by the lane.
     private BatchLog log;
 
-    ReplaySpool(Session session) {
-        this.session = session;
-        log = new BatchLog(session.group.settings.spoolDirectory());
+    ReplaySpool(CoreLink link, Path spoolDirectory, Executor inbox, Consumer<String> alarm) {
+        this.link = link;
+this.spoolDirectory = spoolDirectory;
+this.inbox = inbox;
+this.alarm = alarm;
+        log = new BatchLog(spoolDirectory);
     }
 
     void add(Spooled spooled) {
@@ -35,7 +44,7 @@ final class ReplaySpool {
         });
         if (queued > MOST_QUEUED_BYTES) {
             CompletableFuture<Void> written = CompletableFuture.runAsync(() -> {}, lane);
-            session.application.inbox.execute(written::join);
+            inbox.execute(written::join);
         }
     }
 
@@ -46,7 +55,7 @@ final class ReplaySpool {
                     try {
                         BatchRecords.readAll(new DataInputStream(records), this::append);
                     } catch (IOException e) {
-                        session.alarm("updates could not be added to the spool: " + e);
+                        alarm.accept("updates could not be added to the spool: " + e);
                     }
                 },
                 lane);
@@ -61,7 +70,7 @@ final class ReplaySpool {
 
     private BatchLog replaceLog() {
         BatchLog old = log;
-        log = new BatchLog(session.group.settings.spoolDirectory());
+        log = new BatchLog(spoolDirectory);
         return old;
     }
 
@@ -69,8 +78,8 @@ final class ReplaySpool {
         try {
             log.append(spooled);
         } catch (IOException e) {
-            session.alarm(e.getMessage() + "; the spool counts as full");
-            session.request(ServiceRequests::spoolUnwritable);
+            alarm.accept(e.getMessage() + "; the spool counts as full");
+            link.request(ServiceRequests::spoolUnwritable);
         }
     }
 
@@ -90,9 +99,9 @@ final class ReplaySpool {
             try {
                 old.contents().forEach(kept, this::append);
             } catch (IOException e) {
-                session.alarm("spooled updates cannot be read back: " + e);
+                alarm.accept("spooled updates cannot be read back: " + e);
             }
-            session.application.inbox.execute(old::close);
+            inbox.execute(old::close);
         });
     }
 }

@@ -44,7 +44,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         super(id, multiplexer);
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         application = new Application(
-                this, figures, loader != null ? loader : getClass().getClassLoader());
+                this, label(), this::stateHolder, figures, loader != null ? loader : getClass().getClassLoader());
     }
 
     /** A remote JMX client has none of our classes, and could do nothing with a channel. */
@@ -119,12 +119,12 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             up_handler.setLocalAddress(local_addr);
         }
         try {
-            group.open(opened, tracksState, saved, () -> {
+            group.open(id, opened, tracksState, saved, () -> {
                 session = opened;
                 // As in JGroups, the first view's callback already sees a connected channel.
                 state = State.CONNECTED;
             });
-            opened.request(it -> it.mergeItself(mergesItself));
+            opened.link.request(it -> it.mergeItself(mergesItself));
             if (!tracksState) {
                 source.connectedWithoutState(opened);
             }
@@ -369,7 +369,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             return true;
         }
         refuseFromCallback("awaitReady()");
-        current.request(ServiceRequests::hurry);
+        current.link.request(ServiceRequests::hurry);
         return current.readiness.await(timeout);
     }
 
@@ -378,7 +378,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         mergesItself = enabled;
         Session current = session;
         if (current != null) {
-            current.request(it -> it.mergeItself(enabled));
+            current.link.request(it -> it.mergeItself(enabled));
         }
         return this;
     }
@@ -411,7 +411,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     public long spooledBytes() {
         var bytes = new AtomicLong();
-        Optional.ofNullable(session).ifPresent(current -> current.request(it -> bytes.set(it.spooledBytes())));
+        Optional.ofNullable(session).ifPresent(current -> current.link.request(it -> bytes.set(it.spooledBytes())));
         return bytes.get();
     }
 
@@ -422,7 +422,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     public void forgetHost(String node) {
         var found = new AtomicBoolean();
-        connectedSession().request(it -> found.set(it.forgetHost(node)));
+        connectedSession().link.request(it -> found.set(it.forgetHost(node)));
         if (!found.get()) {
             throw new IllegalArgumentException(
                     label() + " misses no host named '" + node + "'; it misses " + missingHosts());

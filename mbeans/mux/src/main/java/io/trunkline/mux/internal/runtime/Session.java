@@ -24,8 +24,8 @@ import org.jgroups.View;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
 
-/** One connection of a service: the core's {@link Endpoint}, which passes each effect to the part that does the work. */
-final class Session implements Endpoint {
+/** One connection of a service: the core's endpoint, which passes each effect to the part that does the work. */
+final class Session implements Group.ConnectedService {
     private static final System.Logger LOG = System.getLogger(Session.class.getName());
     static final long CALLBACK_PATIENCE_MILLIS = 5_000;
     static final long CORE_PATIENCE_MILLIS = 30_000;
@@ -38,7 +38,8 @@ final class Session implements Endpoint {
     final Readiness readiness = new Readiness();
     final Outboxes outboxes;
     final ServiceAddresses addresses;
-    final MessageSender sender = new MessageSender(this);
+    final CoreLink link;
+final MessageSender sender;
     final SessionState state;
     private final ServiceChannel channel;
     private final Inbox inbox;
@@ -64,9 +65,11 @@ final class Session implements Endpoint {
         application = channel.application;
         figures = channel.figures;
         addresses = new ServiceAddresses(channel.newAddress());
-        inbox = new Inbox(this, channel);
-        state = new SessionState(this, inbox, channel.getStackName());
         outboxes = new Outboxes(channel.label(), group.settings, new Submitter());
+link = new CoreLink(id, self, group, this, figures);
+sender = new MessageSender(link, addresses, outboxes, application, this::isClosed);
+inbox = new Inbox(link, addresses, sender, application, figures, this::awaitPlace, this::isClosed, channel);
+state = new SessionState(this, inbox, channel.getStackName());
     }
 
     private final class Submitter implements Outbox.Sink {
@@ -74,7 +77,7 @@ final class Session implements Endpoint {
         public void submit(@Nullable Address destination, boolean outOfBand, int messages, ByteArray payload) {
             figures.messagesSent.add(messages);
             figures.bytesSent.add(payload.getLength());
-            requestLocked(it -> it.send(destination, outOfBand, messages, payload));
+            link.requestLocked(it -> it.send(destination, outOfBand, messages, payload));
         }
 
         @Override
@@ -112,7 +115,7 @@ final class Session implements Endpoint {
             alarm("the restart waited " + patienceMillis
                     + " ms for its receiver, and drops the messages still in its inbox");
         }
-        group.forget(this);
+        group.forget(id, this);
         readiness.close();
         if (saving && !drain(CALLBACK_PATIENCE_MILLIS)) {
             channel.multiplexer.lateSaves.run(id, application.inbox, () -> finish(drain));
@@ -137,8 +140,8 @@ final class Session implements Endpoint {
     void retire() {
         closing = true;
         outboxes.submitAll();
-        request(ServiceRequests::retire);
-        state.keeper.awaitRetired();
+        link.request(ServiceRequests::retire);
+        state.keeper.awaitRetired(CORE_PATIENCE_MILLIS, this::drain);
     }
 
     /** The state that the application still has, if the channel's next connection is to go on with it. */
@@ -206,23 +209,10 @@ final class Session implements Endpoint {
         return sender.send(message);
     }
 
-    void request(Consumer<ServiceRequests> request) {
-        requestLocked(request);
-        group.flush();
-    }
-
-    private void requestLocked(Consumer<ServiceRequests> request) {
-        group.runLocked(core -> core.service(id, this).ifPresent(request));
-    }
-
-    void consumed(Delivery delivery) {
-        figures.addBacklog(delivery.batch(), -1);
-        request(it -> it.consumed(delivery));
-    }
-
     // For the group
 
-    void receive(Address member, Frame.Direct frame) {
+    @Override
+public void receive(Address member, Frame.Direct frame) {
         if (frame instanceof Frame.Reply reply) {
             inbox.addReply(member, reply.message());
         } else {
@@ -230,7 +220,8 @@ final class Session implements Endpoint {
         }
     }
 
-    void suspect(Address member) {
+    @Override
+public void suspect(Address member) {
         Address suspected = addresses.ofMember(member);
         inOrder(() -> application.suspect(suspected));
     }
@@ -314,7 +305,7 @@ final class Session implements Endpoint {
     public void stateWanted() {
         figures.stateWantedNanos = System.nanoTime();
         readiness.revoke();
-        held = new HeldBatches(this, group.settings);
+        held = new HeldBatches(link, this::alarm, group.settings);
     }
 
     @Override
@@ -385,7 +376,7 @@ final class Session implements Endpoint {
     public void pause(long token) {
         control.execute(() -> {
             outboxes.setPaused(true);
-            request(it -> it.quieted(token, Quiet.DRAINED));
+            link.request(it -> it.quieted(token, Quiet.DRAINED));
         });
     }
 
@@ -393,7 +384,7 @@ final class Session implements Endpoint {
     public void block(long token) {
         inOrder(() -> {
             application.tell(MuxReceiver::block);
-            control.execute(() -> request(it -> it.quieted(token, Quiet.BLOCKED)));
+            control.execute(() -> link.request(it -> it.quieted(token, Quiet.BLOCKED)));
         });
     }
 

@@ -34,9 +34,10 @@ final class SessionState implements StateEndpoint {
     SessionState(Session session, Inbox inbox, String stack) {
         this.session = session;
         this.inbox = inbox;
-        spool = new ReplaySpool(session);
-        snapshots = new Snapshots(session);
-        keeper = new StateKeeper(session, spool, stack);
+        Settings settings = session.group.settings;
+spool = new ReplaySpool(session.link, settings.spoolDirectory(), session.application.inbox, session::alarm);
+        snapshots = new Snapshots(session.link, settings.spoolDirectory(), session.application, session.figures, session::alarm);
+        keeper = new StateKeeper(session.id, session.application, this::report, session::alarm, spool, settings, stack);
     }
 
     void receive(Address member, Frame.Direct frame) {
@@ -72,7 +73,7 @@ final class SessionState implements StateEndpoint {
     public void defer(Delivery delivery) {
         session.figures.addBacklog(delivery.batch(), 1);
         inbox.arrived(delivery);
-        spool.afterwards(() -> session.consumed(delivery));
+        spool.afterwards(() -> session.link.consumed(delivery));
     }
 
     @Override
@@ -101,7 +102,7 @@ final class SessionState implements StateEndpoint {
             } catch (IOException e) {
                 session.alarm("spooled messages cannot be read back (" + e
                         + "); the state is fetched again if another host has it");
-                session.request(ServiceRequests::lostBatches);
+                session.link.request(ServiceRequests::lostBatches);
             }
             if (recovered && messages.get() > 0) {
                 session.figures.messagesReplayed.add(messages.get());
@@ -118,7 +119,7 @@ final class SessionState implements StateEndpoint {
 
     @Override
     public void download(Frame.Offer offer, Address provider, long timeoutMillis) {
-        var started = new Download(session, offer, provider, timeoutMillis);
+        var started = new Download(session.link, session.group.settings.spoolDirectory(), offer, provider, timeoutMillis);
         download = started;
         Workers.POOL.execute(started::run);
     }
@@ -134,10 +135,30 @@ final class SessionState implements StateEndpoint {
         Download whole = requireNonNull(download);
         session.inOrder(() -> {
             if (whole.equals(download)) {
-                whole.install(setAside);
-            }
-        });
-    }
+                installDownload(whole, setAside);
+}
+});
+}
+
+/** Runs between two deliveries. */
+private void installDownload(Download whole, @Nullable Holdings setAside) {
+try {
+if (setAside != null) {
+keeper.setAside(setAside, whole.provider);
+}
+} catch (IOException e) {
+session.link.request(it -> it.transferFailed(whole.transfer, "the state that it would replace cannot be set aside: " + e));
+return;
+}
+try {
+session.application.setState(whole.snapshot());
+session.figures.stateInstalled(whole.provider, whole.snapshotBytes());
+session.group.history.transferred(session.group.self(), session.id, whole.provider, whole.snapshotBytes());
+session.link.request(it -> it.installed(whole.transfer));
+} catch (Exception | Error e) {
+session.link.request(it -> it.installFailed(whole.transfer, "setState failed: " + e));
+}
+}
 
     @Override
     public void abandon(long transfer) {

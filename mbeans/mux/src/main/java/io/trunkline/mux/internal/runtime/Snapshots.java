@@ -11,6 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jgroups.Address;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /** The provider's spooled transfers of one service: batches, then a snapshot. The service is paused only while one is written. */
 final class Snapshots {
@@ -36,13 +38,21 @@ final class Snapshots {
         }
     }
 
-    private final Session session;
+    private final CoreLink link;
+private final Path spoolDirectory;
+private final Application application;
+private final Figures figures;
+private final Consumer<String> alarm;
     private final Map<Recipient, Snapshot> byRecipient = new ConcurrentHashMap<>();
     private final Lane readers = Lane.serial();
     private final AtomicLong writes = new AtomicLong();
 
-    Snapshots(Session session) {
-        this.session = session;
+    Snapshots(CoreLink link, Path spoolDirectory, Application application, Figures figures, Consumer<String> alarm) {
+        this.link = link;
+this.spoolDirectory = spoolDirectory;
+this.application = application;
+this.figures = figures;
+this.alarm = alarm;
     }
 
     /** Rises with every write of the application, also one that only fills the buffer. */
@@ -59,7 +69,7 @@ final class Snapshots {
 
     private void take(Recipient recipient, Snapshot snapshot, Batches batches, boolean state) {
         try {
-            var file = new SpoolFile(session.group.settings.spoolDirectory());
+            var file = new SpoolFile(spoolDirectory);
             snapshot.file = file;
             if (snapshot.discarded) {
                 file.close();
@@ -71,16 +81,16 @@ final class Snapshots {
             long spoolBytes = file.size();
             if (state) {
                 try (OutputStream out = counting(file.output(), writes)) {
-                    session.application.getState(out);
+                    application.getState(out);
                 }
-                session.figures.statesProvided.increment();
+                figures.statesProvided.increment();
             }
-            session.request(it -> it.snapshotTaken(recipient, file.size(), spoolBytes));
+            link.request(it -> it.snapshotTaken(recipient, file.size(), spoolBytes));
         } catch (Exception | Error e) {
             if (!snapshot.discarded) {
                 snapshot.discard();
-                session.alarm("getState failed for " + recipient.joiner() + ": " + e);
-                session.request(it -> it.snapshotFailed(recipient, e.toString()));
+                alarm.accept("getState failed for " + recipient.joiner() + ": " + e);
+                link.request(it -> it.snapshotFailed(recipient, e.toString()));
             }
         }
     }
@@ -116,10 +126,10 @@ final class Snapshots {
         try {
             for (long offset = pull.offset(); offset < end; offset += CHUNK_BYTES) {
                 byte[] bytes = file.read(offset, (int) Math.min(CHUNK_BYTES, end - offset));
-                session.group.send(joiner, new Frame.Chunk(session.id, pull.transfer(), offset, new ByteArray(bytes)));
+                link.send(joiner, new Frame.Chunk(link.serviceId, pull.transfer(), offset, new ByteArray(bytes)));
             }
         } catch (IOException e) {
-            session.request(it -> it.snapshotFailed(new Recipient(joiner, pull.transfer()), e.toString()));
+            link.request(it -> it.snapshotFailed(new Recipient(joiner, pull.transfer()), e.toString()));
         }
     }
 

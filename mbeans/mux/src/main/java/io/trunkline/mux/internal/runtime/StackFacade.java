@@ -156,11 +156,11 @@ public abstract class StackFacade extends MuxChannel {
         return multiplexer
                 .channel()
                 .map(JChannel::getProtocolStack)
-                .orElseGet(() -> new UnjoinedStack(this, lastStack));
+                .orElseGet(() -> new UnjoinedStack(label(), this::joinedStack, lastStack));
     }
 
     /** Joins the group, but not the service. The member leaves again with its last channel. */
-    ProtocolStack joinedStack() {
+    private ProtocolStack joinedStack() {
         multiplexer.restarts.readLock().lock();
         try {
             checkClosed();

@@ -24,10 +24,16 @@ import org.jgroups.Address;
 import org.jgroups.StateTransferException;
 import org.jgroups.util.Util;
 import org.jspecify.annotations.Nullable;
+import java.util.function.LongPredicate;
+import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /** Carries a service's state from one connection on this node to the next, through the files of the state directory. */
 final class StateKeeper {
-    private final Session session;
+    private final String serviceId;
+private final Application application;
+private final BiConsumer<StateChange, String> report;
+private final Consumer<String> alarm;
     private final ReplaySpool spool;
     private final Settings settings;
     private final String group;
@@ -35,10 +41,13 @@ final class StateKeeper {
     private final AtomicLong writes = new AtomicLong();
     private volatile @Nullable CompletableFuture<SpoolFile> checkpoint;
 
-    StateKeeper(Session session, ReplaySpool spool, String stack) {
-        this.session = session;
+    StateKeeper(String serviceId, Application application, BiConsumer<StateChange, String> report, Consumer<String> alarm, ReplaySpool spool, Settings settings, String stack) {
+        this.serviceId = serviceId;
+this.application = application;
+this.report = report;
+this.alarm = alarm;
         this.spool = spool;
-        settings = session.group.settings;
+        this.settings = settings;
         group = settings.groupName(stack);
     }
 
@@ -49,7 +58,7 @@ final class StateKeeper {
     /** Without a state directory, only a state that is set aside is written. */
     private Path file(SavedStates.Kind kind) {
         return new SavedStates(Objects.requireNonNullElse(settings.stateDirectory(), settings.spoolDirectory()))
-                .file(settings.domain(), group, session.id, kind);
+                .file(settings.domain(), group, serviceId, kind);
     }
 
     boolean hasFiles() {
@@ -94,8 +103,8 @@ final class StateKeeper {
     private boolean resume(SavedStateFile state, boolean superseded) throws StateTransferException {
         Path path = file(SavedStates.Kind.STATE);
         try {
-            session.application.withItsLoader(() -> session.application.setState(state.snapshot()));
-            session.state.report(
+            application.withItsLoader(() -> application.setState(state.snapshot()));
+            report.accept(
                     StateChange.RESUMED,
                     "the state that was saved at " + Instant.ofEpochMilli(state.header.savedAtMillis())
                             + " is loaded from " + path);
@@ -110,7 +119,7 @@ final class StateKeeper {
             } catch (IOException stuck) {
                 throw unreadable(path, "setState failed: " + e, "deploy a version that reads it", stuck);
             }
-            session.state.report(
+            report.accept(
                     StateChange.SET_ASIDE, "an outdated saved state cannot be read (" + e + "), and is now " + aside);
             return false;
         }
@@ -118,8 +127,8 @@ final class StateKeeper {
 
     private StateTransferException unreadable(Path path, @Nullable String cause, String wayOut, Throwable failure) {
         return new StateTransferException(
-                "the saved state of service '" + session.id + "' cannot be read (" + cause + "). It is kept in " + path
-                        + "; " + wayOut + ", or discard it with 'trunkline state forget " + session.id
+                "the saved state of service '" + serviceId + "' cannot be read (" + cause + "). It is kept in " + path
+                        + "; " + wayOut + ", or discard it with 'trunkline state forget " + serviceId
                         + "' and deploy again",
                 failure);
     }
@@ -137,7 +146,7 @@ final class StateKeeper {
     private void takeCheckpoint() {
         var taken = new CompletableFuture<SpoolFile>();
         checkpoint = taken;
-        session.application.inbox.execute(() -> {
+        application.inbox.execute(() -> {
             SpoolFile file = null;
             try {
                 file = new SpoolFile(settings.spoolDirectory());
@@ -154,12 +163,16 @@ final class StateKeeper {
         });
     }
 
-    /** The application may clear its state once this returns, so a checkpoint that is not whole by then is given up. */
-    void awaitRetired() {
-        Workers.awaitQuietly(retired, Session.CORE_PATIENCE_MILLIS);
+    /**
+     * The application may clear its state once this returns, so a checkpoint that is not whole by then is given up.
+     *
+     * @param drain waits until the inbox is empty, and fails after that many milliseconds without progress
+     */
+    void awaitRetired(long corePatienceMillis, LongPredicate drain) {
+        Workers.awaitQuietly(retired, corePatienceMillis);
         CompletableFuture<SpoolFile> taken = checkpoint;
         long patienceMillis = settings.limits().transferTimeoutMillis();
-        if (taken != null && !session.drain(patienceMillis)) {
+        if (taken != null && !drain.test(patienceMillis)) {
             taken.completeExceptionally(new IOException("a callback made no progress for " + patienceMillis + " ms"));
         }
     }
@@ -170,7 +183,7 @@ final class StateKeeper {
 
     private void writeState(OutputStream out) throws IOException {
         try {
-            session.application.withItsLoader(() -> session.application.getState(Snapshots.counting(out, writes)));
+            application.withItsLoader(() -> application.getState(Snapshots.counting(out, writes)));
         } catch (Exception | Error e) {
             throw new IOException("getState failed: " + e, e);
         }
@@ -195,7 +208,7 @@ final class StateKeeper {
                     SavedStateFile.write(path, header(), handover, out -> batches.copy(handover.spooled(), out));
                 }
             } catch (IOException e) {
-                session.alarm("cannot write " + path + ": " + e);
+                alarm.accept("cannot write " + path + ": " + e);
             }
         }
         return !failed;
@@ -214,12 +227,12 @@ final class StateKeeper {
                 }
             });
             Files.deleteIfExists(file(SavedStates.Kind.HANDOVER));
-            session.state.report(
+            report.accept(
                     StateChange.SAVED,
                     "no other host stays, so the state is saved in " + path + " (" + Files.size(path) + " bytes)");
             return true;
         } catch (IOException | CompletionException e) {
-            session.state.report(
+            report.accept(
                     StateChange.NOT_SAVED,
                     "STATE LOST, unless another host has it: it cannot be saved in " + path + " (" + e.getMessage()
                             + ")");
@@ -234,7 +247,7 @@ final class StateKeeper {
             BatchRecords.writeEnd(out);
             writeState(out);
         });
-        session.state.report(
+        report.accept(
                 StateChange.SET_ASIDE,
                 "this state and that of " + provider
                         + " each have updates that the other lacks and that are in no spool; this one is replaced, and is kept in "
@@ -242,14 +255,14 @@ final class StateKeeper {
     }
 
     private SavedStateHeader header() {
-        return new SavedStateHeader(settings.domain(), group, session.id, System.currentTimeMillis());
+        return new SavedStateHeader(settings.domain(), group, serviceId, System.currentTimeMillis());
     }
 
     void close() {
         retired.countDown();
         CompletableFuture<SpoolFile> taken = checkpoint;
         if (taken != null) {
-            session.application.inbox.execute(() -> {
+            application.inbox.execute(() -> {
                 if (!taken.isCompletedExceptionally()) {
                     taken.join().close();
                 }

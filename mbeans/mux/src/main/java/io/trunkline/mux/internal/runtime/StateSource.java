@@ -66,7 +66,7 @@ final class StateSource {
     void connectedWithoutState(Session opened) {
         forgetEarlier();
         if (opened.state.keeper.hasFiles()) {
-            opened.request(ServiceRequests::spoolUntilRestore);
+            opened.link.request(ServiceRequests::spoolUntilRestore);
         }
     }
 
@@ -86,7 +86,7 @@ final class StateSource {
             restoreInInbox(current);
         }
         long knownFailures = current.readiness.failures();
-        current.request(it -> it.demandState(provider, timeoutMillis));
+        current.link.request(it -> it.demandState(provider, timeoutMillis));
         Optional<String> problem = current.readiness.awaitOutcome(knownFailures);
         if (problem.isPresent()) {
             throw new StateTransferException(channel.label() + " got no state: " + problem.get());
@@ -95,7 +95,7 @@ final class StateSource {
     }
 
     private void restoreInInbox(Session current) throws InterruptedException, StateTransferException {
-        current.request(ServiceRequests::beginRestore);
+        current.link.request(ServiceRequests::beginRestore);
         var restoring = new FutureTask<Boolean>(() -> {
             var saved = new AtomicReference<@Nullable Saved>();
             try {
@@ -103,7 +103,7 @@ final class StateSource {
                 fetched = saved.get() != null;
                 return true;
             } finally {
-                current.request(it -> it.restored(saved.get()));
+                current.link.request(it -> it.restored(saved.get()));
             }
         });
         current.application.inbox.execute(restoring);

@@ -7,6 +7,7 @@ import org.jgroups.protocols.TP;
 import org.jgroups.stack.Protocol;
 import org.jgroups.stack.ProtocolStack;
 import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /**
  * Stands in for the shared stack while the member is not in the group. Whoever asks it for a protocol, as CounterService
@@ -14,11 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("TypeParameterUnusedInFormals")
 final class UnjoinedStack extends ProtocolStack {
-    private final StackFacade service;
+    private final String label;
+private final Supplier<ProtocolStack> joined;
     private final @Nullable ProtocolStack last;
 
-    UnjoinedStack(StackFacade service, @Nullable ProtocolStack last) {
-        this.service = service;
+    UnjoinedStack(String label, Supplier<ProtocolStack> joined, @Nullable ProtocolStack last) {
+        this.label = label;
+this.joined = joined;
         this.last = last;
     }
 
@@ -29,32 +32,32 @@ final class UnjoinedStack extends ProtocolStack {
 
     @Override
     public List<Protocol> getProtocols() {
-        return service.joinedStack().getProtocols();
+        return joined.get().getProtocols();
     }
 
     @Override
     public <T extends Protocol> T findProtocol(String name) {
-        return service.joinedStack().findProtocol(name);
+        return joined.get().findProtocol(name);
     }
 
     @Override
     public <T extends Protocol> T findProtocol(Class<? extends Protocol> type) {
-        return service.joinedStack().findProtocol(type);
+        return joined.get().findProtocol(type);
     }
 
     @Override
     public <T extends Protocol> T findProtocol(Class<? extends Protocol> type, Predicate<Protocol> filter) {
-        return service.joinedStack().findProtocol(type, filter);
+        return joined.get().findProtocol(type, filter);
     }
 
     @Override
     public <T extends Protocol> List<T> findProtocols(String pattern) {
-        return service.joinedStack().findProtocols(pattern);
+        return joined.get().findProtocols(pattern);
     }
 
     @Override
     public Map<String, Map<String, Object>> dumpStats() {
-        return service.joinedStack().dumpStats();
+        return joined.get().dumpStats();
     }
 
     @Override
@@ -84,6 +87,6 @@ final class UnjoinedStack extends ProtocolStack {
 
     private UnsupportedOperationException unchangeable() {
         return new UnsupportedOperationException(
-                service.label() + " shares its protocols with other services; change them in the stack file");
+                label + " shares its protocols with other services; change them in the stack file");
     }
 }
