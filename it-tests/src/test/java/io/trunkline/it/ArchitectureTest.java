@@ -176,7 +176,8 @@ class ArchitectureTest {
     void onlyTheMultiplexersFilteredStreamUsesJavaDeserialization() {
         noClasses()
                 .that()
-                .haveNameNotMatching("io\\.trunkline\\.mux\\.internal\\.runtime\\.ObjectReader(\\$FilteredStream)?")
+                .haveNameNotMatching(
+                        "io\\.trunkline\\.mux\\.internal\\.runtime\\.serialization\\.ObjectReader(\\$FilteredStream)?")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(ObjectInputStream.class)

@@ -4,7 +4,7 @@ import io.trunkline.base.spi.jmx.Bounds;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.mux.internal.factory.ConfiguredStacks;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
-import io.trunkline.mux.internal.runtime.SettingsEditor;
+import io.trunkline.mux.internal.runtime.stack.MuxSettingsEditor;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +29,7 @@ import javax.management.ObjectName;
  */
 public final class JChannelFactory extends DescribedMBean implements JChannelFactoryMBean, AutoCloseable {
     private final ManagedStacks stacks = new ManagedStacks();
-    private final SettingsEditor settings = new SettingsEditor(stacks::domain);
+    private final MuxSettingsEditor settings = new MuxSettingsEditor(stacks::domain);
     private final List<Consumer<AutoCloseable>> resourceListeners = new CopyOnWriteArrayList<>();
     private final ConfiguredStacks configured = new ConfiguredStacks(
             stacks,
@@ -258,7 +258,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void setRole(String role) {
-        settings.role = SettingsEditor.role(role);
+        settings.role = MuxSettingsEditor.role(role);
     }
 
     @Override
@@ -301,7 +301,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void setRegistrationTimeoutMillis(long millis) {
-        settings.registrationTimeoutMillis = SettingsEditor.millis("RegistrationTimeoutMillis", millis);
+        settings.registrationTimeoutMillis = MuxSettingsEditor.millis("RegistrationTimeoutMillis", millis);
     }
 
     @Override
@@ -311,7 +311,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void setTransferTimeoutMillis(long millis) {
-        settings.transferTimeoutMillis = SettingsEditor.millis("TransferTimeoutMillis", millis);
+        settings.transferTimeoutMillis = MuxSettingsEditor.millis("TransferTimeoutMillis", millis);
     }
 
     @Override
@@ -321,7 +321,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void setWindowBytes(long bytes) {
-        settings.windowBytes = SettingsEditor.bytes("WindowBytes", bytes);
+        settings.windowBytes = MuxSettingsEditor.bytes("WindowBytes", bytes);
     }
 
     @Override
@@ -331,7 +331,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void setRetentionBytes(long bytes) {
-        settings.retentionBytes = SettingsEditor.bytes("RetentionBytes", bytes);
+        settings.retentionBytes = MuxSettingsEditor.bytes("RetentionBytes", bytes);
     }
 
     @Override
@@ -341,6 +341,6 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void setSpoolBytes(long bytes) {
-        settings.spoolBytes = SettingsEditor.bytes("SpoolBytes", bytes);
+        settings.spoolBytes = MuxSettingsEditor.bytes("SpoolBytes", bytes);
     }
 }

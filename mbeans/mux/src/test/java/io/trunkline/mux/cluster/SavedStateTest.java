@@ -385,7 +385,7 @@ class SavedStateTest {
                         unused -> {
                             thread.start();
                             eventually().until(() -> Arrays.toString(thread.getStackTrace())
-                                    .contains("Group.runLocked"));
+                                    .contains("SharedChannel.runLocked"));
                             return catchThrowable(() -> host.add(1)) == null;
                         },
                         false);

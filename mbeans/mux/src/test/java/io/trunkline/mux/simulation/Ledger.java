@@ -1,6 +1,6 @@
 package io.trunkline.mux.simulation;
 
-import io.trunkline.mux.internal.protocol.StateChange;
+import io.trunkline.mux.internal.protocol.endpoint.StateChange;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;

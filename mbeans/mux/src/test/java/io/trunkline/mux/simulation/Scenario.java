@@ -2,7 +2,7 @@ package io.trunkline.mux.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.mux.internal.protocol.Limits;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ final class Scenario {
         this.faults = faults;
         splits = faults != Faults.IN_ONE_GROUP;
         time = new Timeline(seed);
-        var limits = new Limits(
+        var limits = new MuxLimits(
                 time.chance(0.5) ? 2_000 : 100_000,
                 splits && time.chance(0.5) ? 8_000 : 1 << 30,
                 faults == Faults.FULL_SPOOLS ? 10_000 : 1 << 30,

@@ -1,6 +1,6 @@
 package io.trunkline.mux.simulation;
 
-import io.trunkline.mux.internal.protocol.Limits;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -34,14 +34,14 @@ final class SimulatedCluster {
     final Timeline time;
     final Ledger ledger = new Ledger();
     final List<SimulatedNode> nodes = new ArrayList<>();
-    private final Limits limits;
+    private final MuxLimits limits;
     final int worstDelayMillis;
     double loss;
     private final Map<Address, SimulatedMember> everyone = new LinkedHashMap<>();
     private final List<Group> groups = new ArrayList<>();
     private int sides;
 
-    SimulatedCluster(Timeline time, Limits limits, int worstDelayMillis) {
+    SimulatedCluster(Timeline time, MuxLimits limits, int worstDelayMillis) {
         this.time = time;
         this.limits = limits;
         this.worstDelayMillis = worstDelayMillis;
@@ -74,7 +74,7 @@ final class SimulatedCluster {
                 this,
                 node,
                 everyone.isEmpty()
-                        ? new Limits(
+                        ? new MuxLimits(
                                 limits.windowBytes(),
                                 limits.retentionBytes(),
                                 limits.spoolBytes(),

@@ -1,11 +1,11 @@
 package io.trunkline.mux.simulation;
 
-import io.trunkline.mux.internal.protocol.GroupObserver;
-import io.trunkline.mux.internal.protocol.Limits;
 import io.trunkline.mux.internal.protocol.MuxCore;
-import io.trunkline.mux.internal.protocol.Network;
-import io.trunkline.mux.internal.wire.Frame;
+import io.trunkline.mux.internal.protocol.context.FrameNetwork;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import io.trunkline.mux.internal.protocol.membership.MembershipObserver;
 import io.trunkline.mux.internal.wire.FrameCodec;
+import io.trunkline.mux.internal.wire.MuxFrame;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,7 +20,7 @@ import org.jgroups.util.NameCache;
 import org.jgroups.util.UUID;
 
 /** A real core on a simulated stack. As in JGroups, multicasts, unicasts and views each keep only their own order. */
-final class SimulatedMember implements Network, GroupObserver {
+final class SimulatedMember implements FrameNetwork, MembershipObserver {
     private static final int LONG_PAUSE_MILLIS = 1_000;
 
     final SimulatedNode node;
@@ -45,7 +45,7 @@ final class SimulatedMember implements Network, GroupObserver {
     private final Map<Address, Timeline.Queue> unicasts = new HashMap<>();
     private List<Runnable> whileFrozen;
 
-    SimulatedMember(SimulatedCluster cluster, SimulatedNode node, Limits limits) {
+    SimulatedMember(SimulatedCluster cluster, SimulatedNode node, MuxLimits limits) {
         this.node = node;
         node.member = this;
         this.cluster = cluster;
@@ -104,7 +104,7 @@ final class SimulatedMember implements Network, GroupObserver {
         if (stopping && services.isEmpty()) {
             core.announceDeparture();
         }
-        time.after(Limits.TICK_MILLIS, () -> run(this::tick));
+        time.after(MuxLimits.TICK_MILLIS, () -> run(this::tick));
     }
 
     /** A planned shutdown. */
@@ -121,7 +121,7 @@ final class SimulatedMember implements Network, GroupObserver {
     }
 
     @Override
-    public void multicast(Frame frame) {
+    public void multicast(MuxFrame frame) {
         for (Address member : view) {
             if (!member.equals(address)) {
                 transmit(member, frame, multicasts);
@@ -130,11 +130,11 @@ final class SimulatedMember implements Network, GroupObserver {
     }
 
     @Override
-    public void unicast(Address member, Frame frame) {
+    public void unicast(Address member, MuxFrame frame) {
         transmit(member, frame, unicasts);
     }
 
-    private void transmit(Address member, Frame frame, Map<Address, Timeline.Queue> links) {
+    private void transmit(Address member, MuxFrame frame, Map<Address, Timeline.Queue> links) {
         SimulatedMember target = cluster.member(member);
         ByteArray bytes = FrameCodec.encode(frame);
         Runnable arrival = () -> {
@@ -147,10 +147,10 @@ final class SimulatedMember implements Network, GroupObserver {
             }
         };
         long delay = time.delay(cluster.worstDelayMillis);
-        if (frame instanceof Frame.Ack || time.chance(cluster.loss)) {
+        if (frame instanceof MuxFrame.Ack || time.chance(cluster.loss)) {
             time.after(delay, arrival);
         }
-        if (!(frame instanceof Frame.Ack)) {
+        if (!(frame instanceof MuxFrame.Ack)) {
             links.computeIfAbsent(member, unused -> time.new Queue()).add(delay, arrival);
         }
     }

@@ -1,6 +1,6 @@
 package io.trunkline.mux.simulation;
 
-import io.trunkline.mux.internal.wire.Holdings;
+import io.trunkline.mux.internal.wire.StateHoldings;
 import io.trunkline.mux.internal.wire.StoredForms.Spooled;
 import java.util.HashMap;
 import java.util.List;
@@ -9,7 +9,7 @@ import java.util.Map;
 /** What outlasts a member: its name and its disk. */
 final class SimulatedNode {
     /** A snapshot, if there is one, and batches: the contents of a transfer or a file. */
-    record Contents(Holdings holdings, Updates state, List<Spooled> batches) {}
+    record Contents(StateHoldings holdings, Updates state, List<Spooled> batches) {}
 
     final String name;
     final Map<String, Contents> states = new HashMap<>();

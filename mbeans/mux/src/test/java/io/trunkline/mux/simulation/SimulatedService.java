@@ -2,20 +2,20 @@ package io.trunkline.mux.simulation;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.mux.internal.protocol.Delivery;
-import io.trunkline.mux.internal.protocol.Endpoint;
-import io.trunkline.mux.internal.protocol.FinalState;
-import io.trunkline.mux.internal.protocol.Recipient;
-import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
-import io.trunkline.mux.internal.protocol.StateChange;
-import io.trunkline.mux.internal.protocol.StateEndpoint;
-import io.trunkline.mux.internal.wire.Batch;
-import io.trunkline.mux.internal.wire.Frame;
-import io.trunkline.mux.internal.wire.Holdings;
-import io.trunkline.mux.internal.wire.Quiet;
-import io.trunkline.mux.internal.wire.Span;
+import io.trunkline.mux.internal.protocol.delivery.BatchDelivery;
+import io.trunkline.mux.internal.protocol.endpoint.FinalState;
+import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
+import io.trunkline.mux.internal.protocol.endpoint.ServiceEndpoint;
+import io.trunkline.mux.internal.protocol.endpoint.SnapshotRecipient;
+import io.trunkline.mux.internal.protocol.endpoint.StateChange;
+import io.trunkline.mux.internal.protocol.endpoint.StateEndpoint;
+import io.trunkline.mux.internal.wire.BatchSpan;
+import io.trunkline.mux.internal.wire.MuxFrame;
+import io.trunkline.mux.internal.wire.QuiesceLevel;
+import io.trunkline.mux.internal.wire.StateHoldings;
 import io.trunkline.mux.internal.wire.StoredForms.Spooled;
+import io.trunkline.mux.internal.wire.StreamBatch;
 import io.trunkline.mux.internal.wire.StreamId;
 import io.trunkline.mux.simulation.SimulatedNode.Contents;
 import java.nio.ByteBuffer;
@@ -36,7 +36,7 @@ import org.jgroups.util.ByteArray;
 import org.jgroups.util.UUID;
 
 /** One connection of a service. It does what the core asks, as late as chance has it, for a {@link Witness}. */
-final class SimulatedService implements Endpoint, StateEndpoint {
+final class SimulatedService implements ServiceEndpoint, StateEndpoint {
     private static final int PAYLOAD_BYTES = 100;
 
     final SimulatedMember member;
@@ -79,10 +79,10 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     private final Timeline.Queue inbox;
     private final Timeline.Queue control;
     private final Deque<Runnable> callbacks = new ArrayDeque<>();
-    private final Map<Recipient, Contents> snapshots = new HashMap<>();
+    private final Map<SnapshotRecipient, Contents> snapshots = new HashMap<>();
     private final Map<Long, Contents> downloads = new HashMap<>();
     private final Map<Address, Integer> heardFrom = new HashMap<>();
-    private List<Delivery> held = new ArrayList<>();
+    private List<BatchDelivery> held = new ArrayList<>();
     private boolean hasCredit = true;
     private boolean paused;
     private boolean blocked;
@@ -144,7 +144,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     /** Gives the application what the node has saved, as a connect does before it joins. */
-    Saved restore() {
+    SavedHoldings restore() {
         Contents state = member.node.states.get(id);
         Contents handover = member.node.handovers.get(id);
         if (state == null && handover == null) {
@@ -155,7 +155,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
         }
         Stream.of(state, handover).filter(Objects::nonNull).forEach(it -> it.batches()
                 .forEach(this::keep));
-        return new Saved(
+        return new SavedHoldings(
                 state == null ? null : state.holdings(), handover == null ? null : handover.holdings(), bytesOf(spool));
     }
 
@@ -174,14 +174,14 @@ final class SimulatedService implements Endpoint, StateEndpoint {
         handle(spooled.stream(), spooled.batch());
     }
 
-    private void handle(StreamId stream, Batch batch) {
+    private void handle(StreamId stream, StreamBatch batch) {
         if (stream.isMulticast() && !batch.outOfBand()) {
             ByteBuffer payload = payloadOf(batch);
             handled.add(payload.getInt(), payload.getInt());
         }
     }
 
-    private static ByteBuffer payloadOf(Batch batch) {
+    private static ByteBuffer payloadOf(StreamBatch batch) {
         ByteArray bytes = batch.payload();
         return ByteBuffer.wrap(bytes.getArray(), bytes.getOffset(), bytes.getLength());
     }
@@ -229,7 +229,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
                 }));
     }
 
-    private void apply(StreamId stream, Batch batch) {
+    private void apply(StreamId stream, StreamBatch batch) {
         if (blocked) {
             throw new AssertionError(this + " got a message between block and unblock");
         }
@@ -280,7 +280,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
 
     @Override
     public void left(FinalState last) {
-        Saved saved = last == null ? null : last.toStore();
+        SavedHoldings saved = last == null ? null : last.toStore();
         left = true;
         member.services.remove(id);
         SimulatedNode node = member.node;
@@ -307,7 +307,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     /** Fails if the core's index names a batch that is not there. */
-    private static List<Spooled> select(List<Spooled> from, List<Span> spans) {
+    private static List<Spooled> select(List<Spooled> from, List<BatchSpan> spans) {
         Map<List<Object>, Spooled> byNumber = new HashMap<>();
         from.forEach(it -> byNumber.put(List.of(it.stream(), it.batch().number()), it));
         return spans.stream()
@@ -355,7 +355,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     public void destinationGone(Address destination) {}
 
     @Override
-    public void deliver(Delivery delivery, boolean covered) {
+    public void deliver(BatchDelivery delivery, boolean covered) {
         handle(delivery.stream(), delivery.batch());
         later(inbox, () -> {
             if (!covered) {
@@ -371,7 +371,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     @Override
-    public void hold(Delivery delivery) {
+    public void hold(BatchDelivery delivery) {
         held.add(delivery);
         later(control, () -> request(it -> it.consumed(delivery)));
     }
@@ -380,29 +380,29 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     public void release() {
         time.trace(() -> this + " is ready");
         ready = true;
-        List<Delivery> released = held;
+        List<BatchDelivery> released = held;
         held = new ArrayList<>();
         later(inbox, () -> released.forEach(it -> apply(it.stream(), it.batch())));
     }
 
     @Override
-    public void spool(StreamId stream, Batch batch) {
+    public void spool(StreamId stream, StreamBatch batch) {
         keep(new Spooled(stream, batch));
     }
 
     @Override
-    public void defer(Delivery delivery) {
+    public void defer(BatchDelivery delivery) {
         later(control, () -> request(it -> it.consumed(delivery)));
     }
 
     @Override
-    public void dropSpool(List<Span> kept) {
+    public void dropSpool(List<BatchSpan> kept) {
         time.trace(() -> this + " drops its spool");
         spool = new ArrayList<>(select(spool, kept));
     }
 
     @Override
-    public void replay(List<Span> due, List<Span> covered, boolean recovered) {
+    public void replay(List<BatchSpan> due, List<BatchSpan> covered, boolean recovered) {
         List<Spooled> batches = select(spool, due);
         if (recovered && !due.isEmpty()) {
             report(StateChange.REPLAYED, due.toString());
@@ -413,12 +413,13 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     @Override
-    public void download(Frame.Offer offer, Address provider, long timeoutMillis) {
+    public void download(MuxFrame.Offer offer, Address provider, long timeoutMillis) {
         long transfer = offer.transfer();
         later(control, () -> {
             SimulatedMember source = cluster.member(provider);
             SimulatedService host = source.isRunning() && source.reaches(member) ? source.services.get(id) : null;
-            Contents contents = host == null ? null : host.snapshots.get(new Recipient(member.address, transfer));
+            Contents contents =
+                    host == null ? null : host.snapshots.get(new SnapshotRecipient(member.address, transfer));
             if (contents == null) {
                 time.after(
                         timeoutMillis, () -> member.run(() -> request(it -> it.transferFailed(transfer, "silence"))));
@@ -435,7 +436,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     @Override
-    public void install(long transfer, Holdings setAside) {
+    public void install(long transfer, StateHoldings setAside) {
         Updates state = downloads.get(transfer).state();
         later(inbox, () -> {
             time.trace(() -> this + " installs " + state);
@@ -493,7 +494,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     @Override
-    public void snapshot(Recipient recipient, List<Span> spans, boolean state) {
+    public void snapshot(SnapshotRecipient recipient, List<BatchSpan> spans, boolean state) {
         List<Spooled> batches = select(spool, spans);
         later(inbox, () -> {
             snapshots.put(recipient, new Contents(null, state ? witness.state() : null, batches));
@@ -502,7 +503,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     }
 
     @Override
-    public void discardSnapshot(Recipient recipient) {
+    public void discardSnapshot(SnapshotRecipient recipient) {
         snapshots.remove(recipient);
     }
 
@@ -515,7 +516,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     public void pause(long token) {
         later(control, () -> {
             paused = true;
-            request(it -> it.quieted(token, Quiet.DRAINED));
+            request(it -> it.quieted(token, QuiesceLevel.DRAINED));
         });
     }
 
@@ -523,7 +524,7 @@ final class SimulatedService implements Endpoint, StateEndpoint {
     public void block(long token) {
         later(inbox, () -> {
             blocked = true;
-            request(it -> it.quieted(token, Quiet.BLOCKED));
+            request(it -> it.quieted(token, QuiesceLevel.BLOCKED));
         });
     }
 

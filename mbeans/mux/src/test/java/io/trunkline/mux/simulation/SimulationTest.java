@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.mux.internal.protocol.Limits;
-import io.trunkline.mux.internal.protocol.StateChange;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import io.trunkline.mux.internal.protocol.endpoint.StateChange;
 import io.trunkline.mux.simulation.Scenario.Faults;
 import java.util.Map;
 import java.util.TreeMap;
@@ -69,7 +69,7 @@ class SimulationTest {
 
     private static long workOfJoining(int services) {
         var time = new Timeline(1);
-        var cluster = new SimulatedCluster(time, new Limits(100_000, 1 << 30, 1 << 30, 1 << 30, 2_000), 10);
+        var cluster = new SimulatedCluster(time, new MuxLimits(100_000, 1 << 30, 1 << 30, 1 << 30, 2_000), 10);
         cluster.join(null);
         cluster.join(cluster.alive().get(0));
         time.run(1_000);

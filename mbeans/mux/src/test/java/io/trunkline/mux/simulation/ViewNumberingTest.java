@@ -2,7 +2,7 @@ package io.trunkline.mux.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.mux.internal.protocol.Limits;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -12,7 +12,7 @@ class ViewNumberingTest {
 
     private final Timeline time = new Timeline(1);
     private final SimulatedCluster cluster =
-            new SimulatedCluster(time, new Limits(100_000, 1 << 30, 1 << 30, 1 << 30, 2_000), 10);
+            new SimulatedCluster(time, new MuxLimits(100_000, 1 << 30, 1 << 30, 1 << 30, 2_000), 10);
     private List<SimulatedMember> members;
 
     @BeforeEach

@@ -1,6 +1,7 @@
 package io.trunkline.mux.internal.config;
 
 import io.trunkline.base.spi.xml.PropertyExpander;
+import io.trunkline.mux.internal.config.draft.StackFindings;
 import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
 import io.trunkline.mux.spi.ConfigurationException;
 import java.lang.System.Logger.Level;
@@ -29,11 +30,11 @@ public final class ActiveConfiguration {
     private final Map<String, StackDefinition> preferred = new HashMap<>();
 
     // Guarded by loading.
-    private Location location;
+    private StackFileLocation location;
     private String unreportedSave = "";
 
     private volatile StackFile file;
-    private volatile Fingerprints lastLoad = new Fingerprints();
+    private volatile FileFingerprints lastLoad = new FileFingerprints();
     private volatile String problem = "";
     private @Nullable SaveWatcher watcher;
 
@@ -108,8 +109,8 @@ public final class ActiveConfiguration {
     public String switchTo(@Nullable String newLocation) {
         synchronized (loading) {
             try {
-                Location found = find(newLocation, resources);
-                Fingerprints fingerprints = new Fingerprints();
+                StackFileLocation found = find(newLocation, resources);
+                FileFingerprints fingerprints = new FileFingerprints();
                 StackFile loaded = loadReplacement(found, fingerprints);
                 location = found;
                 lastLoad = fingerprints;
@@ -157,8 +158,10 @@ public final class ActiveConfiguration {
         }
     }
 
-    private static Location find(@Nullable String location, ClassLoader resources) {
-        return location == null || location.isBlank() ? Location.builtIn() : Location.find(location, resources);
+    private static StackFileLocation find(@Nullable String location, ClassLoader resources) {
+        return location == null || location.isBlank()
+                ? StackFileLocation.builtIn()
+                : StackFileLocation.find(location, resources);
     }
 
     private void saved() {
@@ -175,7 +178,7 @@ public final class ActiveConfiguration {
     }
 
     private String readAgain() {
-        Fingerprints fingerprints = new Fingerprints();
+        FileFingerprints fingerprints = new FileFingerprints();
         try {
             return install(loadReplacement(location, fingerprints));
         } catch (ConfigurationException e) {
@@ -187,7 +190,7 @@ public final class ActiveConfiguration {
     }
 
     /** An edit must neither take a working stack away, nor be half applied because of a slip in a new one. */
-    private StackFile loadReplacement(Location from, Fingerprints fingerprints) {
+    private StackFile loadReplacement(StackFileLocation from, FileFingerprints fingerprints) {
         StackFile loaded = StackFiles.load(from, resources, PropertyExpander.system(), fingerprints);
         if (loaded.unusable().entrySet().stream()
                 .anyMatch(stack -> file.stacks().containsKey(stack.getKey())
@@ -200,10 +203,10 @@ public final class ActiveConfiguration {
     private synchronized String install(StackFile loaded) {
         Map<String, StackDefinition> before = file.stacks();
         Set<String> reported =
-                file.translations().stream().map(Findings::withoutPlaces).collect(Collectors.toSet());
+                file.translations().stream().map(StackFindings::withoutPlaces).collect(Collectors.toSet());
         List<String> lines = new ArrayList<>(running.update(before, loaded.stacks()));
         loaded.translations().stream()
-                .filter(translation -> !reported.contains(Findings.withoutPlaces(translation)))
+                .filter(translation -> !reported.contains(StackFindings.withoutPlaces(translation)))
                 .forEach(lines::add);
         boolean newlyUnusable =
                 !file.unusable().keySet().containsAll(loaded.unusable().keySet());

@@ -1,10 +1,17 @@
 package io.trunkline.mux.internal.config;
 
-import static io.trunkline.mux.internal.config.Findings.quote;
+import static io.trunkline.mux.internal.config.draft.StackFindings.quote;
 
 import io.trunkline.base.spi.xml.ExpansionException;
 import io.trunkline.base.spi.xml.Suggestions;
-import io.trunkline.mux.internal.config.Catalogue.AttributeKind;
+import io.trunkline.mux.internal.config.draft.AttributeSetting;
+import io.trunkline.mux.internal.config.draft.AttributeValues;
+import io.trunkline.mux.internal.config.draft.ProtocolCatalogue;
+import io.trunkline.mux.internal.config.draft.ProtocolCatalogue.AttributeKind;
+import io.trunkline.mux.internal.config.draft.ProtocolDraft;
+import io.trunkline.mux.internal.config.draft.StackFindings;
+import io.trunkline.mux.internal.config.draft.UnsetAttributes;
+import io.trunkline.mux.internal.config.draft.XmlTag;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,22 +50,22 @@ final class ProtocolChecker {
             GMS.class, List.of("view_ack_collection_timeout", "merge_timeout"),
             Fragmentation.class, List.of("frag_size"));
 
-    private final Catalogue catalogue;
-    private final Findings findings;
+    private final ProtocolCatalogue catalogue;
+    private final StackFindings findings;
 
-    ProtocolChecker(Catalogue catalogue, Findings findings) {
+    ProtocolChecker(ProtocolCatalogue catalogue, StackFindings findings) {
         this.catalogue = catalogue;
         this.findings = findings;
     }
 
     /** Reports what is wrong, and returns the protocol as JGroups is to be given it. */
-    Tag check(ProtocolDraft protocol) {
+    XmlTag check(ProtocolDraft protocol) {
         Map<String, AttributeKind> kinds = protocol.type == null ? Map.of() : catalogue.attributes(protocol);
         Map<String, String> values = new LinkedHashMap<>();
         boolean allRead = true;
-        for (Map.Entry<String, Setting> entry : protocol.settings.entrySet()) {
+        for (Map.Entry<String, AttributeSetting> entry : protocol.settings.entrySet()) {
             String attribute = entry.getKey();
-            Setting setting = entry.getValue();
+            AttributeSetting setting = entry.getValue();
             AttributeKind kind = kinds.get(attribute);
             String subject = protocol.name + "." + attribute;
             if (setting.isDropped()) {
@@ -77,9 +84,9 @@ final class ProtocolChecker {
                 values.put(attribute, setting.value());
             } else if (!setting.value().isBlank() || isFreeText(attribute, kind)) {
                 try {
-                    values.put(attribute, Values.normalise(attribute, kind, setting.value()));
+                    values.put(attribute, AttributeValues.normalise(attribute, kind, setting.value()));
                 } catch (IllegalArgumentException e) {
-                    String shown = quote(Tag.masked(attribute, setting.value()));
+                    String shown = quote(XmlTag.masked(attribute, setting.value()));
                     findings.problem(setting.place(), subject + " is " + shown + "; expected " + e.getMessage());
                     allRead = false;
                 }
@@ -89,8 +96,8 @@ final class ProtocolChecker {
             checkClasses(protocol, values);
             checkLimits(protocol, values);
         }
-        return new Tag(
-                Catalogue.shortName(protocol.name),
+        return new XmlTag(
+                ProtocolCatalogue.shortName(protocol.name),
                 values,
                 protocol.children.stream().map(this::check).toList());
     }
@@ -134,7 +141,7 @@ final class ProtocolChecker {
                                     quote(value),
                                     kind.getSimpleName(),
                                     value.contains(".")
-                                            ? Catalogue.ADD_JAR
+                                            ? ProtocolCatalogue.ADD_JAR
                                             : Suggestions.didYouMean(value, shortNames)));
         }
     }

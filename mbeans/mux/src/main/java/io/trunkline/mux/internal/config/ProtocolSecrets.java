@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.mux.internal.config.draft.XmlTag;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -16,8 +17,8 @@ public final class ProtocolSecrets {
 
     /** Takes the name of the attribute or operation that gave the text. */
     public static String mask(String name, String text) {
-        return Tag.isSecret(name)
-                ? Tag.masked(name, text)
+        return XmlTag.isSecret(name)
+                ? XmlTag.masked(name, text)
                 : Stream.of(text.split("\n", -1)).map(ProtocolSecrets::inLine).collect(Collectors.joining("\n"));
     }
 
@@ -29,11 +30,11 @@ public final class ProtocolSecrets {
         while (name.find(done)) {
             shown.append(line, done, name.end());
             done = name.end();
-            if (Tag.isSecret(name.group(1)) && end.find(done)) {
-                shown.append(Tag.masked(name.group(1), ""));
+            if (XmlTag.isSecret(name.group(1)) && end.find(done)) {
+                shown.append(XmlTag.masked(name.group(1), ""));
                 done = end.start();
             }
         }
-        return Tag.masked("", shown.append(line, done, line.length()).toString());
+        return XmlTag.masked("", shown.append(line, done, line.length()).toString());
     }
 }

@@ -20,12 +20,12 @@ final class SaveWatcher {
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Thread thread;
 
-    private SaveWatcher(Supplier<Fingerprints> lastLoad, Runnable onSave) {
+    private SaveWatcher(Supplier<FileFingerprints> lastLoad, Runnable onSave) {
         thread = DaemonThreads.named("trunkline-stack-file-watcher", SaveWatcher.class)
                 .newThread(() -> watch(lastLoad, onSave));
     }
 
-    static SaveWatcher start(Supplier<Fingerprints> lastLoad, Runnable onSave) {
+    static SaveWatcher start(Supplier<FileFingerprints> lastLoad, Runnable onSave) {
         SaveWatcher watcher = new SaveWatcher(lastLoad, onSave);
         watcher.thread.start();
         return watcher;
@@ -41,11 +41,11 @@ final class SaveWatcher {
         }
     }
 
-    private void watch(Supplier<Fingerprints> lastLoad, Runnable onSave) {
+    private void watch(Supplier<FileFingerprints> lastLoad, Runnable onSave) {
         Map<Path, Long> previous = Map.of();
         try {
             while (!stopped.await(PERIOD_MILLIS, TimeUnit.MILLISECONDS)) {
-                Fingerprints loaded = lastLoad.get();
+                FileFingerprints loaded = lastLoad.get();
                 Map<Path, Long> now = loaded.now();
                 if (now.equals(previous) && !now.equals(loaded.asRead())) {
                     call(onSave);

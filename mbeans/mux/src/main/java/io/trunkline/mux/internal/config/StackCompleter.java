@@ -1,9 +1,15 @@
 package io.trunkline.mux.internal.config;
 
-import static io.trunkline.mux.internal.config.Findings.quote;
+import static io.trunkline.mux.internal.config.draft.StackFindings.quote;
 
 import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.mux.internal.config.StackParser.StackDraft;
+import io.trunkline.mux.internal.config.draft.AttributeSetting;
+import io.trunkline.mux.internal.config.draft.AttributeValues;
+import io.trunkline.mux.internal.config.draft.ProtocolCatalogue;
+import io.trunkline.mux.internal.config.draft.ProtocolDraft;
+import io.trunkline.mux.internal.config.draft.SourcePlace;
+import io.trunkline.mux.internal.config.draft.StackFindings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +38,10 @@ final class StackCompleter {
 
     private final StackDraft stack;
     private final List<ProtocolDraft> protocols;
-    private final Catalogue catalogue;
-    private final Findings findings;
+    private final ProtocolCatalogue catalogue;
+    private final StackFindings findings;
 
-    StackCompleter(StackDraft stack, Catalogue catalogue, Findings findings) {
+    StackCompleter(StackDraft stack, ProtocolCatalogue catalogue, StackFindings findings) {
         this.stack = stack;
         this.protocols = stack.protocols();
         this.catalogue = catalogue;
@@ -80,7 +86,7 @@ final class StackCompleter {
 
     private void completeTransport(ProtocolDraft transport, PropertyExpander expander) {
         if (transport.value("bind_addr").isEmpty()) {
-            transport.setDefault("bind_addr", Setting.of(BIND_ADDRESS, transport.place, expander));
+            transport.setDefault("bind_addr", AttributeSetting.of(BIND_ADDRESS, transport.place, expander));
             findings.translation(
                     transport.place,
                     transport.name
@@ -88,7 +94,7 @@ final class StackCompleter {
         }
         if (isPointToPoint(transport) && indexOf(TCPPING.class) >= 0) {
             if (transport.value("bind_port").isEmpty()) {
-                transport.setDefault("bind_port", Setting.literal(7800, transport.place));
+                transport.setDefault("bind_port", AttributeSetting.literal(7800, transport.place));
                 findings.translation(
                         transport.place, transport.name + ".bind_port=7800 added: TCPPING needs a fixed port");
             } else if (transport.value("bind_port").equals("0")) {
@@ -99,7 +105,7 @@ final class StackCompleter {
 
     /** Alone among JGroups' protocols, FD_SOCK2 does not follow the transport but listens on every interface. */
     private void bindFailureDetector(ProtocolDraft transport) {
-        Setting address = transport.settings.get("bind_addr");
+        AttributeSetting address = transport.settings.get("bind_addr");
         for (ProtocolDraft protocol : protocols) {
             if (address != null
                     && protocol.is(FD_SOCK2.class)
@@ -181,9 +187,9 @@ final class StackCompleter {
             if (protocol.is(Fragmentation.class)
                     && bundle > 1
                     && size(protocol, "frag_size", new FRAG2().getFragSize()) >= bundle) {
-                Place place = protocol.placeOf("frag_size");
+                SourcePlace place = protocol.placeOf("frag_size");
                 long fitting = bundle * 15 / 16;
-                protocol.setDefault("frag_size", Setting.literal(fitting, place));
+                protocol.setDefault("frag_size", AttributeSetting.literal(fitting, place));
                 findings.translation(
                         place,
                         "%s.frag_size lowered to %d: it must be below bundler.max_size (%d)"
@@ -195,7 +201,7 @@ final class StackCompleter {
     /** Gives 0 for a value that cannot be read, which the check of values reports. */
     private static long size(ProtocolDraft protocol, String attribute, long fallback) {
         try {
-            return protocol.value(attribute).isEmpty() ? fallback : Values.size(protocol.value(attribute));
+            return protocol.value(attribute).isEmpty() ? fallback : AttributeValues.size(protocol.value(attribute));
         } catch (IllegalArgumentException e) {
             return 0;
         }
@@ -213,7 +219,7 @@ final class StackCompleter {
                 .orElse(-1);
     }
 
-    private void problem(Place place, String text) {
+    private void problem(SourcePlace place, String text) {
         findings.problem(place, "stack " + quote(stack.name().value()) + " " + text);
     }
 }

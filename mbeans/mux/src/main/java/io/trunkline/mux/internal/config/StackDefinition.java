@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.mux.internal.config.draft.XmlTag;
 import io.trunkline.mux.spi.ConfigurationException;
 import io.trunkline.mux.spi.StackSecret;
 import io.trunkline.mux.spi.StackTls;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A checked stack. Two are equal when they make the same channel, however their files spell it. */
 public final class StackDefinition {
     /** A protocol's class, and its attributes in the form that JGroups is given. */
-    record Layer(Class<? extends Protocol> type, Tag tag) {
+    record Layer(Class<? extends Protocol> type, XmlTag tag) {
         boolean is(Class<?> kind) {
             return kind.isAssignableFrom(type);
         }
@@ -60,7 +61,7 @@ public final class StackDefinition {
                 index,
                 new Layer(
                         layer.type(),
-                        new Tag(layer.tag().name(), attributes, layer.tag().children())));
+                        new XmlTag(layer.tag().name(), attributes, layer.tag().children())));
         return new StackDefinition(name, changed, resources);
     }
 
@@ -146,7 +147,7 @@ public final class StackDefinition {
             layer.tag().children().forEach(child -> addSubtree(node(child)));
         }
 
-        private static XmlNode node(Tag tag) {
+        private static XmlNode node(XmlTag tag) {
             return new XmlNode(tag.name())
                     .setAttributes(new HashMap<>(tag.attributes()))
                     .setChildren(tag.children().stream().map(Resolved::node).toList());

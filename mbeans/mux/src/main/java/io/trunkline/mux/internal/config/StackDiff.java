@@ -1,6 +1,7 @@
 package io.trunkline.mux.internal.config;
 
 import io.trunkline.mux.internal.config.StackDefinition.Layer;
+import io.trunkline.mux.internal.config.draft.XmlTag;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,7 +24,7 @@ record StackDiff(List<String> structure, List<Change> attributes) {
         }
 
         private String shown(@Nullable String value) {
-            return value == null ? "(default)" : Tag.masked(attribute, value);
+            return value == null ? "(default)" : XmlTag.masked(attribute, value);
         }
     }
 
@@ -54,7 +55,7 @@ record StackDiff(List<String> structure, List<Change> attributes) {
         return new StackDiff(structure, attributes);
     }
 
-    private static List<Change> changes(int layer, Tag before, Tag after) {
+    private static List<Change> changes(int layer, XmlTag before, XmlTag after) {
         Set<String> names = new LinkedHashSet<>(before.attributes().keySet());
         names.addAll(after.attributes().keySet());
         return names.stream()

@@ -1,5 +1,7 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.mux.internal.config.draft.StackFindings;
+import io.trunkline.mux.internal.config.draft.XmlTag;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,16 +24,16 @@ public final class StackFile {
     private final Map<String, StackDefinition> stacks;
     private final Map<String, Unusable> unusable;
     private final List<String> translations;
-    private final Tag expanded;
-    private final Tag written;
+    private final XmlTag expanded;
+    private final XmlTag written;
 
     StackFile(
             String source,
             Map<String, StackDefinition> stacks,
             Map<String, Unusable> unusable,
             List<String> translations,
-            Tag expanded,
-            Tag written) {
+            XmlTag expanded,
+            XmlTag written) {
 
         this.source = source;
 
@@ -71,7 +73,7 @@ public final class StackFile {
 
     /** The same for one of them. */
     public String describeUnusable(String stack) {
-        return "stack " + Findings.quote(stack) + " is unusable:\n"
+        return "stack " + StackFindings.quote(stack) + " is unusable:\n"
                 + String.join("\n", Objects.requireNonNull(unusable.get(stack)).problems());
     }
 

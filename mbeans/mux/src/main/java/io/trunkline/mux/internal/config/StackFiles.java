@@ -5,6 +5,13 @@ import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.mux.internal.config.StackDefinition.Layer;
 import io.trunkline.mux.internal.config.StackParser.StackDraft;
+import io.trunkline.mux.internal.config.draft.AttributeSetting;
+import io.trunkline.mux.internal.config.draft.ProtocolCatalogue;
+import io.trunkline.mux.internal.config.draft.ProtocolDraft;
+import io.trunkline.mux.internal.config.draft.SourcePlace;
+import io.trunkline.mux.internal.config.draft.StackFindings;
+import io.trunkline.mux.internal.config.draft.XmlTag;
+import io.trunkline.mux.internal.legacy.ProtocolTranslator;
 import io.trunkline.mux.spi.ConfigurationException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,13 +33,16 @@ public final class StackFiles {
 
     /** Loads a path, URL or resource, with properties from the given expander. */
     public static StackFile load(String location, ClassLoader resources, PropertyExpander expander) {
-        return load(Location.find(location, resources), resources, expander, new Fingerprints());
+        return load(StackFileLocation.find(location, resources), resources, expander, new FileFingerprints());
     }
 
     /** The stacks for use as a plain library: {@code tcp}, on loopback, of stock JGroups protocols. */
     public static StackFile builtIn() {
         return load(
-                Location.builtIn(), StackFiles.class.getClassLoader(), PropertyExpander.system(), new Fingerprints());
+                StackFileLocation.builtIn(),
+                StackFiles.class.getClassLoader(),
+                PropertyExpander.system(),
+                new FileFingerprints());
     }
 
     /** Tells a stack file from a descriptor by its root element. */
@@ -41,10 +51,13 @@ public final class StackFiles {
     }
 
     static StackFile load(
-            Location location, ClassLoader resources, PropertyExpander expander, Fingerprints fingerprints) {
+            StackFileLocation location,
+            ClassLoader resources,
+            PropertyExpander expander,
+            FileFingerprints fingerprints) {
         XmlElement root = read(location, fingerprints);
-        Findings findings = new Findings();
-        Catalogue catalogue = new Catalogue(resources);
+        StackFindings findings = new StackFindings();
+        ProtocolCatalogue catalogue = new ProtocolCatalogue(resources);
         ProtocolTranslator translator = new ProtocolTranslator(catalogue, findings);
         ProtocolChecker checker = new ProtocolChecker(catalogue, findings);
         StackParser parser = new StackParser(resources, expander, findings, fingerprints);
@@ -60,7 +73,7 @@ public final class StackFiles {
             new StackCompleter(draft, catalogue, findings).complete(old, expander);
             List<Layer> layers = new ArrayList<>();
             for (ProtocolDraft protocol : draft.protocols()) {
-                Tag checked = checker.check(protocol);
+                XmlTag checked = checker.check(protocol);
                 if (protocol.type != null) {
                     layers.add(new Layer(protocol.type.asSubclass(Protocol.class), checked));
                 }
@@ -75,41 +88,41 @@ public final class StackFiles {
         }
         findings.requireUsableFile(!usable.isEmpty());
 
-        Tag written = StackParser.isConfig(root)
-                ? config(usable.get(0), Map.of("xmlns", "urn:org:jgroups"), Setting.Form.WRITTEN)
-                : document(usable, Setting.Form.WRITTEN);
+        XmlTag written = StackParser.isConfig(root)
+                ? config(usable.get(0), Map.of("xmlns", "urn:org:jgroups"), AttributeSetting.Form.WRITTEN)
+                : document(usable, AttributeSetting.Form.WRITTEN);
         return new StackFile(
                 location.source(),
                 stacks,
                 unusable,
                 findings.translations(),
-                document(usable, Setting.Form.EXPANDED),
+                document(usable, AttributeSetting.Form.EXPANDED),
                 written);
     }
 
-    private static XmlElement read(Location location, Fingerprints fingerprints) {
+    private static XmlElement read(StackFileLocation location, FileFingerprints fingerprints) {
         try {
             return location.read(fingerprints);
         } catch (XmlException e) {
-            throw new ConfigurationException(new Place(location.source(), e.line()) + ": " + e.problem());
+            throw new ConfigurationException(new SourcePlace(location.source(), e.line()) + ": " + e.problem());
         }
     }
 
-    private static Tag document(List<StackDraft> drafts, Setting.Form form) {
-        List<Tag> stacks = new ArrayList<>();
+    private static XmlTag document(List<StackDraft> drafts, AttributeSetting.Form form) {
+        List<XmlTag> stacks = new ArrayList<>();
         for (StackDraft draft : drafts) {
             Map<String, String> attributes = new LinkedHashMap<>();
             attributes.put("name", draft.name().text(form));
             if (!draft.description().isBlank()) {
                 attributes.put("description", draft.description().strip().replaceAll("\\s+", " "));
             }
-            stacks.add(new Tag("stack", attributes, List.of(config(draft, Map.of(), form))));
+            stacks.add(new XmlTag("stack", attributes, List.of(config(draft, Map.of(), form))));
         }
-        return new Tag("protocol_stacks", Map.of(), stacks);
+        return new XmlTag("protocol_stacks", Map.of(), stacks);
     }
 
-    private static Tag config(StackDraft draft, Map<String, String> attributes, Setting.Form form) {
-        return new Tag(
+    private static XmlTag config(StackDraft draft, Map<String, String> attributes, AttributeSetting.Form form) {
+        return new XmlTag(
                 "config",
                 attributes,
                 draft.protocols().stream().map(protocol -> protocol.toTag(form)).toList());

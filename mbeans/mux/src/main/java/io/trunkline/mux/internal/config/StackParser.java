@@ -1,12 +1,16 @@
 package io.trunkline.mux.internal.config;
 
-import static io.trunkline.mux.internal.config.Findings.quote;
+import static io.trunkline.mux.internal.config.draft.StackFindings.quote;
 
 import io.trunkline.base.spi.xml.ForeignFiles;
 import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.base.spi.xml.Suggestions;
 import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.base.spi.xml.XmlException;
+import io.trunkline.mux.internal.config.draft.AttributeSetting;
+import io.trunkline.mux.internal.config.draft.ProtocolDraft;
+import io.trunkline.mux.internal.config.draft.SourcePlace;
+import io.trunkline.mux.internal.config.draft.StackFindings;
 import io.trunkline.mux.spi.ConfigurationException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,7 +23,12 @@ import java.util.regex.Pattern;
 /** Reads the structure of a stack file: its stacks, their includes and their protocols as written. */
 final class StackParser {
     /** {@code complete} is false if a part could not be read, so that what is missing is not reported as well. */
-    record StackDraft(Setting name, String description, Place place, List<ProtocolDraft> protocols, boolean complete) {}
+    record StackDraft(
+            AttributeSetting name,
+            String description,
+            SourcePlace place,
+            List<ProtocolDraft> protocols,
+            boolean complete) {}
 
     private static final int MAX_INCLUDES = 64;
     private static final int MAX_STACKS = 256;
@@ -29,14 +38,15 @@ final class StackParser {
 
     private final ClassLoader resources;
     private final PropertyExpander expander;
-    private final Findings findings;
-    private final Fingerprints fingerprints;
+    private final StackFindings findings;
+    private final FileFingerprints fingerprints;
     private int includes;
 
     /** Of the stack that is being read. Past the limit no more are made, since includes could supply millions. */
     private int drafts;
 
-    StackParser(ClassLoader resources, PropertyExpander expander, Findings findings, Fingerprints fingerprints) {
+    StackParser(
+            ClassLoader resources, PropertyExpander expander, StackFindings findings, FileFingerprints fingerprints) {
         this.fingerprints = fingerprints;
         this.resources = resources;
         this.expander = expander;
@@ -55,7 +65,7 @@ final class StackParser {
         return OLD_SCHEMA.matcher(root.schemaLocation()).find();
     }
 
-    List<StackDraft> parse(XmlElement root, Location location) {
+    List<StackDraft> parse(XmlElement root, StackFileLocation location) {
         Optional<String> foreign = ForeignFiles.describe(root);
         if (foreign.isPresent()) {
             throw new ConfigurationException(root.where() + ": " + foreign.get());
@@ -68,23 +78,23 @@ final class StackParser {
         if (isConfig(root)) {
             // In place of a node's own stacks.xml, a bare stack is the default one.
             String name = location.baseName().equals("stacks") ? "tcp" : location.baseName();
-            return List.of(stack(Setting.literal(name, Place.of(root)), root, root, location));
+            return List.of(stack(AttributeSetting.literal(name, SourcePlace.of(root)), root, root, location));
         }
         if (root.children().isEmpty()) {
-            findings.problem(Place.of(root), "the file has no <stack>");
+            findings.problem(SourcePlace.of(root), "the file has no <stack>");
         } else if (root.children().size() > MAX_STACKS) {
             throw new ConfigurationException(root.where() + ": more than " + MAX_STACKS + " stacks; split the file");
         }
         List<StackDraft> stacks = new ArrayList<>();
-        Map<String, Place> seen = new HashMap<>();
+        Map<String, SourcePlace> seen = new HashMap<>();
         for (XmlElement element : root.children()) {
             findings.inStack(null);
             if (!element.name().equals("stack")) {
-                findings.problem(Place.of(element), "unknown element <" + element.name() + ">; expected <stack>");
+                findings.problem(SourcePlace.of(element), "unknown element <" + element.name() + ">; expected <stack>");
                 continue;
             }
-            Setting name = nameOf(element);
-            Place first = seen.putIfAbsent(name.value().strip(), name.place());
+            AttributeSetting name = nameOf(element);
+            SourcePlace first = seen.putIfAbsent(name.value().strip(), name.place());
             if (first != null && !name.value().isBlank()) {
                 findings.problem(
                         name.place(),
@@ -102,15 +112,15 @@ final class StackParser {
         for (String attribute : stack.attributes().keySet()) {
             if (!STACK_ATTRIBUTES.contains(attribute)) {
                 findings.problem(
-                        Place.of(stack, attribute),
+                        SourcePlace.of(stack, attribute),
                         "<stack> has no attribute " + quote(attribute)
                                 + Suggestions.didYouMean(attribute, STACK_ATTRIBUTES));
             }
         }
     }
 
-    private Setting nameOf(XmlElement stack) {
-        Setting name = setting(stack, "name");
+    private AttributeSetting nameOf(XmlElement stack) {
+        AttributeSetting name = setting(stack, "name");
         if (name.unresolved() != null) {
             findings.problem(
                     name.place(), "the stack's name: " + name.unresolved().getMessage());
@@ -130,13 +140,13 @@ final class StackParser {
         }
         for (XmlElement other : stack.children()) {
             if (!other.equals(config) && !other.name().equals("description")) {
-                findings.problem(Place.of(other), "<" + other.name() + "> is outside the stack's one <config>");
+                findings.problem(SourcePlace.of(other), "<" + other.name() + "> is outside the stack's one <config>");
             }
         }
         return config;
     }
 
-    private StackDraft stack(Setting name, XmlElement stack, XmlElement config, Location location) {
+    private StackDraft stack(AttributeSetting name, XmlElement stack, XmlElement config, StackFileLocation location) {
         List<ProtocolDraft> protocols = new ArrayList<>();
         drafts = 0;
         boolean complete = addProtocols(config, location, protocols);
@@ -145,16 +155,16 @@ final class StackParser {
                     .formatted(stack.where(), quote(name.value()), MAX_PROTOCOLS));
         }
         return new StackDraft(
-                name, stack.attributes().getOrDefault("description", ""), Place.of(stack), protocols, complete);
+                name, stack.attributes().getOrDefault("description", ""), SourcePlace.of(stack), protocols, complete);
     }
 
-    private boolean addProtocols(XmlElement config, Location location, List<ProtocolDraft> protocols) {
+    private boolean addProtocols(XmlElement config, StackFileLocation location, List<ProtocolDraft> protocols) {
         // A protocol that lost its '<' is plain text, and must not vanish unnoticed.
         boolean complete = config.text().isBlank();
         if (!complete) {
             String firstWord = config.text().strip().split("\\s", 2)[0];
             findings.problem(
-                    Place.of(config), "<" + config.name() + "> holds stray text that begins " + quote(firstWord));
+                    SourcePlace.of(config), "<" + config.name() + "> holds stray text that begins " + quote(firstWord));
         }
         for (XmlElement element : config.children()) {
             if (element.name().equals("include")) {
@@ -166,8 +176,8 @@ final class StackParser {
         return complete;
     }
 
-    private boolean include(XmlElement include, Location from, List<ProtocolDraft> protocols) {
-        Setting file = setting(include, "file");
+    private boolean include(XmlElement include, StackFileLocation from, List<ProtocolDraft> protocols) {
+        AttributeSetting file = setting(include, "file");
         if (file.unresolved() != null || file.value().isBlank()) {
             findings.problem(
                     file.place(),
@@ -181,7 +191,7 @@ final class StackParser {
             findings.problem(file.place(), "more than " + MAX_INCLUDES + " includes; does a file include itself?");
             return false;
         }
-        Location location;
+        StackFileLocation location;
         XmlElement root;
         try {
             location = from.include(file.value().strip(), resources);
@@ -207,15 +217,16 @@ final class StackParser {
     }
 
     private ProtocolDraft draft(XmlElement element) {
-        ProtocolDraft draft = new ProtocolDraft(element.name(), Place.of(element));
+        ProtocolDraft draft = new ProtocolDraft(element.name(), SourcePlace.of(element));
         element.attributes().keySet().forEach(name -> draft.settings.put(name, setting(element, name)));
         for (XmlElement child : element.children()) {
             String property = child.attribute("name");
             if (property != null && Set.of("property", "param").contains(child.name())) {
                 String written =
                         child.attributes().getOrDefault("value", child.text().strip());
-                if (draft.settings.put(property, Setting.of(written, Place.of(child), expander)) != null) {
-                    findings.problem(Place.of(child), element.name() + " sets " + quote(property) + " twice");
+                if (draft.settings.put(property, AttributeSetting.of(written, SourcePlace.of(child), expander))
+                        != null) {
+                    findings.problem(SourcePlace.of(child), element.name() + " sets " + quote(property) + " twice");
                 }
             } else {
                 addDraft(child, draft.children);
@@ -224,7 +235,8 @@ final class StackParser {
         return draft;
     }
 
-    private Setting setting(XmlElement element, String attribute) {
-        return Setting.of(element.attributes().getOrDefault(attribute, ""), Place.of(element, attribute), expander);
+    private AttributeSetting setting(XmlElement element, String attribute) {
+        return AttributeSetting.of(
+                element.attributes().getOrDefault(attribute, ""), SourcePlace.of(element, attribute), expander);
     }
 }

@@ -1,6 +1,7 @@
 package io.trunkline.mux.internal.config;
 
 import io.trunkline.mux.internal.config.StackDefinition.Layer;
+import io.trunkline.mux.internal.config.draft.XmlTag;
 import io.trunkline.mux.spi.ConfigurationException;
 import io.trunkline.mux.spi.StackSecret;
 import io.trunkline.mux.spi.StackTls;
@@ -48,7 +49,7 @@ final class StackSecurity {
             above--;
         }
         List<Layer> secured = new ArrayList<>(layers);
-        secured.add(above, new Layer(encryption, new Tag(encryption.getName(), Map.of(), List.of())));
+        secured.add(above, new Layer(encryption, new XmlTag(encryption.getName(), Map.of(), List.of())));
         return secured;
     }
 
@@ -123,6 +124,6 @@ final class StackSecurity {
     }
 
     private static Layer layer(Class<? extends Protocol> type, Map<String, String> attributes) {
-        return new Layer(type, new Tag(type.getName(), attributes, List.of()));
+        return new Layer(type, new XmlTag(type.getName(), attributes, List.of()));
     }
 }

@@ -7,7 +7,7 @@ import io.trunkline.mux.internal.config.ActiveConfiguration;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.ServiceChannel;
-import io.trunkline.mux.internal.runtime.Settings;
+import io.trunkline.mux.internal.runtime.stack.MuxSettings;
 import io.trunkline.mux.spi.ConfigurationException;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConfiguredStacks {
     private final ManagedStacks stacks;
-    private final Supplier<Settings> settings;
+    private final Supplier<MuxSettings> settings;
     private final ClassLoader resources;
 
     /** Taken first, so that the location and the file in force change together. */
@@ -33,7 +33,7 @@ public final class ConfiguredStacks {
     private boolean stopped;
     private boolean destroyed;
 
-    public ConfiguredStacks(ManagedStacks stacks, Supplier<Settings> settings, ClassLoader resources) {
+    public ConfiguredStacks(ManagedStacks stacks, Supplier<MuxSettings> settings, ClassLoader resources) {
         this.stacks = stacks;
         this.settings = settings;
         this.resources = resources;
@@ -164,7 +164,7 @@ public final class ConfiguredStacks {
     }
 
     public void restart(String name) throws Exception {
-        Restart.run(stack(name), configuration());
+        StackRestart.run(stack(name), configuration());
     }
 
     private Multiplexer multiplexer(String name, ActiveConfiguration active) {

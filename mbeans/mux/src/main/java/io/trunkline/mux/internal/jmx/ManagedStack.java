@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.jmx;
 import io.trunkline.mux.StackMXBean;
 import io.trunkline.mux.internal.connectivity.ConnectivityCheck;
 import io.trunkline.mux.internal.protocol.MuxCore;
+import io.trunkline.mux.internal.protocol.membership.HostDirectory;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import java.util.Arrays;
 import java.util.List;
@@ -10,7 +11,6 @@ import org.jgroups.Address;
 import org.jgroups.JChannel;
 import org.jgroups.View;
 import org.jspecify.annotations.Nullable;
-import io.trunkline.mux.internal.protocol.Roster;
 
 /** A stack's MBean. */
 record ManagedStack(Multiplexer stack) implements StackMXBean {
@@ -75,11 +75,11 @@ record ManagedStack(Multiplexer stack) implements StackMXBean {
 
     @Override
     public List<MemberInfo> getMembers() {
-        return stack.<List<Roster.Member>>read(MuxCore::members, List.of()).stream()
+        return stack.<List<HostDirectory.Member>>read(MuxCore::members, List.of()).stream()
                 .map(it -> new MemberInfo(
                         it.address().toString(),
-                        it.standing().spectator(),
-                        it.standing().ready(),
+                        it.memberStatus().spectator(),
+                        it.memberStatus().ready(),
                         it.services()))
                 .toList();
     }

@@ -4,15 +4,15 @@ import io.trunkline.base.spi.jmx.EmittingMBean;
 import io.trunkline.mux.MembershipEvent;
 import io.trunkline.mux.MembershipListener;
 import io.trunkline.mux.StackMXBean;
-import io.trunkline.mux.internal.runtime.History;
 import io.trunkline.mux.internal.runtime.Multiplexer;
+import io.trunkline.mux.internal.runtime.stack.StackHistory;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The Stack MBean as registered: it also turns membership events into notifications that need none of our classes. */
-final class MembershipNotifier extends EmittingMBean implements MembershipListener, Consumer<History.Notice> {
+final class MembershipNotifier extends EmittingMBean implements MembershipListener, Consumer<StackHistory.Notice> {
     MembershipNotifier(Multiplexer stack) {
         super(
                 new ManagedStack(stack),
@@ -21,7 +21,7 @@ final class MembershipNotifier extends EmittingMBean implements MembershipListen
                 "Something happened to a member or to a service's state; the user data is the node name or the service id",
                 Stream.concat(
                         Arrays.stream(MembershipEvent.Type.values()).map(MembershipNotifier::typeOf),
-                        History.noticeTypes()));
+                        StackHistory.noticeTypes()));
     }
 
     private static String typeOf(MembershipEvent.Type type) {
@@ -41,7 +41,7 @@ final class MembershipNotifier extends EmittingMBean implements MembershipListen
     }
 
     @Override
-    public void accept(History.Notice notice) {
+    public void accept(StackHistory.Notice notice) {
         emit(notice.type(), notice.text(), notice.subject());
     }
 }

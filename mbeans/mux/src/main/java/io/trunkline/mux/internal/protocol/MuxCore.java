@@ -1,8 +1,21 @@
 package io.trunkline.mux.internal.protocol;
 
-import io.trunkline.mux.internal.wire.Frame;
-import io.trunkline.mux.internal.wire.Position;
-import io.trunkline.mux.internal.wire.Standing;
+import io.trunkline.mux.internal.protocol.context.FrameNetwork;
+import io.trunkline.mux.internal.protocol.context.MemberContext;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
+import io.trunkline.mux.internal.protocol.endpoint.ServiceEndpoint;
+import io.trunkline.mux.internal.protocol.membership.HostDirectory;
+import io.trunkline.mux.internal.protocol.membership.KnownMember;
+import io.trunkline.mux.internal.protocol.membership.MembershipObserver;
+import io.trunkline.mux.internal.protocol.membership.MembershipTracker;
+import io.trunkline.mux.internal.protocol.membership.PauseRecovery;
+import io.trunkline.mux.internal.protocol.membership.ViewMerge;
+import io.trunkline.mux.internal.protocol.quiesce.Quiescer;
+import io.trunkline.mux.internal.protocol.transfer.TransferScheduler;
+import io.trunkline.mux.internal.wire.MemberStatus;
+import io.trunkline.mux.internal.wire.MuxFrame;
+import io.trunkline.mux.internal.wire.StreamPosition;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -18,19 +31,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One member's multiplexer protocol: views, frames, ticks and the services' requests go in, and effects come out through
- * the {@link Network}, the {@link Endpoint}s and the {@link GroupObserver}. One caller at a time.
+ * the {@link FrameNetwork}, the {@link ServiceEndpoint}s and the {@link MembershipObserver}. One caller at a time.
  */
 public final class MuxCore {
 
-    private final Local local;
-    private final Roster roster;
-    private final Flush flush;
+    private final MemberContext local;
+    private final HostDirectory directory;
+    private final TransferScheduler transferScheduler;
     private final Quiescer quiescer;
-    private final Membership membership;
-    private final Onlookers onlookers;
-    private final Standstill standstill;
-    private final GroupObserver observer;
-    private final Map<String, Service> services = new LinkedHashMap<>();
+    private final MembershipTracker membership;
+    private final SpectatorServices spectatorServices;
+    private final PauseRecovery pauseRecovery;
+    private final MembershipObserver observer;
+    private final Map<String, HostedService> services = new LinkedHashMap<>();
     private final Set<String> toReview = new LinkedHashSet<>();
 
     // As of each service's last review, so that a frame about one service costs nothing for the others.
@@ -44,15 +57,20 @@ public final class MuxCore {
 
     /** Nothing is sent before the first {@link #viewChanged}. */
     public MuxCore(
-            Address self, boolean spectator, Limits limits, Network network, GroupObserver observer, long nowMillis) {
+            Address self,
+            boolean spectator,
+            MuxLimits limits,
+            FrameNetwork network,
+            MembershipObserver observer,
+            long nowMillis) {
         this.observer = observer;
-        local = new Local(self, limits, network, nowMillis);
-        roster = new Roster(local, spectator, toReview::add);
-        flush = new Flush(local, roster);
+        local = new MemberContext(self, limits, network, nowMillis);
+        directory = new HostDirectory(local, spectator, toReview::add);
+        transferScheduler = new TransferScheduler(local, directory);
         quiescer = new Quiescer(local, services.values());
-        membership = new Membership(observer);
-        onlookers = new Onlookers(local, roster);
-        standstill = new Standstill(local, roster, observer);
+        membership = new MembershipTracker(observer);
+        spectatorServices = new SpectatorServices(local, directory);
+        pauseRecovery = new PauseRecovery(local, directory, observer);
     }
 
     // From the group
@@ -61,26 +79,26 @@ public final class MuxCore {
         View before = local.view;
         Set<Address> stayed = new HashSet<>(before.getMembers());
         stayed.retainAll(view.getMembers());
-        Merge merge = null;
+        ViewMerge merge = null;
         if (view instanceof MergeView mergeView) {
-            merge = Merge.of(before, mergeView, local.self, standstill.wasDropped());
+            merge = ViewMerge.of(before, mergeView, local.self, pauseRecovery.wasDropped());
             stayed = merge.side();
 
         } else if (stayed.size() < before.size()) {
-            standstill.viewShrank();
+            pauseRecovery.viewShrank();
         }
         local.view = view;
-        roster.viewChanged(stayed);
+        directory.viewChanged(stayed);
         membership.viewChanged(before, view);
         if (merge != null) {
-            standstill.merged(merge, before);
+            pauseRecovery.merged(merge, before);
         }
         quiescer.viewChanged();
-        onlookers.viewChanged(stayed);
-        for (Service service : services.values()) {
+        spectatorServices.viewChanged(stayed);
+        for (HostedService service : services.values()) {
             service.viewChanged(stayed, merge);
             if (merge != null) {
-                flush.restart(service.joiner);
+                transferScheduler.restart(service.joiner);
             }
         }
         toReview.addAll(services.keySet());
@@ -93,7 +111,7 @@ public final class MuxCore {
 
     /** The others may have excluded this member. Its services are not ready until they have confirmed its place. */
     public void doubtPlace(String reason) {
-        if (local.view.size() > 1 && standstill.doubt(reason)) {
+        if (local.view.size() > 1 && pauseRecovery.doubt(reason)) {
             services.values().forEach(service -> service.state.suspend(reason));
         }
         settleAll();
@@ -101,73 +119,73 @@ public final class MuxCore {
 
     /** These members have gone on without this one. A view without them follows. */
     public void excludedBy(List<Address> others) {
-        standstill.excludedBy(others);
+        pauseRecovery.excludedBy(others);
     }
 
-    /** The outcome of {@link Network#probe}. */
+    /** The outcome of {@link FrameNetwork#probe}. */
     public void probed(Address member, boolean refused) {
         services.values().forEach(service -> service.replica.missing.probed(member, refused));
     }
 
-    public void receive(Address sender, Frame frame) {
+    public void receive(Address sender, MuxFrame frame) {
         dispatch(sender, frame);
         settle();
     }
 
-    /** Due every {@link Limits#TICK_MILLIS}. The time must never go back, and should be near the wall clock's. */
+    /** Due every {@link MuxLimits#TICK_MILLIS}. The time must never go back, and should be near the wall clock's. */
     public void tick(long nowMillis) {
-        standstill.tick(nowMillis);
+        pauseRecovery.tick(nowMillis);
         local.nowMillis = nowMillis;
         local.ticks++;
         assert services.values().stream().allMatch(it -> !it.unsettled() || unsettled.contains(it.id()))
                 : "a service has changed without a review";
-        roster.tick();
-        for (Service service : services.values()) {
+        directory.tick();
+        for (HostedService service : services.values()) {
             if (service.tick()) {
                 toReview.add(service.id());
             }
         }
-        onlookers.tick();
-        flush.tick();
+        spectatorServices.tick();
+        transferScheduler.tick();
         quiescer.tick();
         reviewUnsettled();
         settle();
     }
 
-    private void dispatch(Address sender, Frame frame) {
-        Peer peer = roster.peer(sender);
+    private void dispatch(Address sender, MuxFrame frame) {
+        KnownMember peer = directory.peer(sender);
         if (peer == null) {
             return;
         }
         peer.heard();
-        if (frame instanceof Frame.OnStream onStream) {
+        if (frame instanceof MuxFrame.OnStream onStream) {
             dispatchToStream(sender, onStream);
-        } else if (frame instanceof Frame.Announce announcement) {
+        } else if (frame instanceof MuxFrame.Announce announcement) {
             receive(sender, peer, announcement);
-        } else if (frame instanceof Frame.AnnounceAck ack) {
-            roster.receive(peer, ack);
+        } else if (frame instanceof MuxFrame.AnnounceAck ack) {
+            directory.receive(peer, ack);
             reviewUnsettled();
-        } else if (frame instanceof Frame.Doubt doubt) {
-            roster.doubt(doubt.member());
-        } else if (frame instanceof Frame.Compare question) {
+        } else if (frame instanceof MuxFrame.Doubt doubt) {
+            directory.doubt(doubt.member());
+        } else if (frame instanceof MuxFrame.Compare question) {
             dispatchToState(sender, question.service(), question);
-        } else if (frame instanceof Frame.Summary summary) {
+        } else if (frame instanceof MuxFrame.Summary summary) {
             dispatchToState(sender, summary.service(), summary);
-        } else if (frame instanceof Frame.Quiesce request) {
+        } else if (frame instanceof MuxFrame.Quiesce request) {
             quiescer.receive(sender, request);
-        } else if (frame instanceof Frame.Quiesced answer) {
+        } else if (frame instanceof MuxFrame.Quiesced answer) {
             quiescer.receive(sender, answer);
         } else {
             dispatchToFlush(sender, frame);
         }
     }
 
-    private void receive(Address sender, Peer peer, Frame.Announce announcement) {
+    private void receive(Address sender, KnownMember peer, MuxFrame.Announce announcement) {
         quiescer.brief(sender);
-        boolean wasCurrent = roster.isCurrent(sender);
-        roster.receive(sender, peer, announcement);
-        if (peer.standing != null) {
-            membership.heard(sender, peer.standing, local.view);
+        boolean wasCurrent = directory.isCurrent(sender);
+        directory.receive(sender, peer, announcement);
+        if (peer.memberStatus != null) {
+            membership.heard(sender, peer.memberStatus, local.view);
         }
         if (!wasCurrent) {
             toReview.addAll(services.keySet());
@@ -175,18 +193,18 @@ public final class MuxCore {
         reviewUnsettled();
     }
 
-    private void dispatchToStream(Address sender, Frame.OnStream frame) {
+    private void dispatchToStream(Address sender, MuxFrame.OnStream frame) {
         String id = frame.stream().service();
-        Service service = services.get(id);
-        if (frame instanceof Frame.ViewReport report) {
-            onlookers.receive(sender, report);
+        HostedService service = services.get(id);
+        if (frame instanceof MuxFrame.ViewReport report) {
+            spectatorServices.receive(sender, report);
             memberToReview = true;
-        } else if (frame instanceof Frame.TailQuery query) {
-            if (!roster.isOver(query.stream()) || query.scope() != roster.scope(id)) {
+        } else if (frame instanceof MuxFrame.TailQuery query) {
+            if (!directory.isOver(query.stream()) || query.scope() != directory.scope(id)) {
                 return;
             }
             if (service == null) {
-                local.send(sender, new Frame.TailReport(query.stream(), query.scope(), false, false, 0, 0, 0));
+                local.send(sender, new MuxFrame.TailReport(query.stream(), query.scope(), false, false, 0, 0, 0));
             }
         }
         if (service != null && service.receive(sender, frame)) {
@@ -194,43 +212,43 @@ public final class MuxCore {
         }
     }
 
-    private void dispatchToState(Address sender, String id, Frame frame) {
+    private void dispatchToState(Address sender, String id, MuxFrame frame) {
         find(id).ifPresent(service -> service.state.receive(sender, frame));
         toReview.add(id);
     }
 
-    private void dispatchToFlush(Address sender, Frame frame) {
+    private void dispatchToFlush(Address sender, MuxFrame frame) {
         memberToReview = true;
-        if (frame instanceof Frame.FlushRequest request) {
+        if (frame instanceof MuxFrame.FlushRequest request) {
             observer.flushRequested(sender, request.round(), request.services());
-            local.send(sender, new Frame.Mark(request.round(), lastSent(request.services())));
-        } else if (frame instanceof Frame.Mark mark) {
-            flush.receive(sender, mark);
-        } else if (frame instanceof Frame.Fetch fetch) {
-            find(fetch.service()).ifPresent(service -> service.provisions.receive(sender, fetch));
+            local.send(sender, new MuxFrame.Mark(request.round(), lastSent(request.services())));
+        } else if (frame instanceof MuxFrame.Mark mark) {
+            transferScheduler.receive(sender, mark);
+        } else if (frame instanceof MuxFrame.Fetch fetch) {
+            find(fetch.service()).ifPresent(service -> service.snapshotProvider.receive(sender, fetch));
             toReview.add(fetch.service());
-        } else if (frame instanceof Frame.Finished finished) {
+        } else if (frame instanceof MuxFrame.Finished finished) {
             find(finished.service())
-                    .flatMap(service -> service.provisions.receive(sender, finished))
+                    .flatMap(service -> service.snapshotProvider.receive(sender, finished))
                     .ifPresent(offer ->
                             observer.stateProvided(sender, finished.service(), offer.bytes() - offer.spoolBytes()));
-        } else if (frame instanceof Frame.Preparing preparing) {
-            flush.onTransfer(preparing.transfer(), transfer -> transfer.receive(preparing));
-        } else if (frame instanceof Frame.Offer offer) {
-            flush.onTransfer(offer.transfer(), transfer -> transfer.receive(offer));
-        } else if (frame instanceof Frame.Refusal refusal) {
-            flush.onTransfer(refusal.transfer(), transfer -> transfer.receive(refusal));
+        } else if (frame instanceof MuxFrame.Preparing preparing) {
+            transferScheduler.onTransfer(preparing.transfer(), transfer -> transfer.receive(preparing));
+        } else if (frame instanceof MuxFrame.Offer offer) {
+            transferScheduler.onTransfer(offer.transfer(), transfer -> transfer.receive(offer));
+        } else if (frame instanceof MuxFrame.Refusal refusal) {
+            transferScheduler.onTransfer(refusal.transfer(), transfer -> transfer.receive(refusal));
         }
     }
 
-    private List<Position> lastSent(List<String> ids) {
+    private List<StreamPosition> lastSent(List<String> ids) {
         return ids.stream()
                 .flatMap(id -> find(id).stream())
-                .map(service -> new Position(service.own, service.senders.multicast.last()))
+                .map(service -> new StreamPosition(service.own, service.senders.multicast.last()))
                 .toList();
     }
 
-    private Optional<Service> find(String id) {
+    private Optional<HostedService> find(String id) {
         return Optional.ofNullable(services.get(id));
     }
 
@@ -242,17 +260,17 @@ public final class MuxCore {
      *
      * @param saved what the application and the endpoint's spool have been given from the last connection
      */
-    public void open(String id, boolean wantsState, @Nullable Saved saved, Endpoint endpoint) {
-        if (roster.standing().spectator()) {
-            onlookers.add(id, endpoint);
+    public void open(String id, boolean wantsState, @Nullable SavedHoldings saved, ServiceEndpoint endpoint) {
+        if (directory.memberStatus().spectator()) {
+            spectatorServices.add(id, endpoint);
         } else {
-            var service = new Service(id, endpoint, local, roster, flush);
+            var service = new HostedService(id, endpoint, local, directory, transferScheduler);
             services.put(id, service);
             if (wantsState) {
                 service.replica.track();
                 service.replica.awaitState();
                 service.state.restore(saved);
-                flush.add(service.joiner);
+                transferScheduler.add(service.joiner);
             } else {
                 service.replica.release(null);
             }
@@ -262,16 +280,16 @@ public final class MuxCore {
     }
 
     public void close(String id) {
-        onlookers.remove(id);
-        find(id).ifPresent(Service::beginLeaving);
+        spectatorServices.remove(id);
+        find(id).ifPresent(HostedService::beginLeaving);
         toReview.add(id);
         settleAll();
     }
 
     /** The requests of the service that is open under this id with this endpoint. */
-    public Optional<ServiceRequests> service(String id, Endpoint endpoint) {
+    public Optional<ServiceRequests> service(String id, ServiceEndpoint endpoint) {
         return find(id).filter(service -> service.endpoint.equals(endpoint))
-                .map(service -> new ServiceRequests(service, flush, this));
+                .map(service -> new ServiceRequests(service, transferScheduler, this));
     }
 
     // From the member
@@ -301,15 +319,15 @@ public final class MuxCore {
     }
 
     public long flushRounds() {
-        return flush.rounds();
+        return transferScheduler.rounds();
     }
 
     public long retainedBytes() {
         return local.retainedBytes;
     }
 
-    public List<Roster.Member> members() {
-        return local.view.getMembers().stream().map(roster::describe).toList();
+    public List<HostDirectory.Member> members() {
+        return local.view.getMembers().stream().map(directory::describe).toList();
     }
 
     public List<Address> spectators() {
@@ -323,7 +341,7 @@ public final class MuxCore {
         toReview.addAll(unsettled);
     }
 
-    void settle(Service changed) {
+    void settle(HostedService changed) {
         toReview.add(changed.id());
         settleAll();
     }
@@ -337,7 +355,7 @@ public final class MuxCore {
     void settle() {
         while (true) {
             if (!toReview.isEmpty()) {
-                roster.announce();
+                directory.announce();
                 List<String> ids = List.copyOf(toReview);
                 toReview.clear();
                 ids.forEach(this::review);
@@ -354,8 +372,8 @@ public final class MuxCore {
     }
 
     private void review(String id) {
-        onlookers.changed(id);
-        Service service = services.get(id);
+        spectatorServices.changed(id);
+        HostedService service = services.get(id);
         if (service == null) {
             return;
         }
@@ -364,14 +382,14 @@ public final class MuxCore {
         service.review();
         if (service.mayLeave()) {
             services.remove(id);
-            flush.remove(service.joiner);
+            transferScheduler.remove(service.joiner);
             service.leave();
             return;
         }
-        if (!standstill.isInDoubt()) {
+        if (!pauseRecovery.isInDoubt()) {
             service.state.reinstateIfUpToDate();
         }
-        flush.changed(service.joiner);
+        transferScheduler.changed(service.joiner);
         if (service.unsettled()) {
             unsettled.add(id);
         }
@@ -381,17 +399,17 @@ public final class MuxCore {
     }
 
     private void reviewMember() {
-        flush.hold(moreServicesExpected);
-        flush.review();
-        onlookers.review();
-        if (standstill.confirm()) {
+        transferScheduler.hold(moreServicesExpected);
+        transferScheduler.review();
+        spectatorServices.review();
+        if (pauseRecovery.confirm()) {
             toReview.addAll(services.keySet());
         }
-        boolean ready = !moreServicesExpected && unready.isEmpty() && !standstill.isInDoubt();
-        roster.stand(new Standing(roster.standing().spectator(), ready, leaving));
-        roster.announce();
-        membership.heard(local.self, roster.standing(), local.view);
-        if (leaving && !farewellHeard && roster.acknowledged()) {
+        boolean ready = !moreServicesExpected && unready.isEmpty() && !pauseRecovery.isInDoubt();
+        directory.setMemberStatus(new MemberStatus(directory.memberStatus().spectator(), ready, leaving));
+        directory.announce();
+        membership.heard(local.self, directory.memberStatus(), local.view);
+        if (leaving && !farewellHeard && directory.acknowledged()) {
             farewellHeard = true;
             observer.farewellHeard();
         }

@@ -1,6 +1,11 @@
 package io.trunkline.mux.internal.protocol;
 
-import io.trunkline.mux.internal.wire.Quiet;
+import io.trunkline.mux.internal.protocol.delivery.BatchDelivery;
+import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
+import io.trunkline.mux.internal.protocol.endpoint.SnapshotRecipient;
+import io.trunkline.mux.internal.protocol.transfer.StateTransfer;
+import io.trunkline.mux.internal.protocol.transfer.TransferScheduler;
+import io.trunkline.mux.internal.wire.QuiesceLevel;
 import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jgroups.util.ByteArray;
@@ -8,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What an open service can ask of the core, or report to it. Valid only until the core is next called. */
 public final class ServiceRequests {
-    private final Service service;
-    private final Flush flush;
+    private final HostedService service;
+    private final TransferScheduler transferScheduler;
     private final MuxCore core;
 
-    ServiceRequests(Service service, Flush flush, MuxCore core) {
+    ServiceRequests(HostedService service, TransferScheduler transferScheduler, MuxCore core) {
         this.service = service;
-        this.flush = flush;
+        this.transferScheduler = transferScheduler;
         this.core = core;
     }
 
@@ -24,7 +29,7 @@ public final class ServiceRequests {
         core.settle();
     }
 
-    public void consumed(Delivery delivery) {
+    public void consumed(BatchDelivery delivery) {
         service.receivers.consumed(delivery);
         core.settle();
     }
@@ -36,13 +41,13 @@ public final class ServiceRequests {
 
     /** Starts the round for this service without waiting for others. */
     public void hurry() {
-        flush.hurry(service.joiner);
+        transferScheduler.hurry(service.joiner);
         core.settle(service);
     }
 
     /** Fetches state now, unless no other host's is as good. */
     public void demandState(@Nullable Address provider, long timeoutMillis) {
-        flush.demand(service.joiner, provider, timeoutMillis);
+        transferScheduler.demand(service.joiner, provider, timeoutMillis);
         core.settle(service);
     }
 
@@ -65,12 +70,12 @@ public final class ServiceRequests {
     /** Takes the state of a service that has tracked none out of use, until {@link #restored}. */
     public void beginRestore() {
         service.state.expectRestore();
-        flush.refetch(service.joiner);
+        transferScheduler.refetch(service.joiner);
         core.settle(service);
     }
 
     /** With null, the saved state could not be read, and the service goes on as it was. */
-    public void restored(@Nullable Saved saved) {
+    public void restored(@Nullable SavedHoldings saved) {
         service.state.restore(saved);
         if (saved == null) {
             service.state.lineages.resume();
@@ -78,7 +83,7 @@ public final class ServiceRequests {
         core.settle(service);
     }
 
-    /** Makes sure of the state ahead of a close, then calls {@link StateEndpoint#retired}. */
+    /** Makes sure of the state ahead of a close, then calls {@code StateEndpoint.retired}. */
     public void retire() {
         service.state.retire(service.senders.multicast.last());
         core.settle(service);
@@ -96,11 +101,11 @@ public final class ServiceRequests {
     }
 
     public void downloaded(long transfer) {
-        onTransfer(transfer, Transfer::downloaded);
+        onTransfer(transfer, StateTransfer::downloaded);
     }
 
     public void installed(long transfer) {
-        onTransfer(transfer, Transfer::installed);
+        onTransfer(transfer, StateTransfer::installed);
     }
 
     public void transferFailed(long transfer, String problem) {
@@ -112,20 +117,20 @@ public final class ServiceRequests {
         onTransfer(transfer, it -> it.fail(problem, true));
     }
 
-    private void onTransfer(long transfer, Consumer<Transfer> step) {
-        flush.onTransfer(transfer, step);
+    private void onTransfer(long transfer, Consumer<StateTransfer> step) {
+        transferScheduler.onTransfer(transfer, step);
         core.settle(service);
     }
 
-    public void snapshotTaken(Recipient recipient, long bytes, long spoolBytes) {
-        service.provisions.taken(recipient, bytes, spoolBytes);
+    public void snapshotTaken(SnapshotRecipient recipient, long bytes, long spoolBytes) {
+        service.snapshotProvider.taken(recipient, bytes, spoolBytes);
     }
 
-    public void snapshotFailed(Recipient recipient, String problem) {
-        service.provisions.failed(recipient, problem);
+    public void snapshotFailed(SnapshotRecipient recipient, String problem) {
+        service.snapshotProvider.failed(recipient, problem);
     }
 
-    public void quieted(long token, Quiet level) {
-        service.stillness.confirm(token, level);
+    public void quieted(long token, QuiesceLevel level) {
+        service.quiescence.confirm(token, level);
     }
 }

@@ -5,8 +5,15 @@ import io.trunkline.mux.MembershipListener;
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.config.ActiveConfiguration;
-import io.trunkline.mux.internal.protocol.GroupObserver;
 import io.trunkline.mux.internal.protocol.MuxCore;
+import io.trunkline.mux.internal.protocol.membership.MembershipObserver;
+import io.trunkline.mux.internal.runtime.savedstate.LateSaves;
+import io.trunkline.mux.internal.runtime.stack.MuxSettings;
+import io.trunkline.mux.internal.runtime.stack.SharedChannel;
+import io.trunkline.mux.internal.runtime.stack.StackHistory;
+import io.trunkline.mux.internal.runtime.stack.StateRegistrations;
+import io.trunkline.mux.internal.runtime.threads.MuxExecutor;
+import io.trunkline.mux.internal.runtime.threads.MuxThreads;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -42,42 +49,42 @@ public final class Multiplexer {
         void groupChanged();
     }
 
-    private record Listening(MembershipListener listener, Lane lane) {}
+    private record Listening(MembershipListener listener, MuxExecutor lane) {}
 
-    final Registrations registrations;
+    final StateRegistrations registrations;
     final LateSaves lateSaves = new LateSaves();
     private final String name;
     private final ActiveConfiguration configuration;
-    private final Supplier<Settings> settings;
+    private final Supplier<MuxSettings> settings;
     private final Map<String, ServiceChannel> services = new ConcurrentHashMap<>();
     private final List<Listening> listeners = new CopyOnWriteArrayList<>();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
-    private final History history;
+    private final StackHistory history;
 
     /** Guards {@link #joining}, and is held while leaving, which takes seconds. */
     private final Object membershipLock = new Object();
 
-    private @Nullable CompletableFuture<Group> joining;
+    private @Nullable CompletableFuture<SharedChannel> joining;
 
     /** Connects share it, and a restart has it alone, so that nothing connects to a group that is being left. */
     final ReadWriteLock restarts = new ReentrantReadWriteLock();
 
-    private volatile @Nullable Group group;
+    private volatile @Nullable SharedChannel group;
     private volatile boolean stopped;
 
-    public Multiplexer(String name, ActiveConfiguration configuration, Supplier<Settings> settings) {
+    public Multiplexer(String name, ActiveConfiguration configuration, Supplier<MuxSettings> settings) {
         this.name = name;
         this.configuration = configuration;
         this.settings = settings;
-        history = new History(name);
-        registrations = new Registrations(name, settings);
+        history = new StackHistory(name);
+        registrations = new StateRegistrations(name, settings);
     }
 
     public String name() {
         return name;
     }
 
-    public History history() {
+    public StackHistory history() {
         return history;
     }
 
@@ -132,20 +139,20 @@ public final class Multiplexer {
     // The group
 
     /** JGroups' discovery ignores interrupts, and its threads inherit from their creator, so the pool does the joining. */
-    Group group() throws Exception {
-        CompletableFuture<Group> outcome;
+    SharedChannel group() throws Exception {
+        CompletableFuture<SharedChannel> outcome;
         synchronized (membershipLock) {
             if (stopped) {
                 throw new IllegalStateException("the factory of stack '" + name + "' is stopped; start it first");
             }
-            Group joined = group;
+            SharedChannel joined = group;
             if (joined != null) {
                 return joined;
             }
             if (joining == null) {
-                var started = new CompletableFuture<Group>();
+                var started = new CompletableFuture<SharedChannel>();
                 joining = started;
-                Workers.POOL.execute(() -> join(started));
+                MuxThreads.POOL.execute(() -> join(started));
             }
             outcome = joining;
         }
@@ -156,9 +163,9 @@ public final class Multiplexer {
         }
     }
 
-    private void join(CompletableFuture<Group> outcome) {
+    private void join(CompletableFuture<SharedChannel> outcome) {
         try {
-            Group joined = Group.join(name, configuration, settings.get(), this::tell, history);
+            SharedChannel joined = SharedChannel.join(name, configuration, settings.get(), this::tell, history);
             synchronized (membershipLock) {
                 joining = null;
                 group = joined;
@@ -178,7 +185,7 @@ public final class Multiplexer {
     }
 
     private void leave() {
-        Group leaving = group;
+        SharedChannel leaving = group;
         if (leaving != null) {
             group = null;
             registrations.left();
@@ -233,7 +240,7 @@ public final class Multiplexer {
     }
 
     public boolean startFlush(long timeoutMillis) throws InterruptedException {
-        Group joined = group;
+        SharedChannel joined = group;
         if (joined == null) {
             throw new IllegalStateException(
                     "stack '" + name + "' is not connected; it joins its group with its first service");
@@ -242,12 +249,12 @@ public final class Multiplexer {
     }
 
     public void stopFlush() {
-        Optional.ofNullable(group).ifPresent(Group::stopFlush);
+        Optional.ofNullable(group).ifPresent(SharedChannel::stopFlush);
     }
 
     /** Asks the core, if there is one. */
     public <T> T read(Function<MuxCore, T> query, T whenNotConnected) {
-        Group joined = group;
+        SharedChannel joined = group;
         return joined == null ? whenNotConnected : joined.call(query);
     }
 
@@ -269,14 +276,14 @@ public final class Multiplexer {
         ClassLoader loader = listener.getClass().getClassLoader();
         listeners.add(new Listening(
                 listener,
-                Lane.forCallbacks(1, loader != null ? loader : getClass().getClassLoader())));
+                MuxExecutor.forCallbacks(1, loader != null ? loader : getClass().getClassLoader())));
     }
 
     public void removeListener(MembershipListener listener) {
         listeners.removeIf(listening -> listening.listener().equals(listener));
     }
 
-    private void tell(GroupObserver.Change change, Address member, boolean spectator) {
+    private void tell(MembershipObserver.Change change, Address member, boolean spectator) {
         var event = new MembershipEvent(
                 name,
                 MembershipEvent.Type.valueOf(change.name()),

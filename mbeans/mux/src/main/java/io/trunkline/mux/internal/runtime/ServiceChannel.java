@@ -4,8 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.Role;
-import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
+import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
+import io.trunkline.mux.internal.runtime.service.ApplicationCallbacks;
+import io.trunkline.mux.internal.runtime.service.ServiceAddresses;
+import io.trunkline.mux.internal.runtime.service.ServiceCounters;
+import io.trunkline.mux.internal.runtime.stack.SharedChannel;
+import io.trunkline.mux.internal.runtime.threads.MuxThreads;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -26,14 +31,14 @@ import org.jgroups.blocks.MessageDispatcher;
 import org.jgroups.blocks.RpcDispatcher;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link MuxChannel} that applications get. Each connect makes a {@link Session}, which does the work. */
+/** The {@link MuxChannel} that applications get. Each connect makes a {@link ServiceConnection}, which does the work. */
 public final class ServiceChannel extends StackFacade implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    final transient Figures figures = new Figures();
-    final transient Application application;
+    final transient ServiceCounters counters = new ServiceCounters();
+    final transient ApplicationCallbacks application;
     private volatile long lastViewNumber;
-    private transient volatile @Nullable Session session;
+    private transient volatile @Nullable ServiceConnection connection;
 
     private transient volatile CountDownLatch restarted = new CountDownLatch(0);
     private volatile @Nullable String groupName;
@@ -43,8 +48,12 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     ServiceChannel(String id, Multiplexer multiplexer) {
         super(id, multiplexer);
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        application = new Application(
-                this, label(), this::stateHolder, figures, loader != null ? loader : getClass().getClassLoader());
+        application = new ApplicationCallbacks(
+                this,
+                label(),
+                this::stateHolder,
+                counters,
+                loader != null ? loader : getClass().getClassLoader());
     }
 
     /** A remote JMX client has none of our classes, and could do nothing with a channel. */
@@ -59,12 +68,12 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         lock.lock();
         try {
             checkClosed();
-            if (session != null && !source.isRegistered()) {
+            if (connection != null && !source.isRegistered()) {
                 throw new IllegalStateException(
                         label() + " is connected; register before connecting, or call getState()");
             }
             source.register();
-            if (session == null) {
+            if (connection == null) {
                 multiplexer.registrations.add(id);
             }
             return this;
@@ -87,7 +96,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         lock.lock();
         try {
             checkClosed();
-            if (session == null) {
+            if (connection == null) {
                 state = State.CONNECTING;
                 open(multiplexer.group());
             }
@@ -102,11 +111,11 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         }
     }
 
-    private void open(Group group) throws InterruptedException, StateTransferException {
+    private void open(SharedChannel group) throws InterruptedException, StateTransferException {
         joined(group.channel);
-        var opened = new Session(this, group);
+        var opened = new ServiceConnection(this, group);
         boolean tracksState = source.isTracked();
-        Saved saved;
+        SavedHoldings saved;
         try {
             saved = tracksState ? source.restore(opened) : null;
         } catch (StateTransferException e) {
@@ -120,7 +129,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         }
         try {
             group.open(id, opened, tracksState, saved, () -> {
-                session = opened;
+                connection = opened;
                 // As in JGroups, the first view's callback already sees a connected channel.
                 state = State.CONNECTED;
             });
@@ -138,8 +147,8 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public void prepareToClose() {
-        Session current = session;
-        if (current != null && current.state.keeper.saves()) {
+        ServiceConnection current = connection;
+        if (current != null && current.state.saver.saves()) {
             refuseFromCallback("prepareToClose()");
             current.retire();
         }
@@ -154,13 +163,13 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     private JChannel disconnect(boolean drain) {
         lock.lock();
         try {
-            Session ending = session;
+            ServiceConnection ending = connection;
             if (ending != null) {
                 ending.close(drain);
                 source.disconnected(ending, drain);
                 ending.sender.receipts.close();
                 ending.addresses.forgetNames();
-                session = null;
+                connection = null;
                 state = State.OPEN;
                 notifyChannelDisconnected(this);
                 local_addr = null;
@@ -191,17 +200,17 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     /** Tells the application that the stack is about to restart, while the others still count this member in. */
     void announceRestart() {
-        Session current = session;
+        ServiceConnection current = connection;
         if (current != null) {
             current.suspend("stack '" + multiplexer.name() + "' is restarting");
-            current.drain(Session.CALLBACK_PATIENCE_MILLIS);
+            current.drain(ServiceConnection.CALLBACK_PATIENCE_MILLIS);
         }
     }
 
     /** Disconnects for a restart of the stack. Senders wait until {@code done}. Returns whether it was connected. */
     boolean suspend(CountDownLatch done) {
         restarted = done;
-        boolean wasConnected = session != null;
+        boolean wasConnected = connection != null;
         disconnect(true);
         if (wasConnected && source.isTracked()) {
             multiplexer.registrations.add(id);
@@ -209,8 +218,8 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         return wasConnected;
     }
 
-    private Session connectedSession() {
-        Session current = session;
+    private ServiceConnection requireConnection() {
+        ServiceConnection current = connection;
         if (current == null) {
             throw notConnected();
         }
@@ -227,15 +236,15 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public JChannel send(Message message) throws InterruptedException {
         requireNonNull(message, "message");
-        Session current = session;
+        ServiceConnection current = connection;
         if (current != null && current.group.settings.role() == Role.SPECTATOR) {
             throw new IllegalStateException(label() + " cannot send, because this member is a spectator");
         }
         if (current == null || !current.send(message)) {
-            if (Workers.currentCallbacks() == null) {
+            if (MuxThreads.currentCallbacks() == null) {
                 restarted.await();
             }
-            if (!connectedSession().send(message)) {
+            if (!requireConnection().send(message)) {
                 throw notConnected();
             }
         }
@@ -271,7 +280,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     @Nullable
     ServiceAddresses addresses() {
-        Session current = session;
+        ServiceConnection current = connection;
         return current == null ? null : current.addresses;
     }
 
@@ -282,7 +291,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     /** Called under the core's lock, before the application hears of the view. */
     void viewInstalled(View next) {
         lastViewNumber = next.getViewId().getId();
-        Session current = session;
+        ServiceConnection current = connection;
         if (current != null) {
             current.sender.receipts.viewChanged();
         }
@@ -323,13 +332,13 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public @Nullable View view() {
-        Session current = session;
+        ServiceConnection current = connection;
         return current == null ? null : current.view();
     }
 
     @Override
     public @Nullable View getClusterView() {
-        Session current = session;
+        ServiceConnection current = connection;
         return current == null ? null : current.group.channel.getView();
     }
 
@@ -338,7 +347,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public MuxChannel getState(@Nullable Address provider, long timeoutMillis)
             throws InterruptedException, StateTransferException {
-        Session current = connectedSession();
+        ServiceConnection current = requireConnection();
         refuseFromCallback("getState()");
         View hosts = current.view();
         if (provider != null && hosts != null && !hosts.containsMember(provider)) {
@@ -358,13 +367,13 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public boolean isReady() {
-        Session current = session;
+        ServiceConnection current = connection;
         return current != null && current.isReady();
     }
 
     @Override
     public boolean awaitReady(Duration timeout) throws InterruptedException {
-        Session current = connectedSession();
+        ServiceConnection current = requireConnection();
         if (current.isReady()) {
             return true;
         }
@@ -376,7 +385,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public MuxChannel setMergesItself(boolean enabled) {
         mergesItself = enabled;
-        Session current = session;
+        ServiceConnection current = connection;
         if (current != null) {
             current.link.request(it -> it.mergeItself(enabled));
         }
@@ -386,7 +395,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public boolean startFlush(long timeoutMillis) throws InterruptedException {
         refuseFromCallback("startFlush()");
-        Session current = connectedSession();
+        ServiceConnection current = requireConnection();
         return current.group.startFlush(timeoutMillis, current);
     }
 
@@ -397,8 +406,8 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     // Facts
 
-    public Figures figures() {
-        return figures;
+    public ServiceCounters counters() {
+        return counters;
     }
 
     public boolean wantsState() {
@@ -406,23 +415,23 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     }
 
     public long backlogMessages() {
-        return figures.backlogMessages.sum() + application.queuedForPull();
+        return counters.backlogMessages.sum() + application.queuedForPull();
     }
 
     public long spooledBytes() {
         var bytes = new AtomicLong();
-        Optional.ofNullable(session).ifPresent(current -> current.link.request(it -> bytes.set(it.spooledBytes())));
+        Optional.ofNullable(connection).ifPresent(current -> current.link.request(it -> bytes.set(it.spooledBytes())));
         return bytes.get();
     }
 
     public List<String> missingHosts() {
-        Session current = session;
+        ServiceConnection current = connection;
         return current == null ? List.of() : current.state.missingHosts();
     }
 
     public void forgetHost(String node) {
         var found = new AtomicBoolean();
-        connectedSession().link.request(it -> found.set(it.forgetHost(node)));
+        requireConnection().link.request(it -> found.set(it.forgetHost(node)));
         if (!found.get()) {
             throw new IllegalArgumentException(
                     label() + " misses no host named '" + node + "'; it misses " + missingHosts());
@@ -430,7 +439,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     }
 
     public long creditBytes() {
-        Session current = session;
+        ServiceConnection current = connection;
         return current == null ? 0 : current.outboxes.multicastCreditBytes();
     }
 

@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.internal.runtime.service.ServiceAddresses;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -2,8 +2,8 @@ package io.trunkline.mux.internal.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.mux.internal.protocol.Saved;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
+import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -20,7 +20,7 @@ final class StateSource {
     /** The service has asked for state since it connected. A restart of the stack must not undo that. */
     private volatile boolean fetched;
     /** The connection before, whose spool the next one may need. */
-    private volatile @Nullable Session earlier;
+    private volatile @Nullable ServiceConnection earlier;
 
     StateSource(StackFacade channel) {
         this.channel = channel;
@@ -38,41 +38,41 @@ final class StateSource {
         return registered || fetched;
     }
 
-    void disconnected(Session ended, boolean forRestart) {
+    void disconnected(ServiceConnection ended, boolean forRestart) {
         earlier = ended;
         fetched &= forRestart;
     }
 
     /** Gives the application and the new connection's spool what the node has kept. */
     @Nullable
-    Saved restore(Session target) throws StateTransferException {
+    SavedHoldings restore(ServiceConnection target) throws StateTransferException {
         if (!channel.multiplexer.lateSaves.await(
                 channel.id, target.group.settings.limits().transferTimeoutMillis())) {
             throw new StateTransferException(
                     channel.label()
                             + " is still saving the state of its last connection, and waits for a callback to return; connect from another thread, or later");
         }
-        Session last = earlier;
-        Saved inMemory = last == null ? null : last.inMemory();
+        ServiceConnection last = earlier;
+        SavedHoldings inMemory = last == null ? null : last.inMemory();
         earlier = null;
         if (last == null || inMemory == null) {
-            return target.state.keeper.restore();
+            return target.state.saver.restore();
         }
         target.state.takeOver(last.state);
         return inMemory;
     }
 
     /** A service that has not registered gets its saved state only when it asks for state. */
-    void connectedWithoutState(Session opened) {
+    void connectedWithoutState(ServiceConnection opened) {
         forgetEarlier();
-        if (opened.state.keeper.hasFiles()) {
+        if (opened.state.saver.hasFiles()) {
             opened.link.request(ServiceRequests::spoolUntilRestore);
         }
     }
 
     /** A late save frees its spool by itself, unless it fails. */
     void forgetEarlier() {
-        Session last = earlier;
+        ServiceConnection last = earlier;
         earlier = null;
         if (last != null && last.inMemory() != null) {
             last.state.close();
@@ -80,9 +80,9 @@ final class StateSource {
     }
 
     /** @param provider a member of the stack, or null for any */
-    void fetch(Session current, @Nullable Address provider, long timeoutMillis)
+    void fetch(ServiceConnection current, @Nullable Address provider, long timeoutMillis)
             throws InterruptedException, StateTransferException {
-        if (!isTracked() && (current.state.keeper.hasFiles() || !channel.multiplexer.lateSaves.await(channel.id, 0))) {
+        if (!isTracked() && (current.state.saver.hasFiles() || !channel.multiplexer.lateSaves.await(channel.id, 0))) {
             restoreInInbox(current);
         }
         long knownFailures = current.readiness.failures();
@@ -94,10 +94,10 @@ final class StateSource {
         fetched = true;
     }
 
-    private void restoreInInbox(Session current) throws InterruptedException, StateTransferException {
+    private void restoreInInbox(ServiceConnection current) throws InterruptedException, StateTransferException {
         current.link.request(ServiceRequests::beginRestore);
         var restoring = new FutureTask<Boolean>(() -> {
-            var saved = new AtomicReference<@Nullable Saved>();
+            var saved = new AtomicReference<@Nullable SavedHoldings>();
             try {
                 saved.set(restore(current));
                 fetched = saved.get() != null;

@@ -3,11 +3,11 @@ package io.trunkline.mux.internal.runtime;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jgroups.protocols.TP;
 import org.jgroups.stack.Protocol;
 import org.jgroups.stack.ProtocolStack;
 import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 
 /**
  * Stands in for the shared stack while the member is not in the group. Whoever asks it for a protocol, as CounterService
@@ -16,12 +16,12 @@ import java.util.function.Supplier;
 @SuppressWarnings("TypeParameterUnusedInFormals")
 final class UnjoinedStack extends ProtocolStack {
     private final String label;
-private final Supplier<ProtocolStack> joined;
+    private final Supplier<ProtocolStack> joined;
     private final @Nullable ProtocolStack last;
 
     UnjoinedStack(String label, Supplier<ProtocolStack> joined, @Nullable ProtocolStack last) {
         this.label = label;
-this.joined = joined;
+        this.joined = joined;
         this.last = last;
     }
 

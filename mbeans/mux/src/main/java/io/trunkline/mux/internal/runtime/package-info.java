@@ -1,4 +1,7 @@
-/** Runs the protocol on a real JChannel, with threads and spool files. */
+/**
+ * Runs the protocol on a real JChannel, with threads and files. The classes here are a stack's multiplexer, the channel
+ * that an application holds, and its connections, which join the sub-packages' parts together.
+ */
 @NullMarked
 package io.trunkline.mux.internal.runtime;
 

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link FieldWriter} wrote. No length is trusted beyond the bytes that are there. */
 final class FieldReader {
-    static final List<Quiet> QUIET_CODES = List.of(Quiet.NONE, Quiet.DRAINED, Quiet.BLOCKED);
+    static final List<QuiesceLevel> QUIET_CODES =
+            List.of(QuiesceLevel.NONE, QuiesceLevel.DRAINED, QuiesceLevel.BLOCKED);
 
     private final byte[] array;
     private final int end;
@@ -108,8 +109,8 @@ final class FieldReader {
         return new StreamId(address(), text(), number(), number());
     }
 
-    Batch batch() {
-        var batch = new Batch(number(), flag(), upTo(Integer.MAX_VALUE), bytes());
+    StreamBatch batch() {
+        var batch = new StreamBatch(number(), flag(), upTo(Integer.MAX_VALUE), bytes());
         if (batch.messages() > batch.payload().getLength()) {
             throw new MalformedFrameException("a batch claims " + batch.messages() + " messages in "
                     + batch.payload().getLength() + " bytes");
@@ -117,12 +118,12 @@ final class FieldReader {
         return batch;
     }
 
-    Claim claim() {
-        return new Claim(number(), address(), upTo(Integer.MAX_VALUE), flag(), address(), number());
+    StateClaim claim() {
+        return new StateClaim(number(), address(), upTo(Integer.MAX_VALUE), flag(), address(), number());
     }
 
-    Hosting hosting() {
-        return new Hosting(
+    ServiceHosting hosting() {
+        return new ServiceHosting(
                 text(), number(), flag(), flag(), optional(FieldReader::claim), optional(FieldReader::address));
     }
 
@@ -130,34 +131,34 @@ final class FieldReader {
         return new NumberedView(view(), number(), list(FieldReader::number));
     }
 
-    Standing standing() {
-        return new Standing(flag(), flag(), flag());
+    MemberStatus memberStatus() {
+        return new MemberStatus(flag(), flag(), flag());
     }
 
-    Admission admission() {
-        return new Admission(address(), number(), number(), number(), flag());
+    StreamAdmission admission() {
+        return new StreamAdmission(address(), number(), number(), number(), flag());
     }
 
-    List<Position> positions() {
-        return list(in -> new Position(in.stream(), in.number()));
+    List<StreamPosition> positions() {
+        return list(in -> new StreamPosition(in.stream(), in.number()));
     }
 
-    Span span() {
-        return new Span(stream(), number(), number());
+    BatchSpan span() {
+        return new BatchSpan(stream(), number(), number());
     }
 
-    Absence absence() {
-        return new Absence(address(), number(), number(), flag(), text(), text(), list(FieldReader::address));
+    HostAbsence absence() {
+        return new HostAbsence(address(), number(), number(), flag(), text(), text(), list(FieldReader::address));
     }
 
-    Holdings holdings() {
-        Claim claim = optional(FieldReader::claim);
+    StateHoldings holdings() {
+        StateClaim claim = optional(FieldReader::claim);
         Map<StreamId, Long> applied = new LinkedHashMap<>();
         positions().forEach(it -> applied.put(it.stream(), it.number()));
-        return new Holdings(claim, applied, list(FieldReader::span), list(FieldReader::absence), flag());
+        return new StateHoldings(claim, applied, list(FieldReader::span), list(FieldReader::absence), flag());
     }
 
-    Quiet quiet() {
+    QuiesceLevel quiet() {
         return QUIET_CODES.get(upTo(QUIET_CODES.size() - 1));
     }
 }

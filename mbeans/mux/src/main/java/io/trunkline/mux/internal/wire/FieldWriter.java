@@ -100,14 +100,14 @@ final class FieldWriter {
                 .number(value.lane());
     }
 
-    FieldWriter batch(Batch value) {
+    FieldWriter batch(StreamBatch value) {
         return number(value.number())
                 .flag(value.outOfBand())
                 .number(value.messages())
                 .bytes(value.payload());
     }
 
-    FieldWriter claim(Claim value) {
+    FieldWriter claim(StateClaim value) {
         return number(value.bornMillis())
                 .address(value.founder())
                 .number(value.hosts())
@@ -116,7 +116,7 @@ final class FieldWriter {
                 .number(value.tag());
     }
 
-    FieldWriter hosting(Hosting value) {
+    FieldWriter hosting(ServiceHosting value) {
         return text(value.service())
                 .number(value.incarnation())
                 .flag(value.ready())
@@ -129,11 +129,11 @@ final class FieldWriter {
         return view(value.id()).number(value.hosts()).list(value.interim(), FieldWriter::number);
     }
 
-    FieldWriter standing(Standing value) {
+    FieldWriter memberStatus(MemberStatus value) {
         return flag(value.spectator()).flag(value.ready()).flag(value.leaving());
     }
 
-    FieldWriter admission(Admission value) {
+    FieldWriter admission(StreamAdmission value) {
         return address(value.receiver())
                 .number(value.receiverIncarnation())
                 .number(value.epoch())
@@ -141,15 +141,15 @@ final class FieldWriter {
                 .flag(value.merged());
     }
 
-    FieldWriter positions(List<Position> values) {
+    FieldWriter positions(List<StreamPosition> values) {
         return list(values, (out, it) -> out.stream(it.stream()).number(it.number()));
     }
 
-    FieldWriter span(Span value) {
+    FieldWriter span(BatchSpan value) {
         return stream(value.stream()).number(value.after()).number(value.through());
     }
 
-    FieldWriter absence(Absence value) {
+    FieldWriter absence(HostAbsence value) {
         return address(value.member())
                 .number(value.incarnation())
                 .number(value.version())
@@ -160,7 +160,7 @@ final class FieldWriter {
     }
 
     /** Saved states hold this too, so a change here is a new version of them. */
-    FieldWriter holdings(Holdings value) {
+    FieldWriter holdings(StateHoldings value) {
         return optional(value.claim(), FieldWriter::claim)
                 .list(List.copyOf(value.applied().entrySet()), (out, it) -> out.stream(it.getKey())
                         .number(it.getValue()))
@@ -169,7 +169,7 @@ final class FieldWriter {
                 .flag(value.young());
     }
 
-    FieldWriter quiet(Quiet value) {
+    FieldWriter quiet(QuiesceLevel value) {
         return number(FieldReader.QUIET_CODES.indexOf(value));
     }
 }

@@ -19,9 +19,9 @@ public final class FrameCodec {
 
     static final int VERSION = 2;
 
-    private record Layout<T extends Frame>(
+    private record Layout<T extends MuxFrame>(
             int code, Class<T> type, BiConsumer<FieldWriter, T> writer, Function<FieldReader, T> reader) {
-        void write(FieldWriter out, Frame frame) {
+        void write(FieldWriter out, MuxFrame frame) {
             writer.accept(out.number(VERSION).number(code), type.cast(frame));
         }
     }
@@ -29,45 +29,48 @@ public final class FrameCodec {
     private static final List<Layout<?>> LAYOUTS = List.of(
             new Layout<>(
                     1,
-                    Frame.Announce.class,
+                    MuxFrame.Announce.class,
                     (out, it) -> out.view(it.view())
                             .number(it.version())
                             .flag(it.whole())
-                            .standing(it.standing())
+                            .memberStatus(it.memberStatus())
                             .list(it.hosted(), FieldWriter::hosting)
                             .list(it.removed(), FieldWriter::text),
-                    in -> new Frame.Announce(
+                    in -> new MuxFrame.Announce(
                             in.view(),
                             in.number(),
                             in.flag(),
-                            in.standing(),
+                            in.memberStatus(),
                             in.list(FieldReader::hosting),
                             in.list(FieldReader::text))),
             new Layout<>(
                     2,
-                    Frame.AnnounceAck.class,
+                    MuxFrame.AnnounceAck.class,
                     (out, it) -> out.view(it.view()).number(it.known()).number(it.own()),
-                    in -> new Frame.AnnounceAck(in.view(), in.number(), in.number())),
+                    in -> new MuxFrame.AnnounceAck(in.view(), in.number(), in.number())),
             new Layout<>(
-                    3, Frame.Doubt.class, (out, it) -> out.address(it.member()), in -> new Frame.Doubt(in.address())),
+                    3,
+                    MuxFrame.Doubt.class,
+                    (out, it) -> out.address(it.member()),
+                    in -> new MuxFrame.Doubt(in.address())),
             new Layout<>(
                     4,
-                    Frame.Data.class,
+                    MuxFrame.Data.class,
                     (out, it) -> out.stream(it.stream())
                             .number(it.stable())
                             .number(it.common())
                             .batch(it.batch()),
-                    in -> new Frame.Data(in.stream(), in.number(), in.number(), in.batch())),
+                    in -> new MuxFrame.Data(in.stream(), in.number(), in.number(), in.batch())),
             new Layout<>(
                     5,
-                    Frame.Status.class,
+                    MuxFrame.Status.class,
                     (out, it) -> out.stream(it.stream())
                             .view(it.view())
                             .number(it.last())
                             .number(it.stable())
                             .number(it.common())
                             .list(it.admissions(), FieldWriter::admission),
-                    in -> new Frame.Status(
+                    in -> new MuxFrame.Status(
                             in.stream(),
                             in.view(),
                             in.number(),
@@ -76,7 +79,7 @@ public final class FrameCodec {
                             in.list(FieldReader::admission))),
             new Layout<>(
                     6,
-                    Frame.Ack.class,
+                    MuxFrame.Ack.class,
                     (out, it) -> out.stream(it.stream())
                             .number(it.receiverIncarnation())
                             .number(it.serial())
@@ -84,26 +87,26 @@ public final class FrameCodec {
                             .number(it.received())
                             .number(it.backlogBytes())
                             .flag(it.congested()),
-                    in -> new Frame.Ack(
+                    in -> new MuxFrame.Ack(
                             in.stream(), in.number(), in.number(), in.number(), in.number(), in.number(), in.flag())),
             new Layout<>(
                     7,
-                    Frame.Resend.class,
+                    MuxFrame.Resend.class,
                     (out, it) -> out.stream(it.stream()).number(it.after()).number(it.through()),
-                    in -> new Frame.Resend(in.stream(), in.number(), in.number())),
+                    in -> new MuxFrame.Resend(in.stream(), in.number(), in.number())),
             new Layout<>(
                     8,
-                    Frame.End.class,
+                    MuxFrame.End.class,
                     (out, it) -> out.stream(it.stream()).number(it.last()),
-                    in -> new Frame.End(in.stream(), in.number())),
+                    in -> new MuxFrame.End(in.stream(), in.number())),
             new Layout<>(
                     9,
-                    Frame.TailQuery.class,
+                    MuxFrame.TailQuery.class,
                     (out, it) -> out.stream(it.stream()).number(it.scope()),
-                    in -> new Frame.TailQuery(in.stream(), in.number())),
+                    in -> new MuxFrame.TailQuery(in.stream(), in.number())),
             new Layout<>(
                     10,
-                    Frame.TailReport.class,
+                    MuxFrame.TailReport.class,
                     (out, it) -> out.stream(it.stream())
                             .number(it.scope())
                             .flag(it.admitted())
@@ -111,96 +114,96 @@ public final class FrameCodec {
                             .number(it.base())
                             .number(it.kept())
                             .number(it.high()),
-                    in -> new Frame.TailReport(
+                    in -> new MuxFrame.TailReport(
                             in.stream(), in.number(), in.flag(), in.flag(), in.number(), in.number(), in.number())),
             new Layout<>(
                     11,
-                    Frame.TailRequest.class,
+                    MuxFrame.TailRequest.class,
                     (out, it) -> out.stream(it.stream()).number(it.scope()).number(it.after()),
-                    in -> new Frame.TailRequest(in.stream(), in.number(), in.number())),
+                    in -> new MuxFrame.TailRequest(in.stream(), in.number(), in.number())),
             new Layout<>(
                     12,
-                    Frame.Forward.class,
+                    MuxFrame.Forward.class,
                     (out, it) -> out.stream(it.stream()).number(it.scope()).batch(it.batch()),
-                    in -> new Frame.Forward(in.stream(), in.number(), in.batch())),
+                    in -> new MuxFrame.Forward(in.stream(), in.number(), in.batch())),
             new Layout<>(
                     13,
-                    Frame.FlushRequest.class,
+                    MuxFrame.FlushRequest.class,
                     (out, it) -> out.number(it.round()).list(it.services(), FieldWriter::text),
-                    in -> new Frame.FlushRequest(in.number(), in.list(FieldReader::text))),
+                    in -> new MuxFrame.FlushRequest(in.number(), in.list(FieldReader::text))),
             new Layout<>(
                     14,
-                    Frame.Mark.class,
+                    MuxFrame.Mark.class,
                     (out, it) -> out.number(it.round()).positions(it.sent()),
-                    in -> new Frame.Mark(in.number(), in.positions())),
+                    in -> new MuxFrame.Mark(in.number(), in.positions())),
             new Layout<>(
                     15,
-                    Frame.Fetch.class,
+                    MuxFrame.Fetch.class,
                     (out, it) -> out.text(it.service())
                             .number(it.transfer())
                             .view(it.view())
                             .flag(it.state())
                             .positions(it.needed())
                             .list(it.has(), FieldWriter::span),
-                    in -> new Frame.Fetch(
+                    in -> new MuxFrame.Fetch(
                             in.text(), in.number(), in.view(), in.flag(), in.positions(), in.list(FieldReader::span))),
             new Layout<>(
                     16,
-                    Frame.Preparing.class,
+                    MuxFrame.Preparing.class,
                     (out, it) -> out.number(it.transfer()).number(it.progress()),
-                    in -> new Frame.Preparing(in.number(), in.number())),
+                    in -> new MuxFrame.Preparing(in.number(), in.number())),
             new Layout<>(
                     17,
-                    Frame.Offer.class,
+                    MuxFrame.Offer.class,
                     (out, it) -> out.number(it.transfer())
                             .number(it.bytes())
                             .number(it.spoolBytes())
                             .holdings(it.holdings()),
-                    in -> new Frame.Offer(in.number(), in.number(), in.number(), in.holdings())),
+                    in -> new MuxFrame.Offer(in.number(), in.number(), in.number(), in.holdings())),
             new Layout<>(
                     18,
-                    Frame.Refusal.class,
+                    MuxFrame.Refusal.class,
                     (out, it) -> out.number(it.transfer()).optional(it.problem(), FieldWriter::text),
-                    in -> new Frame.Refusal(in.number(), in.optional(FieldReader::text))),
+                    in -> new MuxFrame.Refusal(in.number(), in.optional(FieldReader::text))),
             new Layout<>(
                     19,
-                    Frame.Finished.class,
+                    MuxFrame.Finished.class,
                     (out, it) -> out.text(it.service()).number(it.transfer()),
-                    in -> new Frame.Finished(in.text(), in.number())),
+                    in -> new MuxFrame.Finished(in.text(), in.number())),
             new Layout<>(
                     20,
-                    Frame.Pull.class,
+                    MuxFrame.Pull.class,
                     (out, it) -> out.text(it.service())
                             .number(it.transfer())
                             .number(it.offset())
                             .number(it.length()),
-                    in -> new Frame.Pull(in.text(), in.number(), in.number(), in.upTo(Integer.MAX_VALUE))),
+                    in -> new MuxFrame.Pull(in.text(), in.number(), in.number(), in.upTo(Integer.MAX_VALUE))),
             new Layout<>(
                     21,
-                    Frame.Chunk.class,
+                    MuxFrame.Chunk.class,
                     (out, it) -> out.text(it.service())
                             .number(it.transfer())
                             .number(it.offset())
                             .bytes(it.bytes()),
-                    in -> new Frame.Chunk(in.text(), in.number(), in.number(), in.bytes())),
+                    in -> new MuxFrame.Chunk(in.text(), in.number(), in.number(), in.bytes())),
             new Layout<>(
                     22,
-                    Frame.Reply.class,
+                    MuxFrame.Reply.class,
                     (out, it) -> out.text(it.service()).bytes(it.message()),
-                    in -> new Frame.Reply(in.text(), in.bytes())),
+                    in -> new MuxFrame.Reply(in.text(), in.bytes())),
             new Layout<>(
                     23,
-                    Frame.Quiesce.class,
+                    MuxFrame.Quiesce.class,
                     (out, it) -> out.number(it.id()).quiet(it.level()),
-                    in -> new Frame.Quiesce(in.number(), in.quiet())),
+                    in -> new MuxFrame.Quiesce(in.number(), in.quiet())),
             new Layout<>(
                     24,
-                    Frame.Quiesced.class,
+                    MuxFrame.Quiesced.class,
                     (out, it) -> out.number(it.id()).view(it.view()).quiet(it.level()),
-                    in -> new Frame.Quiesced(in.number(), in.view(), in.quiet())),
+                    in -> new MuxFrame.Quiesced(in.number(), in.view(), in.quiet())),
             new Layout<>(
                     25,
-                    Frame.ViewReport.class,
+                    MuxFrame.ViewReport.class,
                     (out, it) -> out.stream(it.stream())
                             .number(it.serial())
                             .flag(it.wantsAnswer())
@@ -208,7 +211,7 @@ public final class FrameCodec {
                             .flag(it.due())
                             .list(it.interim(), FieldWriter::number)
                             .numberedView(it.latest()),
-                    in -> new Frame.ViewReport(
+                    in -> new MuxFrame.ViewReport(
                             in.stream(),
                             in.number(),
                             in.flag(),
@@ -218,15 +221,15 @@ public final class FrameCodec {
                             in.numberedView())),
             new Layout<>(
                     26,
-                    Frame.Compare.class,
+                    MuxFrame.Compare.class,
                     (out, it) -> out.text(it.service())
                             .number(it.serial())
                             .number(it.scope())
                             .list(it.absences(), FieldWriter::absence),
-                    in -> new Frame.Compare(in.text(), in.number(), in.number(), in.list(FieldReader::absence))),
+                    in -> new MuxFrame.Compare(in.text(), in.number(), in.number(), in.list(FieldReader::absence))),
             new Layout<>(
                     27,
-                    Frame.Summary.class,
+                    MuxFrame.Summary.class,
                     (out, it) -> out.text(it.service())
                             .number(it.serial())
                             .holdings(it.holdings())
@@ -234,7 +237,7 @@ public final class FrameCodec {
                             .flag(it.ready())
                             .flag(it.fetching())
                             .flag(it.staying()),
-                    in -> new Frame.Summary(
+                    in -> new MuxFrame.Summary(
                             in.text(),
                             in.number(),
                             in.holdings(),
@@ -254,23 +257,23 @@ public final class FrameCodec {
         return new ByteArray(array, ROOM_BYTES, end - ROOM_BYTES);
     }
 
-    public static ByteArray encode(Frame frame) {
+    public static ByteArray encode(MuxFrame frame) {
         return write(frame).written(false);
     }
 
     /** Saves the copy of a payload from {@link #afterRoom}. Only for its first frame, which JGroups may send again. */
-    public static ByteArray encodeInPlace(Frame frame) {
+    public static ByteArray encodeInPlace(MuxFrame frame) {
         return write(frame).written(true);
     }
 
-    private static FieldWriter write(Frame frame) {
+    private static FieldWriter write(MuxFrame frame) {
         var out = new FieldWriter();
         requireNonNull(BY_TYPE.get(frame.getClass())).write(out, frame);
         return out;
     }
 
     /** The frame shares the array it was read from. */
-    public static Frame decode(ByteArray bytes) {
+    public static MuxFrame decode(ByteArray bytes) {
         var in = new FieldReader(bytes);
         long version = in.number();
         if (version != VERSION) {

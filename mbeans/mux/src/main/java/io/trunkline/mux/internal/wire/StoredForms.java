@@ -5,7 +5,7 @@ import org.jgroups.util.ByteArray;
 /** What spools and saved states hold, in the fields of frames but without a frame's version. */
 public final class StoredForms {
     /** A batch and the stream that it is from. */
-    public record Spooled(StreamId stream, Batch batch) {}
+    public record Spooled(StreamId stream, StreamBatch batch) {}
 
     private StoredForms() {}
 
@@ -19,11 +19,11 @@ public final class StoredForms {
         return new Spooled(in.stream(), in.batch());
     }
 
-    public static ByteArray encode(Holdings holdings) {
+    public static ByteArray encode(StateHoldings holdings) {
         return new FieldWriter().holdings(holdings).written(false);
     }
 
-    public static Holdings decodeHoldings(ByteArray bytes) {
+    public static StateHoldings decodeHoldings(ByteArray bytes) {
         return new FieldReader(bytes).holdings();
     }
 }

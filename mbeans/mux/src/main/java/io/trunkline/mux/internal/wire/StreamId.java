@@ -11,7 +11,7 @@ import org.jgroups.Address;
 public record StreamId(Address sender, String service, long incarnation, long lane) {
     public static final long MULTICAST = 0;
 
-    public static StreamId multicast(Address sender, Hosting hosting) {
+    public static StreamId multicast(Address sender, ServiceHosting hosting) {
         return new StreamId(sender, hosting.service(), hosting.incarnation(), MULTICAST);
     }
 

@@ -4,14 +4,11 @@ import static io.trunkline.mux.internal.config.Fixtures.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.mux.internal.config.TranslationTable.Action;
-import io.trunkline.mux.internal.config.TranslationTable.Rule;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import javax.crypto.KeyGenerator;
@@ -29,34 +26,6 @@ class TranslationTest {
 
     private StackFile load(String text) throws IOException {
         return Fixtures.load(Files.writeString(folder.resolve("s.xml"), text), Map.of());
-    }
-
-    @Test
-    void everyRuleLeadsToSomethingThatExists() {
-        Catalogue catalogue = new Catalogue(Fixtures.LOADER);
-        for (Rule rule : TranslationTable.RULES.protocols()) {
-            if (rule.action() == Action.REPLACE) {
-                assertThat(catalogue.protocol(rule.target())).as("%s", rule).isNotNull();
-            }
-        }
-        for (Rule rule : TranslationTable.RULES.attributes()) {
-            for (String scope : rule.scope()) {
-                String modern = TranslationTable.RULES.protocols().stream()
-                        .filter(other -> other.action() == Action.REPLACE
-                                && other.scope().contains("*")
-                                && other.covers(scope))
-                        .map(Rule::target)
-                        .findFirst()
-                        .orElse(scope.equals("*") ? "TCP" : scope);
-                ProtocolDraft protocol = new ProtocolDraft(modern, new Place("", 0));
-                protocol.type =
-                        catalogue.load("org.jgroups.protocols." + modern).orElseThrow();
-                if (EnumSet.of(Action.REPLACE, Action.FIRST, Action.ENDPOINT, Action.RANGE)
-                        .contains(rule.action())) {
-                    assertThat(catalogue.attributes(protocol)).as("%s", rule).containsKey(rule.target());
-                }
-            }
-        }
     }
 
     @ParameterizedTest

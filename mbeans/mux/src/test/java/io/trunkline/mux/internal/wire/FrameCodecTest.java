@@ -23,50 +23,53 @@ class FrameCodecTest {
     private static final ViewId VIEW = new ViewId(A, 3);
     private static final StreamId STREAM = new StreamId(A, "größe", 4, 5);
     private static final ByteArray BYTES = new ByteArray(new byte[] {9, 6, 7, 9}, 1, 2);
-    private static final Batch BATCH = new Batch(Long.MAX_VALUE, true, 1, BYTES);
-    private static final Claim CLAIM = new Claim(8, A, 2, true, new UUID(3, 4), -1);
-    private static final List<Position> POSITIONS = List.of(new Position(STREAM, 10));
-    private static final List<Span> SPANS = List.of(new Span(STREAM, 1, Long.MAX_VALUE));
-    private static final List<Absence> ABSENCES = List.of(new Absence(A, 1, 2, false, "node", "::1:7800", List.of(A)));
-    private static final Holdings HOLDINGS = new Holdings(CLAIM, Map.of(STREAM, 7L), SPANS, ABSENCES, true);
-    private static final List<Frame> ONE_OF_EACH = List.of(
-            new Frame.Announce(
+    private static final StreamBatch BATCH = new StreamBatch(Long.MAX_VALUE, true, 1, BYTES);
+    private static final StateClaim CLAIM = new StateClaim(8, A, 2, true, new UUID(3, 4), -1);
+    private static final List<StreamPosition> POSITIONS = List.of(new StreamPosition(STREAM, 10));
+    private static final List<BatchSpan> SPANS = List.of(new BatchSpan(STREAM, 1, Long.MAX_VALUE));
+    private static final List<HostAbsence> ABSENCES =
+            List.of(new HostAbsence(A, 1, 2, false, "node", "::1:7800", List.of(A)));
+    private static final StateHoldings HOLDINGS = new StateHoldings(CLAIM, Map.of(STREAM, 7L), SPANS, ABSENCES, true);
+    private static final List<MuxFrame> ONE_OF_EACH = List.of(
+            new MuxFrame.Announce(
                     VIEW,
                     1,
                     true,
-                    new Standing(true, false, true),
+                    new MemberStatus(true, false, true),
                     List.of(
-                            new Hosting("a", 2, true, false, CLAIM, new ExtendedUUID(5, 6).put("rack", new byte[] {7})),
-                            new Hosting("b", 3, false, true, null, null)),
+                            new ServiceHosting(
+                                    "a", 2, true, false, CLAIM, new ExtendedUUID(5, 6).put("rack", new byte[] {7})),
+                            new ServiceHosting("b", 3, false, true, null, null)),
                     List.of("c")),
-            new Frame.AnnounceAck(VIEW, 1, 2),
-            new Frame.Doubt(A),
-            new Frame.Data(STREAM, 1, 0, BATCH),
-            new Frame.Status(STREAM, VIEW, 1, 2, 3, List.of(new Admission(A, 3, 4, 5, true))),
-            new Frame.Ack(STREAM, 1, 2, 3, 4, 5, true),
-            new Frame.Resend(STREAM, 1, 2),
-            new Frame.End(STREAM, 1),
-            new Frame.TailQuery(STREAM, Long.MIN_VALUE),
-            new Frame.TailReport(STREAM, 1, true, false, 2, 3, 4),
-            new Frame.TailRequest(STREAM, 1, 2),
-            new Frame.Forward(STREAM, 1, BATCH),
-            new Frame.FlushRequest(1, List.of("a", "b")),
-            new Frame.Mark(1, POSITIONS),
-            new Frame.Fetch("a", 1, VIEW, true, POSITIONS, SPANS),
-            new Frame.Compare("a", 1, 2, ABSENCES),
-            new Frame.Summary("a", 1, HOLDINGS, List.of(STREAM), true, false, true),
-            new Frame.Preparing(1, 2),
-            new Frame.Offer(1, 2, 3, HOLDINGS),
-            new Frame.Refusal(1, "no"),
-            new Frame.Finished("a", 1),
-            new Frame.Pull("a", 1, 2, 3),
-            new Frame.Chunk("a", 1, 2, BYTES),
-            new Frame.Reply("a", BYTES),
-            new Frame.Quiesce(1, Quiet.DRAINED),
-            new Frame.Quiesced(1, VIEW, Quiet.BLOCKED),
-            new Frame.ViewReport(STREAM, 1, true, -2, false, List.of(3L), new NumberedView(VIEW, 4, List.of(5L, -6L))));
+            new MuxFrame.AnnounceAck(VIEW, 1, 2),
+            new MuxFrame.Doubt(A),
+            new MuxFrame.Data(STREAM, 1, 0, BATCH),
+            new MuxFrame.Status(STREAM, VIEW, 1, 2, 3, List.of(new StreamAdmission(A, 3, 4, 5, true))),
+            new MuxFrame.Ack(STREAM, 1, 2, 3, 4, 5, true),
+            new MuxFrame.Resend(STREAM, 1, 2),
+            new MuxFrame.End(STREAM, 1),
+            new MuxFrame.TailQuery(STREAM, Long.MIN_VALUE),
+            new MuxFrame.TailReport(STREAM, 1, true, false, 2, 3, 4),
+            new MuxFrame.TailRequest(STREAM, 1, 2),
+            new MuxFrame.Forward(STREAM, 1, BATCH),
+            new MuxFrame.FlushRequest(1, List.of("a", "b")),
+            new MuxFrame.Mark(1, POSITIONS),
+            new MuxFrame.Fetch("a", 1, VIEW, true, POSITIONS, SPANS),
+            new MuxFrame.Compare("a", 1, 2, ABSENCES),
+            new MuxFrame.Summary("a", 1, HOLDINGS, List.of(STREAM), true, false, true),
+            new MuxFrame.Preparing(1, 2),
+            new MuxFrame.Offer(1, 2, 3, HOLDINGS),
+            new MuxFrame.Refusal(1, "no"),
+            new MuxFrame.Finished("a", 1),
+            new MuxFrame.Pull("a", 1, 2, 3),
+            new MuxFrame.Chunk("a", 1, 2, BYTES),
+            new MuxFrame.Reply("a", BYTES),
+            new MuxFrame.Quiesce(1, QuiesceLevel.DRAINED),
+            new MuxFrame.Quiesced(1, VIEW, QuiesceLevel.BLOCKED),
+            new MuxFrame.ViewReport(
+                    STREAM, 1, true, -2, false, List.of(3L), new NumberedView(VIEW, 4, List.of(5L, -6L))));
 
-    private static byte[] encode(Frame frame) {
+    private static byte[] encode(MuxFrame frame) {
         return copy(FrameCodec.encode(frame));
     }
 
@@ -74,7 +77,7 @@ class FrameCodecTest {
         return Arrays.copyOfRange(bytes.getArray(), bytes.getOffset(), bytes.getOffset() + bytes.getLength());
     }
 
-    private static Frame decode(byte[] bytes) {
+    private static MuxFrame decode(byte[] bytes) {
         return FrameCodec.decode(new ByteArray(bytes));
     }
 
@@ -86,9 +89,9 @@ class FrameCodecTest {
 
     @Test
     void everyFrameComesBackAsItWasEvenWithFieldsAppended() {
-        assertThat(ONE_OF_EACH.stream().<Class<?>>map(Frame::getClass))
-                .containsExactlyInAnyOrderElementsOf(kinds(Frame.class).toList());
-        for (Frame frame : ONE_OF_EACH) {
+        assertThat(ONE_OF_EACH.stream().<Class<?>>map(MuxFrame::getClass))
+                .containsExactlyInAnyOrderElementsOf(kinds(MuxFrame.class).toList());
+        for (MuxFrame frame : ONE_OF_EACH) {
             byte[] bytes = encode(frame);
             assertThat(decode(Arrays.copyOf(bytes, bytes.length + 3)))
                     .usingRecursiveComparison()
@@ -109,12 +112,12 @@ class FrameCodecTest {
 
     @Test
     void aSecondFrameForAPayloadLeavesTheFirstAsItWas() {
-        var batch = new Batch(1, false, 1, FrameCodec.afterRoom(new byte[200], 200));
-        ByteArray first = FrameCodec.encodeInPlace(new Frame.Data(STREAM, 1, 0, batch));
-        ByteArray second = FrameCodec.encode(new Frame.Data(STREAM, 2, 0, batch));
+        var batch = new StreamBatch(1, false, 1, FrameCodec.afterRoom(new byte[200], 200));
+        ByteArray first = FrameCodec.encodeInPlace(new MuxFrame.Data(STREAM, 1, 0, batch));
+        ByteArray second = FrameCodec.encode(new MuxFrame.Data(STREAM, 2, 0, batch));
         assertThat(first.getArray()).isSameAs(batch.payload().getArray());
-        assertThat(((Frame.Data) FrameCodec.decode(first)).stable()).isEqualTo(1);
-        assertThat(((Frame.Data) FrameCodec.decode(second)).stable()).isEqualTo(2);
+        assertThat(((MuxFrame.Data) FrameCodec.decode(first)).stable()).isEqualTo(1);
+        assertThat(((MuxFrame.Data) FrameCodec.decode(second)).stable()).isEqualTo(2);
     }
 
     @Test
@@ -124,14 +127,14 @@ class FrameCodecTest {
 
     @Test
     void aBatchCannotCountBytesThatFollowItAsMessages() {
-        byte[] bytes = encode(new Frame.Data(STREAM, 1, 0, new Batch(1, false, 9, BYTES)));
+        byte[] bytes = encode(new MuxFrame.Data(STREAM, 1, 0, new StreamBatch(1, false, 9, BYTES)));
 
         assertThatThrownBy(() -> decode(Arrays.copyOf(bytes, 100))).hasMessageContaining("9 messages in 2 bytes");
     }
 
     @Test
     void aFrameThatIsCutShortIsRefused() {
-        for (Frame frame : ONE_OF_EACH) {
+        for (MuxFrame frame : ONE_OF_EACH) {
             byte[] bytes = encode(frame);
             for (int length = 0; length < bytes.length; length++) {
                 byte[] part = Arrays.copyOf(bytes, length);

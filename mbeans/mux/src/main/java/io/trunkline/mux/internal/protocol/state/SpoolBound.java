@@ -1,0 +1,124 @@
+package io.trunkline.mux.internal.protocol.state;
+
+import io.trunkline.mux.internal.protocol.context.MemberContext;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import io.trunkline.mux.internal.protocol.endpoint.ServiceEndpoint;
+import io.trunkline.mux.internal.protocol.endpoint.StateChange;
+import io.trunkline.mux.internal.protocol.membership.HostDirectory;
+import io.trunkline.mux.internal.protocol.membership.ServiceHost;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how long a service's spool is kept, and what happens when it is full. */
+public final class SpoolBound {
+    /** What is kept for a state that no host knows of, and for hosts that were seen to die. */
+    private static final long PRECAUTION_BYTES = 16 << 20;
+
+    private static final int PROBE_TICKS = 1_000 / MuxLimits.TICK_MILLIS;
+
+    private final String service;
+    private final MemberContext local;
+    private final HostDirectory directory;
+    private final ServiceReplica replica;
+    private final ServiceEndpoint endpoint;
+    private final long openedInTick;
+    private long probedInTick = -PROBE_TICKS;
+    private @Nullable String refusal;
+
+    public SpoolBound(
+            String service,
+            MemberContext local,
+            HostDirectory directory,
+            ServiceReplica replica,
+            ServiceEndpoint endpoint) {
+        this.service = service;
+        this.local = local;
+        this.directory = directory;
+        this.replica = replica;
+        this.endpoint = endpoint;
+        openedInTick = local.ticks;
+    }
+
+    /**
+     * Returns whether the spool was dropped.
+     *
+     * @param needed whether a host that is present may yet need what is spooled
+     */
+    public boolean review(BooleanSupplier needed) {
+        SpoolIndex spool = replica.spool;
+        long precautionBytes = Math.min(PRECAUTION_BYTES, local.limits.spoolBytes());
+        if (replica.isReady()
+                && (spool.exceeds(precautionBytes)
+                        || local.ticks > openedInTick + local.limits.youthMillis() / MuxLimits.TICK_MILLIS)) {
+            replica.mature();
+        }
+        boolean full = spool.exceeds(local.limits.spoolBytes());
+        if (!replica.missing.isEmpty() && replica.isReady()) {
+            giveUpOnMissing(full, replica.missing.allWitnessed() ? precautionBytes : local.limits.spoolBytes());
+        }
+        boolean drop = replica.isReady()
+                && !replica.isReplayDue()
+                && replica.missing.isEmpty()
+                && !replica.isYoung()
+                && (!replica.isTracked() || !needed.getAsBoolean());
+        if (drop) {
+            if (replica.hasStrandedBatches()) {
+                endpoint.alarm("messages were dropped, because earlier ones from the same senders never came");
+            }
+            spool.drop();
+        }
+        refuse(full && !drop && replica.hasState() && !replica.missing.isEmpty() ? describeRefusal() : null);
+        return drop;
+    }
+
+    /** At most one side of a partition may do this, since two states without a spool cannot be joined. */
+    private void giveUpOnMissing(boolean full, long boundIfDown) {
+        MissingHosts missing = replica.missing;
+        if (replica.spool.exceeds(boundIfDown / 2) && local.ticks >= probedInTick + PROBE_TICKS) {
+            probedInTick = local.ticks;
+            missing.probeAll();
+        }
+        if (!replica.spool.exceeds(boundIfDown) || !directory.allCurrent()) {
+            return;
+        }
+        List<Address> hosts =
+                directory.hosts(service).stream().map(ServiceHost::member).toList();
+        boolean down = missing.allDown(hosts);
+        if (down || (full && missing.areOutnumberedBy(hosts))) {
+            endpoint.state()
+                    .report(
+                            StateChange.SPOOL_DROPPED,
+                            "the " + replica.spool.bytes() + " bytes of updates that were kept for " + missing.names()
+                                    + " are kept no longer, because "
+                                    + (down
+                                            ? "the service does not run there"
+                                            : "the spool is full and most hosts are on this side")
+                                    + "; they will fetch the state when they return");
+            missing.forget(absence -> true);
+        }
+    }
+
+    private String describeRefusal() {
+        return "the spool of updates for the missing hosts " + replica.missing.names() + " is full (SpoolBytes is "
+                + local.limits.spoolBytes() + "), and this side has no majority; reconnect those hosts, or if they are"
+                + " gone for good, run 'trunkline state forget " + service + " --host NAME' or call forgetHost";
+    }
+
+    private void refuse(@Nullable String reason) {
+        if (!Objects.equals(reason, refusal)) {
+            if (reason != null && refusal == null) {
+                endpoint.state().report(StateChange.SENDS_REFUSED, "sends are refused, because " + reason);
+            }
+            refusal = reason;
+            endpoint.refuseSends(reason);
+        }
+    }
+
+    /** Whether the spool has grown so far past its bound that the other hosts must pause too. */
+    public boolean overflows() {
+        return replica.spool.exceeds(2 * local.limits.spoolBytes());
+    }
+}

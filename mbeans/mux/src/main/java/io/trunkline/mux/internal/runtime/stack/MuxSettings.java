@@ -1,0 +1,38 @@
+package io.trunkline.mux.internal.runtime.stack;
+
+import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.Role;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a factory's attributes say about its stacks.
+ *
+ * @param nodeName empty to let JGroups choose
+ * @param clusterName empty for none
+ * @param domain that of the factory's MBeans, which tells its saved states from another factory's
+ * @param stateDirectory null if no state is saved
+ */
+public record MuxSettings(
+        String nodeName,
+        String clusterName,
+        int portOffset,
+        Role role,
+        Path spoolDirectory,
+        String domain,
+        @Nullable Path stateDirectory,
+        List<String> expectedServices,
+        long registrationTimeoutMillis,
+
+        MuxLimits limits) {
+    public String groupName(String stack) {
+        return clusterName.isEmpty() ? stack : clusterName + "/" + stack;
+    }
+
+    /** Enough for callbacks to answer a full window from each of many senders, and for the largest message. */
+    public long overdraftBytes() {
+        return 8 * limits.windowBytes() + MuxChannel.MAX_MESSAGE_BYTES;
+    }
+}

@@ -1,4 +1,0 @@
-package io.trunkline.mux.internal.wire;
-
-/** The batches of a stream above {@code after}, through {@code through}. */
-public record Span(StreamId stream, long after, long through) {}

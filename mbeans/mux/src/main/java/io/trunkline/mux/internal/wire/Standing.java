@@ -1,4 +1,0 @@
-package io.trunkline.mux.internal.wire;
-
-/** What a member says of itself as a whole. */
-public record Standing(boolean spectator, boolean ready, boolean leaving) {}
