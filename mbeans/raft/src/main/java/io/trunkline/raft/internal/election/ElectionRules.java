@@ -28,7 +28,7 @@ public final class ElectionRules {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final RaftServer.Division division;
-    private final ReplicaJournal contents;
+    private final ReplicaJournal replicaJournal;
     private final Voters voters;
     private final VoterPolls polls;
     private final FitnessMonitor monitor;
@@ -39,14 +39,14 @@ public final class ElectionRules {
     /** The {@code formerVoters} are as last heard, which may be later than what is left of the log. */
     public ElectionRules(
             RaftServer.Division division,
-            ReplicaJournal contents,
+            ReplicaJournal replicaJournal,
             Voters voters,
             VoterPolls polls,
             FitnessMonitor monitor,
             Optional<Abstention> abstention,
             List<GroupPeer> formerVoters) {
         this.division = division;
-        this.contents = contents;
+        this.replicaJournal = replicaJournal;
         this.voters = voters;
         this.polls = polls;
         this.monitor = monitor;
@@ -67,7 +67,7 @@ public final class ElectionRules {
     }
 
     private TermIndex orSnapshot(@Nullable TermIndex entry) {
-        return entry == null ? contents.snapshot().termIndex() : entry;
+        return entry == null ? replicaJournal.snapshot().termIndex() : entry;
     }
 
     /** Whether Ratis may see this request. A leader's chosen successor asks for no pre-vote, so it is not outranked. */

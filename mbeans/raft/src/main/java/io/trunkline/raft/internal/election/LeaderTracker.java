@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the leader, keeps the node's {@link LeaderClient} connected to it, and asks it how the group is. One thread ticks it. */
 public final class LeaderTracker {
-    private static final long STANDING_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final Duration STANDING_PATIENCE = Duration.ofSeconds(2);
+    private static final long STATUS_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration STATUS_PATIENCE = Duration.ofSeconds(2);
     private static final long SLOW_AFTER_MILLIS = 5_000;
     private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -133,33 +133,33 @@ public final class LeaderTracker {
                 && current != null
                 && current.channel != null
                 && !leader().isEmpty()
-                && System.nanoTime() - askedAtNanos > STANDING_NANOS) {
+                && System.nanoTime() - askedAtNanos > STATUS_NANOS) {
             askedAtNanos = System.nanoTime();
             lastFailure = "";
-            asked = current.channel.ask(VoterCalls.STANDING, VoterCalls.EMPTY, STANDING_PATIENCE);
+            asked = current.channel.ask(VoterCalls.STANDING, VoterCalls.EMPTY, STATUS_PATIENCE);
         }
         if (answer == null || !answer.isDone()) {
             return Optional.empty();
         }
         asked = null;
         try {
-            GroupStatus standing = answer.get();
-            if (current != null && current.peer.equals(standing.leader())) {
-                current.problem = standing.problem();
+            GroupStatus status = answer.get();
+            if (current != null && current.peer.equals(status.leader())) {
+                current.problem = status.problem();
             }
-            return Optional.of(standing);
+            return Optional.of(status);
         } catch (ExecutionException | InterruptedException e) {
             return Optional.empty();
         }
     }
 
     /** Asks now, of a leader on another node. */
-    public GroupStatus standing() throws IOException {
+    public GroupStatus status() throws IOException {
         Call current = call;
         if (current == null || current.channel == null) {
             throw new IOException("no leader is in reach");
         }
-        return current.channel.call(VoterCalls.STANDING, VoterCalls.EMPTY, STANDING_PATIENCE, () -> true);
+        return current.channel.call(VoterCalls.STANDING, VoterCalls.EMPTY, STATUS_PATIENCE, () -> true);
     }
 
     public void hangUp() {

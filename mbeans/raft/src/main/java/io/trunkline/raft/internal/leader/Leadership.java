@@ -28,7 +28,7 @@ public final class Leadership {
     private record Attempt(long term, Proposer proposer, CompletableFuture<Void> begun) {}
 
     private final RaftServer.Division division;
-    private final ReplicaJournal contents;
+    private final ReplicaJournal replicaJournal;
     private final Supplier<Proposer> proposers;
     private final ReplicatedService service;
     private volatile @Nullable Attempt attempt;
@@ -38,12 +38,12 @@ public final class Leadership {
 
     public Leadership(
             RaftServer.Division division,
-            ReplicaJournal contents,
+            ReplicaJournal replicaJournal,
             Supplier<Proposer> proposers,
             ReplicatedService service) {
         this.proposers = proposers;
         this.division = division;
-        this.contents = contents;
+        this.replicaJournal = replicaJournal;
         this.service = service;
     }
 
@@ -88,7 +88,7 @@ public final class Leadership {
             end();
         } else if (running == null && current.begun().isDone()) {
             UUID group = division.getMemberId().getGroupId().getUuid();
-            long index = AppliedPosition.of(contents.journal(), group).index();
+            long index = AppliedPosition.of(replicaJournal.journal(), group).index();
             LeaderTerm loaded = service.lead(current.proposer(), group.toString());
             current.proposer().serve();
             // The service may have begun a read, and heard of its failure, while it loaded.

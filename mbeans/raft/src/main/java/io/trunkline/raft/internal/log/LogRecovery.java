@@ -18,7 +18,7 @@ import java.util.TreeMap;
 /**
  * Makes Ratis's log fit to be opened. Ratis refuses a torn or damaged one, and takes whatever it can read for synced.
  *
- * <p>What stays is the unbroken run of entries that connects to the journal's mark. Damage before the mark loses nothing,
+ * <p>What stays is the unbroken run of entries that connects to the journal's position. Damage before the position loses nothing,
  * since the journal has applied those entries. Damage after it loses entries that this voter may have vouched for, so the
  * voter {@linkplain Abstention abstains} until it has them again. A crash at any step leaves a log that this mends.
  */
@@ -26,13 +26,13 @@ public final class LogRecovery {
     private static final System.Logger LOG = System.getLogger(LogRecovery.class.getName());
 
     private final ReplicaFiles files;
-    private final AppliedPosition mark;
+    private final AppliedPosition position;
     private final List<LogSegmentFile> segments = new ArrayList<>();
     private final NavigableMap<Long, Span> intact = new TreeMap<>();
 
-    private LogRecovery(ReplicaFiles files, AppliedPosition mark) throws IOException {
+    private LogRecovery(ReplicaFiles files, AppliedPosition position) throws IOException {
         this.files = files;
-        this.mark = mark;
+        this.position = position;
         for (Name name : Name.list(files.log())) {
             LogSegmentFile segment = LogSegmentFile.read(name);
             segments.add(segment);
@@ -40,17 +40,17 @@ public final class LogRecovery {
         }
     }
 
-    /** The journal must be synced up to the mark. A voter that is {@code alone} has nobody to get lost entries from. */
-    public static void run(ReplicaFiles files, AppliedPosition mark, boolean alone) throws IOException {
-        new LogRecovery(files, mark).run(alone);
+    /** The journal must be synced up to the position. A voter that is {@code alone} has nobody to get lost entries from. */
+    public static void run(ReplicaFiles files, AppliedPosition position, boolean alone) throws IOException {
+        new LogRecovery(files, position).run(alone);
     }
 
     private void run(boolean alone) throws IOException {
-        Span atMark = intact.get(mark.index());
+        Span atPosition = intact.get(position.index());
         // A copy of another voter's journal can overtake entries that were never committed.
-        boolean superseded = atMark != null && atMark.term() != mark.term();
-        long first = mark.index() + 1;
-        long last = mark.index();
+        boolean superseded = atPosition != null && atPosition.term() != position.term();
+        long first = position.index() + 1;
+        long last = position.index();
         while (!superseded && intact.containsKey(first - 1)) {
             first--;
         }
@@ -81,7 +81,7 @@ public final class LogRecovery {
         if (alone) {
             throw new IOException(
                     what + ". There is no other voter to repair it from; to go on without the entries after "
-                            + mark.index() + ", move the files log_* out of that directory");
+                            + position.index() + ", move the files log_* out of that directory");
         }
         Abstention.begin(files);
         Path aside = files.damagedLog();

@@ -61,7 +61,7 @@ public final class Voters {
                 .toList();
     }
 
-    public GroupStatus standing() throws IOException {
+    public GroupStatus status() throws IOException {
         DivisionInfo info = division.getInfo();
         List<ServerRpcProto> followers = info.getRoleInfoProto().getLeaderInfo().getFollowerInfoList();
         long[] matched = info.getFollowerMatchIndices();
@@ -134,7 +134,7 @@ public final class Voters {
 
     /** The change could not be committed otherwise, and nor could anything after it. */
     private void requireMajorityOf(List<GroupPeer> voters) throws IOException {
-        List<GroupPeer> silent = standing().voters().stream()
+        List<GroupPeer> silent = status().voters().stream()
                 .filter(it -> voters.contains(it.peer()) && !isResponsive(it))
                 .map(GroupStatus.Progress::peer)
                 .toList();
@@ -184,7 +184,7 @@ public final class Voters {
         String self = division.getId().toString();
         GroupPeer successor = !name.isEmpty()
                 ? voter(name)
-                : standing().voters().stream()
+                : status().voters().stream()
                         .filter(it -> !it.peer().id().equals(self) && isResponsive(it))
                         .min(Comparator.comparing((GroupStatus.Progress it) ->
                                         fitness.apply(it.peer().id()))

@@ -41,10 +41,10 @@ import org.apache.ratis.util.ExitUtils;
 public final class GroupReplica {
     private static final System.Logger LOG = System.getLogger(GroupReplica.class.getName());
 
-    private final ReplicaJournal contents;
+    private final ReplicaJournal replicaJournal;
     private final LogDirectory logDirectory;
     private final SnapshotTransfer snapshots;
-    private final JournalStateMachine machine;
+    private final JournalStateMachine stateMachine;
     private final RatisServer server;
     private final RaftGroupId id;
     private final RaftServer.Division division;
@@ -75,33 +75,35 @@ public final class GroupReplica {
             Directories.delete(files.directory());
         }
         logDirectory = new LogDirectory(files);
-        contents = new ReplicaJournal(files.directory(), id.getUuid());
+        replicaJournal = new ReplicaJournal(files.directory(), id.getUuid());
 
         try {
             if (recovers) {
                 boolean alone = group.voters().size() == 1 && group.hasVoter(self.id());
-                LogRecovery.run(files, contents.snapshot(), alone);
+                LogRecovery.run(files, replicaJournal.snapshot(), alone);
             }
             Optional<Abstention> abstention = Abstention.resume(files);
 
-            snapshots = new SnapshotTransfer(files, contents, peer -> leader().equals(peer));
-            machine = new JournalStateMachine(contents, snapshots, logDirectory);
+            snapshots = new SnapshotTransfer(files, replicaJournal, peer -> leader().equals(peer));
+            stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory);
             List<String> first = group.founders().contains(self.id()) ? group.founders() : List.of();
             var peers = RaftGroup.valueOf(
                     id, first.stream().map(AddressBook::raftPeer).toList());
             division = server.add(
-                    self, new RatisServer.GroupSetup(peers, files.raft(), recovers, abstention.isPresent(), machine));
-            leadership = new Leadership(division, contents, this::newProposer, service);
+                    self,
+                    new RatisServer.GroupSetup(peers, files.raft(), recovers, abstention.isPresent(), stateMachine));
+            leadership = new Leadership(division, replicaJournal, this::newProposer, service);
             voters = new Voters(division, present, polls::fitnessOf);
-            elections = new ElectionRules(division, contents, voters, polls, monitor, abstention, group.voters());
-            probe = new ReplicaProbe(division, contents, leadership, elections, polls, monitor, service::laneSteps);
-            machine.whenDeposed(leadership::disconnectClients);
+            elections = new ElectionRules(division, replicaJournal, voters, polls, monitor, abstention, group.voters());
+            probe = new ReplicaProbe(
+                    division, replicaJournal, leadership, elections, polls, monitor, service::laneSteps);
+            stateMachine.whenDeposed(leadership::disconnectClients);
             server.serve(
                     id,
                     new RatisServer.GroupHandlers(
-                            request -> machine.failure().isEmpty() && elections.admits(request),
+                            request -> stateMachine.failure().isEmpty() && elections.admits(request),
                             () -> division.getRaftLog().getFlushIndex(),
-                            machine::syncVote,
+                            stateMachine::syncVote,
                             calls().build(service.methods(group.id()))));
             started = true;
         } catch (IOException | RuntimeException e) {
@@ -114,7 +116,8 @@ public final class GroupReplica {
     }
 
     private Proposer newProposer() {
-        return new Proposer(division.getRaftServer(), id, contents.journal(), probe::isAlone, probe::groupShortage);
+        return new Proposer(
+                division.getRaftServer(), id, replicaJournal.journal(), probe::isAlone, probe::groupShortage);
     }
 
     private static String explain(Exception failure, GroupPeer self) {
@@ -130,7 +133,7 @@ public final class GroupReplica {
 
     private PeerService calls() {
         var calls = new PeerService(files.group(), () -> started);
-        calls.add(VoterCalls.STANDING, unused -> standing());
+        calls.add(VoterCalls.STANDING, unused -> status());
         calls.add(VoterCalls.REPORT, unused -> probe.report());
         calls.add(VoterCalls.COPY, unused -> snapshots.prepare());
         calls.add(VoterCalls.CHUNK, snapshots::read);
@@ -161,11 +164,11 @@ public final class GroupReplica {
 
     /** Ratis closes a log that has failed, and goes on without it. */
     boolean isAlive() {
-        return started && division.getInfo().isAlive() && machine.failure().isEmpty();
+        return started && division.getInfo().isAlive() && stateMachine.failure().isEmpty();
     }
 
-    public GroupStatus standing() throws IOException {
-        return voters.standing().with(monitor.holdsUpClients() ? monitor.problem() : "");
+    public GroupStatus status() throws IOException {
+        return voters.status().with(monitor.holdsUpClients() ? monitor.problem() : "");
     }
 
     ReplicaProbe probe() {
@@ -197,18 +200,18 @@ public final class GroupReplica {
     }
 
     public long appliedIndex() {
-        return machine.getLastAppliedTermIndex().getIndex();
+        return stateMachine.getLastAppliedTermIndex().getIndex();
     }
 
     /** Throws when it has to be started again. */
     void tick() throws IOException {
-        if (!division.getInfo().isAlive() || !machine.failure().isEmpty()) {
+        if (!division.getInfo().isAlive() || !stateMachine.failure().isEmpty()) {
             throw new IOException(
-                    machine.failure().isEmpty()
+                    stateMachine.failure().isEmpty()
                             ? "Ratis has shut it down, as it does with a voter that was removed"
-                            : machine.failure());
+                            : stateMachine.failure());
         }
-        if (machine.isStuck()) {
+        if (stateMachine.isStuck()) {
             throw new IOException("its leader changed while it installed a snapshot");
         }
         if (monitor.isStuck()) {
@@ -238,8 +241,8 @@ public final class GroupReplica {
 
     private void closeAll() {
         Closeable hosted = () -> server.remove(id);
-        contents.stopWaiting();
-        try (contents;
+        replicaJournal.stopWaiting();
+        try (replicaJournal;
                 logDirectory;
                 hosted) {
             LOG.log(Level.DEBUG, "the replica is closing");

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Ratis's view of a replica's {@link ReplicaJournal}. */
 final class JournalStateMachine extends BaseStateMachine {
 
-    private final ReplicaJournal contents;
+    private final ReplicaJournal replicaJournal;
     private final SnapshotTransfer snapshots;
     private final LogDirectory logDirectory;
     private volatile Runnable deposed = () -> {};
@@ -41,9 +41,9 @@ final class JournalStateMachine extends BaseStateMachine {
     private volatile long installedAtNanos;
     private volatile boolean awaitsReload;
 
-    JournalStateMachine(ReplicaJournal contents, SnapshotTransfer snapshots, LogDirectory logDirectory) {
+    JournalStateMachine(ReplicaJournal replicaJournal, SnapshotTransfer snapshots, LogDirectory logDirectory) {
         this.logDirectory = logDirectory;
-        this.contents = contents;
+        this.replicaJournal = replicaJournal;
         this.snapshots = snapshots;
     }
 
@@ -84,14 +84,14 @@ final class JournalStateMachine extends BaseStateMachine {
 
     @Override
     public @Nullable SnapshotInfo getLatestSnapshot() {
-        AppliedPosition mark = contents.snapshot();
-        return mark.equals(AppliedPosition.NONE) ? null : new FileListSnapshotInfo(List.of(), mark.termIndex());
+        AppliedPosition position = replicaJournal.snapshot();
+        return position.equals(AppliedPosition.NONE) ? null : new FileListSnapshotInfo(List.of(), position.termIndex());
     }
 
     @Override
     public long takeSnapshot() {
-        return !snapshots.isServing() && contents.advanceSnapshot()
-                ? contents.snapshot().index()
+        return !snapshots.isServing() && replicaJournal.advanceSnapshot()
+                ? replicaJournal.snapshot().index()
                 : RaftLog.INVALID_LOG_INDEX;
     }
 
@@ -100,7 +100,7 @@ final class JournalStateMachine extends BaseStateMachine {
     public CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
         try {
-            boolean counts = contents.apply(
+            boolean counts = replicaJournal.apply(
                     entry.getTerm(),
                     entry.getIndex(),
                     BatchEntry.decode(entry.getStateMachineLogEntry().getLogData()));

@@ -32,7 +32,7 @@ final class ReplicaProbe {
     private static final long HAND_OVER_MILLIS = 2_000;
 
     private final RaftServer.Division division;
-    private final ReplicaJournal contents;
+    private final ReplicaJournal replicaJournal;
     private final Leadership leadership;
     private final ElectionRules elections;
     private final VoterPolls polls;
@@ -45,14 +45,14 @@ final class ReplicaProbe {
 
     ReplicaProbe(
             RaftServer.Division division,
-            ReplicaJournal contents,
+            ReplicaJournal replicaJournal,
             Leadership leadership,
             ElectionRules elections,
             VoterPolls polls,
             FitnessMonitor monitor,
             Supplier<List<Long>> laneSteps) {
         this.division = division;
-        this.contents = contents;
+        this.replicaJournal = replicaJournal;
         this.leadership = leadership;
         this.elections = elections;
         this.polls = polls;
@@ -70,7 +70,7 @@ final class ReplicaProbe {
 
     /** Why the journal must be rebuilt. The only voter's cannot be, so its stores deal with damage as local ones do. */
     Optional<String> damage() {
-        return contents.journal().damage().filter(unused -> !isAlone());
+        return replicaJournal.journal().damage().filter(unused -> !isAlone());
     }
 
     /** Why the group should take no events: no majority has room for them, or the leader has none and cannot leave. */
@@ -88,8 +88,8 @@ final class ReplicaProbe {
         return new VoterReport(
                 division.getId().toString(),
                 monitor.fitness(),
-                contents.journal().damage().isPresent(),
-                contents.journal().shortage().isPresent(),
+                replicaJournal.journal().damage().isPresent(),
+                replicaJournal.journal().shortage().isPresent(),
                 end.getTerm(),
                 end.getIndex(),
                 polls.reports().stream().map(VoterReport::id).toList());
@@ -97,7 +97,7 @@ final class ReplicaProbe {
 
     /** Due once a tick of the monitor. */
     FitnessMonitor.Vitals vitals() {
-        FileJournal journal = contents.journal();
+        FileJournal journal = replicaJournal.journal();
         Optional<String> shortage = journal.shortage();
         reviewRoom(shortage);
         RaftLog log = division.getRaftLog();

@@ -75,13 +75,13 @@ public final class ReplicationMapping {
                         : null);
     }
 
-    static ReplicationProto.Standing toProto(GroupStatus standing) {
+    static ReplicationProto.Standing toProto(GroupStatus status) {
         var out = ReplicationProto.Standing.newBuilder()
-                .setLeader(standing.leader())
-                .setConfiguration(standing.configuration())
-                .setCommitIndex(standing.commitIndex())
-                .setProblem(standing.problem());
-        for (GroupStatus.Progress voter : standing.voters()) {
+                .setLeader(status.leader())
+                .setConfiguration(status.configuration())
+                .setCommitIndex(status.commitIndex())
+                .setProblem(status.problem());
+        for (GroupStatus.Progress voter : status.voters()) {
             out.addVoters(ReplicationProto.Standing.Progress.newBuilder()
                     .setPeer(toProto(voter.peer()))
                     .setMatchIndex(voter.matchIndex())

@@ -37,7 +37,7 @@ public final class JournalRebuild implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(JournalRebuild.class.getName());
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-    private record Fetched(ReplicaFiles files, String source, boolean sourceLeads, AppliedPosition mark) {}
+    private record Fetched(ReplicaFiles files, String source, boolean sourceLeads, AppliedPosition position) {}
 
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             DaemonThreads.named("trunkline-replication-rebuild", JournalRebuild.class));
@@ -84,8 +84,8 @@ public final class JournalRebuild implements AutoCloseable {
                 () -> {
                     try {
                         SnapshotTransfer.download(files.group(), source, place(files), () -> true);
-                        AppliedPosition mark = ReplicaJournal.check(place(files), UUID.fromString(files.group()));
-                        return new Fetched(files, source, leads, mark);
+                        AppliedPosition position = ReplicaJournal.check(place(files), UUID.fromString(files.group()));
+                        return new Fetched(files, source, leads, position);
                     } catch (IOException e) {
                         throw new UncheckedIOException(e.getMessage(), e);
                     }
@@ -100,7 +100,7 @@ public final class JournalRebuild implements AutoCloseable {
     /** Whether this voter's log has every entry after the copy. */
     private static boolean connectsToLog(Fetched copy) throws IOException {
         List<Name> segments = Name.list(copy.files().log());
-        return !segments.isEmpty() && segments.get(0).first() <= copy.mark().index() + 1;
+        return !segments.isEmpty() && segments.get(0).first() <= copy.position().index() + 1;
     }
 
     /** Due once the replica has stopped. */
@@ -125,7 +125,7 @@ public final class JournalRebuild implements AutoCloseable {
                 Level.INFO,
                 () -> "this replica has rebuilt its journal from "
                         + AddressBook.find(copy.source()).name() + ", and goes on after index "
-                        + copy.mark().index());
+                        + copy.position().index());
     }
 
     private static long indexOf(Path configuration) throws IOException {

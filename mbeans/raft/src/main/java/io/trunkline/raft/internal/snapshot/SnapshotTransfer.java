@@ -52,7 +52,7 @@ public final class SnapshotTransfer implements Closeable {
     private record Offered(SnapshotOffer copy, AtomicLong usedAtNanos, AtomicInteger takers) {}
 
     private final Path scratch;
-    private final ReplicaJournal contents;
+    private final ReplicaJournal replicaJournal;
     private final ReplicaFiles replica;
     private final Predicate<String> isLeader;
     private final Map<Long, Offered> offered = new ConcurrentHashMap<>();
@@ -61,11 +61,11 @@ public final class SnapshotTransfer implements Closeable {
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             DaemonThreads.named("trunkline-replication-snapshot", SnapshotTransfer.class));
 
-    public SnapshotTransfer(ReplicaFiles replica, ReplicaJournal contents, Predicate<String> isLeader)
+    public SnapshotTransfer(ReplicaFiles replica, ReplicaJournal replicaJournal, Predicate<String> isLeader)
             throws IOException {
         this.replica = replica;
         this.scratch = replica.directory().resolve("snapshots");
-        this.contents = contents;
+        this.replicaJournal = replicaJournal;
         this.isLeader = isLeader;
         Directories.delete(scratch);
     }
@@ -88,7 +88,7 @@ public final class SnapshotTransfer implements Closeable {
         Path directory = place(number);
         copying.incrementAndGet();
         try {
-            contents.journal().backup(directory);
+            replicaJournal.journal().backup(directory);
             if (Files.exists(replica.configuration())) {
                 Files.copy(replica.configuration(), directory.resolve(ReplicaFiles.CONFIGURATION));
             }
@@ -199,14 +199,14 @@ public final class SnapshotTransfer implements Closeable {
         long bytes = download(replica.group(), leader, incoming, () -> isLeader.test(leader));
         Optional<AppliedPosition> installed;
         try {
-            installed = contents.install(incoming);
+            installed = replicaJournal.install(incoming);
         } finally {
             Directories.delete(incoming);
         }
-        installed.ifPresent(mark -> LOG.log(
+        installed.ifPresent(position -> LOG.log(
                 Level.INFO,
                 () -> "this replica has installed a snapshot of " + bytes + " bytes from "
-                        + AddressBook.find(leader).name() + ", and goes on after index " + mark.index()));
+                        + AddressBook.find(leader).name() + ", and goes on after index " + position.index()));
         return installed;
     }
 

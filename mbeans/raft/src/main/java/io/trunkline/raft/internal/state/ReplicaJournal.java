@@ -35,7 +35,7 @@ public final class ReplicaJournal implements Closeable {
 
     private static final int ENTRY_OVERHEAD_BYTES = 100;
 
-    private record Checkpoint(AppliedPosition mark, CompletableFuture<Void> synced) {}
+    private record Checkpoint(AppliedPosition position, CompletableFuture<Void> synced) {}
 
     private final Path directory;
     private final UUID group;
@@ -45,7 +45,7 @@ public final class ReplicaJournal implements Closeable {
 
     private volatile FileJournal journal;
     private volatile AppliedPosition snapshot;
-    private AppliedPosition mark;
+    private AppliedPosition position;
     private long nextNumber;
     private BatchBuffer partial;
     /** The batch of {@link #lastSync}, if the journal copies that from a file. */
@@ -63,14 +63,14 @@ public final class ReplicaJournal implements Closeable {
         partial = new BatchBuffer(directory);
         journal = open();
         try {
-            mark = AppliedPosition.of(journal, group);
+            position = AppliedPosition.of(journal, group);
             await(journal.commit(new Changes()));
         } catch (IOException | RuntimeException | Error e) {
             journal.close();
             throw e;
         }
-        snapshot = mark;
-        nextNumber = mark.next();
+        snapshot = position;
+        nextNumber = position.next();
     }
 
     public static boolean existsIn(Path directory) {
@@ -101,7 +101,8 @@ public final class ReplicaJournal implements Closeable {
             throw new IOException("the replica's journal did not open after a snapshot was installed");
         }
         boolean begins = entry.number() == 0;
-        if (index <= mark.index() || !(begins || (entry.epoch() == mark.epoch() && entry.number() == nextNumber))) {
+        if (index <= position.index()
+                || !(begins || (entry.epoch() == position.epoch() && entry.number() == nextNumber))) {
             return false;
         }
         nextNumber = entry.number() + 1;
@@ -110,7 +111,7 @@ public final class ReplicaJournal implements Closeable {
         }
         partial.add(entry.payload());
         if (entry.last()) {
-            mark = new AppliedPosition(term, index, entry.epoch(), nextNumber);
+            position = new AppliedPosition(term, index, entry.epoch(), nextNumber);
             write(partial);
             partial = new BatchBuffer(directory);
         }
@@ -125,7 +126,7 @@ public final class ReplicaJournal implements Closeable {
     /** Waits if the journal is far behind with its writes. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void write(BatchBuffer batch) throws IOException {
-        Changes changes = mark.addTo(batch.changes(), group);
+        Changes changes = position.addTo(batch.changes(), group);
         long bytes = batch.size() + ENTRY_OVERHEAD_BYTES;
         sinceCheckpointBytes += bytes;
         sinceSyncBytes += bytes;
@@ -143,7 +144,7 @@ public final class ReplicaJournal implements Closeable {
         sinceSyncBytes = 0;
         if (checkpoint) {
             sinceCheckpointBytes = 0;
-            checkpoints.add(new Checkpoint(mark, lastSync));
+            checkpoints.add(new Checkpoint(position, lastSync));
         }
     }
 
@@ -151,7 +152,7 @@ public final class ReplicaJournal implements Closeable {
     public synchronized boolean advanceSnapshot() {
         boolean due = checkpoints.size() > 1;
         while (checkpoints.size() > 1) {
-            snapshot = checkpoints.remove().mark();
+            snapshot = checkpoints.remove().position();
         }
         return due;
     }
@@ -160,7 +161,7 @@ public final class ReplicaJournal implements Closeable {
     public Optional<AppliedPosition> install(Path copy) throws IOException {
         AppliedPosition theirs = check(copy, group);
         synchronized (this) {
-            if (closed || theirs.index() <= mark.index()) {
+            if (closed || theirs.index() <= position.index()) {
                 return Optional.empty();
             }
             try {
@@ -174,7 +175,7 @@ public final class ReplicaJournal implements Closeable {
             journal = open();
             closed = false;
             lastSync = CompletableFuture.completedFuture(null);
-            mark = theirs;
+            position = theirs;
             snapshot = theirs;
             nextNumber = theirs.next();
             checkpoints.clear();

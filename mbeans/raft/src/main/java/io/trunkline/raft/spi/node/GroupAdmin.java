@@ -38,9 +38,9 @@ public final class GroupAdmin {
         try {
             Optional<GroupReplica> leading = replica.get().filter(GroupReplica::leads);
             if (leading.isPresent()) {
-                return Optional.of(leading.get().standing());
+                return Optional.of(leading.get().status());
             }
-            return tracker.leader().isEmpty() ? Optional.empty() : Optional.of(tracker.standing());
+            return tracker.leader().isEmpty() ? Optional.empty() : Optional.of(tracker.status());
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -283,10 +283,10 @@ public final class RaftNode {
         } catch (IOException | RuntimeException e) {
             supervisor.fail(e);
         }
-        GroupStatus standing = leadersStatus.getAndSet(null);
+        GroupStatus status = leadersStatus.getAndSet(null);
         Optional<GroupReplica> voter = supervisor.replica().filter(it -> it.counts(identity.peer()));
-        if (standing != null) {
-            follow(standing);
+        if (status != null) {
+            follow(status);
         } else if (voter.isPresent()) {
             remember(voter.get().voters().list());
         }
@@ -341,14 +341,14 @@ public final class RaftNode {
         }
     }
 
-    private void follow(GroupStatus standing) throws IOException {
-        standing.peers().forEach(AddressBook::suggest);
+    private void follow(GroupStatus status) throws IOException {
+        status.peers().forEach(AddressBook::suggest);
         VoterGroup before = requireNonNull(identity.group());
-        if (standing.configuration() < 0 || standing.configuration() < configuration) {
+        if (status.configuration() < 0 || status.configuration() < configuration) {
             return;
         }
         List<GroupPeer> voters =
-                standing.peers().stream().map(it -> AddressBook.find(it.id())).toList();
+                status.peers().stream().map(it -> AddressBook.find(it.id())).toList();
         if (before.hasVoter(identity.peer()) && !before.withVoters(voters).hasVoter(identity.peer())) {
             LOG.log(Level.INFO, "this node is no longer a voter, and deletes its replica");
             supervisor.forget();
