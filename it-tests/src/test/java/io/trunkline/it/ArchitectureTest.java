@@ -31,7 +31,18 @@ class ArchitectureTest {
             .importPackages("io.trunkline");
 
     private static final String[] MBEANS = modules(
-            "base", "mux", "transport", "security", "messaging", "router", "broker", "journal", "replication", "amqp");
+            "base",
+            "mux",
+            "transport",
+            "security",
+            "messaging",
+            "router",
+            "broker",
+            "journal",
+            "raft",
+            "cluster",
+            "replication",
+            "amqp");
     private static final String[] SUBSYSTEM =
             modules("kernel", "management", "node", "cli", "client", "wildfly", "dist");
 
@@ -84,7 +95,9 @@ class ArchitectureTest {
         "router,messaging",
         "broker,messaging journal",
         "amqp,messaging",
-        "replication,messaging journal broker"
+        "raft,journal",
+        "cluster,messaging journal broker raft",
+        "replication,messaging journal broker raft cluster"
     })
     void messagingModulesUseOnlyThoseBelowThem(String module, String below) {
         String[] allowed = modules((below == null ? module : module + " " + below).split(" "));
