@@ -37,6 +37,11 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-kernel</artifactId>
       <scope>test</scope>
     </dependency>

@@ -28,10 +28,6 @@
       <artifactId>jakarta.inject-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-javalite</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.trunkline</groupId>
       <artifactId>trunkline-router</artifactId>
       <scope>test</scope>
@@ -40,9 +36,19 @@
 
   <build>
     <plugins>
+      <!-- The cluster's tests use this module's test clients. The jar must exist even when no test is compiled. -->
       <plugin>
-        <groupId>io.github.ascopes</groupId>
-        <artifactId>protobuf-maven-plugin</artifactId>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

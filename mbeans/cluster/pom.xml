@@ -40,6 +40,13 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-broker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-router</artifactId>
       <scope>test</scope>
     </dependency>

@@ -1,7 +1,7 @@
 package io.trunkline.fuzz;
 
-import io.trunkline.broker.internal.cluster.GatewayFrameTarget;
 import io.trunkline.broker.internal.state.StoreRecordTarget;
+import io.trunkline.cluster.internal.protocol.GatewayFrameTarget;
 import io.trunkline.journal.spi.file.JournalTarget;
 import io.trunkline.kernel.DescriptorTarget;
 import io.trunkline.messaging.spi.message.MessageTarget;

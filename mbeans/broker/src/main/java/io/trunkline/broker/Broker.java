@@ -3,12 +3,9 @@ package io.trunkline.broker;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.jmx.OwnMBeans;
-import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.access.Access;
 import io.trunkline.broker.internal.catalog.FirstUse;
 import io.trunkline.broker.internal.catalog.StoreCatalog;
-import io.trunkline.broker.internal.cluster.ClusterFiles;
-import io.trunkline.broker.internal.cluster.Seat;
 import io.trunkline.broker.internal.jmx.ManagedStores;
 import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.jmx.StoreMonitor;
@@ -23,8 +20,10 @@ import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.broker.spi.cluster.BrokerParts;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.broker.spi.cluster.ClusterProvider;
 import io.trunkline.broker.spi.cluster.ClusteredStores;
+import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.messaging.spi.address.AddressSpace;
@@ -179,11 +178,6 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     /** The users and access lists, as {@code trunkline:type=Access} has them, from {@link #create()} on. */
     public AccessMXBean access() {
         return running(access).managed();
-    }
-
-    /** For the replication service alone; it is no part of the API. */
-    public Seat seat() {
-        return Seat.of(this);
     }
 
     /** For the replication service alone; it is no part of the API. */

@@ -20,7 +20,7 @@ import org.apache.qpid.protonj2.types.messaging.MessageAnnotations;
 import org.apache.qpid.protonj2.types.messaging.Properties;
 
 /** Makes and reads the messages of tests. All are durable. Fields are given as name, value, name, value. */
-final class Messages {
+public final class Messages {
     private Messages() {}
 
     static Map<String, Object> fields(Object... pairs) {
@@ -31,11 +31,11 @@ final class Messages {
         return fields;
     }
 
-    static Message event(Object body, Object... pairs) {
+    public static Message event(Object body, Object... pairs) {
         return MessageContent.encode(body, fields(pairs), true, 0);
     }
 
-    static Message delta(Object... pairs) {
+    public static Message delta(Object... pairs) {
         Map<String, Object> fields = fields(pairs);
         fields.put(Conventions.DELTA, true);
         return MessageContent.encode(null, fields, true, 0);
@@ -45,7 +45,7 @@ final class Messages {
         return event(null, key, value, Conventions.DELETE, true);
     }
 
-    static Message identified(String id, Object body) {
+    public static Message identified(String id, Object body) {
         return encode(new Properties().setMessageId(id), new AmqpValue<>(body));
     }
 
@@ -64,7 +64,7 @@ final class Messages {
         return encode(new Header().setDurable(true).setPriority((byte) priority), new AmqpValue<>(body));
     }
 
-    static Message delayed(Object body, long untilMillis, Object... pairs) {
+    public static Message delayed(Object body, long untilMillis, Object... pairs) {
         return encode(
                 new Header().setDurable(true),
                 new MessageAnnotations(Map.of(Symbol.valueOf("x-opt-delivery-time"), untilMillis)),

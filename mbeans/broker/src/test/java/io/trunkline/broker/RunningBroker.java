@@ -18,10 +18,10 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A broker as applications meet it: the public class, with a real clock. */
-final class RunningBroker implements BeforeEachCallback, AfterEachCallback {
-    final Router router = new Router();
-    final Broker broker = new Broker(router);
-    final MBeanServer server = MBeanServerFactory.newMBeanServer();
+public final class RunningBroker implements BeforeEachCallback, AfterEachCallback {
+    public final Router router = new Router();
+    public final Broker broker = new Broker(router);
+    public final MBeanServer server = MBeanServerFactory.newMBeanServer();
     private final List<EventStore> handles = new ArrayList<>();
     private Path home;
 
@@ -35,11 +35,11 @@ final class RunningBroker implements BeforeEachCallback, AfterEachCallback {
         broker.start();
     }
 
-    StoreCatalog localCatalog() {
+    public StoreCatalog localCatalog() {
         return broker.stores().local();
     }
 
-    EventQueue queue(String name) {
+    public EventQueue queue(String name) {
         EventQueue queue = Stores.queue(broker, name);
         handles.add(queue);
         return queue;
@@ -51,7 +51,7 @@ final class RunningBroker implements BeforeEachCallback, AfterEachCallback {
         return channel;
     }
 
-    StoreMXBean managedQueue(String name) throws Exception {
+    public StoreMXBean managedQueue(String name) throws Exception {
         return JMX.newMXBeanProxy(server, new ObjectName("trunkline:type=Queue,name=" + name), StoreMXBean.class);
     }
 

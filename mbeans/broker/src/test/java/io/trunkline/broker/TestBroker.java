@@ -39,7 +39,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A router and stores on a real journal, with a clock that only the test moves. */
-final class TestBroker implements BeforeEachCallback, AfterEachCallback {
+public final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     static final long MEMORY_BYTES = 16 << 20;
 
     final AtomicLong clock = new AtomicLong(1_000_000);
@@ -60,7 +60,7 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     private Path home;
     private int starts;
 
-    static ConditionFactory eventually() {
+    public static ConditionFactory eventually() {
         return Awaitility.await()
                 .atMost(Duration.ofSeconds(30))
                 .pollDelay(Duration.ZERO)
@@ -175,7 +175,7 @@ final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** From a user whose container and description have its name too. */
-    static Attach request(String address, String user) {
+    public static Attach request(String address, String user) {
         return Attach.to(address, Attach.Wants.ANY, new Caller(user, "127.0.0.1", user, user));
     }
 

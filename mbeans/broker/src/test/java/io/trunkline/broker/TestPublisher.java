@@ -18,27 +18,27 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Sends what it is given as credit allows. A body that is no {@link Message} goes as a durable one. */
-final class TestPublisher implements Publisher {
-    volatile LinkError error;
-    final List<String> unknown = new CopyOnWriteArrayList<>();
+public final class TestPublisher implements Publisher {
+    public volatile LinkError error;
+    public final List<String> unknown = new CopyOnWriteArrayList<>();
     private final Deque<Message> unsent = new ArrayDeque<>();
     private final List<Long> ids = new ArrayList<>();
     private final List<String> rejections = new ArrayList<>();
     private Inlet inlet;
     private int credit;
 
-    static Message message(Object body, boolean durable, long ttlMillis) {
+    public static Message message(Object body, boolean durable, long ttlMillis) {
         return MessageContent.encode(body, Map.of(), durable, ttlMillis);
     }
 
-    synchronized TestPublisher send(Object... bodies) {
+    public synchronized TestPublisher send(Object... bodies) {
         Arrays.stream(bodies).map(TestPublisher::messageOf).forEach(unsent::add);
         pump();
         return this;
     }
 
     /** Waits for the credit. */
-    TestPublisher sendIn(Transaction transaction, Object... bodies) {
+    public TestPublisher sendIn(Transaction transaction, Object... bodies) {
         TestBroker.eventually().until(() -> credit() >= bodies.length);
         synchronized (this) {
             credit -= bodies.length;
@@ -88,34 +88,34 @@ final class TestPublisher implements Publisher {
         error = reason;
     }
 
-    TestPublisher awaitOutcomes(int count) {
+    public TestPublisher awaitOutcomes(int count) {
         TestBroker.eventually()
                 .untilAsserted(() -> assertThat(ids().size() + rejections().size() + unknown.size())
                         .isEqualTo(count));
         return this;
     }
 
-    void awaitOutcomesAtLeast(int count) {
+    public void awaitOutcomesAtLeast(int count) {
         TestBroker.eventually().until(() -> ids().size() >= count);
     }
 
-    synchronized List<Long> ids() {
+    public synchronized List<Long> ids() {
         return List.copyOf(ids);
     }
 
-    synchronized List<String> rejections() {
+    public synchronized List<String> rejections() {
         return List.copyOf(rejections);
     }
 
-    synchronized int credit() {
+    public synchronized int credit() {
         return credit;
     }
 
-    void detach() {
+    public void detach() {
         detach(EndCause.CLIENT_REQUEST);
     }
 
-    synchronized void detach(EndCause cause) {
+    public synchronized void detach(EndCause cause) {
         inlet.detach(cause);
     }
 }

@@ -15,9 +15,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Keeps what it gets, and settles only as it is told. */
-final class TestSubscriber implements Subscriber {
-    volatile LinkError error;
-    volatile boolean stalled;
+public final class TestSubscriber implements Subscriber {
+    public volatile LinkError error;
+    public volatile boolean stalled;
     volatile boolean throwing;
     final List<Long> drains = new CopyOnWriteArrayList<>();
     private final List<Delivery> deliveries = new ArrayList<>();
@@ -61,12 +61,12 @@ final class TestSubscriber implements Subscriber {
         error = reason;
     }
 
-    TestSubscriber awaitAnswer() {
+    public TestSubscriber awaitAnswer() {
         TestBroker.eventually().until(() -> outlet != null || error != null);
         return this;
     }
 
-    synchronized TestSubscriber grant(int credit) {
+    public synchronized TestSubscriber grant(int credit) {
         limit += credit;
         if (outlet != null) {
             outlet.flow(limit, false);
@@ -80,22 +80,22 @@ final class TestSubscriber implements Subscriber {
     }
 
     /** Accepts what it has, and all that comes. */
-    synchronized TestSubscriber accepting() {
+    public synchronized TestSubscriber accepting() {
         accepting = true;
         settle(0, deliveries.size(), Outcome.ACCEPTED);
         return this;
     }
 
-    void settle(int first, int count, Outcome outcome) {
+    public void settle(int first, int count, Outcome outcome) {
         outlet.settle(
                 List.of(new Settlement(first, count, outcome, outcome == Outcome.REJECTED ? "not my kind" : null)));
     }
 
-    void acceptIn(Transaction transaction, int first, int count) {
+    public void acceptIn(Transaction transaction, int first, int count) {
         outlet.settle(List.of(new Settlement(first, count, Outcome.ACCEPTED, null)), transaction);
     }
 
-    Optional<LinkError> unsubscribe() {
+    public Optional<LinkError> unsubscribe() {
         outlet.detach(EndCause.CLIENT_REQUEST);
         return outlet.unsubscribe().join();
     }
@@ -104,7 +104,7 @@ final class TestSubscriber implements Subscriber {
         return deliveries().stream().map(Messages::told).toList();
     }
 
-    void detach(boolean lost) {
+    public void detach(boolean lost) {
         outlet.detach(lost ? EndCause.CLIENT_LOST : EndCause.CLIENT_REQUEST);
     }
 
@@ -112,13 +112,13 @@ final class TestSubscriber implements Subscriber {
         outlet.detach(EndCause.CLIENT_LOST, firstUnsent);
     }
 
-    TestSubscriber await(int count) {
+    public TestSubscriber await(int count) {
         TestBroker.eventually()
                 .untilAsserted(() -> assertThat(deliveries().size()).isEqualTo(count));
         return this;
     }
 
-    synchronized List<Delivery> deliveries() {
+    public synchronized List<Delivery> deliveries() {
         return List.copyOf(deliveries);
     }
 
@@ -126,13 +126,13 @@ final class TestSubscriber implements Subscriber {
         return deliveries().stream().map(Delivery::eventId).toList();
     }
 
-    List<Object> bodies() {
+    public List<Object> bodies() {
         return deliveries().stream()
                 .map(it -> MessageContent.of(it.message()).body())
                 .toList();
     }
 
-    CompletableFuture<WriteOutcome> sync() {
+    public CompletableFuture<WriteOutcome> sync() {
         return outlet.syncSettlements();
     }
 
@@ -140,7 +140,7 @@ final class TestSubscriber implements Subscriber {
         outlet.detach(cause);
     }
 
-    List<Integer> counts() {
+    public List<Integer> counts() {
         return deliveries().stream().map(Delivery::deliveryCount).toList();
     }
 }

@@ -2,6 +2,7 @@ package io.trunkline.replication;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.broker.Broker;
+import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.cluster.internal.raft.ClusterNode;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.raft.spi.GroupPeer;
@@ -38,7 +39,7 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
     @Override
     public synchronized void start() throws IOException {
         if (running == null) {
-            running = ClusterNode.start(broker.seat(), node, firstVoters);
+            running = ClusterNode.start(LocalBroker.of(broker), node, firstVoters);
         }
     }
 

@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.spi.cluster.AccessEntry;
 import io.trunkline.broker.spi.cluster.LocalAccess;
 import io.trunkline.broker.spi.cluster.SharedAccess;
+import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.security.spi.acl.AccessList;

@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.catalog;
 
-import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.address.BrokerServices;
 import io.trunkline.messaging.spi.link.Attach;
@@ -19,7 +19,7 @@ final class CatalogServices implements BrokerServices {
     private final StoreCatalog catalog;
     private final AddressSpace addresses;
     private final SubscriptionNames subscriptions;
-    private final Clerk worker = new Clerk("temporaries");
+    private final BlockingWorker worker = new BlockingWorker("temporaries");
 
     private final class TemporaryStore implements Temporary {
         private final StoreSettings settings;

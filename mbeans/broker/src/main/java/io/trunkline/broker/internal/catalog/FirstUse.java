@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.catalog;
 
-import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
@@ -16,7 +16,7 @@ import java.util.function.BooleanSupplier;
 public final class FirstUse implements Destination, AutoCloseable {
     private final StoreCatalog catalog;
     private final BooleanSupplier enabled;
-    private final Clerk creator = new Clerk("first-use");
+    private final BlockingWorker creator = new BlockingWorker("first-use");
 
     public FirstUse(StoreCatalog catalog, BooleanSupplier enabled) {
         this.catalog = catalog;

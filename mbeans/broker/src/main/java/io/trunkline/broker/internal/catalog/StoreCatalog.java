@@ -2,8 +2,6 @@ package io.trunkline.broker.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.state.Restorer;
 import io.trunkline.broker.internal.state.StoreFormat;
 import io.trunkline.broker.internal.state.StoreSettings;
@@ -15,6 +13,8 @@ import io.trunkline.broker.internal.store.StoreClock;
 import io.trunkline.broker.internal.store.Succession;
 import io.trunkline.broker.internal.store.Surroundings;
 import io.trunkline.broker.internal.store.Transactions;
+import io.trunkline.broker.spi.runtime.Answers;
+import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.broker.spi.runtime.CatalogResources;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
@@ -76,7 +76,7 @@ public final class StoreCatalog implements AutoCloseable {
     private final Surroundings surroundings;
     private final Transactions transactions;
     private final @Nullable CatalogServices depot;
-    private final Clerk subscriptionWorker = new Clerk("subscriptions");
+    private final BlockingWorker subscriptionWorker = new BlockingWorker("subscriptions");
     private final StoreTicker ticker = new StoreTicker();
     private final Map<String, Store> stores = new ConcurrentSkipListMap<>();
 

@@ -1,10 +1,10 @@
 package io.trunkline.broker.internal.catalog;
 
-import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.Surroundings;
+import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.outcome.LinkError;
@@ -22,10 +22,10 @@ final class StoreUpkeep implements Surroundings.Upkeep {
     private static final long RELOAD_PAUSE_MILLIS = 500;
 
     private final StoreCatalog catalog;
-    private final Clerk worker = new Clerk("upkeep");
+    private final BlockingWorker worker = new BlockingWorker("upkeep");
 
     /** A reload may wait for the disk for a long time. */
-    private final Clerk reloader = new Clerk("reload");
+    private final BlockingWorker reloader = new BlockingWorker("reload");
 
     StoreUpkeep(StoreCatalog catalog) {
         this.catalog = catalog;

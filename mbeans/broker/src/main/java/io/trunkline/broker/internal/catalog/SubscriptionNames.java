@@ -2,13 +2,13 @@ package io.trunkline.broker.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.Answers;
-import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.Surroundings;
 import io.trunkline.broker.spi.admin.SubscriptionConflict;
 import io.trunkline.broker.spi.cluster.LocalSubscriptions;
+import io.trunkline.broker.spi.runtime.Answers;
+import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.outcome.LinkError;
@@ -41,12 +41,12 @@ public final class SubscriptionNames implements Surroundings.Registry, LocalSubs
     /** Those that the watcher knows of. Only the worker's thread uses it, once the broker is open. */
     private final Map<Attach.SubscriptionName, Entry> shown = new HashMap<>();
 
-    private final Clerk worker;
+    private final BlockingWorker worker;
     private final AccessGuard guard;
     private final StoreCatalog.Watcher watcher;
     private volatile OtherSide otherSide = request -> Optional.empty();
 
-    SubscriptionNames(Clerk worker, AccessGuard guard, StoreCatalog.Watcher watcher) {
+    SubscriptionNames(BlockingWorker worker, AccessGuard guard, StoreCatalog.Watcher watcher) {
         this.worker = worker;
         this.guard = guard;
         this.watcher = watcher;

@@ -1,6 +1,5 @@
 package io.trunkline.broker.internal.inprocess;
 
-import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.placement.AllStores;
 import io.trunkline.broker.internal.placement.StoreLocator;
 import io.trunkline.broker.internal.placement.StoreLocator.Elsewhere;
@@ -8,6 +7,7 @@ import io.trunkline.broker.internal.placement.StoreLocator.Here;
 import io.trunkline.broker.internal.placement.StoreLocator.Location;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;

@@ -4,8 +4,8 @@ import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.jmx.OwnMBeans;
 import io.trunkline.base.spi.threads.VitalThreads;
-import io.trunkline.broker.internal.Clerk;
 import io.trunkline.broker.internal.placement.AllStores;
+import io.trunkline.broker.spi.runtime.BlockingWorker;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -15,7 +15,8 @@ import java.util.function.Supplier;
 public final class StoreMonitor implements AutoCloseable {
     private static final int CHECK_SECONDS = 2;
 
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Clerk.named("alarms"));
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(BlockingWorker.named("alarms"));
 
     /** Registers the two MBeans and begins checking. */
     @SuppressWarnings("FutureReturnValueIgnored") // a check reports its own failure

@@ -2,7 +2,6 @@ package io.trunkline.broker.internal.placement;
 
 import static io.trunkline.broker.internal.state.StoreSettings.DEAD_SUFFIX;
 
-import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.admin.CatalogAdmin;
 import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.state.StoreSettings;
@@ -13,6 +12,7 @@ import io.trunkline.broker.spi.admin.Placement;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.admin.StoreSpec;
 import io.trunkline.broker.spi.cluster.ClusteredStores;
+import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
 import java.lang.System.Logger.Level;

@@ -2,7 +2,7 @@ package io.trunkline.broker.internal.placement;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.broker.internal.Answers;
+import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.DamagedJournalException;
 import io.trunkline.journal.spi.Journal;

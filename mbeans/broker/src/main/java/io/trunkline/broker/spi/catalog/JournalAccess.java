@@ -1,9 +1,9 @@
 package io.trunkline.broker.spi.catalog;
 
-import io.trunkline.broker.internal.Answers;
 import io.trunkline.broker.internal.access.AccessFormat;
 import io.trunkline.broker.spi.cluster.AccessEntry;
 import io.trunkline.broker.spi.cluster.SharedAccess;
+import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.journal.spi.Journal;
 import java.io.IOException;
 import java.util.List;

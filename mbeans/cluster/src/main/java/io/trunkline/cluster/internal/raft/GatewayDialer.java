@@ -1,9 +1,9 @@
 package io.trunkline.cluster.internal.raft;
 
-import io.trunkline.broker.internal.cluster.Frame;
-import io.trunkline.broker.internal.cluster.Gateway;
-import io.trunkline.broker.internal.cluster.Line;
-import io.trunkline.broker.internal.cluster.Reign;
+import io.trunkline.cluster.internal.gateway.Gateway;
+import io.trunkline.cluster.internal.leader.LeaderStores;
+import io.trunkline.cluster.internal.protocol.GatewayFrame;
+import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.raft.spi.LeaderClient;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Connects the node's gateway to the leader that Raft has found. One thread connects and disconnects. */
 final class GatewayDialer implements LeaderClient {
     /** What the gateway sends to. Within one node the frames need no encoding. */
-    private record Outgoing(CompletableFuture<Line> onward, Runnable closed) implements Line {
+    private record Outgoing(CompletableFuture<LeaderConnection> onward, Runnable closed) implements LeaderConnection {
         /** The gateway may send before the far end is there, but only for a moment. */
         @Override
-        public void send(Frame frame) {
+        public void send(GatewayFrame frame) {
             onward.join().send(frame);
         }
 
@@ -33,10 +33,10 @@ final class GatewayDialer implements LeaderClient {
     }
 
     private final Gateway gateway;
-    private final Supplier<Optional<Reign>> ownStores;
-    private @Nullable Line gatewayEnd;
+    private final Supplier<Optional<LeaderStores>> ownStores;
+    private @Nullable LeaderConnection gatewayEnd;
 
-    GatewayDialer(Gateway gateway, Supplier<Optional<Reign>> ownStores) {
+    GatewayDialer(Gateway gateway, Supplier<Optional<LeaderStores>> ownStores) {
         this.gateway = gateway;
         this.ownStores = ownStores;
     }
@@ -55,16 +55,16 @@ final class GatewayDialer implements LeaderClient {
     public void connect(Channel node, String group, Consumer<Throwable> failed, Runnable closed) {
         connect(
                 fromLeader -> {
-                    var line = new StreamLine();
-                    CallOptions options = CallOptions.DEFAULT.withOnReadyThreshold(StreamLine.READY_BYTES);
+                    var connection = new GrpcConnection();
+                    CallOptions options = CallOptions.DEFAULT.withOnReadyThreshold(GrpcConnection.READY_BYTES);
                     ClientCalls.asyncBidiStreamingCall(
-                            node.newCall(StreamLine.CALL.in(group), options), line.into(fromLeader, failed));
-                    return line;
+                            node.newCall(GrpcConnection.CALL.in(group), options), connection.into(fromLeader, failed));
+                    return connection;
                 },
                 closed);
     }
 
-    private void connect(UnaryOperator<Line> farEnd, Runnable closed) {
+    private void connect(UnaryOperator<LeaderConnection> farEnd, Runnable closed) {
         var outgoing = new Outgoing(new CompletableFuture<>(), closed);
         gatewayEnd = gateway.connect(outgoing);
         outgoing.onward().complete(farEnd.apply(gatewayEnd));

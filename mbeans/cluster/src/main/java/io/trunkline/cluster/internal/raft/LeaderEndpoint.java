@@ -1,8 +1,8 @@
 package io.trunkline.cluster.internal.raft;
 
-import io.trunkline.broker.internal.cluster.Frame;
-import io.trunkline.broker.internal.cluster.Reign;
-import io.trunkline.broker.internal.cluster.Seat;
+import io.trunkline.cluster.internal.gateway.LocalBroker;
+import io.trunkline.cluster.internal.leader.LeaderStores;
+import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.raft.spi.LeaderTerm;
 import io.trunkline.raft.spi.ReplicatedService;
@@ -20,23 +20,23 @@ import org.jspecify.annotations.Nullable;
 final class LeaderEndpoint implements ReplicatedService {
     private static final System.Logger LOG = System.getLogger(LeaderEndpoint.class.getName());
 
-    private final Seat seat;
+    private final LocalBroker broker;
     private final String nodeName;
-    private volatile @Nullable Reign current;
+    private volatile @Nullable LeaderStores current;
 
-    LeaderEndpoint(Seat seat, String nodeName) {
-        this.seat = seat;
+    LeaderEndpoint(LocalBroker broker, String nodeName) {
+        this.broker = broker;
         this.nodeName = nodeName;
     }
 
     /** Nothing, unless this node leads. */
-    Optional<Reign> stores() {
+    Optional<LeaderStores> stores() {
         return Optional.ofNullable(current).filter(it -> !it.isOver());
     }
 
     @Override
     public LeaderTerm lead(Journal journal, String group) throws IOException {
-        var stores = new Reign(journal, seat, group, nodeName);
+        var stores = broker.lead(journal, group, nodeName);
         return new LeaderTerm() {
             @Override
             public void open(long term, long index) {
@@ -53,7 +53,7 @@ final class LeaderEndpoint implements ReplicatedService {
 
             @Override
             public void disconnectClients() {
-                stores.cutLines();
+                stores.closeConnections();
             }
 
             @Override
@@ -68,25 +68,25 @@ final class LeaderEndpoint implements ReplicatedService {
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
         return List.of(ServerMethodDefinition.create(
-                StreamLine.CALL.in(group), ServerCalls.asyncBidiStreamingCall(this::accept)));
+                GrpcConnection.CALL.in(group), ServerCalls.asyncBidiStreamingCall(this::accept)));
     }
 
-    private StreamObserver<Frame> accept(StreamObserver<Frame> toGateway) {
-        var stream = (ServerCallStreamObserver<Frame>) toGateway;
+    private StreamObserver<GatewayFrame> accept(StreamObserver<GatewayFrame> toGateway) {
+        var stream = (ServerCallStreamObserver<GatewayFrame>) toGateway;
         // Without a handler, sending on a cancelled call throws.
         stream.setOnCancelHandler(() -> {});
-        stream.setOnReadyThreshold(StreamLine.READY_BYTES);
-        var line = new StreamLine();
-        line.open(stream);
-        Optional<Reign> stores = stores();
+        stream.setOnReadyThreshold(GrpcConnection.READY_BYTES);
+        var connection = new GrpcConnection();
+        connection.open(stream);
+        Optional<LeaderStores> stores = stores();
         if (stores.isEmpty()) {
-            line.close();
+            connection.close();
         }
-        return line.into(stores.map(it -> it.accept(line)).orElse(line), unused -> {});
+        return connection.into(stores.map(it -> it.accept(connection)).orElse(connection), unused -> {});
     }
 
     @Override
     public List<Long> laneSteps() {
-        return seat.node().lanes().steps();
+        return broker.node().lanes().steps();
     }
 }

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Stores;
-import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;

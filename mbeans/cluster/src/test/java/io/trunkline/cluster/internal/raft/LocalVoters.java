@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Stores;
+import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.node.GroupAdmin;
 import io.trunkline.raft.spi.node.RaftNode;
@@ -45,8 +46,8 @@ abstract class LocalVoters {
         }
 
         String leader() {
-            return broker.seat().gateway().problem().isEmpty()
-                    ? broker.seat().gateway().leader()
+            return LocalBroker.of(broker).gateway().problem().isEmpty()
+                    ? LocalBroker.of(broker).gateway().leader()
                     : "";
         }
     }
@@ -80,7 +81,8 @@ abstract class LocalVoters {
         broker.setDataDirectory(homes.resolve(name).toString());
         broker.create();
         broker.start();
-        var cluster = ClusterNode.start(broker.seat(), new GroupPeer("", name, "127.0.0.1", newPort()), voters);
+        var cluster =
+                ClusterNode.start(LocalBroker.of(broker), new GroupPeer("", name, "127.0.0.1", newPort()), voters);
         var node = new Node(router, broker, cluster);
         nodes.put(name, node);
         node.raft().announceBy(this::announce);

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Stores;
+import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.RatisSettings;
@@ -104,6 +105,7 @@ class VotersTest extends LocalVoters {
 
         stop("B");
         await().atMost(Duration.ofSeconds(30))
-                .until(() -> a.broker().seat().gateway().problem().contains("a majority of 2 of the voters A, B"));
+                .until(() ->
+                        LocalBroker.of(a.broker()).gateway().problem().contains("a majority of 2 of the voters A, B"));
     }
 }

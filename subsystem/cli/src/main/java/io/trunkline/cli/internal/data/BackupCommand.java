@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal.data;
 
 import io.trunkline.broker.Broker;
-import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.command.HomeOption;
 import io.trunkline.cli.internal.command.Terminal;

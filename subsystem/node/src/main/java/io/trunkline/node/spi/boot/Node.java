@@ -1,6 +1,6 @@
 package io.trunkline.node.spi.boot;
 
-import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.kernel.Kernel;
 import io.trunkline.kernel.KernelOptions;
 import io.trunkline.management.spi.access.ManagementAccess;

@@ -5,7 +5,7 @@ import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.broker.Broker;
-import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.node.spi.NodeException;

@@ -4,7 +4,7 @@ import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.broker.AccessMXBean;
-import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.management.spi.access.PortExposure;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.mux.spi.StackTls;

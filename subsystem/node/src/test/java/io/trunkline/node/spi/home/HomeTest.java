@@ -3,7 +3,7 @@ package io.trunkline.node.spi.home;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.broker.internal.cluster.ClusterFiles;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

@@ -1,5 +1,0 @@
-/** Encodes the frames between gateways and the leader as the protobuf messages of {@code frames.proto}. */
-@NullMarked
-package io.trunkline.broker.internal.cluster.wire;
-
-import org.jspecify.annotations.NullMarked;

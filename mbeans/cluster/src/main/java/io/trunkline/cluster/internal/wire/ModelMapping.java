@@ -1,0 +1,168 @@
+package io.trunkline.cluster.internal.wire;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.trunkline.broker.internal.state.Keying;
+import io.trunkline.broker.internal.state.RedeliveryDelay;
+import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.selector.Selector;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Converts the messages of {@code model.proto}. Each {@code fromProto} throws {@link IllegalArgumentException} for bad values. */
+public final class ModelMapping {
+    public static final EnumMapping<StoreSettings.Kind, ModelProto.StoreKind> STORE_KINDS =
+            new EnumMapping<>(StoreSettings.Kind.class, kind -> switch (kind) {
+                case CHANNEL -> ModelProto.StoreKind.CHANNEL;
+                case QUEUE -> ModelProto.StoreKind.QUEUE;
+            });
+
+    public static final EnumMapping<StoreSettings.StoreType, ModelProto.StoreSettings.Type> STORE_TYPES =
+            new EnumMapping<>(StoreSettings.StoreType.class, type -> switch (type) {
+                case TRANSIENT -> ModelProto.StoreSettings.Type.TRANSIENT;
+                case SIMPLE -> ModelProto.StoreSettings.Type.SIMPLE;
+                case RELIABLE -> ModelProto.StoreSettings.Type.RELIABLE;
+                case PERSISTENT -> ModelProto.StoreSettings.Type.PERSISTENT;
+                case MIXED -> ModelProto.StoreSettings.Type.MIXED;
+            });
+
+    public static final EnumMapping<StoreSettings.WhenFull, ModelProto.StoreSettings.WhenFull> WHEN_FULL =
+            new EnumMapping<>(StoreSettings.WhenFull.class, whenFull -> switch (whenFull) {
+                case DROP_OLDEST -> ModelProto.StoreSettings.WhenFull.DROP_OLDEST;
+                case BLOCK -> ModelProto.StoreSettings.WhenFull.BLOCK;
+                case REJECT -> ModelProto.StoreSettings.WhenFull.REJECT;
+            });
+
+    private static final EnumMapping<WriteOutcome.Kind, ModelProto.WriteOutcome.Kind> WRITE_OUTCOMES =
+            new EnumMapping<>(WriteOutcome.Kind.class, kind -> switch (kind) {
+                case ACCEPTED -> ModelProto.WriteOutcome.Kind.ACCEPTED;
+                case REFUSED -> ModelProto.WriteOutcome.Kind.REFUSED;
+                case UNKNOWN -> ModelProto.WriteOutcome.Kind.UNKNOWN;
+            });
+
+    private ModelMapping() {}
+
+    /** Converts the elements of a repeated field, in either direction. */
+    public static <A, B> List<B> each(List<A> values, Function<A, B> conversion) {
+        return values.stream().map(conversion).toList();
+    }
+
+    public static ModelProto.StoreSettings toProto(StoreSettings settings) {
+        var proto = ModelProto.StoreSettings.newBuilder()
+                .setName(settings.name())
+                .setKind(STORE_KINDS.toProto(settings.kind()))
+                .setType(STORE_TYPES.toProto(settings.type()))
+                .setTtlMillis(settings.ttlMillis())
+                .setCapacity(settings.capacity())
+                .setMaxBytes(settings.maxBytes())
+                .setWhenFull(WHEN_FULL.toProto(settings.whenFull()))
+                .setDeadStore(settings.deadStore())
+                .setDeliveryLimit(settings.deliveryLimit())
+                .setMinRedeliveryMillis(settings.redeliveryDelay().minMillis())
+                .setMaxRedeliveryMillis(settings.redeliveryDelay().maxMillis())
+                .setAutoCreated(settings.autoCreated())
+                .setMerge(settings.keying().merge());
+        proto.addAllKeys(each(settings.keying().keys(), ModelMapping::toProto));
+        Optional.ofNullable(settings.owner()).ifPresent(proto::setOwner);
+        return proto.build();
+    }
+
+    public static StoreSettings fromProto(ModelProto.StoreSettings proto) {
+        return new StoreSettings(
+                proto.getName(),
+                STORE_KINDS.fromProto(proto.getKind()),
+                STORE_TYPES.fromProto(proto.getType()),
+                proto.getTtlMillis(),
+                proto.getCapacity(),
+                proto.getMaxBytes(),
+                WHEN_FULL.fromProto(proto.getWhenFull()),
+                proto.getDeadStore(),
+                proto.getDeliveryLimit(),
+                new RedeliveryDelay(proto.getMinRedeliveryMillis(), proto.getMaxRedeliveryMillis()),
+                proto.getAutoCreated(),
+                new Keying(each(proto.getKeysList(), ModelMapping::fromProto), proto.getMerge()),
+                proto.hasOwner() ? proto.getOwner() : null);
+    }
+
+    static ModelProto.StoreSettings.Key toProto(Keying.Key key) {
+        return ModelProto.StoreSettings.Key.newBuilder()
+                .setName(key.name())
+                .setDepth(key.depth())
+                .build();
+    }
+
+    static Keying.Key fromProto(ModelProto.StoreSettings.Key proto) {
+        return new Keying.Key(proto.getName(), proto.getDepth());
+    }
+
+    public static ModelProto.SubscriptionName toProto(SubscriptionName name) {
+        return ModelProto.SubscriptionName.newBuilder()
+                .setContainer(name.container())
+                .setName(name.name())
+                .setDurable(name.durable())
+                .build();
+    }
+
+    public static SubscriptionName fromProto(ModelProto.SubscriptionName proto) {
+        return new SubscriptionName(proto.getContainer(), proto.getName(), proto.getDurable());
+    }
+
+    public static ModelProto.SubscriptionSettings toProto(SubscriptionSettings settings) {
+        var proto = ModelProto.SubscriptionSettings.newBuilder()
+                .setName(toProto(settings.name()))
+                .setShared(settings.shared())
+                .setNoLocal(settings.noLocal())
+                .addAllUsers(settings.users().stream().sorted().toList());
+        Optional.ofNullable(settings.selector()).map(Selector::text).ifPresent(proto::setSelector);
+        return proto.build();
+    }
+
+    public static SubscriptionSettings fromProto(ModelProto.SubscriptionSettings proto) {
+        return new SubscriptionSettings(
+                fromProto(proto.getName()),
+                proto.getShared(),
+                proto.hasSelector() ? Selector.parse(proto.getSelector()) : null,
+                proto.getNoLocal(),
+                Set.copyOf(proto.getUsersList()));
+    }
+
+    public static ModelProto.AccessEntry toProto(AccessEntry entry) {
+        var proto = ModelProto.AccessEntry.newBuilder().setSpace(entry.space()).setId(entry.id());
+        Optional.ofNullable(entry.body()).map(UnsafeByteOperations::unsafeWrap).ifPresent(proto::setBody);
+        return proto.build();
+    }
+
+    public static AccessEntry fromProto(ModelProto.AccessEntry proto) {
+        return new AccessEntry(
+                proto.getSpace(),
+                proto.getId(),
+                proto.hasBody() ? proto.getBody().toByteArray() : null);
+    }
+
+    public static ModelProto.LinkError toProto(LinkError error) {
+        return ModelProto.LinkError.newBuilder()
+                .setCondition(error.condition())
+                .setDescription(error.description())
+                .build();
+    }
+
+    public static LinkError fromProto(ModelProto.LinkError proto) {
+        return new LinkError(proto.getCondition(), proto.getDescription());
+    }
+
+    public static ModelProto.WriteOutcome toProto(WriteOutcome outcome) {
+        var proto = ModelProto.WriteOutcome.newBuilder().setKind(WRITE_OUTCOMES.toProto(outcome.kind()));
+        return (outcome.isAccepted() ? proto : proto.setCause(toProto(outcome.error()))).build();
+    }
+
+    public static WriteOutcome fromProto(ModelProto.WriteOutcome proto) {
+        return new WriteOutcome(
+                WRITE_OUTCOMES.fromProto(proto.getKind()), proto.hasCause() ? fromProto(proto.getCause()) : null);
+    }
+}
