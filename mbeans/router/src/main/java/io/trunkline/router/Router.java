@@ -18,18 +18,18 @@ import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
-import io.trunkline.router.internal.ClientPorts;
-import io.trunkline.router.internal.CoreStoreDirectory;
-import io.trunkline.router.internal.CoreThread;
-import io.trunkline.router.internal.InProcessSender;
-import io.trunkline.router.internal.InProcessSubscriber;
-import io.trunkline.router.internal.address.Names;
-import io.trunkline.router.internal.core.Actions;
-import io.trunkline.router.internal.core.Core;
-import io.trunkline.router.internal.face.Edges;
-import io.trunkline.router.internal.face.EntityOperations;
-import io.trunkline.router.internal.face.Faces;
-import io.trunkline.router.internal.manage.Management;
+import io.trunkline.router.internal.address.AddressSyntax;
+import io.trunkline.router.internal.admin.EntityAdmin;
+import io.trunkline.router.internal.admin.ManagementNode;
+import io.trunkline.router.internal.batch.CoreActions;
+import io.trunkline.router.internal.core.CoreStoreDirectory;
+import io.trunkline.router.internal.core.CoreThread;
+import io.trunkline.router.internal.core.RouterCore;
+import io.trunkline.router.internal.inprocess.InProcessSender;
+import io.trunkline.router.internal.inprocess.InProcessSubscriber;
+import io.trunkline.router.internal.jmx.ConnectorMBeans;
+import io.trunkline.router.internal.jmx.TopologyOpenData;
+import io.trunkline.router.internal.mesh.ClientPorts;
 import io.trunkline.security.spi.AdminPassword;
 import io.trunkline.security.spi.Caller;
 import io.trunkline.security.spi.Right;
@@ -54,7 +54,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     private static final int MOST_LANES = 256;
     private static final long LEAST_MEMORY_BYTES = 1 << 20;
 
-    private record Running(String id, CoreThread core, Management management) {}
+    private record Running(String id, CoreThread core, EntityAdmin management) {}
 
     final ClientPorts clientPorts = new ClientPorts();
 
@@ -68,7 +68,8 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     private volatile String configurationFile;
     private volatile @Nullable Running running;
     private volatile @Nullable MBeanServer server;
-    private @Nullable Faces faces;
+    private @Nullable ManagementNode managementNode;
+    private @Nullable ConnectorMBeans connectorMBeans;
 
     /**
      * A router outside a node. It makes a runtime from the system properties, whose threads run from {@link #create()}
@@ -84,7 +85,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
         super(RouterMBean.class);
         closesRuntime = node == null;
         runtime = node != null ? node : new NodeRuntime(NodeSettings.from(System.getProperties()), AdminPassword.NONE);
-        id = Names.routerId(runtime.settings()
+        id = AddressSyntax.routerId(runtime.settings()
                 .name()
                 .orElse("router-" + UUID.randomUUID().toString().substring(0, 8)));
         configurationFile = runtime.settings()
@@ -106,13 +107,16 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
             var core = new CoreThread(id, runtime.memory(), runtime.guard());
             try {
                 Path file = configurationFile.isEmpty() ? null : Path.of(configurationFile);
-                running = new Running(id, core, new Management(core, file));
+                running = new Running(id, core, new EntityAdmin(core, file));
             } catch (RuntimeException e) {
                 close(core);
                 throw e;
             }
             runtime.guard().watch(rightsWatcher);
-            faces = new Faces(this, server);
+            managementNode = new ManagementNode(this);
+            bind(MANAGEMENT, managementNode);
+            MBeanServer registry = server;
+            connectorMBeans = registry == null ? null : new ConnectorMBeans(entities(), registry);
         }
     }
 
@@ -120,7 +124,8 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     public synchronized void destroy() {
         Running stopping = running;
         if (stopping != null) {
-            Optional.ofNullable(faces).ifPresent(Faces::close);
+            Optional.ofNullable(managementNode).ifPresent(ManagementNode::close);
+            Optional.ofNullable(connectorMBeans).ifPresent(ConnectorMBeans::close);
             stopping.management().unplug();
             running = null;
             runtime.guard().unwatch(rightsWatcher);
@@ -136,10 +141,10 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     private void checkRights() {
-        tellIfRunning(Actions.Group.LINKS, core -> core.resolver().checkRights());
+        tellIfRunning(CoreActions.Group.LINKS, core -> core.resolver().checkRights());
     }
 
-    private void tellIfRunning(Actions.Group group, Consumer<Core> action) {
+    private void tellIfRunning(CoreActions.Group group, Consumer<RouterCore> action) {
         Optional.ofNullable(running).ifPresent(it -> it.core().tell(group, action));
     }
 
@@ -153,37 +158,42 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public void attach(Attach request, Client client) {
-        running().core().tell(Actions.Group.LINKS, core -> core.resolver().attach(request, client));
+        running().core().tell(CoreActions.Group.LINKS, core -> core.resolver().attach(request, client));
     }
 
     @Override
     public void bind(String name, Destination store) {
-        running().core().tell(Actions.Group.MANAGEMENT, core -> core.resolver().bind(name, store));
+        running().core().tell(CoreActions.Group.MANAGEMENT, core -> core.resolver()
+                .bind(name, store));
     }
 
     @Override
     public void unbind(String name) {
-        running().core().tell(Actions.Group.MANAGEMENT, core -> core.resolver().unbind(name));
+        running().core().tell(CoreActions.Group.MANAGEMENT, core -> core.resolver()
+                .unbind(name));
     }
 
     @Override
     public void setFallback(@Nullable Destination fallback) {
-        running().core().tell(Actions.Group.MANAGEMENT, core -> core.resolver().setFallback(fallback));
+        running().core().tell(CoreActions.Group.MANAGEMENT, core -> core.resolver()
+                .setFallback(fallback));
     }
 
     @Override
     public Runnable connectionOpened(Caller caller) {
         var token = new Object();
-        tellIfRunning(Actions.Group.CONNECTIONS, core -> core.inventory().connectionOpened(token, caller));
+        tellIfRunning(CoreActions.Group.CONNECTIONS, core -> core.liveEntities().connectionOpened(token, caller));
         return () -> tellIfRunning(
-                Actions.Group.CONNECTIONS, core -> core.inventory().closed(token));
+                CoreActions.Group.CONNECTIONS, core -> core.liveEntities().closed(token));
     }
 
     @Override
     public Runnable attachListed(Attach request, Client client) {
         var token = new Object();
-        running().core().tell(Actions.Group.LINKS, core -> core.inventory().attach(token, request, client));
-        return () -> tellIfRunning(Actions.Group.LINKS, core -> core.inventory().closed(token));
+        running().core().tell(CoreActions.Group.LINKS, core -> core.liveEntities()
+                .attach(token, request, client));
+        return () -> tellIfRunning(
+                CoreActions.Group.LINKS, core -> core.liveEntities().closed(token));
     }
 
     @Override
@@ -209,7 +219,8 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     public Registration subscribe(String address, Executor executor, Consumer<Message> receiver) {
         var subscriber = new InProcessSubscriber(executor, receiver);
         Attach request = Attach.to(address, Attach.Wants.ANY, Caller.inProcess("the node"));
-        running().core().tell(Actions.Group.IN_PROCESS, core -> core.resolver().attach(request, subscriber));
+        running().core().tell(CoreActions.Group.IN_PROCESS, core -> core.resolver()
+                .attach(request, subscriber));
         return subscriber;
     }
 
@@ -224,13 +235,13 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
         }
         var sender = new InProcessSender(message);
         Attach request = Attach.to(address, Attach.Wants.ANY, caller);
-        tellIfRunning(Actions.Group.IN_PROCESS, core -> core.resolver().attach(request, sender));
+        tellIfRunning(CoreActions.Group.IN_PROCESS, core -> core.resolver().attach(request, sender));
         return sender.outcome();
     }
 
     @Override
     public Registration plug(RouterTransport network) {
-        Management management = running().management();
+        EntityAdmin management = running().management();
         management.plug(network);
         return management::unplug;
     }
@@ -240,12 +251,14 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     void meshWith(Set<Endpoint> endpoints) {
-        tellIfRunning(Actions.Group.ROUTER_CONTROL, core -> core.dialers().meshWith(endpoints));
+        tellIfRunning(
+                CoreActions.Group.ROUTER_CONTROL, core -> core.connectors().meshWith(endpoints));
     }
 
     /** The other members of the cluster, and whether those are all. */
     void meshHas(Set<String> members, boolean complete) {
-        tellIfRunning(Actions.Group.ROUTER_CONTROL, core -> core.storeNames().meshHas(members, complete));
+        tellIfRunning(
+                CoreActions.Group.ROUTER_CONTROL, core -> core.storeNames().meshHas(members, complete));
     }
 
     @Override
@@ -271,9 +284,9 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public void setRouterId(String name) {
-        if (!Names.isRouterId(name)) {
+        if (!AddressSyntax.isRouterId(name)) {
             throw new IllegalArgumentException("RouterId is '" + name + "', and must be up to "
-                    + Names.LONGEST_ROUTER_ID + " letters, digits and . : _ -, other than 'all'");
+                    + AddressSyntax.LONGEST_ROUTER_ID + " letters, digits and . : _ -, other than 'all'");
         }
         id = name;
     }
@@ -298,7 +311,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public CompositeData[] getEdges() {
-        return read(it -> it.core().ask(core -> Edges.of(core.routes())), new CompositeData[0]);
+        return read(it -> it.core().ask(core -> TopologyOpenData.of(core.routes())), new CompositeData[0]);
     }
 
     @Override
@@ -333,7 +346,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public String freshAddress() {
-        return Names.dynamic(routerId(), UUID.randomUUID());
+        return AddressSyntax.dynamic(routerId(), UUID.randomUUID());
     }
 
     @Override

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
 import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
-import io.trunkline.router.internal.ClientPorts;
-import io.trunkline.router.internal.MeshAnnouncement;
-import io.trunkline.router.internal.MeshAnnouncement.Lifetime;
-import io.trunkline.router.internal.MeshMembers;
+import io.trunkline.router.internal.mesh.ClientPorts;
+import io.trunkline.router.internal.mesh.MeshAnnouncement;
+import io.trunkline.router.internal.mesh.MeshAnnouncement.Lifetime;
+import io.trunkline.router.internal.mesh.MeshMembers;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

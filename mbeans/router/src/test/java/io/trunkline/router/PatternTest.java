@@ -2,7 +2,7 @@ package io.trunkline.router;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.router.internal.address.Names;
+import io.trunkline.router.internal.address.AddressSyntax;
 import io.trunkline.router.internal.address.PatternTree;
 import java.util.List;
 import java.util.stream.Stream;
@@ -59,9 +59,12 @@ class PatternTest {
     @Test
     void anyNodeNameGivesOneWordOfItsOwn() {
         List<String> ids = Stream.of("node-7800", "a/b", "a?b", "all", "é".repeat(200))
-                .map(Names::routerId)
+                .map(AddressSyntax::routerId)
                 .toList();
 
-        assertThat(ids).startsWith("node-7800").allMatch(Names::isRouterId).doesNotHaveDuplicates();
+        assertThat(ids)
+                .startsWith("node-7800")
+                .allMatch(AddressSyntax::isRouterId)
+                .doesNotHaveDuplicates();
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.message.MessageContent;
 import io.trunkline.messaging.spi.outcome.EndCause;
-import io.trunkline.router.internal.core.Drops;
+import io.trunkline.router.internal.link.DropCounters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +104,7 @@ class DropsTest {
     @Test
     void theLogHasTheFirstAtOnceThenOneLineAMinuteAndTheRestAtTheEnd() {
         List<String> lines = new ArrayList<>();
-        Logger logger = Logger.getLogger(Drops.class.getName());
+        Logger logger = Logger.getLogger(DropCounters.class.getName());
         logger.setFilter(line -> !lines.add(line.getMessage()));
         try {
             SimSender sender = senderWhoseConsumerHasLeft("multicast/x");

@@ -8,7 +8,7 @@ import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.network.ExternalBroker;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
-import io.trunkline.router.internal.core.LinkRoutes;
+import io.trunkline.router.internal.linkroute.LinkRoutes;
 import io.trunkline.security.spi.Caller;
 import io.trunkline.security.spi.Right;
 import java.util.ArrayList;

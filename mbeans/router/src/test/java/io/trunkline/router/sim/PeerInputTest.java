@@ -7,8 +7,8 @@ import io.trunkline.messaging.spi.message.MessageContent;
 import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
 import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import io.trunkline.messaging.spi.outcome.EndCause;
-import io.trunkline.router.internal.wire.Encoder;
-import io.trunkline.router.internal.wire.Op;
+import io.trunkline.router.internal.wire.RecordEncoder;
+import io.trunkline.router.internal.wire.RecordType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +23,7 @@ class PeerInputTest {
     private final SimRouter a = network.add("A");
 
     /** Returns why router A has closed the connection, or nothing. */
-    private String answerTo(Consumer<Encoder> records) {
+    private String answerTo(Consumer<RecordEncoder> records) {
         var heard = new StringBuilder();
         var closed = new AtomicBoolean();
         Terminal terminal = a.core.accept();
@@ -46,15 +46,15 @@ class PeerInputTest {
                 closed.set(true);
             }
         });
-        var out = new Encoder();
+        var out = new RecordEncoder();
         records.accept(out);
         terminal.received(out.take());
         network.run();
         return closed.get() ? heard.toString() : "";
     }
 
-    private static Encoder hello(Encoder out, int version, String name) {
-        return out.begin(Op.HELLO)
+    private static RecordEncoder hello(RecordEncoder out, int version, String name) {
+        return out.begin(RecordType.HELLO)
                 .text("trunkline-router")
                 .number(version)
                 .number(version)
@@ -62,9 +62,9 @@ class PeerInputTest {
                 .number(1);
     }
 
-    private static Encoder flow(Encoder out, String address) {
+    private static RecordEncoder flow(RecordEncoder out, String address) {
         return hello(out, 2, "B")
-                .begin(Op.FLOW)
+                .begin(RecordType.FLOW)
                 .number(1)
                 .text(address)
                 .number('B')
@@ -77,28 +77,35 @@ class PeerInputTest {
         assertThat(answerTo(out -> hello(out, 1, "B"))).contains("versions 1 to 1");
         assertThat(answerTo(out -> hello(out, 2, "A"))).contains("both ends are named A");
         assertThat(answerTo(out -> hello(out, 2, "a/b"))).contains("not one word");
-        assertThat(answerTo(out -> out.begin(Op.PING))).contains("begins with one hello");
+        assertThat(answerTo(out -> out.begin(RecordType.PING))).contains("begins with one hello");
     }
 
     @Test
-    void parcelsMustBeWellFormedWithinTheirWindowAndForAMobileAddress() {
+    void messagesMustBeWellFormedWithinTheirWindowAndForAMobileAddress() {
         a.holder("balanced/x", 0);
         byte[] body =
                 MessageContent.encode(new byte[30_000], Map.of(), false, 0).bytes();
 
         assertThat(answerTo(out -> flow(out, "$management"))).contains("local address");
-        assertThat(answerTo(out ->
-                        flow(out, "balanced/x").begin(Op.PARCEL).number(1).text("junk")))
+        assertThat(answerTo(out -> flow(out, "balanced/x")
+                        .begin(RecordType.MESSAGE)
+                        .number(1)
+                        .text("junk")))
                 .contains("malformed");
         assertThat(answerTo(out -> {
                     flow(out, "balanced/x");
                     for (int i = 0; i < 100; i++) {
-                        out.begin(Op.PARCEL).number(1).number(body.length).raw(body, 0, body.length);
+                        out.begin(RecordType.MESSAGE)
+                                .number(1)
+                                .number(body.length)
+                                .raw(body, 0, body.length);
                     }
                 }))
                 .contains("beyond its flow's window");
-        assertThat(answerTo(out ->
-                        flow(out, "balanced/x").begin(Op.PARCEL).number(1).number(1 << 30)))
+        assertThat(answerTo(out -> flow(out, "balanced/x")
+                        .begin(RecordType.MESSAGE)
+                        .number(1)
+                        .number(1 << 30)))
                 .isEmpty();
         assertThat(a.memory.usedBytes()).isLessThan(3 << 20);
     }

@@ -2,7 +2,7 @@ package io.trunkline.router.sim;
 
 import io.trunkline.messaging.spi.address.StoreDirectory.Change;
 import io.trunkline.messaging.spi.address.StoreDirectory.Owner;
-import io.trunkline.router.internal.core.StoreNames;
+import io.trunkline.router.internal.directory.StoreNameDirectory;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,12 +26,12 @@ final class SimDirectory {
         this.name = name;
     }
 
-    StoreNames names() {
+    StoreNameDirectory names() {
         return network.router(name).core.storeNames();
     }
 
-    void tell(Consumer<StoreNames> action) {
-        StoreNames names = names();
+    void tell(Consumer<StoreNameDirectory> action) {
+        StoreNameDirectory names = names();
         network.router(name).submit(() -> action.accept(names));
     }
 

@@ -9,7 +9,7 @@ import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.Treatment;
-import io.trunkline.router.internal.core.Core;
+import io.trunkline.router.internal.core.RouterCore;
 import io.trunkline.security.spi.Caller;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -20,7 +20,7 @@ final class SimRouter implements RouterTransport {
     final String name;
     final MemoryBudget memory = new MemoryBudget(SimNetwork.MEMORY_BYTES);
     final AccessGuard guard = new AccessGuard();
-    final Core core;
+    final RouterCore core;
     boolean dead;
 
     private final SimNetwork network;
@@ -30,9 +30,9 @@ final class SimRouter implements RouterTransport {
     SimRouter(SimNetwork network, String name, long incarnation) {
         this.network = network;
         this.name = name;
-        core = new Core(name, incarnation, memory, guard, (group, action) -> submit(action));
+        core = new RouterCore(name, incarnation, memory, guard, (group, action) -> submit(action));
         Treatment.forUsers().forEach(treatment -> core.addresses().configure(treatment.label() + "/#", treatment));
-        core.dialers().useNetwork(this);
+        core.connectors().useNetwork(this);
     }
 
     void submit(Runnable action) {
@@ -52,7 +52,7 @@ final class SimRouter implements RouterTransport {
     }
 
     void connect(String other, int cost) {
-        submit(() -> core.dialers().connect(other, new Endpoint(other, 1), cost));
+        submit(() -> core.connectors().connect(other, new Endpoint(other, 1), cost));
     }
 
     void pass(long millis) {

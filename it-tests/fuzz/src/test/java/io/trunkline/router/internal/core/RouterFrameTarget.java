@@ -7,9 +7,9 @@ import io.trunkline.messaging.spi.network.RouterTransport;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.Treatment;
-import io.trunkline.router.internal.wire.Encoder;
-import io.trunkline.router.internal.wire.LinkRequest;
-import io.trunkline.router.internal.wire.Op;
+import io.trunkline.router.internal.tunnel.TunnelRequest;
+import io.trunkline.router.internal.wire.RecordEncoder;
+import io.trunkline.router.internal.wire.RecordType;
 import io.trunkline.security.spi.Caller;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -51,22 +51,22 @@ public final class RouterFrameTarget implements Target {
     @Override
     public List<byte[]> seeds() {
         byte[] body = MessageContent.encode("text", Map.of(), false, 0).bytes();
-        Encoder state = hello();
-        state.begin(Op.ENTRY).text("RA").number(1).number(1);
-        state.begin(Op.ENTRY).text("Mbalanced/x").number(1).number(0);
-        state.begin(Op.UPDATE).text("B").number(1).number(1).flag(true);
-        state.begin(Op.ASK).text("A").begin(Op.COST).number(2).begin(Op.PING);
-        Encoder parcels = hello().begin(Op.USER).text("ann");
-        parcels.begin(Op.FLOW).number(1).text("balanced/x").number('B').text("A");
-        parcels.begin(Op.PARCEL).number(1).number(body.length).raw(body, 0, body.length);
-        return Stream.of(state, parcels, link(true), link(false))
+        RecordEncoder state = hello();
+        state.begin(RecordType.ENTRY).text("RA").number(1).number(1);
+        state.begin(RecordType.ENTRY).text("Mbalanced/x").number(1).number(0);
+        state.begin(RecordType.UPDATE).text("B").number(1).number(1).flag(true);
+        state.begin(RecordType.ASK).text("A").begin(RecordType.COST).number(2).begin(RecordType.PING);
+        RecordEncoder messages = hello().begin(RecordType.USER).text("ann");
+        messages.begin(RecordType.FLOW).number(1).text("balanced/x").number('B').text("A");
+        messages.begin(RecordType.MESSAGE).number(1).number(body.length).raw(body, 0, body.length);
+        return Stream.of(state, messages, link(true), link(false))
                 .map(records -> records.take().get(0))
                 .toList();
     }
 
-    private static Encoder hello() {
-        return new Encoder()
-                .begin(Op.HELLO)
+    private static RecordEncoder hello() {
+        return new RecordEncoder()
+                .begin(RecordType.HELLO)
                 .text("trunkline-router")
                 .number(2)
                 .number(2)
@@ -74,10 +74,10 @@ public final class RouterFrameTarget implements Target {
                 .number(1);
     }
 
-    private static Encoder link(boolean subscriber) {
-        Encoder out = hello().begin(Op.ATTACH).number(1);
+    private static RecordEncoder link(boolean subscriber) {
+        RecordEncoder out = hello().begin(RecordType.ATTACH).number(1);
         Attach request = Attach.to("_topo/0/A/x", Attach.Wants.ANY, new Caller("ann", "127.0.0.1", "shop", "a test"));
-        new LinkRequest("A", 1, false, subscriber, false, request).write(out);
+        new TunnelRequest("A", 1, false, subscriber, false, request).write(out);
         return out;
     }
 
@@ -85,7 +85,7 @@ public final class RouterFrameTarget implements Target {
     public boolean accepts(byte[] input, Path scratch) {
         var memory = new MemoryBudget(BUDGET_BYTES);
         Deque<Runnable> actions = new ArrayDeque<>();
-        var core = new Core("A", 1, memory, new AccessGuard(), (group, action) -> actions.add(action));
+        var core = new RouterCore("A", 1, memory, new AccessGuard(), (group, action) -> actions.add(action));
         Treatment.forUsers().forEach(treatment -> core.addresses().configure(treatment.label() + "/#", treatment));
         var socket = new Socket();
         RouterTransport.Terminal terminal = core.accept();
@@ -108,7 +108,7 @@ public final class RouterFrameTarget implements Target {
         return BUDGET_BYTES + Target.super.allowedBytes(inputBytes);
     }
 
-    private static void settle(Core core, Deque<Runnable> actions) {
+    private static void settle(RouterCore core, Deque<Runnable> actions) {
         do {
             while (!actions.isEmpty()) {
                 actions.remove().run();

@@ -52,7 +52,7 @@ public final class PatternTree<T> {
     }
 
     /** A quick test that passes all addresses that the pattern matches, and few others. */
-    public static Predicate<String> sieve(String pattern) {
+    public static Predicate<String> prefilter(String pattern) {
         List<String> needed =
                 words(pattern).stream().filter(word -> !isWildcard(word)).toList();
         return address -> needed.stream().allMatch(address::contains);

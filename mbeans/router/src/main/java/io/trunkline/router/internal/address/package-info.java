@@ -1,4 +1,4 @@
-/** How addresses are written, classed and matched. */
+/** How addresses are written, classed and matched, and the patterns that make them routed. */
 @NullMarked
 package io.trunkline.router.internal.address;
 

@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps every router's {@link Profile}: its neighbours, mobile addresses and link routes.
+ * Keeps every router's {@link RouterProfile}: its neighbours, mobile addresses and link routes.
  *
  * <p>A new neighbour is sent all profiles whole, and from then on every update that this router applies, in order. So
  * it can always apply the next change, unless it has forgotten a router that was long out of reach; then it asks.
@@ -30,7 +30,7 @@ public final class LinkState {
 
         int cost();
 
-        void send(Update update);
+        void send(LinkStateUpdate update);
 
         /** Asks for a router's whole profile. */
         void ask(String origin);
@@ -41,10 +41,10 @@ public final class LinkState {
         void advertised(String router, String key, Advert advert);
     }
 
-    private final Profile own;
+    private final RouterProfile own;
     private final Listener listener;
     private final long mostBytes;
-    private final Map<String, Profile> others = new LinkedHashMap<>();
+    private final Map<String, RouterProfile> others = new LinkedHashMap<>();
     private final List<Neighbour> neighbours = new ArrayList<>();
     private final Map<String, Advert> unsent = new LinkedHashMap<>();
     private Routes routes;
@@ -60,7 +60,7 @@ public final class LinkState {
 
     /** The other routers' profiles may take {@code mostBytes} in all. */
     public LinkState(String self, long incarnation, long mostBytes, Listener listener) {
-        own = new Profile(self, incarnation, 0);
+        own = new RouterProfile(self, incarnation, 0);
         this.mostBytes = mostBytes;
         this.listener = listener;
         routes = new Routes(self, Map.of());
@@ -77,7 +77,7 @@ public final class LinkState {
     }
 
     public int addressesOf(String router) {
-        Profile profile = router.equals(own.router) ? own : others.get(router);
+        RouterProfile profile = router.equals(own.router) ? own : others.get(router);
         return profile == null ? 0 : profile.entries.size() - profile.neighbours.size();
     }
 
@@ -107,21 +107,21 @@ public final class LinkState {
     }
 
     public void asked(Neighbour from, String origin) {
-        Profile profile = origin.equals(own.router) ? own : others.get(origin);
+        RouterProfile profile = origin.equals(own.router) ? own : others.get(origin);
         if (profile != null) {
             from.send(profile.whole());
         }
     }
 
     /** Returns false, having changed nothing, if it would pass the limit on routers or bytes. */
-    public boolean receive(Neighbour from, Update update) {
+    public boolean receive(Neighbour from, LinkStateUpdate update) {
         if (update.origin().equals(own.router)) {
             if (own.isOlderThan(update)) {
                 rivalIncarnation = Math.max(rivalIncarnation, update.incarnation());
             }
             return true;
         }
-        Profile known = others.get(update.origin());
+        RouterProfile known = others.get(update.origin());
         if (known != null && !known.isOlderThan(update)) {
             return true;
         }
@@ -131,7 +131,8 @@ public final class LinkState {
             from.ask(update.origin());
             return true;
         }
-        Profile profile = known == null ? new Profile(update.origin(), update.incarnation(), nowMillis) : known;
+        RouterProfile profile =
+                known == null ? new RouterProfile(update.origin(), update.incarnation(), nowMillis) : known;
         if ((known == null && others.size() + 1 >= MOST_ROUTERS) || bytes + growth(profile, update) > mostBytes) {
             return false;
         }
@@ -141,17 +142,17 @@ public final class LinkState {
         return true;
     }
 
-    private static long growth(Profile profile, Update update) {
+    private static long growth(RouterProfile profile, LinkStateUpdate update) {
         long growth = update.whole() ? -profile.bytes : 0;
         for (Map.Entry<String, Advert> entry : update.entries().entrySet()) {
             if (!entry.getValue().isNone() && (update.whole() || !profile.entries.containsKey(entry.getKey()))) {
-                growth += Update.bytesOf(entry.getKey());
+                growth += LinkStateUpdate.bytesOf(entry.getKey());
             }
         }
         return growth;
     }
 
-    private void apply(Profile profile, Update update) {
+    private void apply(RouterProfile profile, LinkStateUpdate update) {
         bytes -= profile.bytes;
         if (update.whole()) {
             List<String> gone = new ArrayList<>(profile.entries.keySet());
@@ -164,7 +165,7 @@ public final class LinkState {
         bytes += profile.bytes;
     }
 
-    private void set(Profile profile, String key, Advert advert) {
+    private void set(RouterProfile profile, String key, Advert advert) {
         if (!profile.set(key, advert)) {
             return;
         }
@@ -175,7 +176,7 @@ public final class LinkState {
         }
     }
 
-    private void flood(Update update, @Nullable Neighbour except) {
+    private void flood(LinkStateUpdate update, @Nullable Neighbour except) {
         for (Neighbour neighbour : neighbours) {
             if (!neighbour.equals(except)) {
                 neighbour.send(update);
@@ -195,7 +196,7 @@ public final class LinkState {
             });
             unsent.clear();
             if (!changes.isEmpty()) {
-                flood(new Update(own.router, own.incarnation, ++own.sequence, false, changes), null);
+                flood(new LinkStateUpdate(own.router, own.incarnation, ++own.sequence, false, changes), null);
             }
         }
         if (stale) {
@@ -208,7 +209,7 @@ public final class LinkState {
         }
     }
 
-    private void show(Profile profile) {
+    private void show(RouterProfile profile) {
         if (profile.shown != routes.reaches(profile.router)) {
             profile.shown = !profile.shown;
             profile.lastShownAtMillis = nowMillis;

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * every origin's tree.
  */
 public final class Routes {
+    /** A message or link that has made so many hops is going round in circles. */
+    public static final int MOST_HOPS = 255;
+
     /**
      * How a router is reached from an origin.
      *

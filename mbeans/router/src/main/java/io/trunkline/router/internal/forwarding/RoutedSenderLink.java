@@ -1,0 +1,137 @@
+package io.trunkline.router.internal.forwarding;
+
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.message.Conventions;
+import io.trunkline.messaging.spi.message.Message;
+import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.router.internal.address.Treatment;
+import io.trunkline.router.internal.batch.BatchMemory;
+import io.trunkline.router.internal.batch.BatchedPart;
+import io.trunkline.router.internal.link.CoreSendingLink;
+import io.trunkline.router.internal.link.DropCounters;
+import io.trunkline.router.internal.link.LinkContext;
+import io.trunkline.router.internal.link.SendWindow;
+import io.trunkline.router.internal.link.UnsettledRing;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A client that sends to a routed address. */
+final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Origin {
+
+    private static final String NO_SUBJECTS = LinkError.notAllowed(Conventions.SUBJECTS
+                    + " needs a channel or queue: a routed address would deliver the message to any consumer")
+            .asReason();
+
+    private final RoutedAddress address;
+    private final Consumer<BatchedPart> retryAtTick;
+    private final boolean waits;
+
+    /** The numbers of its messages that have no outcome yet. */
+    private final UnsettledRing<Boolean> open = new UnsettledRing<>();
+
+    RoutedSenderLink(
+            LinkContext context,
+            RoutedAddress address,
+            Attach request,
+            Publisher publisher,
+            Consumer<BatchedPart> retryAtTick) {
+        super(context, request, publisher);
+        this.address = address;
+        this.retryAtTick = retryAtTick;
+        waits = publisher.waitsForConsumers();
+    }
+
+    void open() {
+        enlist();
+        address.senders.add(this);
+        publisher.attached(this);
+        touch();
+    }
+
+    @Override
+    protected void take(Message message) {
+        var routed = new RoutedMessage(this, deliveries, address.treatment(), 0, message);
+        address.heldBytes += routed.cost();
+        open.add(true);
+        if (Conventions.applyTo(message) && Conventions.subjectsOf(message) != null) {
+            routed.count(DropCounters.Reason.NOT_ALLOWED);
+            routed.giveUp(Outcome.REJECTED, NO_SUBJECTS);
+        } else if (routed.treatment == Treatment.MULTICAST) {
+            address.multicast(routed, context.routerId());
+        } else {
+            address.anycast(routed, false);
+        }
+    }
+
+    @Override
+    protected void unused(int credit) {}
+
+    @Override
+    public void settled(long number, Outcome outcome, @Nullable String reason) {
+        if (open.remove(number)) {
+            conclude(number, outcome, reason);
+        }
+    }
+
+    @Override
+    public String address() {
+        return address.name;
+    }
+
+    @Override
+    public BatchMemory memory() {
+        return context.memory();
+    }
+
+    @Override
+    public DropCounters drops() {
+        return context.drops();
+    }
+
+    @Override
+    public void freed(int bytes) {
+        window.freed(bytes);
+        address.heldBytes -= bytes;
+        touch();
+    }
+
+    @Override
+    protected void flush() {
+        boolean wanted = !isEnded() && (address.isServed() || !waits);
+        MemoryBudget budget = context.memory().budget();
+        long mostBytes = budget.isTight() ? SendWindow.TIGHT_BYTES : budget.limitBytes() / 8;
+        boolean starved = address.heldBytes > mostBytes || budget.isSpent();
+        if (wanted && starved) {
+            retryAtTick.accept(this);
+        }
+        report(wanted && !starved ? Integer.MAX_VALUE : 0);
+    }
+
+    /** What it has sent still goes on. */
+    @Override
+    protected void detached(EndCause cause) {
+        end();
+        address.senders.remove(this);
+        address.touch();
+    }
+
+    @Override
+    public void close(LinkError error) {
+        if (!isEnded()) {
+            // They may yet be consumed, so the sender must not take them for refused.
+            open.takeAll((number, unused) -> conclude(number, Outcome.INTERRUPTED, null));
+            report(0);
+            detached(EndCause.NODE);
+            publisher.closed(error);
+        }
+    }
+
+    @Override
+    protected Figures figures() {
+        return new Figures("message", window.credit(), 0, window.unsettled());
+    }
+}
