@@ -2,7 +2,7 @@ package io.trunkline.it.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.broker.internal.state.Restorer;
+import io.trunkline.broker.internal.state.StoreRestorer;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.journal.spi.file.FileJournal;
@@ -41,7 +41,7 @@ record Replica(String name, Map<String, SortedMap<Long, Stored>> stores) {
             }
             Map<String, SortedMap<Long, Stored>> stores = new TreeMap<>();
             try (Journal journal = FileJournal.open(copy)) {
-                for (StoreState state : Restorer.restoreAll(journal)) {
+                for (StoreState state : StoreRestorer.restoreAll(journal)) {
                     if (!state.settings().name().toString().startsWith(Load.BALLAST)) {
                         stores.put(state.settings().name().toString(), events(journal, state.format.eventSpace()));
                     }

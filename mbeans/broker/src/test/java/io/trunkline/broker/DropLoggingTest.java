@@ -22,7 +22,7 @@ class DropLoggingTest {
     final TestBroker broker = new TestBroker();
 
     private final List<String> lines = new CopyOnWriteArrayList<>();
-    private final List<Logger> loggers = Stream.of("DropLog", "Overflow", "StoreShutdown")
+    private final List<Logger> loggers = Stream.of("runtime.DropLog", "channel.SlowSubscriberLimit", "StoreShutdown")
             .map(name -> Logger.getLogger("io.trunkline.broker.internal.store." + name))
             .toList();
 

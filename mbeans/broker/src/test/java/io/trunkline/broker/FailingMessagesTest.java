@@ -252,7 +252,8 @@ class FailingMessagesTest {
         broker.journal.hold();
         consumer.settle(0, 1, Outcome.REJECTED);
         consumer.detach(false);
-        CompletableFuture<?> unsubscribed = broker.catalog.get("s").feeds.unsubscribe(name);
+        CompletableFuture<?> unsubscribed =
+                broker.catalog.get("s").subscriptions.unsubscribe(name);
         assertThat(broker.store("s").getSubscriptions()).isZero();
         broker.journal.release();
         unsubscribed.join();

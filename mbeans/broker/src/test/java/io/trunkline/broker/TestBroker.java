@@ -9,7 +9,7 @@ import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreClock;
-import io.trunkline.broker.internal.store.Succession;
+import io.trunkline.broker.internal.store.runtime.FailoverGrace;
 import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.broker.spi.admin.StoreObjectNames;
 import io.trunkline.broker.spi.runtime.CatalogResources;
@@ -95,7 +95,7 @@ public final class TestBroker implements BeforeEachCallback, AfterEachCallback {
                 CatalogResources.of(router.runtime()),
                 clocks,
                 new StoreMBeans(server),
-                new Succession(clustered),
+                new FailoverGrace(clustered),
                 mostStores);
         firstUse = new FirstUse(catalog, () -> true);
         router.setFallback(firstUse);

@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.broker.internal.format.DeliveryAttempts;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.fuzz.Target;
@@ -33,8 +34,8 @@ public final class StoreRecordTarget implements Target {
                 journalOf(
                         StoreSettings.defaults("jobs", Kind.QUEUE, false),
                         publish(Map.of(Conventions.SUBJECTS, "ann")),
-                        new StoreRecord.Remember(new MessageToken(1, 2), new Resends.FirstCopy(1, 0), true),
-                        new StoreRecord.Count(1, Attempts.NONE.failed())),
+                        new StoreRecord.Remember(new MessageToken(1, 2), new DeduplicationIndex.FirstCopy(1, 0), true),
+                        new StoreRecord.Count(1, DeliveryAttempts.NONE.failed())),
                 journalOf(
                         SettingsText.forUpdate(
                                         channel, Map.of("keys", keying.text(), "merge", keying.merge(), "capacity", 3))
@@ -42,7 +43,8 @@ public final class StoreRecordTarget implements Target {
                         new StoreRecord.Subscribe(1, subscription, 0),
                         publish(Map.of("id", 1)),
                         publish(Map.of("id", 2)),
-                        new StoreRecord.CountFor(1, 2, Attempts.NONE.failed().suspected()),
+                        new StoreRecord.CountFor(
+                                1, 2, DeliveryAttempts.NONE.failed().suspected()),
                         new StoreRecord.Delete(List.of(KeyValue.of("1")), PublisherStamp.NODE)));
     }
 
@@ -68,7 +70,7 @@ public final class StoreRecordTarget implements Target {
         boolean clustered = input.length % 2 == 0;
         List<StoreState> stores;
         try {
-            stores = Restorer.restoreAll(journal, clustered);
+            stores = StoreRestorer.restoreAll(journal, clustered);
         } catch (IOException refused) {
             Target.check(String.valueOf(refused.getMessage()).contains("store "), "a refusal names the store");
             return false;
@@ -77,7 +79,7 @@ public final class StoreRecordTarget implements Target {
         stores.forEach(store -> store.format.putDefinition(store.settings(), rewritten));
         journal.append(rewritten);
         Target.check(
-                summary(stores).equals(summary(Restorer.restoreAll(journal, clustered))),
+                summary(stores).equals(summary(StoreRestorer.restoreAll(journal, clustered))),
                 "a second start finds the same stores");
         return !stores.isEmpty();
     }

@@ -7,9 +7,9 @@ import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
-import io.trunkline.broker.internal.store.Feeds;
-import io.trunkline.broker.internal.store.Inspection;
 import io.trunkline.broker.internal.store.StoreFigures;
+import io.trunkline.broker.internal.store.StoreInspection;
+import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.admin.StoreSnapshot;
 import io.trunkline.broker.spi.admin.StoreSpec;
@@ -36,8 +36,8 @@ public final class CatalogAdmin implements StoreAdmin {
         this.catalog = catalog;
     }
 
-    private Inspection inspect(String name) {
-        return new Inspection(catalog.get(name));
+    private StoreInspection inspect(String name) {
+        return new StoreInspection(catalog.get(name));
     }
 
     @Override
@@ -81,7 +81,7 @@ public final class CatalogAdmin implements StoreAdmin {
 
     @Override
     public Optional<LinkError> unsubscribe(String channel, SubscriptionName name) {
-        return catalog.find(channel).flatMap(it -> Answers.await(it.feeds.unsubscribe(name)));
+        return catalog.find(channel).flatMap(it -> Answers.await(it.subscriptions.unsubscribe(name)));
     }
 
     @Override
@@ -89,7 +89,7 @@ public final class CatalogAdmin implements StoreAdmin {
         if (!detailed) {
             return new StoreSnapshot(Answers.await(catalog.get(name).figures()), "", List.of());
         }
-        Inspection.Report report = Answers.await(inspect(name).report());
+        StoreInspection.Report report = Answers.await(inspect(name).report());
         return new StoreSnapshot(report.figures(), report.diagnosis(), describe(name, report.subscriptions()));
     }
 
@@ -107,14 +107,15 @@ public final class CatalogAdmin implements StoreAdmin {
 
     @Override
     public SubscriptionInfo subscription(String channel, SubscriptionName name) {
-        return describe(channel, Answers.await(catalog.get(channel).feeds.figures(name)));
+        return describe(
+                channel, Answers.await(catalog.get(channel).subscriptions.figures(name)));
     }
 
     @Override
     public List<SubscriptionInfo> subscriptions() {
         return catalog.all().stream()
                 .filter(store -> !store.settings().isQueue())
-                .map(channel -> channel.feeds
+                .map(channel -> channel.subscriptions
                         .figures()
                         .exceptionally(deleted -> List.of())
                         .thenApply(all -> describe(channel.settings().name(), all)))
@@ -124,11 +125,11 @@ public final class CatalogAdmin implements StoreAdmin {
                 .toList();
     }
 
-    private static List<SubscriptionInfo> describe(String channel, List<Feeds.Figures> subscriptions) {
+    private static List<SubscriptionInfo> describe(String channel, List<ChannelSubscriptions.Figures> subscriptions) {
         return subscriptions.stream().map(it -> describe(channel, it)).toList();
     }
 
-    private static SubscriptionInfo describe(String channel, Feeds.Figures figures) {
+    private static SubscriptionInfo describe(String channel, ChannelSubscriptions.Figures figures) {
         SubscriptionSettings settings = figures.settings();
         return new SubscriptionInfo(
                 channel,
@@ -144,7 +145,7 @@ public final class CatalogAdmin implements StoreAdmin {
 
     @Override
     public List<Delivery> peek(String name, String user, long afterId, int count) {
-        Inspection.checkPeekCount(count);
+        StoreInspection.checkPeekCount(count);
         return Answers.await(inspect(name).peek(user, afterId, count));
     }
 

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.admin;
 
 import io.trunkline.broker.StoresMXBean.Snooped;
-import io.trunkline.broker.internal.state.Traits;
+import io.trunkline.broker.internal.format.EventTraits;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.security.spi.Caller;
@@ -35,7 +35,7 @@ final class Snoops {
 
         /** On the store's lane. Like a peek, it leaves out what is addressed to other users. */
         synchronized void add(Delivery event) {
-            Set<String> subjects = Traits.subjectsOf(event.message());
+            Set<String> subjects = EventTraits.subjectsOf(event.message());
             if (!subjects.isEmpty() && !subjects.contains(Caller.ADMIN)) {
                 return;
             }

@@ -2,17 +2,17 @@ package io.trunkline.broker.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.state.Restorer;
-import io.trunkline.broker.internal.state.StoreFormat;
+import io.trunkline.broker.internal.format.StoreFormat;
+import io.trunkline.broker.internal.state.StoreRestorer;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreClock;
-import io.trunkline.broker.internal.store.Succession;
-import io.trunkline.broker.internal.store.Surroundings;
-import io.trunkline.broker.internal.store.Transactions;
+import io.trunkline.broker.internal.store.StoreContext;
+import io.trunkline.broker.internal.store.runtime.FailoverGrace;
+import io.trunkline.broker.internal.store.transaction.StoreTransactions;
 import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.broker.spi.runtime.CatalogResources;
@@ -73,8 +73,8 @@ public final class StoreCatalog implements AutoCloseable {
     private final @Nullable AddressSpace addresses;
 
     private final Watcher watcher;
-    private final Surroundings surroundings;
-    private final Transactions transactions;
+    private final StoreContext context;
+    private final StoreTransactions transactions;
     private final @Nullable CatalogServices depot;
     private final BlockingWorker subscriptionWorker = new BlockingWorker("subscriptions");
     private final StoreTicker ticker = new StoreTicker();
@@ -93,7 +93,7 @@ public final class StoreCatalog implements AutoCloseable {
     /** Brings back the stores of a journal that has just been opened, and takes the journal over. */
     public StoreCatalog(Journal journal, AddressSpace addresses, NodeRuntime runtime, StoreClock clock, Watcher watcher)
             throws IOException {
-        this(journal, addresses, CatalogResources.of(runtime), clock, watcher, new Succession(false), MOST_STORES);
+        this(journal, addresses, CatalogResources.of(runtime), clock, watcher, new FailoverGrace(false), MOST_STORES);
     }
 
     /** The same for local stores or, on their leader, for the clustered ones. */
@@ -103,7 +103,7 @@ public final class StoreCatalog implements AutoCloseable {
             CatalogResources resources,
             StoreClock clock,
             Watcher watcher,
-            Succession succession,
+            FailoverGrace grace,
             long mostStores)
             throws IOException {
         this.addresses = addresses;
@@ -112,22 +112,22 @@ public final class StoreCatalog implements AutoCloseable {
         this.mostStores = mostStores;
         MemoryBudget memory = resources.memory();
         subscriptions = new SubscriptionNames(subscriptionWorker, resources.guard(), watcher);
-        surroundings = new Surroundings(
-                journal, memory, new MemoryBudget(memory.limitBytes() / 4), clock, upkeep, subscriptions, succession);
+        context = new StoreContext(
+                journal, memory, new MemoryBudget(memory.limitBytes() / 4), clock, upkeep, subscriptions, grace);
         lastKey = StoreFormat.readLastKey(journal);
         List<Store> restored = new ArrayList<>();
-        for (StoreState state : Restorer.restoreAll(journal, succession.isClustered())) {
+        for (StoreState state : StoreRestorer.restoreAll(journal, grace.isClustered())) {
             lastKey = Math.max(lastKey, state.format.key());
-            var store = new Store(state, lanes.get(), surroundings);
+            var store = new Store(state, lanes.get(), context);
             stores.put(state.settings().name(), store);
             restored.add(store);
         }
         // They open only now, since an event that expired meanwhile needs its dead event store.
-        succession.begin(clock.monotonicMillis());
+        grace.begin(clock.monotonicMillis());
         watcher.watch(this);
         restored.forEach(subscriptions::restore);
         restored.forEach(this::open);
-        transactions = new Transactions(journal);
+        transactions = new StoreTransactions(journal);
         depot = addresses == null ? null : new CatalogServices(this, addresses, subscriptions);
         addresses().ifPresent(it -> it.setDepot(depot));
     }
@@ -148,7 +148,7 @@ public final class StoreCatalog implements AutoCloseable {
     }
 
     public Journal journal() {
-        return surroundings.journal();
+        return context.journal();
     }
 
     public Optional<Store> find(String name) {
@@ -208,10 +208,8 @@ public final class StoreCatalog implements AutoCloseable {
                             + " stores; delete some, or give it a larger heap for up to 20000");
         }
         deadStores.check(settings);
-        var store = new Store(
-                new StoreState(++lastKey, settings, surroundings.succession().isClustered()),
-                lanes.get(),
-                surroundings);
+        var store =
+                new Store(new StoreState(++lastKey, settings, context.grace().isClustered()), lanes.get(), context);
         journal().failure().filter(unused -> !settings.isTemporary()).ifPresent(problem -> {
             throw new IllegalStateException(settings.label() + " cannot be created for now: " + problem);
         });
@@ -253,7 +251,7 @@ public final class StoreCatalog implements AutoCloseable {
     /** No other change comes between reading the store's settings and giving it the new ones. */
     public synchronized void update(String name, UnaryOperator<StoreSettings> edit) {
         StoreSettings next = edit.apply(get(name).settings());
-        if (surroundings.succession().isClustered() && !next.mayBeOnDisk()) {
+        if (context.grace().isClustered() && !next.mayBeOnDisk()) {
             throw new IllegalArgumentException(
                     next.label() + " is clustered, and so needs the type persistent or mixed");
         }
@@ -269,7 +267,7 @@ public final class StoreCatalog implements AutoCloseable {
         deadStores.remove(store.settings());
         Changes last =
                 Answers.await(close(store, LinkError.deleted(store.settings().label() + " was deleted"), true));
-        if (surroundings.succession().isClustered()) {
+        if (context.grace().isClustered()) {
             StoreFormat.putLastKey(lastKey, last);
         }
         if (!last.list().isEmpty()) {
@@ -300,7 +298,7 @@ public final class StoreCatalog implements AutoCloseable {
             deleted.add(store.settings().label());
         }));
         if (!deleted.isEmpty()) {
-            if (surroundings.succession().isClustered()) {
+            if (context.grace().isClustered()) {
                 StoreFormat.putLastKey(lastKey, changes);
             }
             journal().append(changes);
@@ -314,8 +312,7 @@ public final class StoreCatalog implements AutoCloseable {
 
     /** For a link that came as its store was deleted. A local store's name is free by now, so first use must claim it again. */
     synchronized void attachAnew(StoreSettings deleted, Attach request, Client client) {
-        (surroundings.succession().isClustered() ? findOrCreate(deleted) : requireNonNull(addresses))
-                .attach(request, client);
+        (context.grace().isClustered() ? findOrCreate(deleted) : requireNonNull(addresses)).attach(request, client);
     }
 
     boolean has(Store store) {
@@ -328,8 +325,8 @@ public final class StoreCatalog implements AutoCloseable {
             watcher.removed(failed);
             ticker.remove(failed);
             stores.put(reloaded.settings().name(), reloaded);
-            reloaded.feeds.restored().forEach(subscription -> subscriptions.added(reloaded, subscription));
-            failed.feeds.withdrawNames();
+            reloaded.subscriptions.restored().forEach(subscription -> subscriptions.added(reloaded, subscription));
+            failed.subscriptions.withdrawNames();
             open(reloaded);
             LOG.log(Level.INFO, () -> reloaded.settings().label() + " is loaded again");
         }

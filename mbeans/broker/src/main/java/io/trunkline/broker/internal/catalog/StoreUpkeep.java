@@ -3,7 +3,7 @@ package io.trunkline.broker.internal.catalog;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.broker.internal.store.Surroundings;
+import io.trunkline.broker.internal.store.StoreContext;
 import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Does for a catalog's stores what they cannot do on their lanes: create, delete and reload stores. */
-final class StoreUpkeep implements Surroundings.Upkeep {
+final class StoreUpkeep implements StoreContext.Upkeep {
     private static final System.Logger LOG = System.getLogger(StoreUpkeep.class.getName());
 
     /** So that a store which fails again at once does not keep a processor busy. */

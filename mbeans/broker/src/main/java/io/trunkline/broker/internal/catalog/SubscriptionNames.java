@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.broker.internal.store.Surroundings;
+import io.trunkline.broker.internal.store.StoreContext;
 import io.trunkline.broker.spi.admin.SubscriptionConflict;
 import io.trunkline.broker.spi.cluster.LocalSubscriptions;
 import io.trunkline.broker.spi.runtime.Answers;
@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a broker's subscriptions by name. Attaches take turns on one thread, so that no two get the same name. */
-public final class SubscriptionNames implements Surroundings.Registry, LocalSubscriptions {
+public final class SubscriptionNames implements StoreContext.Registry, LocalSubscriptions {
     /** The memory budget does not cover what an idle subscription takes, which is about a quarter of this. */
     private static final int HEAP_BYTES_EACH = 8 << 10;
 
@@ -54,7 +54,7 @@ public final class SubscriptionNames implements Surroundings.Registry, LocalSubs
 
     /** Before any link can attach. */
     void restore(Store channel) {
-        for (SubscriptionSettings settings : channel.feeds.restored()) {
+        for (SubscriptionSettings settings : channel.subscriptions.restored()) {
             byName.put(settings.name(), new Entry(channel, settings));
             show(settings.name());
         }
@@ -101,9 +101,10 @@ public final class SubscriptionNames implements Surroundings.Registry, LocalSubs
         try {
             Optional<LinkError> refusal = makeWay(channel, wanted, request.caller())
                     .or(() -> otherSide.vacate(request))
-                    .or(() -> Answers.await(channel.feeds.define(request)));
+                    .or(() -> Answers.await(channel.subscriptions.define(request)));
             show(wanted.name());
-            refusal.ifPresentOrElse(subscriber::closed, () -> Answers.await(channel.feeds.attach(request, subscriber)));
+            refusal.ifPresentOrElse(
+                    subscriber::closed, () -> Answers.await(channel.subscriptions.attach(request, subscriber)));
         } catch (IllegalStateException e) {
             subscriber.closed(LinkError.stopped(String.valueOf(e.getMessage())));
         }
@@ -128,7 +129,7 @@ public final class SubscriptionNames implements Surroundings.Registry, LocalSubs
                                 caller,
                                 Right.SUBSCRIBE,
                                 old.channel().settings().name()))
-                .or(() -> Answers.await(old.channel().feeds.unsubscribe(wanted.name())));
+                .or(() -> Answers.await(old.channel().subscriptions.unsubscribe(wanted.name())));
     }
 
     @Override

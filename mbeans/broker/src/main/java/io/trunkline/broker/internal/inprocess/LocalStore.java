@@ -6,7 +6,7 @@ import io.trunkline.broker.EventListener;
 import io.trunkline.broker.EventStore;
 import io.trunkline.broker.PublishOptions;
 import io.trunkline.broker.Subscription;
-import io.trunkline.broker.internal.store.Inspection;
+import io.trunkline.broker.internal.store.StoreInspection;
 import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.message.Message;
@@ -80,7 +80,7 @@ abstract class LocalStore implements EventStore {
 
     @Override
     public List<Event> peek(long afterId, int count) {
-        Inspection.checkPeekCount(count);
+        StoreInspection.checkPeekCount(count);
         synchronized (this) {
             refuseIf(closed);
         }

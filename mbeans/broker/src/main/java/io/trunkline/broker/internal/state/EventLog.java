@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.broker.internal.format.EventTraits;
 import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,9 +16,9 @@ public final class EventLog {
     private static final int EXPIRY_BYTES = 8;
     private static final int BODY_OVERHEAD_BYTES = 90;
 
-    private final NavigableMap<Long, Page> pages = new TreeMap<>();
-    private @Nullable Page tail;
-    private @Nullable Page recent;
+    private final NavigableMap<Long, EventPage> pages = new TreeMap<>();
+    private @Nullable EventPage tail;
+    private @Nullable EventPage recent;
     private long size;
     private long onDisk;
     private long contentBytes;
@@ -29,15 +30,15 @@ public final class EventLog {
     private long uncachedThrough;
     private long soonestExpiryMillis = Long.MAX_VALUE;
 
-    Slot append(long id, long storedAtMillis, long expiresAtMillis, int bytes, boolean disk, Traits traits) {
+    EventSlot append(long id, long storedAtMillis, long expiresAtMillis, int bytes, boolean disk, EventTraits traits) {
         if (tail == null || !tail.takes(id, storedAtMillis)) {
-            tail = new Page(id, storedAtMillis);
+            tail = new EventPage(id, storedAtMillis);
             pages.put(id, tail);
         }
-        var slot = new Slot(tail, tail.append(id, storedAtMillis, expiresAtMillis, bytes));
+        var slot = new EventSlot(tail, tail.append(id, storedAtMillis, expiresAtMillis, bytes));
         soonestExpiryMillis = Math.min(soonestExpiryMillis, tail.soonestExpiryMillis);
         if (disk) {
-            slot.set(Slot.ON_DISK);
+            slot.set(EventSlot.ON_DISK);
         }
         tail.setTraits(slot.index, traits);
         count(slot, 1);
@@ -45,33 +46,33 @@ public final class EventLog {
     }
 
     /** For an event that has none yet. */
-    void keepBody(Slot slot, Message body, @Nullable Change change) {
+    void keepBody(EventSlot slot, Message body, @Nullable MergedDelta change) {
         slot.page.bodies.set(slot.index, body, slot.page.flags.length);
         slot.page.changes.set(slot.index, change, slot.page.flags.length);
         countBody(slot, 1);
     }
 
-    void markReplaced(Slot slot, long successorId) {
+    void markReplaced(EventSlot slot, long successorId) {
         count(slot, -1);
         slot.page.flags[slot.index] =
-                (byte) ((slot.page.flags[slot.index] & ~(Slot.ON_DISK | Slot.PAGED)) | Slot.REPLACED);
+                (byte) ((slot.page.flags[slot.index] & ~(EventSlot.ON_DISK | EventSlot.PAGED)) | EventSlot.REPLACED);
         slot.setKeys(successorId);
         count(slot, 1);
     }
 
-    void markPaged(Slot slot) {
+    void markPaged(EventSlot slot) {
         count(slot, -1);
-        slot.set(Slot.PAGED);
+        slot.set(EventSlot.PAGED);
         count(slot, 1);
     }
 
     /** For an event whose body the journal has. */
-    public void dropBody(Slot slot) {
+    public void dropBody(EventSlot slot) {
         countBody(slot, -1);
         slot.page.dropBody(slot.index);
     }
 
-    void remove(Slot slot) {
+    void remove(EventSlot slot) {
         count(slot, -1);
         slot.page.remove(slot.index);
         if (slot.page.live == 0) {
@@ -81,25 +82,25 @@ public final class EventLog {
         }
     }
 
-    private void count(Slot slot, int sign) {
-        Traits traits = slot.page.traits.get(slot.index);
+    private void count(EventSlot slot, int sign) {
+        EventTraits traits = slot.page.traits.get(slot.index);
         size += sign;
         contentBytes += (long) sign * slot.size();
         heapBytes += sign
                 * (INDEX_BYTES
                         + (slot.expiresAtMillis() == 0 ? 0 : EXPIRY_BYTES)
-                        + (slot.has(Slot.ON_DISK | Slot.PAGED) ? JOURNAL_INDEX_BYTES : 0)
+                        + (slot.has(EventSlot.ON_DISK | EventSlot.PAGED) ? JOURNAL_INDEX_BYTES : 0)
                         + (traits == null ? 0 : traits.heapBytes()));
         onDisk += slot.isOnDisk() ? sign : 0;
         pagedBytes += slot.isPaged() ? (long) sign * slot.size() : 0;
         countBody(slot, sign);
     }
 
-    private void countBody(Slot slot, int sign) {
+    private void countBody(EventSlot slot, int sign) {
         if (slot.body() == null) {
             return;
         }
-        Change change = slot.change();
+        MergedDelta change = slot.change();
         long bytes = sign
                 * ((long) BODY_OVERHEAD_BYTES
                         + slot.size()
@@ -108,41 +109,41 @@ public final class EventLog {
                                 : 2 * BODY_OVERHEAD_BYTES + change.delta().size()));
         heapBytes += bytes;
         cachedBytes += slot.isOnDisk() ? bytes : 0;
-        pageableBytes += slot.has(Slot.ON_DISK | Slot.PAGED | Slot.REPLACED) ? 0 : bytes;
+        pageableBytes += slot.has(EventSlot.ON_DISK | EventSlot.PAGED | EventSlot.REPLACED) ? 0 : bytes;
         replacedBytes += slot.isReplaced() ? bytes : 0;
     }
 
-    public @Nullable Slot find(long id) {
-        Slot slot = after(id - 1);
+    public @Nullable EventSlot find(long id) {
+        EventSlot slot = after(id - 1);
         return slot != null && slot.id() == id ? slot : null;
     }
 
     /** The first event with a higher id. */
-    public @Nullable Slot after(long id) {
-        Page page = recent;
+    public @Nullable EventSlot after(long id) {
+        EventPage page = recent;
         if (page == null || id + 1 < page.baseId || id >= page.lastId()) {
-            Map.Entry<Long, Page> floor = pages.floorEntry(id + 1);
+            Map.Entry<Long, EventPage> floor = pages.floorEntry(id + 1);
             page = floor != null ? floor.getValue() : next(id);
         }
         for (; page != null; page = next(page.baseId)) {
             int index = page.ceiling(id + 1);
             if (index >= 0) {
                 recent = page;
-                return new Slot(page, index);
+                return new EventSlot(page, index);
             }
         }
         return null;
     }
 
-    private @Nullable Page next(long baseId) {
-        Map.Entry<Long, Page> higher = pages.higherEntry(baseId);
+    private @Nullable EventPage next(long baseId) {
+        Map.Entry<Long, EventPage> higher = pages.higherEntry(baseId);
         return higher == null ? null : higher.getValue();
     }
 
     /** The id after which the events stored at or after this time begin. */
     public long lastIdBefore(long millis) {
         long last = 0;
-        for (Page page : pages.values()) {
+        for (EventPage page : pages.values()) {
             if (page.baseMillis + page.timeSteps[page.used - 1] < millis) {
                 last = page.lastId();
                 continue;
@@ -157,7 +158,7 @@ public final class EventLog {
 
     /** The highest id of a stored event up to this one, or 0. */
     public long lastIdThrough(long id) {
-        for (Page page : pages.headMap(id, true).descendingMap().values()) {
+        for (EventPage page : pages.headMap(id, true).descendingMap().values()) {
             for (int i = page.used - 1; i >= 0; i--) {
                 if (page.flags[i] != 0 && page.baseId + page.idSteps[i] <= id) {
                     return page.baseId + page.idSteps[i];
@@ -174,7 +175,7 @@ public final class EventLog {
         }
         List<Long> ids = new ArrayList<>();
         soonestExpiryMillis = Long.MAX_VALUE;
-        for (Page page : pages.values()) {
+        for (EventPage page : pages.values()) {
             if (page.soonestExpiryMillis <= nowMillis && ids.size() < enough) {
                 collectExpiring(page, nowMillis, ids);
             }
@@ -188,7 +189,7 @@ public final class EventLog {
         return soonestExpiryMillis;
     }
 
-    private static void collectExpiring(Page page, long nowMillis, List<Long> ids) {
+    private static void collectExpiring(EventPage page, long nowMillis, List<Long> ids) {
         page.soonestExpiryMillis = Long.MAX_VALUE;
         for (int i = 0; i < page.used; i++) {
             long expiry = page.flags[i] == 0 ? 0 : page.expiry(i);
@@ -203,7 +204,7 @@ public final class EventLog {
     /** Lets go of the oldest bodies that the journal has too, up to event {@code through}. */
     public void shrinkCache(long mostBytes, long through) {
         while (cachedBytes > mostBytes) {
-            Slot slot = after(uncachedThrough);
+            EventSlot slot = after(uncachedThrough);
             if (slot == null || slot.id() > through) {
                 return;
             }

@@ -46,13 +46,13 @@ public final class IdRanges {
 
     /** Forgets the runs before the first stored event, and the others without one once they must be most. */
     void trim(EventLog events, long lastId) {
-        Slot first = events.after(0);
+        EventSlot first = events.after(0);
         while (!runs.isEmpty() && runs.firstEntry().getValue().last < (first == null ? lastId : first.id())) {
             runs.pollFirstEntry();
         }
         if (runs.size() > 2 * events.size() + FEW_RUNS) {
             runs.values().removeIf(run -> {
-                Slot event = events.after(run.first - 1);
+                EventSlot event = events.after(run.first - 1);
                 return event == null || event.id() > run.last;
             });
         }

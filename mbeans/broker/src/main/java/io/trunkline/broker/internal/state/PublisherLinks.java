@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.broker.internal.format.StoreFormat;
 import io.trunkline.journal.spi.Changes;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.broker.internal.format.DeliveryAttempts;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.message.KeyValue;
 import io.trunkline.messaging.spi.message.Message;
@@ -33,7 +34,7 @@ public sealed interface StoreRecord {
             long expiresAtMillis,
             boolean durable,
             String origin,
-            @Nullable Change change)
+            @Nullable MergedDelta change)
             implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {
@@ -74,7 +75,7 @@ public sealed interface StoreRecord {
     }
 
     /** Notes how a subscription's event has fared. */
-    record CountFor(int subscription, long eventId, Attempts attempts) implements StoreRecord {
+    record CountFor(int subscription, long eventId, DeliveryAttempts attempts) implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {
             state.subscriptions.count(subscription, eventId, attempts, changes);
@@ -98,7 +99,7 @@ public sealed interface StoreRecord {
     }
 
     /** Notes how a queue's event has fared. */
-    record Count(long eventId, Attempts attempts) implements StoreRecord {
+    record Count(long eventId, DeliveryAttempts attempts) implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {
             state.count(eventId, attempts, changes);
@@ -114,10 +115,10 @@ public sealed interface StoreRecord {
     }
 
     /** Notes a message, so that it is recognised if it comes again. Unless it is {@code written}, a restart forgets it. */
-    record Remember(MessageToken token, Resends.FirstCopy copy, boolean written) implements StoreRecord {
+    record Remember(MessageToken token, DeduplicationIndex.FirstCopy copy, boolean written) implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {
-            state.resends.add(token, copy, written, changes);
+            state.deduplication.add(token, copy, written, changes);
         }
     }
 
@@ -150,7 +151,7 @@ public sealed interface StoreRecord {
     record Forget(long monotonicMillis) implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {
-            state.resends.age(monotonicMillis, changes);
+            state.deduplication.age(monotonicMillis, changes);
             state.links.age(monotonicMillis, changes);
         }
     }

@@ -2,6 +2,9 @@ package io.trunkline.broker.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.broker.internal.format.DeliveryAttempts;
+import io.trunkline.broker.internal.format.EventTraits;
+import io.trunkline.broker.internal.format.StoreFormat;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.message.Message;
@@ -20,14 +23,14 @@ public final class StoreState {
     private static final int ATTEMPTS_BYTES = 128;
 
     public final EventLog events = new EventLog();
-    public final Keys keys = new Keys();
+    public final KeyIndex keys = new KeyIndex();
     public final SubscriptionStates subscriptions;
     public final StoreFormat format;
     /** Then all of it is written, since another node may have to carry on at any moment. */
     public final boolean clustered;
 
-    public final Resends resends;
-    public final Handed handed;
+    public final DeduplicationIndex deduplication;
+    public final DeliveryWatermarks watermarks;
     public final PublisherLinks links;
 
     /** The journal's accounts of the events that were found damaged while the store was restored. */
@@ -36,7 +39,7 @@ public final class StoreState {
     /** The events that newer ones of their key have replaced, in that order, for subscribers who have yet to get them. */
     public final Deque<Long> replaced = new ArrayDeque<>(0);
 
-    private final Map<Long, Attempts> attempts = new HashMap<>();
+    private final Map<Long, DeliveryAttempts> attempts = new HashMap<>();
     private final IdRanges consumed = new IdRanges();
     private StoreSettings settings;
     private long lastId;
@@ -60,9 +63,9 @@ public final class StoreState {
         this.clustered = clustered;
         format = new StoreFormat(key);
         subscriptions = new SubscriptionStates(events, format, clustered);
-        resends = new Resends(format);
+        deduplication = new DeduplicationIndex(format);
         links = new PublisherLinks(format);
-        handed = new Handed(format, Handed.QUEUE);
+        watermarks = new DeliveryWatermarks(format, DeliveryWatermarks.QUEUE);
         keys.define(settings.keying(), 0);
         notedTombstones = keys.tombstones.next();
     }
@@ -108,8 +111,8 @@ public final class StoreState {
         return lastGoneReplacer;
     }
 
-    public Attempts attempts(long eventId) {
-        return attempts.isEmpty() ? Attempts.NONE : attempts.getOrDefault(eventId, Attempts.NONE);
+    public DeliveryAttempts attempts(long eventId) {
+        return attempts.isEmpty() ? DeliveryAttempts.NONE : attempts.getOrDefault(eventId, DeliveryAttempts.NONE);
     }
 
     public boolean wasConsumed(long eventId) {
@@ -117,7 +120,7 @@ public final class StoreState {
     }
 
     /** The shorter of the store's and the message's time to live applies. */
-    public boolean hasExpired(Slot event, long nowMillis) {
+    public boolean hasExpired(EventSlot event, long nowMillis) {
         return (event.expiresAtMillis() != 0 && event.expiresAtMillis() <= nowMillis)
                 || (settings.ttlMillis() != 0 && event.storedAtMillis() + settings.ttlMillis() <= nowMillis);
     }
@@ -142,7 +145,7 @@ public final class StoreState {
     public long heapBytes() {
         return events.heapBytes()
                 + keys.heapBytes()
-                + resends.heapBytes()
+                + deduplication.heapBytes()
                 + links.heapBytes()
                 + subscriptions.heapBytes()
                 + consumed.heapBytes()
@@ -193,8 +196,8 @@ public final class StoreState {
     void publish(StoreRecord.Publish record, Changes changes) {
         takeId(changes);
         lastMillis = Math.max(lastMillis, record.atMillis());
-        Traits traits = Traits.of(record.message(), record.atMillis());
-        List<SubscriptionState> wanting = subscriptions.wanting(record, traits.subjects());
+        EventTraits traits = EventTraits.of(record.message(), record.atMillis());
+        List<SubscriptionState> wanting = subscriptions.wanting(record.message(), record.origin(), traits.subjects());
         boolean onDisk = clustered
                 || settings.writesToDisk(
                         record.durable(),
@@ -207,7 +210,7 @@ public final class StoreState {
             keysAreVolatile = true;
             noteResetPoint(Long.MAX_VALUE, changes);
         }
-        Slot event = events.append(lastId, lastMillis, record.expiresAtMillis(), message.size(), onDisk, traits);
+        EventSlot event = events.append(lastId, lastMillis, record.expiresAtMillis(), message.size(), onDisk, traits);
         events.keepBody(event, message, record.change());
         for (SubscriptionState subscription : wanting) {
             subscriptions.refer(subscription, event, changes);
@@ -215,7 +218,7 @@ public final class StoreState {
         enter(event, message, changes);
     }
 
-    private void enter(Slot event, @Nullable Message message, Changes changes) {
+    private void enter(EventSlot event, @Nullable Message message, Changes changes) {
         depth++;
         countedBytes += event.size();
         if (settings.keying().isKeyed()) {
@@ -239,7 +242,7 @@ public final class StoreState {
 
     /** It leaves the journal in the batch that brings its successor, so that a crash leaves exactly one of them. */
     private void replace(long eventId, Changes changes) {
-        Slot event = requireNonNull(events.find(eventId));
+        EventSlot event = requireNonNull(events.find(eventId));
         subscriptions.releaseAll(event, changes);
         erase(event, changes);
         uncount(event, true);
@@ -265,14 +268,14 @@ public final class StoreState {
 
     private void evict() {
         while (holdsTooMuch() && settings.whenFull() == WhenFull.DROP_OLDEST) {
-            Slot oldest = requireNonNull(events.after(evictedThrough));
+            EventSlot oldest = requireNonNull(events.after(evictedThrough));
             evictedThrough = oldest.id();
             uncount(oldest, false);
-            oldest.set(Slot.EVICTED);
+            oldest.set(EventSlot.EVICTED);
         }
     }
 
-    private void uncount(Slot event, boolean displaced) {
+    private void uncount(EventSlot event, boolean displaced) {
         if (event.counts()) {
             depth--;
             countedBytes -= event.size();
@@ -281,7 +284,7 @@ public final class StoreState {
     }
 
     void remove(long eventId, Changes changes) {
-        Slot event = events.find(eventId);
+        EventSlot event = events.find(eventId);
         if (event != null) {
             lastGoneReplacer = Math.max(lastGoneReplacer, event.isReplaced() ? event.replacedBy() : 0);
             subscriptions.releaseAll(event, changes);
@@ -296,9 +299,9 @@ public final class StoreState {
     }
 
     /** Adds the journal's part of an event's removal, for a batch of another store too. */
-    public void erase(Slot event, Changes changes) {
+    public void erase(EventSlot event, Changes changes) {
         if (event.isOnDisk()) {
-            format.removeEvent(event.id(), !attempts(event.id()).equals(Attempts.NONE), changes);
+            format.removeEvent(event.id(), !attempts(event.id()).equals(DeliveryAttempts.NONE), changes);
         } else if (event.isPaged()) {
             changes.remove(format.pageSpace(), event.id(), event.id());
         }
@@ -310,7 +313,7 @@ public final class StoreState {
     }
 
     void pageOut(long eventId, Changes changes) {
-        Slot event = requireNonNull(events.find(eventId));
+        EventSlot event = requireNonNull(events.find(eventId));
         changes.put(
                 format.pageSpace(),
                 eventId,
@@ -320,16 +323,16 @@ public final class StoreState {
     }
 
     void move(long eventId) {
-        Slot event = events.find(eventId);
+        EventSlot event = events.find(eventId);
         if (event != null) {
             uncount(event, false);
-            event.set(Slot.DEPARTING);
+            event.set(EventSlot.DEPARTING);
             departing++;
         }
     }
 
-    void count(long eventId, Attempts counted, Changes changes) {
-        Slot event = events.find(eventId);
+    void count(long eventId, DeliveryAttempts counted, Changes changes) {
+        EventSlot event = events.find(eventId);
         if (event != null) {
             attempts.put(eventId, counted);
             if (event.isOnDisk()) {
@@ -348,7 +351,7 @@ public final class StoreState {
             format.putSubscription(record.number(), record.settings(), changes);
             promises++;
         }
-        for (Slot event = events.after(record.afterId()); event != null; event = events.after(event.id())) {
+        for (EventSlot event = events.after(record.afterId()); event != null; event = events.after(event.id())) {
             if (event.counts() && record.settings().users().stream().anyMatch(event::isFor)) {
                 subscriptions.refer(subscription, event, changes);
             }
@@ -360,7 +363,7 @@ public final class StoreState {
         if (clustered && lastId > leasedThrough) {
             lease(lastId, changes);
         }
-        promises += resends.finishBatch(changes) ? 1 : 0;
+        promises += deduplication.finishBatch(changes) ? 1 : 0;
         promises += links.finishBatch(changes) ? 1 : 0;
         if (notedTombstones != keys.tombstones.next()) {
             notedTombstones = keys.tombstones.next();
@@ -391,18 +394,20 @@ public final class StoreState {
     // From the journal, before any record.
 
     /** The body is needed if the store has keys. */
-    void restoreEvent(StoreFormat.Head head, Traits traits, @Nullable Message body, Changes changes) {
+    void restoreEvent(StoreFormat.Head head, EventTraits traits, @Nullable Message body, Changes changes) {
         lastId = head.id();
         lastMillis = Math.max(lastMillis, head.storedAtMillis());
         enter(events.append(lastId, lastMillis, head.expiresAtMillis(), head.size(), true, traits), body, changes);
     }
 
     /** For an event that was in memory alone when its store failed. A consumer may have had it. */
-    void restoreFromMemory(Slot former, Attempts counted, @Nullable Message body, boolean paged, Changes changes) {
+    void restoreFromMemory(
+            EventSlot former, DeliveryAttempts counted, @Nullable Message body, boolean paged, Changes changes) {
         lastId = former.id();
         lastMillis = Math.max(lastMillis, former.storedAtMillis());
         keysAreVolatile |= settings.keying().isKeyed();
-        Slot event = events.append(lastId, lastMillis, former.expiresAtMillis(), former.size(), false, former.traits());
+        EventSlot event =
+                events.append(lastId, lastMillis, former.expiresAtMillis(), former.size(), false, former.traits());
         if (paged) {
             events.markPaged(event);
         } else {
@@ -419,7 +424,7 @@ public final class StoreState {
         lastId = Math.max(lastId, eventId);
     }
 
-    void restoreAttempts(long eventId, Attempts counted) {
+    void restoreAttempts(long eventId, DeliveryAttempts counted) {
         attempts.put(eventId, counted);
     }
 

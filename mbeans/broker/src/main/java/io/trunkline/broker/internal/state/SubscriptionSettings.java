@@ -3,6 +3,7 @@ package io.trunkline.broker.internal.state;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.selector.Selector;
 import io.trunkline.security.spi.Caller;
 import java.util.Collections;
@@ -72,9 +73,9 @@ public record SubscriptionSettings(
                 + (name.container().isEmpty() ? "" : " of client '" + name.container() + "'");
     }
 
-    boolean wants(StoreRecord.Publish event, Set<String> subjects) {
-        return !(noLocal && !event.origin().isEmpty() && event.origin().equals(name.container()))
+    boolean wants(Message message, String origin, Set<String> subjects) {
+        return !(noLocal && !origin.isEmpty() && origin.equals(name.container()))
                 && (subjects.isEmpty() || !Collections.disjoint(subjects, users))
-                && (selector == null || selector.matches(event.message(), 0));
+                && (selector == null || selector.matches(message, 0));
     }
 }

@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.state;
 
+import io.trunkline.broker.internal.format.DeliveryAttempts;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -9,14 +10,14 @@ public final class SubscriptionState {
     public final int number;
 
     public final IdSet pending = new IdSet();
-    public final Handed handed;
+    public final DeliveryWatermarks watermarks;
 
-    final Map<Long, Attempts> attempts = new HashMap<>();
+    final Map<Long, DeliveryAttempts> attempts = new HashMap<>();
 
     SubscriptionSettings settings;
 
-    SubscriptionState(int number, SubscriptionSettings settings, Handed handed) {
-        this.handed = handed;
+    SubscriptionState(int number, SubscriptionSettings settings, DeliveryWatermarks watermarks) {
+        this.watermarks = watermarks;
         this.number = number;
         this.settings = settings;
     }
@@ -25,8 +26,8 @@ public final class SubscriptionState {
         return settings;
     }
 
-    public Attempts attempts(long eventId) {
-        return attempts.isEmpty() ? Attempts.NONE : attempts.getOrDefault(eventId, Attempts.NONE);
+    public DeliveryAttempts attempts(long eventId) {
+        return attempts.isEmpty() ? DeliveryAttempts.NONE : attempts.getOrDefault(eventId, DeliveryAttempts.NONE);
     }
 
     boolean isDurable() {

@@ -2,7 +2,10 @@ package io.trunkline.broker.internal.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.broker.internal.format.DeliveryAttempts;
+import io.trunkline.broker.internal.format.StoreFormat;
 import io.trunkline.journal.spi.Changes;
+import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -58,8 +61,8 @@ public final class SubscriptionStates {
     SubscriptionState define(int number, SubscriptionSettings settings) {
         durables += !numbers.get(number) && settings.name().durable() ? 1 : 0;
         numbers.set(number);
-        SubscriptionState subscription =
-                byNumber.computeIfAbsent(number, it -> new SubscriptionState(it, settings, new Handed(format, it)));
+        SubscriptionState subscription = byNumber.computeIfAbsent(
+                number, it -> new SubscriptionState(it, settings, new DeliveryWatermarks(format, it)));
         subscription.settings = settings;
         return subscription;
     }
@@ -73,34 +76,34 @@ public final class SubscriptionStates {
         durables -= subscription.isDurable() ? 1 : 0;
         if (isWritten(subscription)) {
             format.removeSubscription(number, changes);
-            subscription.handed.erase(changes);
+            subscription.watermarks.erase(changes);
         }
     }
 
-    List<SubscriptionState> wanting(StoreRecord.Publish event, Set<String> subjects) {
+    List<SubscriptionState> wanting(Message message, String origin, Set<String> subjects) {
         if (byNumber.isEmpty()) {
             return List.of();
         }
         List<SubscriptionState> wanting = new ArrayList<>(all());
-        wanting.removeIf(it -> !it.settings.wants(event, subjects));
+        wanting.removeIf(it -> !it.settings.wants(message, origin, subjects));
         return wanting;
     }
 
-    void refer(SubscriptionState subscription, Slot event, Changes changes) {
-        restore(subscription, event, Attempts.NONE);
+    void refer(SubscriptionState subscription, EventSlot event, Changes changes) {
+        restore(subscription, event, DeliveryAttempts.NONE);
         write(subscription, event, changes);
     }
 
-    void restore(SubscriptionState subscription, Slot event, Attempts attempts) {
+    void restore(SubscriptionState subscription, EventSlot event, DeliveryAttempts attempts) {
         subscription.pending.add(event.id());
         event.addHolders(1);
         references++;
-        if (!attempts.equals(Attempts.NONE)) {
+        if (!attempts.equals(DeliveryAttempts.NONE)) {
             subscription.attempts.put(event.id(), attempts);
         }
     }
 
-    void count(int number, long eventId, Attempts attempts, Changes changes) {
+    void count(int number, long eventId, DeliveryAttempts attempts, Changes changes) {
         SubscriptionState subscription = get(number);
         if (subscription.pending.contains(eventId)) {
             subscription.attempts.put(eventId, attempts);
@@ -108,7 +111,7 @@ public final class SubscriptionStates {
         }
     }
 
-    private void write(SubscriptionState subscription, Slot event, Changes changes) {
+    private void write(SubscriptionState subscription, EventSlot event, Changes changes) {
         if (isWritten(subscription) && event.isOnDisk()) {
             format.putReference(subscription.number, event.id(), subscription.attempts(event.id()), changes);
         }
@@ -119,13 +122,13 @@ public final class SubscriptionStates {
     }
 
     /** The event is going. */
-    void releaseAll(Slot event, Changes changes) {
+    void releaseAll(EventSlot event, Changes changes) {
         if (event.isWanted()) {
             all().forEach(subscription -> release(subscription, event, changes));
         }
     }
 
-    private void release(SubscriptionState subscription, Slot event, Changes changes) {
+    private void release(SubscriptionState subscription, EventSlot event, Changes changes) {
         if (subscription.pending.remove(event.id())) {
             event.addHolders(-1);
             references--;
@@ -137,7 +140,7 @@ public final class SubscriptionStates {
     }
 
     /** Adds the journal's part of an acknowledgement, for a batch of another store too. */
-    public void erase(SubscriptionState subscription, Slot event, Changes changes) {
+    public void erase(SubscriptionState subscription, EventSlot event, Changes changes) {
         if (isWritten(subscription) && event.isOnDisk()) {
             format.removeReference(subscription.number, event.id(), changes);
         }

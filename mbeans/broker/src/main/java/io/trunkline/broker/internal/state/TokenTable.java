@@ -18,9 +18,9 @@ final class TokenTable {
         return (long) cells.length * Long.BYTES;
     }
 
-    Resends.@Nullable FirstCopy get(long high, long low) {
+    DeduplicationIndex.@Nullable FirstCopy get(long high, long low) {
         int at = size == 0 ? -1 : place(high, low);
-        return at < 0 || cells[at + 2] == 0 ? null : new Resends.FirstCopy(cells[at + 2], cells[at + 3]);
+        return at < 0 || cells[at + 2] == 0 ? null : new DeduplicationIndex.FirstCopy(cells[at + 2], cells[at + 3]);
     }
 
     void put(long high, long low, long eventId, long link) {

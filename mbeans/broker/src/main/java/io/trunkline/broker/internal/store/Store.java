@@ -1,10 +1,13 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.broker.internal.state.Restorer;
 import io.trunkline.broker.internal.state.StoreRecord;
+import io.trunkline.broker.internal.state.StoreRestorer;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.internal.store.commit.CommitBatcher;
+import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
@@ -37,15 +40,15 @@ public final class Store implements Destination, StoreTurns {
     /** How long a store lets ticks pass while nothing in it waits for a time. */
     private static final long REST_MILLIS = 1_000;
 
-    public final Feeds feeds;
+    public final ChannelSubscriptions subscriptions;
 
     /** Hears of each event as it is stored, on the lane, while an operator snoops. */
     public volatile @Nullable Consumer<Delivery> tap;
 
     final StoreParts parts;
     private final StoreState state;
-    private final Surroundings surroundings;
-    private final Commits commits;
+    private final StoreContext context;
+    private final CommitBatcher commits;
     private final StoreUsage usage;
     private final ScheduledExecutorService lane;
 
@@ -61,27 +64,26 @@ public final class Store implements Destination, StoreTurns {
     private long monotonicMillis;
     private long restsUntilMillis;
 
-    public Store(StoreState state, ScheduledExecutorService lane, Surroundings surroundings) {
+    public Store(StoreState state, ScheduledExecutorService lane, StoreContext context) {
         this.state = state;
         this.lane = lane;
-        this.surroundings = surroundings;
+        this.context = context;
         settings = state.settings();
-        monotonicMillis = surroundings.clock().monotonicMillis();
+        monotonicMillis = context.clock().monotonicMillis();
         parts = new StoreParts(
                 state,
                 this::settings,
                 this,
-                surroundings.journal(),
-                surroundings.memory(),
-                surroundings.outgoing(),
-                surroundings.succession(),
-                new SubscriptionNames(),
-                source -> surroundings.upkeep().deadStoreOf(source).thenApply(target -> target.parts.deadEventIntake),
+                context.journal(),
+                context.memory(),
+                context.outgoing(),
+                context.grace(),
+                new RegistryListener(),
+                source -> context.upkeep().deadStoreOf(source).thenApply(target -> target.parts.deadEventReceiver),
                 this::showToTap);
         commits = parts.commits;
-        feeds = parts.feeds;
-        usage = new StoreUsage(
-                parts, () -> tap != null, () -> surroundings.upkeep().unused(this));
+        subscriptions = parts.subscriptions;
+        usage = new StoreUsage(parts, () -> tap != null, () -> context.upkeep().unused(this));
     }
 
     public StoreSettings settings() {
@@ -154,8 +156,8 @@ public final class Store implements Destination, StoreTurns {
     }
 
     private void turn(Runnable action) {
-        nowMillis = surroundings.clock().wallMillis();
-        monotonicMillis = surroundings.clock().monotonicMillis();
+        nowMillis = context.clock().wallMillis();
+        monotonicMillis = context.clock().monotonicMillis();
         restsUntilMillis = monotonicMillis;
         try {
             action.run();
@@ -189,7 +191,7 @@ public final class Store implements Destination, StoreTurns {
                 Level.ERROR,
                 () -> label() + " has failed; it closes its links, and is loaded again from the journal",
                 cause);
-        surroundings.upkeep().failed(this);
+        context.upkeep().failed(this);
         StoreShutdown.abort(parts, reason);
         failUnanswered(reason);
     }
@@ -201,20 +203,20 @@ public final class Store implements Destination, StoreTurns {
     /** For a store that has failed. It waits for the dead event store and the journal. */
     public Store reloaded() throws IOException {
         parts.deadEvents.handOver().handle((result, failure) -> true).join();
-        surroundings.journal().commit(new Changes()).join();
-        return new Store(Restorer.reload(surroundings.journal(), state, commits.committedId()), lane, surroundings);
+        context.journal().commit(new Changes()).join();
+        return new Store(StoreRestorer.reload(context.journal(), state, commits.committedId()), lane, context);
     }
 
     /** Due ten times a second, on the lane. */
     public void tick() {
-        StoreClock clock = surroundings.clock();
+        StoreClock clock = context.clock();
         boolean rests =
                 clock.monotonicMillis() < restsUntilMillis && clock.wallMillis() < state.events.soonestExpiryMillis();
         if (!rests && closed == null) {
             turn(() -> {
                 parts.tick();
                 usage.tick();
-                parts.tally.drops.log(settings, monotonicMillis);
+                parts.counters.drops.log(settings, monotonicMillis);
                 commits.apply(new StoreRecord.Checkpoint(false));
                 commits.apply(new StoreRecord.Forget(monotonicMillis));
             });
@@ -252,7 +254,7 @@ public final class Store implements Destination, StoreTurns {
     public void attach(Attach request, Client client) {
         submit(() -> admit(request, client), reason -> {
             if (retired) {
-                surroundings.upkeep().attachAnew(settings, request, client);
+                context.upkeep().attachAnew(settings, request, client);
             } else {
                 client.closed(reason);
             }
@@ -262,11 +264,11 @@ public final class Store implements Destination, StoreTurns {
     /** Hands a new link to the part that serves it. */
     private void admit(Attach request, Client client) {
         usage.touch();
-        LinkError refusal = Entrance.check(state, commits.committedId(), request, client);
+        LinkError refusal = AttachChecks.check(state, commits.committedId(), request, client);
         if (refusal != null) {
             client.closed(refusal);
         } else if (client instanceof Publisher publisher) {
-            parts.intake.attach(publisher, request.caller());
+            parts.publishers.attach(publisher, request.caller());
         } else if (settings.isQueue() && !request.has(Attach.Option.BROWSE)) {
             parts.consumers.attach(request, (Subscriber) client);
         } else if (settings.isQueue() || request.subscription() == null) {
@@ -275,22 +277,22 @@ public final class Store implements Destination, StoreTurns {
             parts.holders.add(client);
             Runnable answered = () -> parts.holders.remove(client);
             whenDone(
-                    surroundings.subscriptions().attach(this, request, (Subscriber) client),
+                    context.subscriptions().attach(this, request, (Subscriber) client),
                     unused -> answered.run(),
                     unused -> answered.run());
         }
     }
 
     /** Tells the broker's registry of this channel's subscriptions. */
-    private final class SubscriptionNames implements Feeds.Listener {
+    private final class RegistryListener implements ChannelSubscriptions.Listener {
         @Override
         public void added(SubscriptionSettings subscription) {
-            surroundings.subscriptions().added(Store.this, subscription);
+            context.subscriptions().added(Store.this, subscription);
         }
 
         @Override
         public void removed(Attach.SubscriptionName name) {
-            surroundings.subscriptions().removed(Store.this, name);
+            context.subscriptions().removed(Store.this, name);
         }
     }
 
@@ -324,7 +326,7 @@ public final class Store implements Destination, StoreTurns {
                 .exceptionally(failure -> {
                     var changes = new Changes();
                     if (failed) {
-                        feeds.withdrawNames();
+                        subscriptions.withdrawNames();
                     }
                     if (failed && delete && !settings.isTemporary()) {
                         state.eraseAll(changes);

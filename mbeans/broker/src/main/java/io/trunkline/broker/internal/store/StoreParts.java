@@ -1,9 +1,37 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.broker.internal.state.Slot;
+import io.trunkline.broker.internal.state.EventSlot;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.SubscriptionState;
+import io.trunkline.broker.internal.store.body.BodyCache;
+import io.trunkline.broker.internal.store.body.BodyLoader;
+import io.trunkline.broker.internal.store.channel.ChannelReaders;
+import io.trunkline.broker.internal.store.channel.Redeliveries;
+import io.trunkline.broker.internal.store.channel.SlowSubscriberLimit;
+import io.trunkline.broker.internal.store.commit.CommitBatcher;
+import io.trunkline.broker.internal.store.deadletter.DeadEventMover;
+import io.trunkline.broker.internal.store.deadletter.DeadEventReceiver;
+import io.trunkline.broker.internal.store.delivery.DeliveryLinks;
+import io.trunkline.broker.internal.store.keys.KeyCommands;
+import io.trunkline.broker.internal.store.keys.KeyHistory;
+import io.trunkline.broker.internal.store.keys.MergeBaseLoader;
+import io.trunkline.broker.internal.store.publish.DuplicateDetector;
+import io.trunkline.broker.internal.store.publish.PublishAdmission;
+import io.trunkline.broker.internal.store.publish.StoreCapacity;
+import io.trunkline.broker.internal.store.publish.StorePublishers;
+import io.trunkline.broker.internal.store.queue.BacklogSource;
+import io.trunkline.broker.internal.store.queue.CompetingConsumers;
+import io.trunkline.broker.internal.store.retention.Retention;
+import io.trunkline.broker.internal.store.runtime.FailoverGrace;
+import io.trunkline.broker.internal.store.runtime.StoreCounters;
+import io.trunkline.broker.internal.store.runtime.StoreMemory;
+import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
+import io.trunkline.broker.internal.store.subscription.SharedSubscription;
+import io.trunkline.broker.internal.store.transaction.BranchReservation;
+import io.trunkline.broker.internal.store.transaction.StoreTransactions;
+import io.trunkline.broker.internal.store.transaction.TransactionBranch;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
@@ -22,31 +50,31 @@ import java.util.stream.Stream;
 final class StoreParts {
     final StoreState state;
     final StoreTurns turns;
-    final Succession succession;
-    final Tally tally;
+    final FailoverGrace grace;
+    final StoreCounters counters;
     final StoreMemory memory;
-    final Commits commits;
+    final CommitBatcher commits;
     final BodyLoader loader;
-    final DeadEvents deadEvents;
+    final DeadEventMover deadEvents;
     final Retention retention;
-    final Outflows links;
-    final Consumers consumers;
-    final Readers readers;
-    final Feeds feeds;
+    final DeliveryLinks links;
+    final CompetingConsumers consumers;
+    final ChannelReaders readers;
+    final ChannelSubscriptions subscriptions;
     final KeyCommands keyCommands;
     final StoreCapacity capacity;
-    final Intake intake;
-    final DeadEventIntake deadEventIntake;
+    final StorePublishers publishers;
+    final DeadEventReceiver deadEventReceiver;
 
     /** Open transactions, and links that are about to attach. */
     final Set<Object> holders = new HashSet<>(0);
 
     private final Supplier<StoreSettings> settings;
-    private final Pager cache;
-    private final Overflow overflow;
+    private final BodyCache cache;
+    private final SlowSubscriberLimit slowSubscribers;
     private final KeyHistory keyHistory;
-    private final Admission admission;
-    private final Duplicates duplicates;
+    private final PublishAdmission admission;
+    private final DuplicateDetector duplicates;
 
     /**
      * @param settings the state's settings, for any thread
@@ -59,43 +87,46 @@ final class StoreParts {
             Journal journal,
             MemoryBudget budget,
             MemoryBudget outgoing,
-            Succession succession,
-            Feeds.Listener subscriptionNames,
-            Function<StoreSettings, CompletableFuture<DeadEventIntake>> deadStoreOf,
+            FailoverGrace grace,
+            ChannelSubscriptions.Listener subscriptionNames,
+            Function<StoreSettings, CompletableFuture<DeadEventReceiver>> deadStoreOf,
             Consumer<Message> tap) {
         this.state = state;
         this.settings = settings;
         this.turns = turns;
-        this.succession = succession;
-        tally = new Tally(turns.monotonicMillis());
+        this.grace = grace;
+        counters = new StoreCounters(turns.monotonicMillis());
         memory = new StoreMemory(state, budget);
-        commits = new Commits(state, journal, turns);
-        loader = new BodyLoader(state, turns, commits, journal, budget, tally.drops);
-        cache = new Pager(state, commits, memory);
-        deadEvents = new DeadEvents(state, turns, commits, loader, tally, deadStoreOf);
-        retention = new Retention(state, turns, commits, deadEvents, tally);
+        commits = new CommitBatcher(state, journal, turns);
+        loader = new BodyLoader(state, turns, commits, journal, budget, counters.drops);
+        cache = new BodyCache(state, commits, memory);
+        deadEvents = new DeadEventMover(state, turns, commits, loader, counters, deadStoreOf);
+        retention = new Retention(state, turns, commits, deadEvents, counters);
 
-        links = new Outflows(state, turns, commits, loader, tally, outgoing, deadEvents::afterMoves, this::branchOf);
-        consumers = consumersOf(new Stock.OfQueue(state, commits, retention));
-        readers = new Readers(
+        links = new DeliveryLinks(
+                state, turns, commits, loader, counters, outgoing, deadEvents::afterMoves, this::branchOf);
+        consumers = consumersOf(new BacklogSource.OfQueue(state, commits, retention));
+        readers = new ChannelReaders(
                 state,
                 turns,
                 commits,
                 links,
-                link -> new Redeliveries(state, turns, retention, deadEvents, tally.drops, link));
-        feeds = new Feeds(state, turns, commits, succession, readers::startOf, subscriptionNames, this::subscriptionOf);
-        overflow = new Overflow(state, turns, commits, memory, tally, retention, readers, feeds);
+                link -> new Redeliveries(state, turns, retention, deadEvents, counters.drops, link));
+        subscriptions = new ChannelSubscriptions(
+                state, turns, commits, grace, readers::startOf, subscriptionNames, this::subscriptionOf);
+        slowSubscribers =
+                new SlowSubscriberLimit(state, turns, commits, memory, counters, retention, readers, subscriptions);
         keyHistory =
                 new KeyHistory(state, commits, memory, readers::oldestReplacedNeeded, readers::oldestTombstoneNeeded);
         keyCommands = new KeyCommands(state, turns, commits, loader);
 
         capacity = new StoreCapacity(state, deadEvents::isStuck);
-        duplicates = new Duplicates(state, commits);
-        admission = new Admission(state, turns, commits, capacity, memory, tally, (message, publisher) -> {
+        duplicates = new DuplicateDetector(state, commits);
+        admission = new PublishAdmission(state, turns, commits, capacity, memory, counters, (message, publisher) -> {
             readers.published(state.lastId(), publisher);
             tap.accept(message);
         });
-        intake = new Intake(
+        publishers = new StorePublishers(
                 state,
                 turns,
                 commits,
@@ -103,42 +134,42 @@ final class StoreParts {
                 capacity,
                 duplicates,
                 memory,
-                tally,
+                counters,
                 this::branchOf,
-                new Bases(turns, loader));
-        deadEventIntake = new DeadEventIntake(state, turns, commits, capacity, memory, tally, tap);
-        state.damagedAtStart.forEach((eventId, damage) -> tally.drops.addDamaged(state.label(), eventId, damage));
+                new MergeBaseLoader(turns, loader));
+        deadEventReceiver = new DeadEventReceiver(state, turns, commits, capacity, memory, counters, tap);
+        state.damagedAtStart.forEach((eventId, damage) -> counters.drops.addDamaged(state.label(), eventId, damage));
     }
 
-    private Consumers consumersOf(Stock stock) {
-        return new Consumers(state, turns, commits, retention, links, succession, stock);
+    private CompetingConsumers consumersOf(BacklogSource source) {
+        return new CompetingConsumers(state, turns, commits, retention, links, grace, source);
     }
 
-    private Feed subscriptionOf(Feed.Owner owner, SubscriptionState subscription) {
-        return new Feed(
-                owner, state, turns, commits, retention, deadEvents, tally.drops, subscription, this::consumersOf);
+    private SharedSubscription subscriptionOf(SharedSubscription.Owner owner, SubscriptionState subscription) {
+        return new SharedSubscription(
+                owner, state, turns, commits, retention, deadEvents, counters.drops, subscription, this::consumersOf);
     }
 
     /** For the thread that uses the transaction. */
-    private Branch branchOf(Transaction transaction) {
-        return Transactions.branchOf(transaction, turns, () -> {
+    private TransactionBranch branchOf(Transaction transaction) {
+        return StoreTransactions.branchOf(transaction, turns, () -> {
             var reservation = new BranchReservation(
-                    state, commits, admission, capacity, duplicates, memory, cache, new Bases(turns, loader));
-            return new Branch(state, settings, turns, commits, tally, holders, reservation);
+                    state, commits, admission, capacity, duplicates, memory, cache, new MergeBaseLoader(turns, loader));
+            return new TransactionBranch(state, settings, turns, commits, counters, holders, reservation);
         });
     }
 
     /** Commits, dispatches and answers whatever a turn has made possible. */
     void finishTurn() {
-        intake.admit();
+        publishers.admit();
         do {
             if (state.lastId() > commits.sealedId() && !state.clustered) {
                 consumers.anticipate();
-                feeds.anticipate();
+                subscriptions.anticipate();
             }
             commits.seal();
             consumers.dispatch();
-            feeds.dispatch();
+            subscriptions.dispatch();
             boolean news = readers.dispatch();
             retention.sweepEvicted();
             if (state.settings().keepsOnDemand() && (news || readers.isEmpty())) {
@@ -147,22 +178,22 @@ final class StoreParts {
             keyHistory.sweep();
             cache.shrink(isAttended());
             cache.pageOut();
-        } while (intake.admit());
+        } while (publishers.admit());
         commits.seal();
         deadEvents.move();
-        intake.answer();
+        publishers.answer();
     }
 
     /** Does what has come due with time. */
     void tick() {
-        tally.tick(turns.monotonicMillis());
+        counters.tick(turns.monotonicMillis());
         commits.retry();
         expire();
         if (state.settings().keepsOnDemand()) {
             dropUnwanted();
         }
         consumers.tick();
-        feeds.tick();
+        subscriptions.tick();
         readers.tick();
     }
 
@@ -172,7 +203,7 @@ final class StoreParts {
             return;
         }
         if (!state.settings().isQueue()) {
-            overflow.trim();
+            slowSubscribers.trim();
         } else if (consumers.isEmpty()) {
             retention.dropAll();
         }
@@ -180,12 +211,12 @@ final class StoreParts {
 
     /** Whether the links that it had under the last leader may still come back. */
     boolean awaitsLinks() {
-        return succession.awaitsLinks(turns.monotonicMillis());
+        return grace.awaitsLinks(turns.monotonicMillis());
     }
 
     /** A stored event may be waiting for its TTL, for its delivery time, or for memory to be sent in. */
     boolean mayRest() {
-        return !intake.isHeldUp()
+        return !publishers.isHeldUp()
                 && commits.doubt() == null
                 && !deadEvents.isStuck()
                 && (state.events.size() == 0
@@ -195,7 +226,7 @@ final class StoreParts {
     }
 
     private boolean isAttended() {
-        return !consumers.isEmpty() || !readers.isEmpty() || feeds.hasConsumers();
+        return !consumers.isEmpty() || !readers.isEmpty() || subscriptions.hasConsumers();
     }
 
     private void expire() {
@@ -205,7 +236,7 @@ final class StoreParts {
     }
 
     StoreFigures figures() {
-        Slot first = state.events.after(0);
+        EventSlot first = state.events.after(0);
         while (first != null && first.isReplaced()) {
             first = state.events.after(first.id());
         }
@@ -215,24 +246,24 @@ final class StoreParts {
                 state.heapBytes(),
                 first == null ? 0 : first.id(),
                 commits.committedId(),
-                tally.published,
-                tally.refused,
-                tally.repeated,
-                tally.delivered,
-                tally.publishedPerSecond,
-                tally.deliveredPerSecond,
-                Map.copyOf(tally.lost),
-                tally.deadStored,
-                tally.drops.counts(),
+                counters.published,
+                counters.refused,
+                counters.repeated,
+                counters.delivered,
+                counters.publishedPerSecond,
+                counters.deliveredPerSecond,
+                Map.copyOf(counters.lost),
+                counters.deadStored,
+                counters.drops.counts(),
                 deadEvents.isStuck() ? deadEvents.waitingEvents() : 0,
-                tally.drops.lastDamage(),
-                tally.durableInMemory,
-                tally.overflows,
+                counters.drops.lastDamage(),
+                counters.durableInMemory,
+                counters.overflows,
                 state.keys.valueCount(),
-                feeds.count(),
-                intake.publishers(),
-                intake.waitingMessages(),
-                Stream.of(consumers.figures(), feeds.linkFigures(), readers.figures())
+                subscriptions.count(),
+                publishers.count(),
+                publishers.waitingMessages(),
+                Stream.of(consumers.figures(), subscriptions.linkFigures(), readers.figures())
                         .flatMap(Function.identity())
                         .sorted(Comparator.comparingLong(LinkFigures::backlog).reversed())
                         .toList());

@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;
@@ -15,23 +16,23 @@ final class StoreShutdown {
     /** Closes the links in order, and returns the store's last changes. */
     static Changes close(StoreParts store, LinkError reason, boolean delete) {
         StoreState state = store.state;
-        Commits commits = store.commits;
+        CommitBatcher commits = store.commits;
         // What ends with the links of a leader that hands over is still there for the next.
         boolean handsOver = state.clustered && !delete;
         if (handsOver) {
-            store.tally.drops.log(store.state.settings(), Long.MAX_VALUE);
+            store.counters.drops.log(store.state.settings(), Long.MAX_VALUE);
         } else {
             logWaiting(store);
         }
-        store.intake.closeAll(reason);
+        store.publishers.closeAll(reason);
         store.consumers.closeAll(reason);
-        store.feeds.closeAll(reason);
-        store.feeds.withdrawNames();
+        store.subscriptions.closeAll(reason);
+        store.subscriptions.withdrawNames();
         store.readers.closeAll(reason);
         // What an open transaction has settled has no count of its own yet.
         if (store.holders.isEmpty()) {
             store.consumers.clearMarks();
-            store.feeds.clearMarks();
+            store.subscriptions.clearMarks();
         }
         commits.apply(new StoreRecord.Checkpoint(true));
         state.finishBatch(commits.changes());
@@ -47,7 +48,7 @@ final class StoreShutdown {
 
     /** Their publishers may have left, or may have sent them settled. */
     private static void logWaiting(StoreParts store) {
-        long waiting = store.intake.waitingMessages();
+        long waiting = store.publishers.waitingMessages();
         if (waiting > 0) {
             LOG.log(
                     Level.INFO,
@@ -58,8 +59,8 @@ final class StoreShutdown {
 
     private static void logLosses(StoreParts store, boolean delete) {
         StoreState state = store.state;
-        store.tally.drops.add(Loss.REMOVED, delete ? state.depth() + state.departing() : 0);
-        store.tally.drops.log(store.state.settings(), Long.MAX_VALUE);
+        store.counters.drops.add(Loss.REMOVED, delete ? state.depth() + state.departing() : 0);
+        store.counters.drops.log(store.state.settings(), Long.MAX_VALUE);
         long inMemory = state.events.size() - state.events.onDisk() - state.replaced.size();
         if (!delete && inMemory > 0) {
             LOG.log(
@@ -73,8 +74,8 @@ final class StoreShutdown {
     static void abort(StoreParts store, LinkError reason) {
         store.commits.abandon(reason.description(), true);
         logWaiting(store);
-        store.intake.closeAll(reason);
+        store.publishers.closeAll(reason);
         store.links.abortAll(reason);
-        store.tally.drops.log(store.state.settings(), Long.MAX_VALUE);
+        store.counters.drops.log(store.state.settings(), Long.MAX_VALUE);
     }
 }

@@ -29,8 +29,8 @@ final class StoreUsage {
     boolean looksUnused() {
         return store.links.isEmpty()
                 && store.state.events.size() == 0
-                && store.intake.isUnused()
-                && store.feeds.count() == 0
+                && store.publishers.isUnused()
+                && store.subscriptions.count() == 0
                 && store.state.settings().autoCreated();
     }
 

@@ -7,7 +7,7 @@ import java.util.stream.LongStream;
 
 /** The event ids of one link's unsettled deliveries, by delivery number. */
 public final class Unsettled {
-    static final long NONE = 0;
+    public static final long NONE = 0;
 
     private long[] ring = new long[16];
     private long first;
@@ -64,12 +64,12 @@ public final class Unsettled {
         return eventId;
     }
 
-    int size() {
+    public int size() {
         return inRing + stragglers.size();
     }
 
     /** The event of the oldest delivery, or {@link #NONE}. */
-    long oldest() {
+    public long oldest() {
         if (!stragglers.isEmpty()) {
             return stragglers.firstEntry().getValue();
         }

@@ -1,13 +1,13 @@
 package io.trunkline.broker.spi.admin;
 
 import io.trunkline.base.spi.text.Units;
+import io.trunkline.broker.internal.format.EventTraits;
 import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.RedeliveryDelay;
 import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
-import io.trunkline.broker.internal.state.Traits;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -126,7 +126,9 @@ public final class SettingsText {
     /** Like {@code id:5,region}, where the depth is 1 unless it is given. */
     private static List<Keying.Key> keys(String text) {
         return reworded(
-                ": ", () -> Traits.namesIn(text).stream().map(SettingsText::key).toList(), "");
+                ": ",
+                () -> EventTraits.namesIn(text).stream().map(SettingsText::key).toList(),
+                "");
     }
 
     private static Keying.Key key(String text) {

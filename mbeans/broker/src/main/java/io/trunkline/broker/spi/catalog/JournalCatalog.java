@@ -7,7 +7,7 @@ import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreClock;
-import io.trunkline.broker.internal.store.Succession;
+import io.trunkline.broker.internal.store.runtime.FailoverGrace;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.runtime.CatalogResources;
 import io.trunkline.journal.spi.Journal;
@@ -72,7 +72,13 @@ public final class JournalCatalog {
             Listener listener)
             throws IOException {
         catalog = new StoreCatalog(
-                journal, null, resources, clock, new Watcher(listener), new Succession(true), StoreCatalog.MOST_STORES);
+                journal,
+                null,
+                resources,
+                clock,
+                new Watcher(listener),
+                new FailoverGrace(true),
+                StoreCatalog.MOST_STORES);
         catalog.setAutoCreate(autoCreate);
         admin = new CatalogAdmin(catalog);
         creating = new FirstUse(catalog, () -> true);
@@ -81,7 +87,7 @@ public final class JournalCatalog {
 
     /** Whether a subscriber that was cut off from its store for this long may have missed events. */
     public static boolean mayHaveMissedEvents(long cutOffMillis) {
-        return Succession.isLate(cutOffMillis);
+        return FailoverGrace.isLate(cutOffMillis);
     }
 
     public Optional<Found> find(String name) {

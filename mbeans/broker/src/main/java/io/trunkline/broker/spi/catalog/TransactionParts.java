@@ -1,6 +1,6 @@
 package io.trunkline.broker.spi.catalog;
 
-import io.trunkline.broker.internal.store.Transactions;
+import io.trunkline.broker.internal.store.transaction.StoreTransactions;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.function.Supplier;
@@ -11,11 +11,11 @@ public final class TransactionParts {
 
     /** The part that is carried out elsewhere, which is begun if there is none. For the thread that uses the transaction. */
     public static Transaction remotePart(Transaction transaction, Supplier<Transaction> begin) {
-        return Transactions.partnerOf(transaction, begin);
+        return StoreTransactions.partnerOf(transaction, begin);
     }
 
     /** Changes that reach the journal exactly if the transaction commits and has touched a store. */
     public static Changes journalChanges(Transaction transaction) {
-        return Transactions.besides(transaction);
+        return StoreTransactions.besides(transaction);
     }
 }

@@ -1,6 +1,0 @@
-package io.trunkline.broker.internal.state;
-
-import io.trunkline.messaging.spi.message.Message;
-
-/** The delta from which a merged event was made, and the event that it was merged into. Kept in memory only. */
-public record Change(Message delta, long baseId) {}

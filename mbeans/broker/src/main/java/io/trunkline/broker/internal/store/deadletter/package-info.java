@@ -1,0 +1,5 @@
+/** Moves dead events from their store to its dead event store, in one journal batch for both. */
+@NullMarked
+package io.trunkline.broker.internal.store.deadletter;
+
+import org.jspecify.annotations.NullMarked;
