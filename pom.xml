@@ -29,6 +29,7 @@
     <module>mbeans/broker</module>
     <module>mbeans/raft</module>
     <module>mbeans/cluster</module>
+    <module>mbeans/amqp-engine</module>
     <module>mbeans/amqp</module>
     <module>subsystem/kernel</module>
     <module>subsystem/management</module>
@@ -105,6 +106,11 @@
       <dependency>
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-amqp-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -21,6 +21,10 @@
   <dependencies>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-amqp-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-messaging</artifactId>
     </dependency>
     <dependency>

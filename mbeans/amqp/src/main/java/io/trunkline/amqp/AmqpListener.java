@@ -2,12 +2,13 @@ package io.trunkline.amqp;
 
 import static io.trunkline.base.spi.jmx.Bounds.within;
 
-import io.trunkline.amqp.internal.Acceptor;
-import io.trunkline.amqp.internal.Addresses;
-import io.trunkline.amqp.internal.DroppedMessages.Reason;
-import io.trunkline.amqp.internal.Entry;
-import io.trunkline.amqp.internal.Figures;
-import io.trunkline.amqp.internal.Limits;
+import io.trunkline.amqp.internal.accepting.ClientAcceptor;
+import io.trunkline.amqp.internal.limits.DroppedMessages.Reason;
+import io.trunkline.amqp.internal.limits.ListenerCounters;
+import io.trunkline.amqp.internal.limits.ListenerLimits;
+import io.trunkline.amqp.internal.login.AdmissionPolicy;
+import io.trunkline.amqp.internal.socket.BindAddresses;
+import io.trunkline.amqpengine.spi.frame.FrameFormat;
 import io.trunkline.base.spi.jmx.Bounds;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.messaging.spi.address.AddressSpace;
@@ -32,23 +33,23 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
     private volatile int port;
     private volatile boolean insecure;
     private volatile int maxMessageBytes = Message.MOST_BYTES;
-    private volatile int maxFrameBytes = Limits.MOST_FRAME_BYTES;
-    private volatile int maxConnections = Limits.connectionsThatFit();
+    private volatile int maxFrameBytes = FrameFormat.MOST_FRAME_BYTES;
+    private volatile int maxConnections = ListenerLimits.connectionsThatFit();
     private volatile int maxSessionsPerConnection = 1024;
     private volatile int maxLinksPerSession = 1024;
-    private volatile int maxLinks = Limits.linksThatFit();
+    private volatile int maxLinks = ListenerLimits.linksThatFit();
     private volatile int idleTimeoutMillis = 60_000;
     private volatile int handshakeTimeoutMillis = 10_000;
     private volatile int memoryWaitMillis = 10_000;
-    private volatile int maxTransactions = Limits.linksThatFit();
+    private volatile int maxTransactions = ListenerLimits.linksThatFit();
     private volatile int maxTransactionBytes = 64 << 20;
     private volatile int maxTransactionOperations = 100_000;
     private volatile int transactionTimeoutMillis = 30 * 60_000;
     private volatile int detachedLinkTimeoutMillis = 10_000;
 
-    private volatile Entry entry = new Entry(Optional.empty(), false);
-    private volatile Figures figures = new Figures();
-    private volatile @Nullable Acceptor acceptor;
+    private volatile AdmissionPolicy admission = new AdmissionPolicy(Optional.empty(), false);
+    private volatile ListenerCounters counters = new ListenerCounters();
+    private volatile @Nullable ClientAcceptor acceptor;
     private Runnable unlist = () -> {};
 
     /** Nothing runs before {@link #start()}. */
@@ -64,7 +65,7 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
     @Override
     public synchronized void start() {
         if (acceptor == null) {
-            var limits = new Limits(
+            var limits = new ListenerLimits(
                     maxMessageBytes,
                     maxFrameBytes,
                     maxConnections,
@@ -79,16 +80,16 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
                     maxTransactionOperations,
                     transactionTimeoutMillis,
                     detachedLinkTimeoutMillis);
-            InetSocketAddress address = Addresses.toBind(bindAddress, port);
-            entry = entryAt(address);
-            figures = new Figures();
-            var opened = new Acceptor(addresses, runtime, address, limits, entry, figures);
+            InetSocketAddress address = BindAddresses.toBind(bindAddress, port);
+            admission = admissionAt(address);
+            counters = new ListenerCounters();
+            var opened = new ClientAcceptor(addresses, runtime, address, limits, admission, counters);
             acceptor = opened;
             unlist = addresses.listenerOpened(bindAddress, opened.port());
         }
     }
 
-    private Entry entryAt(InetSocketAddress address) {
+    private AdmissionPolicy admissionAt(InetSocketAddress address) {
         Optional<NodeTls> tls = NodeTls.current();
         // Without TLS, a node gets an address other than loopback only if it is run as insecure.
         boolean nodeConsents = tls.isPresent()
@@ -99,12 +100,12 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
             throw new IllegalStateException("AMQP on " + bindAddress + " would admit anyone who can reach it;"
                     + " bind to loopback, give the node a certificate, or set Insecure to accept that");
         }
-        return new Entry(tls, !open);
+        return new AdmissionPolicy(tls, !open);
     }
 
     @Override
     public synchronized void stop() {
-        Acceptor stopping = acceptor;
+        ClientAcceptor stopping = acceptor;
         acceptor = null;
         if (stopping != null) {
             unlist.run();
@@ -134,7 +135,7 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
 
     @Override
     public int getBoundPort() {
-        Acceptor running = acceptor;
+        ClientAcceptor running = acceptor;
         return running == null ? 0 : running.port();
     }
 
@@ -150,12 +151,12 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
 
     @Override
     public boolean isTls() {
-        return entry.tls().isPresent();
+        return admission.tls().isPresent();
     }
 
     @Override
     public boolean isLoginRequired() {
-        return entry.needsLogin();
+        return admission.needsLogin();
     }
 
     @Override
@@ -175,7 +176,7 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
 
     @Override
     public void setMaxFrameBytes(int bytes) {
-        maxFrameBytes = within("MaxFrameBytes", bytes, Limits.LEAST_FRAME_BYTES, Limits.MOST_FRAME_BYTES);
+        maxFrameBytes = within("MaxFrameBytes", bytes, FrameFormat.LEAST_FRAME_BYTES, FrameFormat.MOST_FRAME_BYTES);
     }
 
     @Override
@@ -300,96 +301,96 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
 
     @Override
     public long getTransactionsTimedOut() {
-        return figures.timedOutTransactions.sum();
+        return counters.timedOutTransactions.sum();
     }
 
     @Override
     public int getTransactionCount() {
-        return figures.transactions.get();
+        return counters.transactions.get();
     }
 
     @Override
     public long getTransactionBytes() {
-        return figures.transactionBytes.get();
+        return counters.transactionBytes.get();
     }
 
     @Override
     public int getConnectionCount() {
-        return figures.connections.get();
+        return counters.connections.get();
     }
 
     @Override
     public int getSessionCount() {
-        return figures.sessions.get();
+        return counters.sessions.get();
     }
 
     @Override
     public int getLinkCount() {
-        return figures.links.get();
+        return counters.links.get();
     }
 
     @Override
     public long getIncomingBytes() {
-        return figures.incomingBytes.sum();
+        return counters.incomingBytes.sum();
     }
 
     @Override
     public long getMessagesReceived() {
-        return figures.received.sum();
+        return counters.received.sum();
     }
 
     @Override
     public long getMessagesSent() {
-        return figures.sent.sum();
+        return counters.sent.sum();
     }
 
     @Override
     public long getMessagesRejected() {
-        return figures.rejected.sum();
+        return counters.rejected.sum();
     }
 
     @Override
     public long getMessagesUnknown() {
-        return figures.unknown.sum();
+        return counters.unknown.sum();
     }
 
     @Override
     public long getMessagesDropped() {
-        return figures.dropped.total();
+        return counters.dropped.total();
     }
 
     @Override
     public long getDroppedRefused() {
-        return figures.dropped.count(Reason.REFUSED);
+        return counters.dropped.count(Reason.REFUSED);
     }
 
     @Override
     public long getDroppedUnconsumed() {
-        return figures.dropped.count(Reason.UNCONSUMED);
+        return counters.dropped.count(Reason.UNCONSUMED);
     }
 
     @Override
     public long getDroppedLinkClosed() {
-        return figures.dropped.count(Reason.LINK_CLOSED);
+        return counters.dropped.count(Reason.LINK_CLOSED);
     }
 
     @Override
     public long getDroppedAbandoned() {
-        return figures.dropped.count(Reason.ABANDONED);
+        return counters.dropped.count(Reason.ABANDONED);
     }
 
     @Override
     public long getDroppedAfterCommit() {
-        return figures.dropped.count(Reason.AFTER_COMMIT);
+        return counters.dropped.count(Reason.AFTER_COMMIT);
     }
 
     @Override
     public long getConnectionsFailed() {
-        return figures.failed.sum();
+        return counters.failed.sum();
     }
 
     @Override
     public String getLastFailure() {
-        return figures.lastFailure;
+        return counters.lastFailure;
     }
 }

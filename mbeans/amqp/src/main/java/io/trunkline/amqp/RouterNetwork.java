@@ -1,6 +1,5 @@
 package io.trunkline.amqp;
 
-import io.trunkline.amqp.internal.outbound.NettySockets;
 import io.trunkline.amqp.internal.peer.PeerNetwork;
 import io.trunkline.base.spi.jmx.Bounds;
 import io.trunkline.base.spi.jmx.DescribedMBean;
@@ -36,7 +35,7 @@ public final class RouterNetwork extends DescribedMBean implements RouterNetwork
     @Override
     public synchronized void start() {
         if (running == null) {
-            var network = new PeerNetwork(router.runtime(), new NettySockets(router), endpoint, insecure);
+            var network = new PeerNetwork(router.runtime(), new RouterAmqpSockets(router), endpoint, insecure);
             running = new Running(network, router.plug(network));
         }
     }

@@ -7,7 +7,7 @@ import static io.trunkline.amqp.Peer.rejection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.trunkline.amqp.internal.Outcomes;
+import io.trunkline.amqp.internal.mapping.AmqpOutcomes;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.io.IOException;
@@ -86,7 +86,7 @@ class UnknownOutcomeTest {
     void whatAnOutsideBrokerHasNotAnsweredIsUnknownThoughItsQueueIsGone() throws IOException {
         sendThree("a");
 
-        probe.publisher.closed(Outcomes.inDoubt(LinkError.deleted("the other broker has deleted it")));
+        probe.publisher.closed(AmqpOutcomes.inDoubt(LinkError.deleted("the other broker has deleted it")));
 
         assertThat(peer.expectDetach("amqp:resource-deleted").getDescription()).contains("unknown");
         assertThat(node.listener.getMessagesUnknown()).isEqualTo(3);

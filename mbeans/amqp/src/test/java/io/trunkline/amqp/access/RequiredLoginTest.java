@@ -3,10 +3,10 @@ package io.trunkline.amqp.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.amqp.internal.Acceptor;
-import io.trunkline.amqp.internal.Entry;
-import io.trunkline.amqp.internal.Figures;
-import io.trunkline.amqp.internal.Limits;
+import io.trunkline.amqp.internal.accepting.ClientAcceptor;
+import io.trunkline.amqp.internal.limits.ListenerCounters;
+import io.trunkline.amqp.internal.limits.ListenerLimits;
+import io.trunkline.amqp.internal.login.AdmissionPolicy;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -23,7 +23,7 @@ class RequiredLoginTest extends Site {
 
     /** The code of the SASL outcome, for a client that asks for a mechanism whether or not it is offered. */
     private int outcome(String mechanism, String response) throws IOException {
-        var limits = new Limits(
+        var limits = new ListenerLimits(
                 1 << 16,
                 1 << 14,
                 10,
@@ -39,8 +39,13 @@ class RequiredLoginTest extends Site {
                 0,
                 PATIENCE_MILLIS);
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        try (var port = new Acceptor(
-                        router, router.runtime(), address, limits, new Entry(Optional.empty(), true), new Figures());
+        try (var port = new ClientAcceptor(
+                        router,
+                        router.runtime(),
+                        address,
+                        limits,
+                        new AdmissionPolicy(Optional.empty(), true),
+                        new ListenerCounters());
                 var socket = new Socket(address.getAddress(), port.port())) {
             socket.setSoTimeout(PATIENCE_MILLIS);
             byte[] secret = response.getBytes(UTF_8);

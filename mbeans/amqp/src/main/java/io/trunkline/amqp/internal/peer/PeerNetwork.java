@@ -12,9 +12,9 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
-import io.trunkline.amqp.internal.Addresses;
-import io.trunkline.amqp.internal.SocketFailures;
-import io.trunkline.amqp.internal.tls.Refusals;
+import io.trunkline.amqp.internal.socket.BindAddresses;
+import io.trunkline.amqp.internal.socket.SocketFailures;
+import io.trunkline.amqp.internal.tls.RefusalLog;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.base.spi.secret.ClusterSecret;
 import io.trunkline.messaging.spi.network.AmqpSockets;
@@ -54,7 +54,7 @@ public final class PeerNetwork implements RouterTransport, AutoCloseable {
     private final Optional<NodeTls> tls = NodeTls.current();
     private final Optional<ClusterSecret> secret =
             tls.isPresent() ? Optional.empty() : Optional.of(ClusterSecret.current());
-    private final Refusals refusals = new Refusals("a router");
+    private final RefusalLog refusals = new RefusalLog("a router");
 
     /** Looking up a name blocks, which no lane may. */
     private final ExecutorService lookUps =
@@ -105,7 +105,7 @@ public final class PeerNetwork implements RouterTransport, AutoCloseable {
     }
 
     private InetSocketAddress permitted(Endpoint endpoint) {
-        InetSocketAddress address = Addresses.toBind(endpoint.host(), endpoint.port());
+        InetSocketAddress address = BindAddresses.toBind(endpoint.host(), endpoint.port());
         if (!insecure
                 && tls.isEmpty()
                 && !address.getAddress().isLoopbackAddress()

@@ -1,0 +1,45 @@
+package io.trunkline.amqp.internal.mapping;
+
+import io.trunkline.messaging.spi.link.CarriedLink;
+import io.trunkline.messaging.spi.outcome.LinkError;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** An attach or a message asks for something that cannot be given. */
+public final class RefusalException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    private final String condition;
+
+    public RefusalException(LinkError error) {
+        super(error.description(), null, false, false);
+        condition = error.condition();
+    }
+
+    public static RefusalException unsupported(String feature) {
+        return new RefusalException(notImplemented(feature + " are not supported"));
+    }
+
+    public static LinkError notImplemented(String description) {
+        return new LinkError("amqp:not-implemented", description);
+    }
+
+    /** For an inlet or outlet that takes no part in transactions. One to another node has a reason of its own. */
+    public static LinkError noTransactions(Object end, String usualReason) {
+        return notImplemented(end instanceof CarriedLink carried ? carried.whyNoTransactions() : usualReason);
+    }
+
+    public static LinkError noBroker(String wish) {
+        return new LinkError("amqp:precondition-failed", wish + " needs the broker, which is not running");
+    }
+
+    /** Of a future that has failed. */
+    public static String reason(@Nullable Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        return cause == null || cause.getMessage() == null ? String.valueOf(cause) : cause.getMessage();
+    }
+
+    public LinkError error() {
+        return new LinkError(condition, String.valueOf(getMessage()));
+    }
+}
