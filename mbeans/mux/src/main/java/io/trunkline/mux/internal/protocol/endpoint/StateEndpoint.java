@@ -36,8 +36,8 @@ public interface StateEndpoint {
     void absorb(long transfer);
 
     /**
-     * Gives the download's snapshot to the application, then calls {@code ServiceRequests.installed} or {@link
-     * ServiceRequests#transferFailed}.
+     * Gives the download's snapshot to the application, then calls {@code ServiceRequests.installed} or {@code
+     * ServiceRequests.transferFailed}.
      *
      * @param setAside describes the present state, if that must be written to a file first
      */
@@ -50,8 +50,8 @@ public interface StateEndpoint {
     void stateFailed(String problem);
 
     /**
-     * Copies spooled batches and, with {@code state}, the application's state. Then calls {@link
-     * ServiceRequests#snapshotTaken} or {@code ServiceRequests.snapshotFailed}.
+     * Copies spooled batches and, with {@code state}, the application's state. Then calls {@code
+     * ServiceRequests.snapshotTaken} or {@code ServiceRequests.snapshotFailed}.
      */
     void snapshot(SnapshotRecipient recipient, List<BatchSpan> batches, boolean state);
 
