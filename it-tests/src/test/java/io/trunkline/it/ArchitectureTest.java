@@ -112,7 +112,7 @@ class ArchitectureTest {
                                 "io.trunkline.mux",
                                 "io.trunkline.mux.jmx",
                                 "io.trunkline.mux.internal.jmx",
-                                "io.trunkline.mux.internal.announce")))
+                                "io.trunkline.mux.spi")))
                 .check(PRODUCT);
     }
 

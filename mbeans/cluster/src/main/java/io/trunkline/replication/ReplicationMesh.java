@@ -3,7 +3,7 @@ package io.trunkline.replication;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.log.LogThrottle;
 import io.trunkline.mux.JChannelFactoryMBean;
-import io.trunkline.mux.internal.announce.Announcer;
+import io.trunkline.mux.spi.Announcer;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.PeerAnnouncement;
 import io.trunkline.raft.spi.node.AnnouncementCodec;

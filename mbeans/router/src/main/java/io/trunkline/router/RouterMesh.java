@@ -6,7 +6,7 @@ import io.trunkline.messaging.spi.address.FailoverAddresses.Listener;
 import io.trunkline.messaging.spi.address.NodeNameClash;
 import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.mux.JChannelFactoryMBean;
-import io.trunkline.mux.internal.announce.Announcer;
+import io.trunkline.mux.spi.Announcer;
 import io.trunkline.router.internal.mesh.MeshAnnouncement;
 import io.trunkline.router.internal.mesh.MeshAnnouncement.Lifetime;
 import io.trunkline.router.internal.mesh.MeshMembers;

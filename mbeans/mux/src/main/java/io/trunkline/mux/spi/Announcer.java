@@ -1,4 +1,4 @@
-package io.trunkline.mux.internal.announce;
+package io.trunkline.mux.spi;
 
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.MuxChannel;
