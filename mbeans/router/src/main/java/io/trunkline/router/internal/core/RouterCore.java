@@ -14,8 +14,8 @@ import io.trunkline.router.internal.forwarding.AddressTable;
 import io.trunkline.router.internal.forwarding.ForwardingSession;
 import io.trunkline.router.internal.forwarding.MessageForwarder;
 import io.trunkline.router.internal.link.CoreLink;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.linkroute.LinkRoutes;
 import io.trunkline.router.internal.neighbour.NeighbourConnections;
 import io.trunkline.router.internal.neighbour.NeighbourConnectors;
@@ -61,7 +61,7 @@ public final class RouterCore {
         LongSupplier clockMillis = () -> nowMillis;
         LongSupplier serials = () -> ++lastSerial;
         memory = new BatchMemory(budget);
-        var context = new LinkContext(id, actions, flushes, memory, drops, serials, links);
+        var context = new CoreLinkContext(id, actions, flushes, memory, drops, serials, links);
         var patterns = new AddressPatterns();
 
         linkState = new LinkState(id, incarnation, budget.limitBytes() / 2, this::advertised);

@@ -12,8 +12,8 @@ import io.trunkline.router.internal.address.AddressSyntax;
 import io.trunkline.router.internal.address.PatternTree;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.batch.BatchedPart;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.topology.Advert;
 import io.trunkline.router.internal.topology.LinkState;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public final class AddressTable {
     private final AddressPatterns patterns;
     private final LinkState linkState;
     private final MessageForwarder forwarder;
-    private final LinkContext context;
+    private final CoreLinkContext context;
     private final Map<String, RoutedAddress> inUse = new HashMap<>();
 
     /** Senders that a shortage of memory, and not their own window, keeps from credit. */
@@ -52,7 +52,7 @@ public final class AddressTable {
     };
 
     public AddressTable(
-            AddressPatterns patterns, LinkState linkState, MessageForwarder forwarder, LinkContext context) {
+            AddressPatterns patterns, LinkState linkState, MessageForwarder forwarder, CoreLinkContext context) {
         this.patterns = patterns;
         this.linkState = linkState;
         this.forwarder = forwarder;

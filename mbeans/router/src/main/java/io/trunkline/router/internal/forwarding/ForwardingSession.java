@@ -1,8 +1,8 @@
 package io.trunkline.router.internal.forwarding;
 
 import io.trunkline.router.internal.address.Treatment;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.neighbour.NeighbourConnection;
 import io.trunkline.router.internal.neighbour.ProtocolSession;
 import io.trunkline.router.internal.topology.LinkState;
@@ -26,7 +26,7 @@ public final class ForwardingSession implements ProtocolSession {
             AddressTable addresses,
             MessageForwarder forwarder,
             LinkState linkState,
-            LinkContext context) {
+            CoreLinkContext context) {
         this.connection = connection;
         this.addresses = addresses;
         this.forwarder = forwarder;

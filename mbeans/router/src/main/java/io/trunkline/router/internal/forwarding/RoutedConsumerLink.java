@@ -11,8 +11,8 @@ import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.link.CoreLink;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.link.UnsettledRing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class RoutedConsumerLink extends CoreLink implements Outlet, AnycastCandid
     private long leftBytes;
 
     RoutedConsumerLink(
-            LinkContext context,
+            CoreLinkContext context,
             RoutedAddress address,
             Attach request,
             Subscriber client,

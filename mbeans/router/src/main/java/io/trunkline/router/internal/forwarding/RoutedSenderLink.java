@@ -11,9 +11,9 @@ import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.BatchedPart;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.CoreSendingLink;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.link.SendWindow;
 import io.trunkline.router.internal.link.UnsettledRing;
 import java.util.function.Consumer;
@@ -34,7 +34,7 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
     private final UnsettledRing<Boolean> open = new UnsettledRing<>();
 
     RoutedSenderLink(
-            LinkContext context,
+            CoreLinkContext context,
             RoutedAddress address,
             Attach request,
             Publisher publisher,

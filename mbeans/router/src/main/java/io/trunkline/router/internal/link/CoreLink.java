@@ -16,7 +16,7 @@ public abstract class CoreLink extends BatchedPart {
 
     private static final int LINK_BYTES = 1024;
 
-    protected final LinkContext context;
+    protected final CoreLinkContext context;
     protected final Attach request;
     protected long deliveries;
 
@@ -24,7 +24,7 @@ public abstract class CoreLink extends BatchedPart {
     private final long serial;
     private boolean ended;
 
-    protected CoreLink(LinkContext context, Attach request, boolean subscriber) {
+    protected CoreLink(CoreLinkContext context, Attach request, boolean subscriber) {
         super(context.flushes());
         this.context = context;
         this.request = request;

@@ -22,7 +22,7 @@ public abstract class CoreSendingLink extends CoreLink implements Inlet {
     private final Settlements outcomes = new Settlements();
     private List<Receipt> receipts = new ArrayList<>(0);
 
-    protected CoreSendingLink(LinkContext context, Attach request, Publisher publisher) {
+    protected CoreSendingLink(CoreLinkContext context, Attach request, Publisher publisher) {
         super(context, request, false);
         this.publisher = publisher;
         window = new SendWindow(context.memory().budget());

@@ -5,7 +5,7 @@ import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.link.CoreLink;
-import io.trunkline.router.internal.link.LinkContext;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.wire.RecordType;
 
 /** Stands in for a client of another router. */
@@ -13,7 +13,7 @@ abstract class FarEnd extends CoreLink {
     final Tunnel tunnel;
     private final boolean passing;
 
-    FarEnd(LinkContext context, Tunnel tunnel, TunnelRequest request) {
+    FarEnd(CoreLinkContext context, Tunnel tunnel, TunnelRequest request) {
         super(context, request.attach(), request.subscriber());
         this.tunnel = tunnel;
         passing = !request.target().equals(context.routerId());

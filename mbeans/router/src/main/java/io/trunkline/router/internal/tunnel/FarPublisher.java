@@ -8,8 +8,8 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.CoreActions;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.link.UnsettledRing;
 import io.trunkline.router.internal.wire.RecordType;
 import io.trunkline.router.internal.wire.RouterProtocolException;
@@ -26,7 +26,7 @@ final class FarPublisher extends FarEnd implements Publisher {
     private long credit;
     private long receipted;
 
-    FarPublisher(LinkContext context, Tunnel tunnel, TunnelRequest request) {
+    FarPublisher(CoreLinkContext context, Tunnel tunnel, TunnelRequest request) {
         super(context, tunnel, request);
         waits = request.waits();
     }

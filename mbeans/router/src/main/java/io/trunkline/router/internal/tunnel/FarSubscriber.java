@@ -6,7 +6,7 @@ import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Outlet;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.router.internal.batch.CoreActions;
-import io.trunkline.router.internal.link.LinkContext;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.UnsettledRing;
 import io.trunkline.router.internal.wire.RecordEncoder;
 import io.trunkline.router.internal.wire.RecordType;
@@ -23,7 +23,7 @@ final class FarSubscriber extends FarEnd implements Subscriber {
     private long limit;
     private long unwrittenBytes;
 
-    FarSubscriber(LinkContext context, Tunnel tunnel, TunnelRequest request) {
+    FarSubscriber(CoreLinkContext context, Tunnel tunnel, TunnelRequest request) {
         super(context, tunnel, request);
     }
 

@@ -9,9 +9,9 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.batch.BatchMemory;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.CoreSendingLink;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.link.UnsettledRing;
 import io.trunkline.router.internal.wire.RecordType;
 import io.trunkline.router.internal.wire.RouterProtocolException;
@@ -29,7 +29,7 @@ final class NearPublisher extends CoreSendingLink implements NearEnd, CarriedLin
     private long receipted;
     private boolean hasSettlements;
 
-    NearPublisher(LinkContext context, Tunnel tunnel, TunnelRequest link, Publisher publisher) {
+    NearPublisher(CoreLinkContext context, Tunnel tunnel, TunnelRequest link, Publisher publisher) {
         super(context, link.attach(), publisher);
         this.link = link;
         hasSettlements = link.isForRoutedAddress();

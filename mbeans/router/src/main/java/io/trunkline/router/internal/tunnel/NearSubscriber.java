@@ -10,7 +10,7 @@ import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.link.CoreLink;
-import io.trunkline.router.internal.link.LinkContext;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.wire.RecordType;
 import io.trunkline.router.internal.wire.RouterProtocolException;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class NearSubscriber extends CoreLink implements Outlet, NearEnd, CarriedL
     private long unwrittenBytes;
     private long settled;
 
-    NearSubscriber(LinkContext context, Tunnel tunnel, TunnelRequest link, Subscriber client) {
+    NearSubscriber(CoreLinkContext context, Tunnel tunnel, TunnelRequest link, Subscriber client) {
         super(context, link.attach(), true);
         this.link = link;
         syncs = new SettlementSyncs(tunnel);

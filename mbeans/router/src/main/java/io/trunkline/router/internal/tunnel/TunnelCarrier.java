@@ -7,8 +7,8 @@ import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.LinkCarrier;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.neighbour.NeighbourConnection;
 import io.trunkline.router.internal.neighbour.NeighbourConnections;
 import io.trunkline.router.internal.neighbour.ProtocolSession;
@@ -22,11 +22,11 @@ import java.util.Optional;
 public final class TunnelCarrier implements LinkCarrier {
     private final NeighbourConnections connections;
     private final LinkState linkState;
-    private final LinkContext context;
+    private final CoreLinkContext context;
     private final Map<NeighbourConnection, TunnelSession> sessions = new HashMap<>();
     private final TunnelCounts loads = new TunnelCounts();
 
-    public TunnelCarrier(NeighbourConnections connections, LinkState linkState, LinkContext context) {
+    public TunnelCarrier(NeighbourConnections connections, LinkState linkState, CoreLinkContext context) {
         this.connections = connections;
         this.linkState = linkState;
         this.context = context;

@@ -8,8 +8,8 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.link.CoreLink;
+import io.trunkline.router.internal.link.CoreLinkContext;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.LinkContext;
 import io.trunkline.router.internal.neighbour.NeighbourConnection;
 import io.trunkline.router.internal.neighbour.ProtocolSession;
 import io.trunkline.router.internal.wire.RecordDecoder;
@@ -30,7 +30,7 @@ final class TunnelSession implements ProtocolSession {
     private static final int MOST_LINKS = 100_000;
 
     private final NeighbourConnection connection;
-    private final LinkContext context;
+    private final CoreLinkContext context;
     private final TunnelCounts loads;
     private final BiConsumer<TunnelRequest, Client> arrivals;
     private final Runnable onLost;
@@ -39,7 +39,7 @@ final class TunnelSession implements ProtocolSession {
 
     TunnelSession(
             NeighbourConnection connection,
-            LinkContext context,
+            CoreLinkContext context,
             TunnelCounts loads,
             BiConsumer<TunnelRequest, Client> arrivals,
             Runnable onLost) {

@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
  * @param serials gives a new number at each call
  * @param open the links that have not ended, oldest first
  */
-public record LinkContext(
+public record CoreLinkContext(
         String routerId,
         CoreActions actions,
         FlushQueue flushes,
