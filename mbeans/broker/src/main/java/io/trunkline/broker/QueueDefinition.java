@@ -1,6 +1,6 @@
 package io.trunkline.broker;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 

@@ -3,8 +3,8 @@ package io.trunkline.broker;
 import io.trunkline.broker.internal.inprocess.LocalChannel;
 import io.trunkline.broker.internal.inprocess.LocalQueue;
 import io.trunkline.broker.internal.inprocess.StoreTarget;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 
 /**
  * Opens handles where {@link StoreName} cannot, as for a name that is chosen at run time. The caller closes them. Their

@@ -4,7 +4,7 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.router.Router;
 import io.trunkline.security.spi.Caller;

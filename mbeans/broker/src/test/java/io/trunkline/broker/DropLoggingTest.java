@@ -3,7 +3,7 @@ package io.trunkline.broker;
 import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.messaging.spi.link.Attach;
 import java.io.IOException;
 import java.util.List;

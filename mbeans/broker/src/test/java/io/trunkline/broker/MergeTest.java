@@ -7,7 +7,7 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.messaging.spi.message.Conventions;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.message.MessageContent;

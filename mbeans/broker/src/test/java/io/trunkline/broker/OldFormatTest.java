@@ -2,7 +2,7 @@ package io.trunkline.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

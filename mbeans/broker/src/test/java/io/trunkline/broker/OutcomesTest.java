@@ -3,8 +3,8 @@ package io.trunkline.broker;
 import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.messaging.spi.address.BrokerServices;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;

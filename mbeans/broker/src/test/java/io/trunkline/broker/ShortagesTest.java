@@ -4,9 +4,9 @@ import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;

@@ -5,7 +5,7 @@ import static io.trunkline.broker.Messages.event;
 import static io.trunkline.broker.TestBroker.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;

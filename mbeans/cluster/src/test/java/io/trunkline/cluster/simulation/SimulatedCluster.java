@@ -1,6 +1,5 @@
 package io.trunkline.cluster.simulation;
 
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.catalog.JournalCatalog;
@@ -8,6 +7,7 @@ import io.trunkline.broker.spi.cluster.BrokerParts;
 import io.trunkline.broker.spi.cluster.CatalogMirror;
 import io.trunkline.broker.spi.cluster.LocalAccess;
 import io.trunkline.broker.spi.cluster.LocalSubscriptions;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.broker.spi.runtime.CatalogResources;
 import io.trunkline.cluster.internal.gateway.Gateway;
 import io.trunkline.cluster.internal.leader.LeaderStores;

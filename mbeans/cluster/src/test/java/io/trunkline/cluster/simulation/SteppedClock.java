@@ -1,6 +1,6 @@
 package io.trunkline.cluster.simulation;
 
-import io.trunkline.broker.internal.store.StoreClock;
+import io.trunkline.broker.spi.runtime.StoreClock;
 
 /** Moves only when the simulation says so. */
 final class SteppedClock implements StoreClock {

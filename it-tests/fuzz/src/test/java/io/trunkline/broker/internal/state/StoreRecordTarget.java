@@ -1,8 +1,11 @@
 package io.trunkline.broker.internal.state;
 
 import io.trunkline.broker.internal.format.DeliveryAttempts;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.model.Keying;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.fuzz.Target;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;

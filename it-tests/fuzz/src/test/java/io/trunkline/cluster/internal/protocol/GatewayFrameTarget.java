@@ -1,9 +1,9 @@
 package io.trunkline.cluster.internal.protocol;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.cluster.internal.wire.GatewayFrameCodec;
 import io.trunkline.fuzz.Target;
 import io.trunkline.messaging.spi.link.Attach;

@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.access;
 
 import io.trunkline.broker.internal.catalog.StoreCatalog;
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.address.Routing;
 import io.trunkline.messaging.spi.outcome.LinkError;

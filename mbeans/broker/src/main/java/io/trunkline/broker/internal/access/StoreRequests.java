@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.access;
 
 import io.trunkline.base.spi.jmx.AuditTrail;
 import io.trunkline.broker.internal.placement.AllStores;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.spi.admin.SettingsText;
 import io.trunkline.broker.spi.admin.StoreSpec;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.LinkError;

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.catalog;
 
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

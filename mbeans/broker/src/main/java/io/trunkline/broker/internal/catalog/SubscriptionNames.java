@@ -2,11 +2,11 @@ package io.trunkline.broker.internal.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.internal.store.StoreContext;
 import io.trunkline.broker.spi.admin.SubscriptionConflict;
 import io.trunkline.broker.spi.cluster.LocalSubscriptions;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.messaging.spi.link.Attach;

@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.format;
 
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 
 /**

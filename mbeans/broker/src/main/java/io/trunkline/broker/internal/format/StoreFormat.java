@@ -2,13 +2,13 @@ package io.trunkline.broker.internal.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.broker.internal.state.Keying;
-import io.trunkline.broker.internal.state.RedeliveryDelay;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.StoreSettings.StoreType;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.model.Keying;
+import io.trunkline.broker.spi.model.RedeliveryDelay;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.StoreType;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.link.Attach;

@@ -1,9 +1,9 @@
 package io.trunkline.broker.internal.jmx;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
-import io.trunkline.broker.internal.store.Loss;
-import io.trunkline.broker.internal.store.StoreFigures;
+import io.trunkline.broker.spi.model.Loss;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import java.util.EnumMap;
 import java.util.Map;
 

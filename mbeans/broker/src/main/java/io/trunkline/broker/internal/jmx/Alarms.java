@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.trunkline.base.spi.jmx.EmittingMBean;
 import io.trunkline.broker.internal.jmx.AlarmRules.Alarm;
 import io.trunkline.broker.internal.jmx.AlarmRules.Limits;
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings;
 import java.lang.System.Logger.Level;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

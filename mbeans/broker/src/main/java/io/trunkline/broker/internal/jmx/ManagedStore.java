@@ -1,13 +1,13 @@
 package io.trunkline.broker.internal.jmx;
 
 import io.trunkline.broker.StoreMXBean;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.store.Loss;
-import io.trunkline.broker.internal.store.StoreFigures;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.admin.StoreSnapshot;
 import io.trunkline.broker.spi.admin.StoreSpec;
 import io.trunkline.broker.spi.cluster.LeaderStatus;
+import io.trunkline.broker.spi.model.Loss;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package io.trunkline.broker.internal.jmx;
 
 import io.trunkline.broker.StoreMXBean.SubscriptionInfo;
 import io.trunkline.broker.internal.placement.AllStores;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.store.LinkFigures;
-import io.trunkline.broker.internal.store.StoreFigures;
 import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.model.LinkFigures;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

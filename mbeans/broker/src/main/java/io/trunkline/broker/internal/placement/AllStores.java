@@ -1,17 +1,17 @@
 package io.trunkline.broker.internal.placement;
 
-import static io.trunkline.broker.internal.state.StoreSettings.DEAD_SUFFIX;
+import static io.trunkline.broker.spi.model.StoreSettings.DEAD_SUFFIX;
 
 import io.trunkline.broker.internal.admin.CatalogAdmin;
 import io.trunkline.broker.internal.catalog.StoreCatalog;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.internal.store.Store;
-import io.trunkline.broker.internal.store.StoreFigures;
 import io.trunkline.broker.spi.admin.Placement;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.admin.StoreSpec;
 import io.trunkline.broker.spi.cluster.ClusteredStores;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.address.StoreDirectory.Owner;

@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.placement;
 
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.spi.admin.Placement;
 import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.model.StoreSettings;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

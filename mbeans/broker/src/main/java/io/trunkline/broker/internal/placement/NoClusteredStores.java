@@ -1,9 +1,9 @@
 package io.trunkline.broker.internal.placement;
 
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.cluster.CatalogMirror;
 import io.trunkline.broker.spi.cluster.ClusteredStores;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.outcome.LinkError;

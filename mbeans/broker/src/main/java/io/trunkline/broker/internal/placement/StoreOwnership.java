@@ -3,8 +3,8 @@ package io.trunkline.broker.internal.placement;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.catalog.StoreCatalog;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.Store;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.messaging.spi.address.Routing;
 import io.trunkline.messaging.spi.address.StoreDirectory;
 import io.trunkline.messaging.spi.address.StoreDirectory.Owner;

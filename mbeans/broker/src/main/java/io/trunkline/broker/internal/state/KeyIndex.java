@@ -3,6 +3,7 @@ package io.trunkline.broker.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.broker.spi.model.Keying;
 import io.trunkline.messaging.spi.message.Conventions;
 import io.trunkline.messaging.spi.message.KeyValue;
 import io.trunkline.messaging.spi.message.Message;

@@ -1,6 +1,8 @@
 package io.trunkline.broker.internal.state;
 
 import io.trunkline.broker.internal.format.DeliveryAttempts;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.message.KeyValue;
 import io.trunkline.messaging.spi.message.Message;

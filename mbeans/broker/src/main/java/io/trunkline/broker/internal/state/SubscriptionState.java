@@ -1,6 +1,7 @@
 package io.trunkline.broker.internal.state;
 
 import io.trunkline.broker.internal.format.DeliveryAttempts;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.format.DeliveryAttempts;
 import io.trunkline.broker.internal.format.StoreFormat;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.message.Message;
 import java.util.ArrayList;

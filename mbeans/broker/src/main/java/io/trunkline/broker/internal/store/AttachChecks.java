@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.link.StartPosition;

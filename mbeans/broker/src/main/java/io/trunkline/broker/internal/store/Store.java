@@ -2,12 +2,14 @@ package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreRestorer;
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.broker.internal.store.runtime.StoreTurns;
 import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
+import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;

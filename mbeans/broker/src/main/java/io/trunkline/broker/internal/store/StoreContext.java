@@ -1,8 +1,9 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.store.runtime.FailoverGrace;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
+import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;

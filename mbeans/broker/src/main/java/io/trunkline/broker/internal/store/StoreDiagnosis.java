@@ -1,8 +1,11 @@
 package io.trunkline.broker.internal.store;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
+import io.trunkline.broker.spi.model.LinkFigures;
+import io.trunkline.broker.spi.model.Loss;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.Comparator;

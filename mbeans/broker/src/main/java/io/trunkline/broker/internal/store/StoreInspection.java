@@ -4,6 +4,7 @@ import io.trunkline.broker.internal.state.EventSlot;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.store.body.DeliveryBatch;
 import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
+import io.trunkline.broker.spi.model.StoreFigures;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.message.PublisherStamp;
 import java.util.List;

@@ -1,7 +1,6 @@
 package io.trunkline.broker.internal.store;
 
 import io.trunkline.broker.internal.state.EventSlot;
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.state.SubscriptionState;
 import io.trunkline.broker.internal.store.body.BodyCache;
@@ -32,6 +31,9 @@ import io.trunkline.broker.internal.store.subscription.SharedSubscription;
 import io.trunkline.broker.internal.store.transaction.BranchReservation;
 import io.trunkline.broker.internal.store.transaction.StoreTransactions;
 import io.trunkline.broker.internal.store.transaction.TransactionBranch;
+import io.trunkline.broker.spi.model.LinkFigures;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;

@@ -3,6 +3,7 @@ package io.trunkline.broker.internal.store;
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.store.commit.CommitBatcher;
+import io.trunkline.broker.spi.model.Loss;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.lang.System.Logger.Level;

@@ -2,12 +2,12 @@ package io.trunkline.broker.spi.admin;
 
 import io.trunkline.base.spi.text.Units;
 import io.trunkline.broker.internal.format.EventTraits;
-import io.trunkline.broker.internal.state.Keying;
-import io.trunkline.broker.internal.state.RedeliveryDelay;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.StoreSettings.StoreType;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
+import io.trunkline.broker.spi.model.Keying;
+import io.trunkline.broker.spi.model.RedeliveryDelay;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.StoreType;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;

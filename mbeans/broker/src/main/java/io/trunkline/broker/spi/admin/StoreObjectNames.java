@@ -1,7 +1,7 @@
 package io.trunkline.broker.spi.admin;
 
 import io.trunkline.base.spi.jmx.ObjectNames;
-import io.trunkline.broker.internal.state.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings;
 import javax.management.ObjectName;
 
 /** The names of the MBeans of channels and queues. */

@@ -2,12 +2,12 @@ package io.trunkline.broker.spi.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.trunkline.broker.internal.state.Keying;
-import io.trunkline.broker.internal.state.RedeliveryDelay;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.StoreSettings.StoreType;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
+import io.trunkline.broker.spi.model.Keying;
+import io.trunkline.broker.spi.model.RedeliveryDelay;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.StoreType;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

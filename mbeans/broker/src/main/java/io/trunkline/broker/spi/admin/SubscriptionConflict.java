@@ -1,6 +1,6 @@
 package io.trunkline.broker.spi.admin;
 
-import io.trunkline.broker.internal.state.SubscriptionSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.security.spi.Caller;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.trunkline.broker.spi.cluster;
 
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.spi.admin.StoreAdmin;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.security.spi.Caller;

@@ -1,4 +1,4 @@
-/** The lanes and memory that stores use, and threads and waits for work that blocks. */
+/** What stores and the gateway both run on: the clock, lanes and memory, threads for work that blocks, and the list of unsettled deliveries. */
 @NullMarked
 package io.trunkline.broker.spi.runtime;
 

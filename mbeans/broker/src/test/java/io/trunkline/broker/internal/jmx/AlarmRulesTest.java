@@ -3,11 +3,11 @@ package io.trunkline.broker.internal.jmx;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.jmx.AlarmRules.Alarm;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.store.Loss;
-import io.trunkline.broker.internal.store.StoreFigures;
 import io.trunkline.broker.spi.admin.StoreSpec;
+import io.trunkline.broker.spi.model.Loss;
+import io.trunkline.broker.spi.model.StoreFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -3,7 +3,9 @@ package io.trunkline.broker.internal.state;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.format.StoreFormat;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.messaging.spi.link.Attach;

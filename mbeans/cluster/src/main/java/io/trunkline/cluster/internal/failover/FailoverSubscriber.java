@@ -2,8 +2,8 @@ package io.trunkline.cluster.internal.failover;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.store.Unsettled;
 import io.trunkline.broker.spi.catalog.JournalCatalog;
+import io.trunkline.broker.spi.runtime.UnsettledEvents;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.cluster.internal.protocol.HeapFootprint;
 import io.trunkline.messaging.spi.link.Attach;
@@ -45,7 +45,7 @@ final class FailoverSubscriber extends FailoverLink implements Subscriber.Outlet
     private final Subscriber client;
     private final Function<Transaction, FailoverTransaction> transactions;
     private final BiFunction<String, Attach.SubscriptionName, CompletableFuture<Optional<LinkError>>> unsubscribe;
-    private final Unsettled unsettled = new Unsettled();
+    private final UnsettledEvents unsettled = new UnsettledEvents();
     /** Outcomes that came while it was not open. */
     private final List<Settlement> late = new ArrayList<>();
     /** A channel's events that it has given back, has settled in an open transaction, or waits for. Only its leader knew of those. */

@@ -1,7 +1,7 @@
 package io.trunkline.cluster.internal.failover;
 
-import io.trunkline.broker.internal.store.StoreClock;
 import io.trunkline.broker.spi.cluster.LeaderStatus;
+import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import java.lang.System.Logger.Level;

@@ -1,7 +1,5 @@
 package io.trunkline.cluster.internal.gateway;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.spi.admin.StoreAdmin;
 import io.trunkline.broker.spi.admin.SubscriptionConflict;
 import io.trunkline.broker.spi.cluster.AccessEntry;
@@ -9,6 +7,8 @@ import io.trunkline.broker.spi.cluster.BrokerParts;
 import io.trunkline.broker.spi.cluster.CatalogMirror;
 import io.trunkline.broker.spi.cluster.LeaderStatus;
 import io.trunkline.broker.spi.cluster.LocalAccess;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;

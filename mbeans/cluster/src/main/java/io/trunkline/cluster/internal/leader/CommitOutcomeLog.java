@@ -1,7 +1,7 @@
 package io.trunkline.cluster.internal.leader;
 
-import io.trunkline.broker.internal.store.StoreClock;
 import io.trunkline.broker.spi.catalog.TransactionParts;
+import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;

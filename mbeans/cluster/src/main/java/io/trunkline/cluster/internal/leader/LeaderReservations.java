@@ -1,6 +1,6 @@
 package io.trunkline.cluster.internal.leader;
 
-import io.trunkline.broker.internal.store.StoreClock;
+import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.cluster.internal.protocol.HeapFootprint;
 import io.trunkline.messaging.spi.message.Message;

@@ -1,9 +1,9 @@
 package io.trunkline.cluster.internal.leader;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.spi.catalog.JournalAccess;
 import io.trunkline.broker.spi.catalog.JournalCatalog;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.cluster.internal.protocol.ClusterRuntime;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.cluster.internal.protocol.LeaderConnection;

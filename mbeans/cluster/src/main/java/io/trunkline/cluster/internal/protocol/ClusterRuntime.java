@@ -1,8 +1,8 @@
 package io.trunkline.cluster.internal.protocol;
 
-import io.trunkline.broker.internal.store.StoreClock;
 import io.trunkline.broker.spi.runtime.BlockingWorker;
 import io.trunkline.broker.spi.runtime.CatalogResources;
+import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.security.SecureRandom;

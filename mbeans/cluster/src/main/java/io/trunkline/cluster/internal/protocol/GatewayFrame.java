@@ -1,8 +1,8 @@
 package io.trunkline.cluster.internal.protocol;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.Publisher.Receipt;

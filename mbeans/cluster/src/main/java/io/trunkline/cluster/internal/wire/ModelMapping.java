@@ -1,11 +1,11 @@
 package io.trunkline.cluster.internal.wire;
 
 import com.google.protobuf.UnsafeByteOperations;
-import io.trunkline.broker.internal.state.Keying;
-import io.trunkline.broker.internal.state.RedeliveryDelay;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.spi.cluster.AccessEntry;
+import io.trunkline.broker.spi.model.Keying;
+import io.trunkline.broker.spi.model.RedeliveryDelay;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;

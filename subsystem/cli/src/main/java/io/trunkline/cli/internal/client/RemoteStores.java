@@ -7,9 +7,9 @@ import static io.trunkline.cli.internal.client.OpenData.rows;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.StoresMXBean;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
 import io.trunkline.broker.spi.admin.StoreObjectNames;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal.store;
 
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;

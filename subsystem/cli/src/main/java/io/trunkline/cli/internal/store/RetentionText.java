@@ -1,8 +1,8 @@
 package io.trunkline.cli.internal.store;
 
 import io.trunkline.base.spi.text.Durations;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import java.util.ArrayList;
 import java.util.List;
 

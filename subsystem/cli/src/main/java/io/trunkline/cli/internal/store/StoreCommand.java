@@ -1,8 +1,8 @@
 package io.trunkline.cli.internal.store;
 
 import io.trunkline.base.spi.text.Json;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.OpenData;
 import io.trunkline.cli.internal.client.Printed;

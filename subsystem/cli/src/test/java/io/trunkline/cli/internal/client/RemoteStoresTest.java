@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.Broker;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.router.Router;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;

@@ -2,12 +2,12 @@ package io.trunkline.broker.internal.store.body;
 
 import io.trunkline.broker.internal.state.EventLog;
 import io.trunkline.broker.internal.state.EventSlot;
-import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.StoreRecord;
-import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.broker.internal.store.runtime.StoreMemory;
+import io.trunkline.broker.spi.model.Keying;
+import io.trunkline.broker.spi.model.StoreSettings.StoreType;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,15 +2,15 @@ package io.trunkline.broker.internal.store.channel;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.StoreType;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.broker.internal.store.LinkFigures;
 import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.broker.internal.store.delivery.DeliveryLink;
 import io.trunkline.broker.internal.store.delivery.DeliveryLinks;
 import io.trunkline.broker.internal.store.runtime.FailoverGrace;
 import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.spi.model.LinkFigures;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.StoreType;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.link.Subscriber;

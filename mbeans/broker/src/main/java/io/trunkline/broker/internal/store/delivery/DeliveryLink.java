@@ -3,10 +3,10 @@ package io.trunkline.broker.internal.store.delivery;
 import io.trunkline.broker.internal.format.DeliveryAttempts;
 import io.trunkline.broker.internal.state.EventSlot;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.broker.internal.store.LinkFigures;
-import io.trunkline.broker.internal.store.Unsettled;
 import io.trunkline.broker.internal.store.body.DeliveryBatch;
 import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.spi.model.LinkFigures;
+import io.trunkline.broker.spi.runtime.UnsettledEvents;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
@@ -80,7 +80,7 @@ public final class DeliveryLink implements Subscriber.Outlet {
     }
 
     public final EventSource source;
-    private final Unsettled unsettled = new Unsettled();
+    private final UnsettledEvents unsettled = new UnsettledEvents();
     private final DeliveryLinks links;
     private final StoreState state;
     private final StoreTurns turns;
@@ -179,9 +179,9 @@ public final class DeliveryLink implements Subscriber.Outlet {
                 if (eventId == FORFEITED && branch != null) {
                     branch.setRollbackOnly(LinkError.stopped(
                             "an event of " + state.label() + " went to another consumer when the leader changed"));
-                } else if (eventId != Unsettled.NONE && branch == null) {
+                } else if (eventId != UnsettledEvents.NONE && branch == null) {
                     source.settled(eventId, run.outcome(), run.reason());
-                } else if (eventId != Unsettled.NONE && branch != null) {
+                } else if (eventId != UnsettledEvents.NONE && branch != null) {
                     branch.settle(this, eventId, run.outcome(), run.reason());
                 }
             }
@@ -251,8 +251,9 @@ public final class DeliveryLink implements Subscriber.Outlet {
         LongStream stillHere = Stream.concat(loading.stream(), Stream.ofNullable(filling))
                 .flatMap(bodies -> bodies.deliveries().stream())
                 .mapToLong(Delivery::eventId);
-        LongStream onTheirWay =
-                LongStream.range(firstUnsent, delivered).map(unsettled::settle).filter(id -> id != Unsettled.NONE);
+        LongStream onTheirWay = LongStream.range(firstUnsent, delivered)
+                .map(unsettled::settle)
+                .filter(id -> id != UnsettledEvents.NONE);
         long[] unsent = LongStream.concat(onTheirWay, stillHere).toArray();
         source.ended(unsettled.eventIds().toArray(), unsent, cause, mayReturn);
     }
@@ -292,7 +293,7 @@ public final class DeliveryLink implements Subscriber.Outlet {
 
     /** The first event that it has taken in turn and not had the outcome of. */
     public long oldestTaken() {
-        long oldest = unsettled.oldest() == Unsettled.NONE ? Long.MAX_VALUE : Math.abs(unsettled.oldest());
+        long oldest = unsettled.oldest() == UnsettledEvents.NONE ? Long.MAX_VALUE : Math.abs(unsettled.oldest());
         for (DeliveryBatch bodies : loading) {
             oldest = Math.min(oldest, bodies.lowestId());
         }

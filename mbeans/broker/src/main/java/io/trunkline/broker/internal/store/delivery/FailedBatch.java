@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.store.delivery;
 
 import io.trunkline.broker.internal.format.DeliveryAttempts;
-import io.trunkline.broker.internal.state.RedeliveryDelay;
+import io.trunkline.broker.spi.model.RedeliveryDelay;
 import io.trunkline.messaging.spi.outcome.EndCause;
 
 /**

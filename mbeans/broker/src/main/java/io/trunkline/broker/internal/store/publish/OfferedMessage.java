@@ -3,9 +3,9 @@ package io.trunkline.broker.internal.store.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.broker.internal.format.EventTraits;
-import io.trunkline.broker.internal.state.Keying;
 import io.trunkline.broker.internal.state.MessageToken;
 import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.spi.model.Keying;
 import io.trunkline.messaging.spi.message.Conventions;
 import io.trunkline.messaging.spi.message.DeltaMerger;
 import io.trunkline.messaging.spi.message.KeyValue;

@@ -2,8 +2,8 @@ package io.trunkline.broker.internal.store.publish;
 
 import io.trunkline.broker.internal.state.EventSlot;
 import io.trunkline.broker.internal.state.IdSet;
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.function.BooleanSupplier;
 

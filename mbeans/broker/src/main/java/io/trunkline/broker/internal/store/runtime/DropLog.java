@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.store.runtime;
 
 import io.trunkline.base.spi.log.LogThrottle;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.store.Loss;
+import io.trunkline.broker.spi.model.Loss;
+import io.trunkline.broker.spi.model.StoreSettings;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.EnumMap;

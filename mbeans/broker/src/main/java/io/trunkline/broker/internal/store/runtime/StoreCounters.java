@@ -1,6 +1,6 @@
 package io.trunkline.broker.internal.store.runtime;
 
-import io.trunkline.broker.internal.store.Loss;
+import io.trunkline.broker.spi.model.Loss;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;

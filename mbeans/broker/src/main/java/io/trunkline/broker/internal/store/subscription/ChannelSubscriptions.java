@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.internal.state.StoreRecord;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.broker.internal.state.SubscriptionSettings;
 import io.trunkline.broker.internal.state.SubscriptionState;
 import io.trunkline.broker.internal.state.SubscriptionStates;
-import io.trunkline.broker.internal.store.LinkFigures;
 import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.broker.internal.store.runtime.FailoverGrace;
 import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.spi.model.LinkFigures;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.link.Subscriber;

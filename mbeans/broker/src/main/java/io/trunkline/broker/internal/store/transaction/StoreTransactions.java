@@ -1,8 +1,8 @@
 package io.trunkline.broker.internal.store.transaction;
 
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.store.commit.MultiStoreBatch;
 import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.outcome.EndCause;

@@ -1,9 +1,7 @@
 package io.trunkline.broker.internal.store.transaction;
 
 import io.trunkline.broker.internal.state.EventSlot;
-import io.trunkline.broker.internal.state.StoreSettings;
 import io.trunkline.broker.internal.state.StoreState;
-import io.trunkline.broker.internal.store.Loss;
 import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.broker.internal.store.commit.MultiStoreBatch;
 import io.trunkline.broker.internal.store.delivery.DeliveryLink;
@@ -12,6 +10,8 @@ import io.trunkline.broker.internal.store.publish.OfferedMessage;
 import io.trunkline.broker.internal.store.publish.StorePublishers;
 import io.trunkline.broker.internal.store.runtime.StoreCounters;
 import io.trunkline.broker.internal.store.runtime.StoreTurns;
+import io.trunkline.broker.spi.model.Loss;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.message.Message;

@@ -3,10 +3,10 @@ package io.trunkline.broker.internal.store.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.broker.internal.state.StoreRecord;
-import io.trunkline.broker.internal.state.StoreSettings;
-import io.trunkline.broker.internal.state.StoreSettings.Kind;
-import io.trunkline.broker.internal.state.StoreSettings.WhenFull;
 import io.trunkline.broker.internal.state.StoreState;
+import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.message.Message;
 import org.junit.jupiter.api.Test;

@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.state;
+package io.trunkline.broker.spi.model;
 
 import java.util.HashSet;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.state;
+package io.trunkline.broker.spi.model;
 
 import io.trunkline.security.spi.Caller;
 import java.time.Duration;
@@ -169,7 +169,7 @@ public record StoreSettings(
         return type == StoreType.TRANSIENT || (autoCreated && kind == Kind.CHANNEL);
     }
 
-    boolean writesToDisk(boolean durable, boolean forDurableSubscription) {
+    public boolean writesToDisk(boolean durable, boolean forDurableSubscription) {
         return (forDurableSubscription || !keepsOnDemand()) && keepsAcrossRestarts(durable);
     }
 

@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.store;
+package io.trunkline.broker.spi.runtime;
 
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -6,7 +6,7 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /** The event ids of one link's unsettled deliveries, by delivery number. */
-public final class Unsettled {
+public final class UnsettledEvents {
     public static final long NONE = 0;
 
     private long[] ring = new long[16];

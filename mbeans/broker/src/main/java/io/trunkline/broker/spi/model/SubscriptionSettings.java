@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.state;
+package io.trunkline.broker.spi.model;
 
 import static java.util.Objects.requireNonNull;
 
@@ -73,7 +73,7 @@ public record SubscriptionSettings(
                 + (name.container().isEmpty() ? "" : " of client '" + name.container() + "'");
     }
 
-    boolean wants(Message message, String origin, Set<String> subjects) {
+    public boolean wants(Message message, String origin, Set<String> subjects) {
         return !(noLocal && !origin.isEmpty() && origin.equals(name.container()))
                 && (subjects.isEmpty() || !Collections.disjoint(subjects, users))
                 && (selector == null || selector.matches(message, 0));

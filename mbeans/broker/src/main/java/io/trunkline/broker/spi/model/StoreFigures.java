@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.store;
+package io.trunkline.broker.spi.model;
 
 import java.util.List;
 import java.util.Map;

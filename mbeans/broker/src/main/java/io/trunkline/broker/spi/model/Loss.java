@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.store;
+package io.trunkline.broker.spi.model;
 
 /** Why an event ends without having been consumed. */
 public enum Loss {

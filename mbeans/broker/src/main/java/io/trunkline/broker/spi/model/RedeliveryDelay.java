@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.state;
+package io.trunkline.broker.spi.model;
 
 import io.trunkline.base.spi.text.Durations;
 

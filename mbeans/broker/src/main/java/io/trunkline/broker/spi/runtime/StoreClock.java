@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.store;
+package io.trunkline.broker.spi.runtime;
 
 /** The two times that a store needs. */
 public interface StoreClock {

@@ -1,4 +1,4 @@
-package io.trunkline.broker.internal.store;
+package io.trunkline.broker.spi.model;
 
 /**
  * One subscriber as an operator sees it.
