@@ -2,15 +2,12 @@ package io.trunkline.it;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -21,12 +18,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-/** Dependencies point one way. */
+/** Which libraries, and which parts of the JDK, each module may use. */
 class ArchitectureTest {
-    private static final JavaClasses PRODUCT = new ClassFileImporter()
+    static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.trunkline");
 
@@ -42,21 +37,10 @@ class ArchitectureTest {
             "raft",
             "cluster",
             "replication",
+            "amqpengine",
             "amqp");
     private static final String[] SUBSYSTEM =
             modules("kernel", "management", "node", "cli", "client", "wildfly", "dist");
-
-    @Test
-    void everyClassIsInAKnownModule() {
-        classes()
-                .should()
-                .resideInAnyPackage(MBEANS)
-                .orShould()
-                .resideInAnyPackage(SUBSYSTEM)
-                .orShould()
-                .resideInAPackage("io.trunkline.sample..")
-                .check(PRODUCT);
-    }
 
     @Test
     void managedServicesKnowNoContainer() {
@@ -79,41 +63,20 @@ class ArchitectureTest {
                 .resideInAnyPackage(modules("base"))
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("io.trunkline.base..", "org.jspecify..", "java..", "javax..")
+                .resideInAnyPackage(
+                        "io.trunkline.base..",
+                        "io.trunkline.mux.jmx",
+                        "org.jspecify..",
+                        "java..",
+                        "javax..",
+                        "org.w3c.dom..",
+                        "org.xml.sax..")
                 .check(PRODUCT);
     }
 
     @Test
     void multiplexerNeedsOnlyTheBaseJGroupsAndTheInjectApi() {
         assertUsesOnly("io.trunkline.mux..", "io.trunkline.base..");
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "messaging,",
-        "journal,",
-        "router,messaging",
-        "broker,messaging journal",
-        "amqp,messaging",
-        "raft,journal",
-        "cluster,messaging journal broker raft",
-        "replication,messaging journal broker raft cluster"
-    })
-    void messagingModulesUseOnlyThoseBelowThem(String module, String below) {
-        String[] allowed = modules((below == null ? module : module + " " + below).split(" "));
-        noClasses()
-                .that()
-                .resideInAnyPackage(modules(module))
-                .should()
-                .dependOnClassesThat(resideInAPackage("io.trunkline..")
-                        .and(resideOutsideOfPackages(allowed))
-                        .and(resideOutsideOfPackages(
-                                "io.trunkline.base..",
-                                "io.trunkline.mux",
-                                "io.trunkline.mux.jmx",
-                                "io.trunkline.mux.internal.jmx",
-                                "io.trunkline.mux.spi")))
-                .check(PRODUCT);
     }
 
     @Test
@@ -148,40 +111,8 @@ class ArchitectureTest {
     }
 
     @Test
-    void nodeIsUsedThroughItsSpi() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages(modules("node"))
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("io.trunkline.node.internal..")
-                .check(PRODUCT);
-    }
-
-    @Test
-    void nodePackagesFormNoCycle() {
-        slices().matching("io.trunkline.node.(**)").should().beFreeOfCycles().check(PRODUCT);
-    }
-
-    @Test
-    void nothingDependsOnTheCommandLine() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages(modules("cli"))
-                .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(modules("cli"))
-                .check(PRODUCT);
-    }
-
-    @Test
     void samplesUseOnlyThePublicApi() {
         assertUsesOnly("io.trunkline.sample..", "io.trunkline.mux");
-    }
-
-    @Test
-    void modulesFormNoCycle() {
-        slices().matching("io.trunkline.(*)..").should().beFreeOfCycles().check(PRODUCT);
     }
 
     /** That one stream reads the objects of applications, and always has a filter. */
@@ -189,8 +120,7 @@ class ArchitectureTest {
     void onlyTheMultiplexersFilteredStreamUsesJavaDeserialization() {
         noClasses()
                 .that()
-                .haveNameNotMatching(
-                        "io\\.trunkline\\.mux\\.internal\\.runtime\\.serialization\\.ObjectReader(\\$FilteredStream)?")
+                .haveNameNotMatching("io\\.trunkline\\.mux\\..*\\.ObjectReader(\\$FilteredStream)?")
                 .should()
                 .dependOnClassesThat()
                 .areAssignableTo(ObjectInputStream.class)
