@@ -57,9 +57,6 @@
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
-        <configuration>
-          <failOnMissingSources>false</failOnMissingSources>
-        </configuration>
       </plugin>
     </plugins>
   </build>

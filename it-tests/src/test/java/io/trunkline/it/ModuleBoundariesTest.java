@@ -66,8 +66,8 @@ class ModuleBoundariesTest {
     }
 
     /**
-     * An API package holds both the classes that users start from and the types that the module's internals implement. So
-     * its use of those internals is not counted.
+     * A documented package holds both the classes that users start from, such as {@code Broker}, and types that the rest of
+     * its module uses. The former count as a layer of their own, on top.
      */
     @Test
     void packagesFormNoCycle() {
@@ -75,8 +75,8 @@ class ModuleBoundariesTest {
                 .should()
                 .beFreeOfCycles()
                 .ignoreDependency(
-                        DescribedPredicate.describe("in an API package", ModuleBoundariesTest::isInApiPackage),
-                        DescribedPredicate.describe("internal", ModuleBoundariesTest::isInternal))
+                        DescribedPredicate.describe("an entry point", ModuleBoundariesTest::isEntryPoint),
+                        DescribedPredicate.alwaysTrue())
                 .check(PRODUCT);
     }
 
@@ -137,8 +137,11 @@ class ModuleBoundariesTest {
         return isOurs(type) && (type.getPackageName() + ".").contains(".internal.");
     }
 
-    private static boolean isInApiPackage(JavaClass type) {
-        return type.getPackageName().matches("io\\.trunkline\\.[a-z]+");
+    private static boolean isEntryPoint(JavaClass type) {
+        String api = type.getPackageName();
+        return api.matches("io\\.trunkline\\.[a-z]+")
+                && type.getDirectDependenciesToSelf().stream()
+                        .noneMatch(it -> it.getOriginClass().getPackageName().startsWith(api + "."));
     }
 
     private static boolean isVisible(JavaClass type) {

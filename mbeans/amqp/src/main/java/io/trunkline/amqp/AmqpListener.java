@@ -84,8 +84,13 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
             admission = admissionAt(address);
             counters = new ListenerCounters();
             var opened = new ClientAcceptor(addresses, runtime, address, limits, admission, counters);
+            try {
+                unlist = addresses.listenerOpened(bindAddress, opened.port());
+            } catch (RuntimeException e) {
+                opened.close();
+                throw e;
+            }
             acceptor = opened;
-            unlist = addresses.listenerOpened(bindAddress, opened.port());
         }
     }
 

@@ -103,9 +103,11 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     @Override
     public synchronized void create() {
         if (running == null) {
-            runtime.resize(laneCount, memoryLimitBytes);
-            var core = new CoreThread(id, runtime.memory(), runtime.guard());
+            runtime.claim();
+            CoreThread core = null;
             try {
+                runtime.resize(laneCount, memoryLimitBytes);
+                core = new CoreThread(id, runtime.memory(), runtime.guard());
                 Path file = configurationFile.isEmpty() ? null : Path.of(configurationFile);
                 running = new Running(id, core, new EntityAdmin(core, file));
             } catch (RuntimeException e) {
@@ -133,8 +135,11 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
         }
     }
 
-    private void close(CoreThread core) {
-        core.close();
+    private void close(@Nullable CoreThread core) {
+        if (core != null) {
+            core.close();
+        }
+        runtime.release();
         if (closesRuntime) {
             runtime.close();
         }

@@ -1,6 +1,7 @@
 package io.trunkline.router;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.messaging.spi.runtime.Lanes;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
@@ -42,6 +43,20 @@ class RuntimeOwnershipTest {
 
         assertThat(createAndDestroy(router, 3).count()).isEqualTo(3);
         assertThat(first.group().isTerminated()).isTrue();
+    }
+
+    @Test
+    void aSecondRouterCannotTakeTheLanesOfOneThatRuns() {
+        var first = new Router(runtime);
+        first.setLanes(1);
+        first.create();
+        Lanes lanes = runtime.lanes();
+        var second = new Router(runtime);
+        second.setLanes(2);
+
+        assertThatThrownBy(second::create).hasMessageContaining("already runs a router");
+        assertThat(runtime.lanes()).isSameAs(lanes);
+        first.destroy();
     }
 
     @Test

@@ -31,21 +31,16 @@ public final class SerialExecutor implements Executor {
 
     /** If the pool has no thread to give, this throws, and the task runs with the next one that is given. */
     @Override
-    public void execute(Runnable task) {
-        synchronized (this) {
-            tasks.add(task);
-            if (running == width) {
-                return;
-            }
+    public synchronized void execute(Runnable task) {
+        tasks.add(task);
+        if (running < width) {
             running++;
-        }
-        try {
-            pool.execute(this::drain);
-        } catch (RuntimeException | Error e) {
-            synchronized (this) {
+            try {
+                pool.execute(this::drain);
+            } catch (RuntimeException | Error e) {
                 running--;
+                throw e;
             }
-            throw e;
         }
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.xml.sax.Attributes;
 import org.xml.sax.Locator;
@@ -20,7 +21,8 @@ final class EncodingProbe extends DefaultHandler2 {
 
     private EncodingProbe() {}
 
-    static Charset charsetOf(byte[] bytes, String source) {
+    static Charset charsetOf(byte[] document, String source) {
+        byte[] bytes = withoutLeadingSpace(document);
         var probe = new EncodingProbe();
         try {
             try {
@@ -39,6 +41,15 @@ final class EncodingProbe extends DefaultHandler2 {
         } catch (IOException | IllegalArgumentException e) {
             throw new XmlException(source, 1, "unknown encoding '" + e.getMessage() + "'; use UTF-8");
         }
+    }
+
+    /** JGroups allows spaces before the declaration, and the parser does not. */
+    private static byte[] withoutLeadingSpace(byte[] bytes) {
+        int start = 0;
+        while (start < bytes.length && Character.isWhitespace(bytes[start])) {
+            start++;
+        }
+        return Arrays.copyOfRange(bytes, start, bytes.length);
     }
 
     @Override

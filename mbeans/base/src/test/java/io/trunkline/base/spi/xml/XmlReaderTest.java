@@ -77,6 +77,13 @@ class XmlReaderTest {
     }
 
     @Test
+    void theDeclaredEncodingAlsoHoldsAfterSpacesThatOnlyJGroupsAccepts() {
+        String text = "\r\n \t<?xml version='1.0' encoding='ISO-8859-1'?><a b='\u00e9'/>";
+        assertThat(XmlReader.read(text.getBytes(ISO_8859_1), "f.xml").attribute("b"))
+                .isEqualTo("\u00e9");
+    }
+
+    @Test
     void copiesAnElementAsDom() {
         Element dom = read("<a xmlns:n='urn:n' n:k='v'>x<n:b m='y'/>z</a>").toDom(String::toUpperCase);
 

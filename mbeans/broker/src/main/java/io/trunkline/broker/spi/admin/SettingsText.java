@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * its text, and one that is null or blank chooses the default.
  */
 public final class SettingsText {
+    /** A higher limit means the same. */
+    private static final BigDecimal MOST_DELIVERIES = BigDecimal.valueOf(Integer.MAX_VALUE);
+
     /** The settings of a store. A new one also takes {@link #CLUSTERED}. */
     public static final List<String> NAMES = List.of(
             "type",
@@ -77,7 +80,10 @@ public final class SettingsText {
                 read("maxBytes", defaults.maxBytes(), text -> quantity(text, Units.BYTES)),
                 read("whenFull", defaults.whenFull(), text -> choice(text, WhenFull.values())),
                 read("deadStore", defaults.deadStore(), text -> text.equals(NONE) ? StoreSettings.NO_DEAD_STORE : text),
-                read("deliveryLimit", defaults.deliveryLimit(), text -> number(text, BigDecimal::intValueExact)),
+                read(
+                        "deliveryLimit",
+                        defaults.deliveryLimit(),
+                        text -> number(text, it -> it.min(MOST_DELIVERIES).intValueExact())),
                 read("redeliveryDelay", defaults.redeliveryDelay(), SettingsText::redeliveryDelay),
                 read("keys", defaults.keying().keys(), SettingsText::keys),
                 read("merge", defaults.keying().merge(), SettingsText::truth),

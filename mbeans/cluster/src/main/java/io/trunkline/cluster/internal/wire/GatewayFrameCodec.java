@@ -4,13 +4,14 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.UnsafeByteOperations;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
+import io.trunkline.raft.spi.Rpc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** Frames as bytes: the version, then one protobuf message. Each direction copies an AMQP message once. */
 public final class GatewayFrameCodec {
-    /** Of all that nodes say to each other about clustered stores: frames, calls, announcements and Ratis's own traffic. */
-    public static final int VERSION = 3;
+    /** Frames share the version that nodes check when they connect. */
+    public static final int VERSION = Rpc.VERSION;
 
     private GatewayFrameCodec() {}
 

@@ -13,11 +13,25 @@ public final class NodeRuntime implements AutoCloseable {
     private final AccessGuard guard = new AccessGuard();
     private final MemoryBudget memory = new MemoryBudget(0);
     private volatile @Nullable Lanes lanes;
+    private boolean claimed;
 
     /** It has no threads and no memory before {@link #resize}. */
     public NodeRuntime(NodeSettings settings, AdminPassword adminPassword) {
         this.settings = settings;
         this.adminPassword = adminPassword;
+    }
+
+    /** Lets one router at a time use and {@linkplain #resize resize} the runtime, until it calls {@link #release}. */
+    public synchronized void claim() {
+        if (claimed) {
+            throw new IllegalStateException(
+                    "this node already runs a router, and can have only one; undeploy the other first");
+        }
+        claimed = true;
+    }
+
+    public synchronized void release() {
+        claimed = false;
     }
 
     /** Another number of lanes replaces them all, so no store or connection may be open. The same number keeps them. */

@@ -95,8 +95,8 @@ public final class Leadership {
             if (!current.proposer().problem().isEmpty()) {
                 loaded.disconnectClients();
             }
-            loaded.open(current.term(), index);
             running = loaded;
+            loaded.open(current.term(), index);
         }
     }
 

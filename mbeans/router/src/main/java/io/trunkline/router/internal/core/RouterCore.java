@@ -163,6 +163,8 @@ public final class RouterCore {
         connectors.useNetwork(null);
         List.copyOf(links).forEach(link -> link.close(LinkError.stopped("the router is stopping")));
         flush();
+        linkState.forgetOthers();
+        flush();
         drops.stop();
     }
 }

@@ -235,6 +235,12 @@ public final class LinkState {
         }
     }
 
+    /** For a router that stops, so that {@link #bytes} falls to nothing. */
+    public void forgetOthers() {
+        others.clear();
+        bytes = 0;
+    }
+
     /** Once, this is a start after the clock was set back. Again and again, it is another router of the same name. */
     private void reclaimName() {
         if (claimAtMillis != Long.MIN_VALUE) {

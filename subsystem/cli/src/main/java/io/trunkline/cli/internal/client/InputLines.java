@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads messages, one a line. Each line is decoded by itself, so all that come before a bad one are returned. */
@@ -42,6 +43,10 @@ public final class InputLines {
         }
         try {
             String text = TextDecoder.decode(bytes, charset, "the standard input");
+            if (number > 1 && TextDecoder.markedCharset(bytes).equals(Optional.of(charset))) {
+                // Only the first line can have a byte order mark. Later, that character is part of the message.
+                text = '\uFEFF' + text;
+            }
             if (text.isEmpty()) {
                 return null;
             }

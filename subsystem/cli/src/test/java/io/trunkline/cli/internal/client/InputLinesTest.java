@@ -19,7 +19,7 @@ class InputLinesTest {
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
     void everyMarkedEncodingGivesTheSameLines(String charset) throws Exception {
         // In UTF-16, the third line has the bytes of a line feed across two characters.
-        String third = "\u0100\u0a05\u0100";
+        String third = "\uFEFF\u0100\u0a05\u0100";
         InputLines lines = lines("\uFEFFcaf\u00e9\r\n\n" + third + "\nlast", charset, false);
 
         for (String expected : List.of("caf\u00e9", "", third, "last")) {
