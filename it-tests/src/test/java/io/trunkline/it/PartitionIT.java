@@ -61,7 +61,10 @@ class PartitionIT {
                             .isEqualTo(705);
                     assertThat(node.number(STACK, "Merges")).isPositive();
                     assertThat(node.number(STACK, "Replays")).isPositive();
-                    assertThat(node.output()).contains("merged", "replayed");
+                    // A host that gives its updates before it fetches the state has nothing left to replay itself.
+                    assertThat(node.output())
+                            .contains("merged")
+                            .containsPattern("service 'counter' .* (were replayed|were offered to it for replay)");
                 });
             }
         }
