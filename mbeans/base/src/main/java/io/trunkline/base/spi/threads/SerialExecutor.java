@@ -16,6 +16,10 @@ public final class SerialExecutor implements Executor {
     private final Executor pool;
     private final int width;
     private final Queue<Runnable> tasks = new ArrayDeque<>();
+
+    /** Keeps a caller from counting on a thread that fails to start. That thread does not need it, and so never waits. */
+    private final Object starting = new Object();
+
     private int running;
     private @Nullable Thread runner;
 
@@ -31,17 +35,29 @@ public final class SerialExecutor implements Executor {
 
     /** If the pool has no thread to give, this throws, and the task runs with the next one that is given. */
     @Override
-    public synchronized void execute(Runnable task) {
-        tasks.add(task);
-        if (running < width) {
-            running++;
-            try {
-                pool.execute(this::drain);
-            } catch (RuntimeException | Error e) {
-                running--;
-                throw e;
+    public void execute(Runnable task) {
+        synchronized (starting) {
+            if (add(task)) {
+                try {
+                    pool.execute(this::drain);
+                } catch (RuntimeException | Error e) {
+                    synchronized (this) {
+                        running--;
+                    }
+                    throw e;
+                }
             }
         }
+    }
+
+    /** Returns whether the caller must start a thread, which already counts as running. */
+    private synchronized boolean add(Runnable task) {
+        tasks.add(task);
+        if (running == width) {
+            return false;
+        }
+        running++;
+        return true;
     }
 
     /** Whether the caller is one of the tasks. Only for a width of 1. */
