@@ -25,6 +25,12 @@ public final class TextDecoder {
 
     /** The same, where the encoding is already known. */
     public static String decode(byte[] bytes, Charset charset, String source) throws EncodingException {
+        String text = decodeRest(bytes, charset, source);
+        return text.startsWith(MARK) ? text.substring(1) : text;
+    }
+
+    /** For bytes from after the start of a text, where U+FEFF is a character like any other. */
+    public static String decodeRest(byte[] bytes, Charset charset, String source) throws EncodingException {
         CharsetDecoder decoder = charset.newDecoder();
         CharBuffer decoded = CharBuffer.allocate((int) (bytes.length * (double) decoder.maxCharsPerByte()) + 1);
         boolean malformed =
@@ -41,7 +47,7 @@ public final class TextDecoder {
                     "this is not " + charset + " text"
                             + (nul < 0 ? "" : ": it has a NUL, as UTF-16 without a byte order mark and UTF-32 do"));
         }
-        return text.startsWith(MARK) ? text.substring(1) : text;
+        return text;
     }
 
     /** The encoding whose byte order mark the bytes begin with. */

@@ -12,11 +12,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads messages, one a line. Each line is decoded by itself, so all that come before a bad one are returned. */
 public final class InputLines {
+    private static final String SOURCE = "the standard input";
+
     private final InputStream in;
     private final boolean asBytes;
     private Charset charset = UTF_8;
@@ -42,11 +43,9 @@ public final class InputLines {
             return bytes.length == 0 ? null : Arrays.copyOf(bytes, bytes.length - (ended ? 1 : 0));
         }
         try {
-            String text = TextDecoder.decode(bytes, charset, "the standard input");
-            if (number > 1 && TextDecoder.markedCharset(bytes).equals(Optional.of(charset))) {
-                // Only the first line can have a byte order mark. Later, that character is part of the message.
-                text = '\uFEFF' + text;
-            }
+            String text = number == 1
+                    ? TextDecoder.decode(bytes, charset, SOURCE)
+                    : TextDecoder.decodeRest(bytes, charset, SOURCE);
             if (text.isEmpty()) {
                 return null;
             }
