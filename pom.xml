@@ -25,6 +25,7 @@
     <module>mbeans/security</module>
     <module>mbeans/messaging</module>
     <module>mbeans/journal</module>
+    <module>mbeans/peering</module>
     <module>mbeans/router</module>
     <module>mbeans/broker</module>
     <module>mbeans/raft</module>
@@ -86,6 +87,11 @@
       <dependency>
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-journal</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-peering</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-peering</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-raft</artifactId>
     </dependency>
     <dependency>

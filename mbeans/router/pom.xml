@@ -23,5 +23,9 @@
       <groupId>io.trunkline</groupId>
       <artifactId>trunkline-mux</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-peering</artifactId>
+    </dependency>
   </dependencies>
 </project>

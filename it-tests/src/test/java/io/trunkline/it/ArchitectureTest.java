@@ -31,6 +31,7 @@ class ArchitectureTest {
             "transport",
             "security",
             "messaging",
+            "peering",
             "router",
             "broker",
             "journal",
