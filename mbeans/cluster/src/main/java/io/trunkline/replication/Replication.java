@@ -66,8 +66,8 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
         return Optional.ofNullable(running).flatMap(it -> it.raft().group());
     }
 
-    private Optional<GroupStatus> standing() {
-        return Optional.ofNullable(running).flatMap(it -> it.raft().admin().standing());
+    private Optional<GroupStatus> status() {
+        return Optional.ofNullable(running).flatMap(it -> it.raft().admin().status());
     }
 
     @Override
@@ -108,7 +108,7 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     @Override
     public String[] getVoters() {
-        return standing().map(GroupStatus::peers).or(() -> group().map(VoterGroup::voters)).orElse(List.of()).stream()
+        return status().map(GroupStatus::peers).or(() -> group().map(VoterGroup::voters)).orElse(List.of()).stream()
                 .map(GroupPeer::name)
                 .sorted()
                 .toArray(String[]::new);
@@ -116,7 +116,7 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     @Override
     public long getCommitIndex() {
-        return standing().map(GroupStatus::commitIndex).orElse(-1L);
+        return status().map(GroupStatus::commitIndex).orElse(-1L);
     }
 
     @Override
@@ -128,7 +128,7 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
 
     @Override
     public List<ReplicaInfo> getReplicas() {
-        return standing().stream()
+        return status().stream()
                 .flatMap(group -> group.voters().stream()
                         .map(voter -> new ReplicaInfo(
                                 voter.peer().name(),

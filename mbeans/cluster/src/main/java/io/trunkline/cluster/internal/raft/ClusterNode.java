@@ -12,7 +12,12 @@ public record ClusterNode(RaftNode raft, Gateway gateway) {
     public static ClusterNode start(LocalBroker broker, GroupPeer node, List<String> firstVoters) throws IOException {
         var endpoint = new LeaderEndpoint(broker, node.name());
         var raft = new RaftNode(
-                broker.directory(), node, firstVoters, endpoint, new GatewayDialer(broker.gateway(), endpoint::stores));
+                broker.directory(),
+                node,
+                firstVoters,
+                endpoint,
+                new GatewayDialer(broker.gateway(), endpoint::stores),
+                System::nanoTime);
         broker.gateway().explainBy(raft::obstacle);
         return new ClusterNode(raft, broker.gateway());
     }

@@ -7,12 +7,14 @@ import io.trunkline.raft.internal.log.Abstention;
 import io.trunkline.raft.internal.membership.Voters;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.Deadline;
 import io.trunkline.raft.spi.GroupPeer;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.server.RaftServer;
@@ -25,7 +27,7 @@ public final class ElectionRules {
     private static final System.Logger LOG = System.getLogger(ElectionRules.class.getName());
 
     /** Commits stop during a hand-over, so one that fails is not tried again at once. */
-    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(5);
 
     private final RaftServer.Division division;
     private final ReplicaJournal replicaJournal;
@@ -34,7 +36,7 @@ public final class ElectionRules {
     private final FitnessMonitor monitor;
     private final Optional<Abstention> abstention;
     private final List<GroupPeer> formerVoters;
-    private long retryAtNanos = System.nanoTime();
+    private final Deadline retry;
 
     /** The {@code formerVoters} are as last heard, which may be later than what is left of the log. */
     public ElectionRules(
@@ -44,7 +46,8 @@ public final class ElectionRules {
             VoterPolls polls,
             FitnessMonitor monitor,
             Optional<Abstention> abstention,
-            List<GroupPeer> formerVoters) {
+            List<GroupPeer> formerVoters,
+            LongSupplier clockNanos) {
         this.division = division;
         this.replicaJournal = replicaJournal;
         this.voters = voters;
@@ -52,6 +55,7 @@ public final class ElectionRules {
         this.monitor = monitor;
         this.abstention = abstention;
         this.formerVoters = formerVoters;
+        retry = new Deadline(clockNanos);
     }
 
     public boolean abstains() {
@@ -99,7 +103,7 @@ public final class ElectionRules {
 
     /** One thread calls. It blocks until the other voter leads, or has failed to. */
     public void handOverIfUnfit() {
-        if (!division.getInfo().isLeader() || System.nanoTime() - retryAtNanos < 0) {
+        if (!division.getInfo().isLeader() || !retry.hasPassed()) {
             return;
         }
         Optional<VoterReport> successor = monitor.successor(
@@ -115,7 +119,7 @@ public final class ElectionRules {
         try {
             voters.leave(successor.get().id());
         } catch (IOException e) {
-            retryAtNanos = System.nanoTime() + RETRY_NANOS;
+            retry.setIn(RETRY_PAUSE);
             LOG.log(Level.WARNING, () -> "that voter has not taken over, so an election decides: " + e.getMessage());
         }
     }

@@ -3,6 +3,7 @@ package io.trunkline.raft.internal.election;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.rpc.PeerChannel;
 import io.trunkline.raft.internal.rpc.VoterCalls;
+import io.trunkline.raft.internal.time.Deadline;
 import io.trunkline.raft.spi.GroupStatus;
 import io.trunkline.raft.spi.LeaderClient;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.apache.ratis.thirdparty.io.grpc.Status;
@@ -20,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the leader, keeps the node's {@link LeaderClient} connected to it, and asks it how the group is. One thread ticks it. */
 public final class LeaderTracker {
-    private static final long STATUS_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration STATUS_PERIOD = Duration.ofSeconds(1);
     private static final Duration STATUS_PATIENCE = Duration.ofSeconds(2);
     private static final long SLOW_AFTER_MILLIS = 5_000;
-    private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final Duration SLOW_PERIOD = Duration.ofMillis(250);
 
     /** One connection of the client. It has no channel if this node leads. */
     private static final class Call {
@@ -47,16 +48,18 @@ public final class LeaderTracker {
     }
 
     private final LeaderClient client;
+    private final Deadline nextStatus;
+    private final Deadline nextSlowDial;
     private volatile @Nullable Call call;
     private volatile String lastFailure = "";
 
     private @Nullable Future<GroupStatus> asked;
-    private long askedAtNanos;
-    private long dialledAtNanos;
     private int turn;
 
-    public LeaderTracker(LeaderClient client) {
+    public LeaderTracker(LeaderClient client, LongSupplier clockNanos) {
         this.client = client;
+        nextStatus = new Deadline(clockNanos);
+        nextSlowDial = new Deadline(clockNanos);
     }
 
     /** The id of the leader that serves the client, or nothing. */
@@ -95,8 +98,7 @@ public final class LeaderTracker {
             var local = new Call(self, null);
             call = local;
             client.connectLocally(local::close);
-        } else if (!followed.equals(self)
-                && (client.cutOffMillis() < SLOW_AFTER_MILLIS || System.nanoTime() - dialledAtNanos > SLOW_NANOS)) {
+        } else if (!followed.equals(self) && (client.cutOffMillis() < SLOW_AFTER_MILLIS || nextSlowDial.hasPassed())) {
             List<String> others =
                     candidates.get().stream().filter(it -> !it.equals(self)).toList();
             boolean trustsRatis = !followed.isEmpty();
@@ -107,7 +109,7 @@ public final class LeaderTracker {
     }
 
     private void dial(String group, String peer) {
-        dialledAtNanos = System.nanoTime();
+        nextSlowDial.setIn(SLOW_PERIOD);
         var channel = new PeerChannel(group, peer);
         var next = new Call(peer, channel);
         call = next;
@@ -133,10 +135,10 @@ public final class LeaderTracker {
                 && current != null
                 && current.channel != null
                 && !leader().isEmpty()
-                && System.nanoTime() - askedAtNanos > STATUS_NANOS) {
-            askedAtNanos = System.nanoTime();
+                && nextStatus.hasPassed()) {
+            nextStatus.setIn(STATUS_PERIOD);
             lastFailure = "";
-            asked = current.channel.ask(VoterCalls.STANDING, VoterCalls.EMPTY, STATUS_PATIENCE);
+            asked = current.channel.ask(VoterCalls.STATUS, VoterCalls.EMPTY, STATUS_PATIENCE);
         }
         if (answer == null || !answer.isDone()) {
             return Optional.empty();
@@ -159,7 +161,7 @@ public final class LeaderTracker {
         if (current == null || current.channel == null) {
             throw new IOException("no leader is in reach");
         }
-        return current.channel.call(VoterCalls.STANDING, VoterCalls.EMPTY, STATUS_PATIENCE, () -> true);
+        return current.channel.call(VoterCalls.STATUS, VoterCalls.EMPTY, STATUS_PATIENCE, () -> true);
     }
 
     public void hangUp() {

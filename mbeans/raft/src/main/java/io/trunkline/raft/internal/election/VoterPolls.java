@@ -33,8 +33,12 @@ public final class VoterPolls {
         @Nullable
         Heard last;
 
-        long askedAtNanos = System.nanoTime() - PERIOD_NANOS;
+        long askedAtNanos;
         boolean failing;
+
+        Poll(long nowNanos) {
+            askedAtNanos = nowNanos - PERIOD_NANOS;
+        }
 
         void hangUp() {
             if (channel != null) {
@@ -47,20 +51,20 @@ public final class VoterPolls {
     private final Map<String, Poll> polls = new HashMap<>();
 
     /** A node that does not vote gives no ids. */
-    public synchronized void tick(String group, List<String> others) {
+    public synchronized void tick(String group, List<String> others, long nowNanos) {
         for (String gone : List.copyOf(polls.keySet())) {
             if (!others.contains(gone)) {
                 Optional.ofNullable(polls.remove(gone)).ifPresent(Poll::hangUp);
             }
         }
         for (String id : others) {
-            Poll poll = polls.computeIfAbsent(id, unused -> new Poll());
+            Poll poll = polls.computeIfAbsent(id, unused -> new Poll(nowNanos));
             if (poll.answer != null && poll.answer.isDone()) {
                 take(id, poll, poll.answer);
                 poll.answer = null;
             }
-            if (poll.answer == null && System.nanoTime() - poll.askedAtNanos >= PERIOD_NANOS) {
-                poll.askedAtNanos = System.nanoTime();
+            if (poll.answer == null && nowNanos - poll.askedAtNanos >= PERIOD_NANOS) {
+                poll.askedAtNanos = nowNanos;
                 poll.channel = poll.channel == null ? new PeerChannel(group, id) : poll.channel;
                 poll.answer = poll.channel.ask(VoterCalls.REPORT, VoterCalls.EMPTY, RatisSettings.patience());
             }

@@ -3,14 +3,17 @@ package io.trunkline.raft.internal.leader;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.raft.internal.log.AppliedPosition;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.Deadline;
 import io.trunkline.raft.spi.LeaderTerm;
 import io.trunkline.raft.spi.ReplicatedService;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
@@ -22,7 +25,7 @@ public final class Leadership {
     private static final long FLUSH_MILLIS = 1_000;
 
     /** Leaves time to hand over after a read has failed. */
-    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
     /** An epoch that is begun or running, in one of Ratis's terms. */
     private record Attempt(long term, Proposer proposer, CompletableFuture<Void> begun) {}
@@ -31,20 +34,22 @@ public final class Leadership {
     private final ReplicaJournal replicaJournal;
     private final Supplier<Proposer> proposers;
     private final ReplicatedService service;
+    private final Deadline retry;
     private volatile @Nullable Attempt attempt;
     private volatile String readFailure = "";
-    private long retryAtNanos = System.nanoTime();
     private volatile @Nullable LeaderTerm running;
 
     public Leadership(
             RaftServer.Division division,
             ReplicaJournal replicaJournal,
             Supplier<Proposer> proposers,
-            ReplicatedService service) {
+            ReplicatedService service,
+            LongSupplier clockNanos) {
         this.proposers = proposers;
         this.division = division;
         this.replicaJournal = replicaJournal;
         this.service = service;
+        retry = new Deadline(clockNanos);
     }
 
     /** Any thread may call. */
@@ -73,7 +78,7 @@ public final class Leadership {
         DivisionInfo info = division.getInfo();
         Attempt current = attempt;
         if (current == null) {
-            readFailure = System.nanoTime() - retryAtNanos < 0 ? readFailure : "";
+            readFailure = retry.hasPassed() ? "" : readFailure;
             if (info.isLeaderReady() && !damaged && readFailure.isEmpty()) {
                 Proposer proposer = proposers.get();
                 attempt = new Attempt(info.getCurrentTerm(), proposer, proposer.begin());
@@ -83,7 +88,7 @@ public final class Leadership {
                 || !current.proposer().problem().isEmpty()
                 || (running != null && running.isOver())) {
             LOG.log(Level.DEBUG, () -> "the epoch ends: " + current.proposer().problem());
-            retryAtNanos = System.nanoTime() + RETRY_NANOS;
+            retry.setIn(RETRY_PAUSE);
             readFailure = current.proposer().readFailure();
             end();
         } else if (running == null && current.begun().isDone()) {

@@ -23,19 +23,19 @@ public record Abstention(long term, long sinceNanos) {
     }
 
     /** The voter enters a later term, which deposes a leader that still counts on the lost entries. */
-    public static Optional<Abstention> resume(ReplicaFiles files) throws IOException {
+    public static Optional<Abstention> resume(ReplicaFiles files, long nowNanos) throws IOException {
         if (Files.notExists(files.abstention())) {
             return Optional.empty();
         }
         OptionalLong stored = ReplicaFiles.number(files.abstention(), "term", "version", "1");
         if (stored.isEmpty()) {
             begin(files);
-            return resume(files);
+            return resume(files, nowNanos);
         }
         if (files.term().orElse(Long.MAX_VALUE) <= stored.getAsLong()) {
             files.enterTerm(stored.getAsLong() + 1);
         }
-        return Optional.of(new Abstention(stored.getAsLong(), System.nanoTime()));
+        return Optional.of(new Abstention(stored.getAsLong(), nowNanos));
     }
 
     public static void end(ReplicaFiles files) throws IOException {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
@@ -44,13 +45,18 @@ public final class Voters {
     private final RaftServer.Division division;
     private final Supplier<List<PeerAnnouncement>> present;
     private final Function<String, Fitness> fitness;
+    private final LongSupplier clockNanos;
 
     /** The {@code present} nodes are those of this group that are in sight. */
     public Voters(
-            RaftServer.Division division, Supplier<List<PeerAnnouncement>> present, Function<String, Fitness> fitness) {
+            RaftServer.Division division,
+            Supplier<List<PeerAnnouncement>> present,
+            Function<String, Fitness> fitness,
+            LongSupplier clockNanos) {
         this.fitness = fitness;
         this.division = division;
         this.present = present;
+        this.clockNanos = clockNanos;
     }
 
     /** As this replica's own log has them. */
@@ -117,10 +123,10 @@ public final class Voters {
 
     /** A node that hears of its removal gives up its replica and its id, so until then it cannot be added again. */
     private void awaitNoticeOfRemoval(String name) throws IOException {
-        long start = System.nanoTime();
+        long start = clockNanos.getAsLong();
         while (present.get().stream()
                 .anyMatch(it -> it.peer().name().equals(name) && it.claimsToVote() && !isVoter(it.peer()))) {
-            if (System.nanoTime() - start > NOTICE_PATIENCE.toNanos()) {
+            if (clockNanos.getAsLong() - start > NOTICE_PATIENCE.toNanos()) {
                 throw new IOException(
                         "'" + name + "' has not heard that it was removed; see that it reaches the leader");
             }

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.ratis.protocol.RaftGroup;
 import org.apache.ratis.protocol.RaftGroupId;
@@ -64,7 +65,8 @@ public final class GroupReplica {
             ReplicatedService service,
             Supplier<List<PeerAnnouncement>> present,
             VoterPolls polls,
-            FitnessMonitor monitor)
+            FitnessMonitor monitor,
+            LongSupplier clockNanos)
             throws IOException {
         this.server = server;
         this.files = files;
@@ -82,21 +84,22 @@ public final class GroupReplica {
                 boolean alone = group.voters().size() == 1 && group.hasVoter(self.id());
                 LogRecovery.run(files, replicaJournal.snapshot(), alone);
             }
-            Optional<Abstention> abstention = Abstention.resume(files);
+            Optional<Abstention> abstention = Abstention.resume(files, clockNanos.getAsLong());
 
-            snapshots = new SnapshotTransfer(files, replicaJournal, peer -> leader().equals(peer));
-            stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory);
+            snapshots = new SnapshotTransfer(files, replicaJournal, peer -> leader().equals(peer), clockNanos);
+            stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory, clockNanos);
             List<String> first = group.founders().contains(self.id()) ? group.founders() : List.of();
             var peers = RaftGroup.valueOf(
                     id, first.stream().map(AddressBook::raftPeer).toList());
             division = server.add(
                     self,
                     new RatisServer.GroupSetup(peers, files.raft(), recovers, abstention.isPresent(), stateMachine));
-            leadership = new Leadership(division, replicaJournal, this::newProposer, service);
-            voters = new Voters(division, present, polls::fitnessOf);
-            elections = new ElectionRules(division, replicaJournal, voters, polls, monitor, abstention, group.voters());
+            leadership = new Leadership(division, replicaJournal, this::newProposer, service, clockNanos);
+            voters = new Voters(division, present, polls::fitnessOf, clockNanos);
+            elections = new ElectionRules(
+                    division, replicaJournal, voters, polls, monitor, abstention, group.voters(), clockNanos);
             probe = new ReplicaProbe(
-                    division, replicaJournal, leadership, elections, polls, monitor, service::laneSteps);
+                    division, replicaJournal, leadership, elections, polls, monitor, service::laneSteps, clockNanos);
             stateMachine.whenDeposed(leadership::disconnectClients);
             server.serve(
                     id,
@@ -133,7 +136,7 @@ public final class GroupReplica {
 
     private PeerService calls() {
         var calls = new PeerService(files.group(), () -> started);
-        calls.add(VoterCalls.STANDING, unused -> status());
+        calls.add(VoterCalls.STATUS, unused -> status());
         calls.add(VoterCalls.REPORT, unused -> probe.report());
         calls.add(VoterCalls.COPY, unused -> snapshots.prepare());
         calls.add(VoterCalls.CHUNK, snapshots::read);

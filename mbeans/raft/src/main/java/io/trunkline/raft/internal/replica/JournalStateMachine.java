@@ -5,14 +5,16 @@ import io.trunkline.raft.internal.log.LogDirectory;
 import io.trunkline.raft.internal.snapshot.SnapshotTransfer;
 import io.trunkline.raft.internal.state.BatchEntry;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RoleInfoProto;
 import org.apache.ratis.protocol.Message;
@@ -32,19 +34,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Ratis's view of a replica's {@link ReplicaJournal}. */
 final class JournalStateMachine extends BaseStateMachine {
+    private static final Duration RELOAD_PATIENCE = Duration.ofSeconds(5);
 
     private final ReplicaJournal replicaJournal;
     private final SnapshotTransfer snapshots;
     private final LogDirectory logDirectory;
+    private final Deadline reload;
     private volatile Runnable deposed = () -> {};
     private volatile String failure = "";
-    private volatile long installedAtNanos;
     private volatile boolean awaitsReload;
 
-    JournalStateMachine(ReplicaJournal replicaJournal, SnapshotTransfer snapshots, LogDirectory logDirectory) {
+    JournalStateMachine(
+            ReplicaJournal replicaJournal,
+            SnapshotTransfer snapshots,
+            LogDirectory logDirectory,
+            LongSupplier clockNanos) {
         this.logDirectory = logDirectory;
         this.replicaJournal = replicaJournal;
         this.snapshots = snapshots;
+        reload = new Deadline(clockNanos);
     }
 
     /** The step runs under Ratis's lock, so it only hands off. */
@@ -59,7 +67,7 @@ final class JournalStateMachine extends BaseStateMachine {
 
     /** Ratis takes up an installed snapshot only when a leader offers one again, which the next leader need not do. */
     boolean isStuck() {
-        return awaitsReload && System.nanoTime() - installedAtNanos > TimeUnit.SECONDS.toNanos(5);
+        return awaitsReload && reload.hasPassed();
     }
 
     @Override
@@ -116,7 +124,7 @@ final class JournalStateMachine extends BaseStateMachine {
     public CompletableFuture<TermIndex> notifyInstallSnapshotFromLeader(RoleInfoProto role, TermIndex firstInLog) {
         String leader = role.getFollowerInfo().getLeaderInfo().getId().getId().toStringUtf8();
         return snapshots.fetch(leader).thenApply(installed -> {
-            installedAtNanos = System.nanoTime();
+            reload.setIn(RELOAD_PATIENCE);
             awaitsReload = installed.isPresent();
             return installed.map(AppliedPosition::termIndex).orElse(null);
         });

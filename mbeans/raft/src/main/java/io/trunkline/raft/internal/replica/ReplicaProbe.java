@@ -10,13 +10,15 @@ import io.trunkline.raft.internal.fitness.VoterReport;
 import io.trunkline.raft.internal.leader.Leadership;
 import io.trunkline.raft.internal.leader.Proposer;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.Deadline;
 import io.trunkline.raft.spi.RatisSettings;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.RaftServer;
@@ -26,7 +28,7 @@ import org.apache.ratis.server.raftlog.RaftLog;
 
 /** Looks at a running replica for its {@link FitnessMonitor}, and for the other voters. */
 final class ReplicaProbe {
-    private static final long LOG_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration LOG_CHECK_PERIOD = Duration.ofSeconds(1);
 
     /** A leader whose disk is nearly full takes events for this long, since it expects to hand over. */
     private static final long HAND_OVER_MILLIS = 2_000;
@@ -38,10 +40,10 @@ final class ReplicaProbe {
     private final VoterPolls polls;
     private final FitnessMonitor monitor;
     private final Supplier<List<Long>> laneSteps;
+    private final Deadline nextLogCheck;
     private final StallTimer leadsNearlyFull = new StallTimer();
     private final Map<String, Long> firstLacking = new HashMap<>();
     private volatile Optional<String> groupShortage = Optional.empty();
-    private long logCheckedAtNanos = System.nanoTime();
 
     ReplicaProbe(
             RaftServer.Division division,
@@ -50,7 +52,8 @@ final class ReplicaProbe {
             ElectionRules elections,
             VoterPolls polls,
             FitnessMonitor monitor,
-            Supplier<List<Long>> laneSteps) {
+            Supplier<List<Long>> laneSteps,
+            LongSupplier clockNanos) {
         this.division = division;
         this.replicaJournal = replicaJournal;
         this.leadership = leadership;
@@ -58,6 +61,8 @@ final class ReplicaProbe {
         this.polls = polls;
         this.monitor = monitor;
         this.laneSteps = laneSteps;
+        nextLogCheck = new Deadline(clockNanos);
+        nextLogCheck.setIn(LOG_CHECK_PERIOD);
     }
 
     private int voters() {
@@ -130,10 +135,10 @@ final class ReplicaProbe {
 
     /** Ratis tries for ever to send an entry that it cannot read, and tells nobody. The next start mends the log. */
     void readWhatFollowersLack() throws IOException {
-        if (!division.getInfo().isLeader() || System.nanoTime() - logCheckedAtNanos < LOG_CHECK_NANOS) {
+        if (!division.getInfo().isLeader() || !nextLogCheck.hasPassed()) {
             return;
         }
-        logCheckedAtNanos = System.nanoTime();
+        nextLogCheck.setIn(LOG_CHECK_PERIOD);
         RaftLog log = division.getRaftLog();
         for (VoterReport follower : polls.reports()) {
             Long next = follower.lastIndex() + 1;

@@ -7,6 +7,7 @@ import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.server.RatisServer;
 import io.trunkline.raft.internal.snapshot.JournalRebuild;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.Deadline;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.PeerAnnouncement;
 import io.trunkline.raft.spi.RatisSettings;
@@ -14,9 +15,10 @@ import io.trunkline.raft.spi.ReplicatedService;
 import io.trunkline.raft.spi.VoterGroup;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReplicaSupervisor {
     private static final System.Logger LOG = System.getLogger(ReplicaSupervisor.class.getName());
-    private static final long FIRST_RESTART_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final long RESTART_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final Duration FIRST_RESTART_PAUSE = Duration.ofMillis(500);
+    private static final Duration RESTART_PAUSE = Duration.ofSeconds(3);
     private static final long FULL_DISK_BYTES = 1 << 20;
 
     private final RatisServer server;
@@ -37,15 +39,16 @@ public final class ReplicaSupervisor {
     private final VoterPolls polls;
     private final FitnessMonitor monitor =
             new FitnessMonitor(RatisSettings.patience().toMillis());
-    private final JournalRebuild rebuild = new JournalRebuild();
+    private final LongSupplier clockNanos;
+    private final JournalRebuild rebuild;
+    private final Deadline restart;
+    private final Deadline lastFailureIsOld;
     private volatile @Nullable GroupReplica replica;
     private volatile String stopped = "";
 
     /** Why the journal must be rebuilt, or nothing. */
     private volatile String damage = "";
 
-    private long restartAtNanos = System.nanoTime();
-    private long failedAtNanos = System.nanoTime() - 2 * RESTART_NANOS;
     private String watched = "";
 
     /** The {@code leader} is the id of the one that serves this node, or nothing. */
@@ -54,12 +57,17 @@ public final class ReplicaSupervisor {
             ReplicatedService service,
             Supplier<List<PeerAnnouncement>> present,
             Supplier<String> leader,
-            VoterPolls polls) {
+            VoterPolls polls,
+            LongSupplier clockNanos) {
         this.server = server;
         this.service = service;
         this.present = present;
         this.leader = leader;
         this.polls = polls;
+        this.clockNanos = clockNanos;
+        rebuild = new JournalRebuild(clockNanos);
+        restart = new Deadline(clockNanos);
+        lastFailureIsOld = new Deadline(clockNanos);
     }
 
     public Optional<GroupReplica> replica() {
@@ -83,7 +91,7 @@ public final class ReplicaSupervisor {
 
     /** Whether {@link #start} is due. */
     public boolean isDue() {
-        return replica == null && damage.isEmpty() && System.nanoTime() - restartAtNanos >= 0;
+        return replica == null && damage.isEmpty() && restart.hasPassed();
     }
 
     /** A damaged journal and a full disk are no failure here, since they pass. */
@@ -100,7 +108,7 @@ public final class ReplicaSupervisor {
             }
         }
         try {
-            replica = new GroupReplica(server, files, group, self, service, present, polls, monitor);
+            replica = new GroupReplica(server, files, group, self, service, present, polls, monitor, clockNanos);
             stopped = "";
         } catch (IOException e) {
             if (e instanceof DamagedJournalException && repairable) {
@@ -150,9 +158,8 @@ public final class ReplicaSupervisor {
         damage = "";
         monitor.noteCrash();
         stop();
-        boolean again = System.nanoTime() - failedAtNanos < 2 * RESTART_NANOS;
-        failedAtNanos = System.nanoTime();
-        restartAtNanos = failedAtNanos + (again ? RESTART_NANOS : FIRST_RESTART_NANOS);
+        restart.setIn(lastFailureIsOld.hasPassed() ? FIRST_RESTART_PAUSE : RESTART_PAUSE);
+        lastFailureIsOld.setIn(RESTART_PAUSE.multipliedBy(2));
     }
 
     void stop() {
@@ -167,7 +174,7 @@ public final class ReplicaSupervisor {
     public void forget() {
         stop();
         damage = "";
-        restartAtNanos = System.nanoTime();
+        restart.setIn(Duration.ZERO);
     }
 
     /** Due each {@code StallTimer.TICK_MILLIS}, on a thread that does nothing else. It may block while it hands over. */

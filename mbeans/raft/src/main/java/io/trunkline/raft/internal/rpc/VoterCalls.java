@@ -20,7 +20,7 @@ public final class VoterCalls {
 
     private static final Marshaller<Empty> NOTHING = of(Empty.parser());
 
-    public static final Rpc<Empty, GroupStatus> STANDING = Rpc.unary(
+    public static final Rpc<Empty, GroupStatus> STATUS = Rpc.unary(
             "Standing",
             NOTHING,
             Rpc.marshaller(

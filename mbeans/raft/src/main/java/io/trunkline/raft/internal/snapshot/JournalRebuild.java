@@ -12,11 +12,13 @@ import io.trunkline.raft.internal.log.LogSegmentFile.Name;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -24,7 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
 import org.jspecify.annotations.Nullable;
@@ -35,15 +37,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JournalRebuild implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(JournalRebuild.class.getName());
-    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(3);
 
     private record Fetched(ReplicaFiles files, String source, boolean sourceLeads, AppliedPosition position) {}
 
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             DaemonThreads.named("trunkline-replication-rebuild", JournalRebuild.class));
+    private final Deadline retry;
     private @Nullable CompletableFuture<Fetched> fetching;
-    private long retryAtNanos = System.nanoTime();
     private volatile String progress = "";
+
+    public JournalRebuild(LongSupplier clockNanos) {
+        retry = new Deadline(clockNanos);
+    }
 
     /** What it does or waits for. */
     public String progress() {
@@ -52,7 +58,7 @@ public final class JournalRebuild implements AutoCloseable {
 
     /** Due each tick while the journal is damaged. Returns whether a copy is ready to {@link #install}. */
     public boolean advance(ReplicaFiles files, List<VoterReport> others, String leader) {
-        if (fetching == null && System.nanoTime() - retryAtNanos >= 0) {
+        if (fetching == null && retry.hasPassed()) {
             progress = "it waits for a voter with a sound journal, from which to rebuild it";
             others.stream()
                     .filter(it -> !it.damaged())
@@ -71,7 +77,7 @@ public final class JournalRebuild implements AutoCloseable {
             return true;
         } catch (IOException | CompletionException e) {
             fetching = null;
-            retryAtNanos = System.nanoTime() + RETRY_NANOS;
+            retry.setIn(RETRY_PAUSE);
             progress = "rebuilding it has failed, and is tried again: " + e.getMessage();
             LOG.log(Level.WARNING, () -> "the replica's journal is damaged, and " + progress);
             return false;

@@ -36,6 +36,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -55,18 +56,21 @@ public final class SnapshotTransfer implements Closeable {
     private final ReplicaJournal replicaJournal;
     private final ReplicaFiles replica;
     private final Predicate<String> isLeader;
+    private final LongSupplier clockNanos;
     private final Map<Long, Offered> offered = new ConcurrentHashMap<>();
     private final AtomicInteger copying = new AtomicInteger();
     private final AtomicLong lastNumber = new AtomicLong();
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             DaemonThreads.named("trunkline-replication-snapshot", SnapshotTransfer.class));
 
-    public SnapshotTransfer(ReplicaFiles replica, ReplicaJournal replicaJournal, Predicate<String> isLeader)
+    public SnapshotTransfer(
+            ReplicaFiles replica, ReplicaJournal replicaJournal, Predicate<String> isLeader, LongSupplier clockNanos)
             throws IOException {
         this.replica = replica;
         this.scratch = replica.directory().resolve("snapshots");
         this.replicaJournal = replicaJournal;
         this.isLeader = isLeader;
+        this.clockNanos = clockNanos;
         Directories.delete(scratch);
     }
 
@@ -81,7 +85,7 @@ public final class SnapshotTransfer implements Closeable {
             if (offer.takers().incrementAndGet() > MOST_TAKERS) {
                 throw new IOException("the snapshot has been fetched too often; a new one is made shortly");
             }
-            offer.usedAtNanos().set(System.nanoTime());
+            offer.usedAtNanos().set(clockNanos.getAsLong());
             return offer.copy();
         }
         long number = lastNumber.incrementAndGet();
@@ -101,7 +105,7 @@ public final class SnapshotTransfer implements Closeable {
                     .setNumber(number)
                     .putAllFileSizes(sizes)
                     .build();
-            offered.put(number, new Offered(copy, new AtomicLong(System.nanoTime()), new AtomicInteger(1)));
+            offered.put(number, new Offered(copy, new AtomicLong(clockNanos.getAsLong()), new AtomicInteger(1)));
             return copy;
         } catch (IOException e) {
             Directories.delete(directory);
@@ -120,7 +124,7 @@ public final class SnapshotTransfer implements Closeable {
         if (offer == null || !offer.copy().containsFileSizes(request.getFile())) {
             throw new IOException("the snapshot is no longer on offer");
         }
-        offer.usedAtNanos().set(System.nanoTime());
+        offer.usedAtNanos().set(clockNanos.getAsLong());
         try (InputStream in = Files.newInputStream(place(request.getOffer()).resolve(request.getFile()))) {
             in.skipNBytes(request.getOffset());
             return Chunk.newBuilder()
@@ -132,7 +136,7 @@ public final class SnapshotTransfer implements Closeable {
     /** Deletes the copies that nobody has read from lately. */
     public void sweep() throws IOException {
         for (Offered offer : List.copyOf(offered.values())) {
-            if (System.nanoTime() - offer.usedAtNanos().get() > KEPT_NANOS) {
+            if (clockNanos.getAsLong() - offer.usedAtNanos().get() > KEPT_NANOS) {
                 offered.remove(offer.copy().getNumber());
                 Directories.delete(place(offer.copy().getNumber()));
             }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.ratis.server.raftlog.RaftLog;
 
@@ -26,15 +27,21 @@ public final class GroupAdmin {
     private final Supplier<Optional<VoterGroup>> group;
     private final Supplier<Optional<GroupReplica>> replica;
     private final LeaderTracker tracker;
+    private final LongSupplier clockNanos;
 
-    GroupAdmin(Supplier<Optional<VoterGroup>> group, Supplier<Optional<GroupReplica>> replica, LeaderTracker tracker) {
+    GroupAdmin(
+            Supplier<Optional<VoterGroup>> group,
+            Supplier<Optional<GroupReplica>> replica,
+            LeaderTracker tracker,
+            LongSupplier clockNanos) {
         this.group = group;
         this.replica = replica;
         this.tracker = tracker;
+        this.clockNanos = clockNanos;
     }
 
-    /** Nothing, while no leader is in reach. */
-    public Optional<GroupStatus> standing() {
+    /** As the leader sees it. Nothing, while no leader is in reach. */
+    public Optional<GroupStatus> status() {
         try {
             Optional<GroupReplica> leading = replica.get().filter(GroupReplica::leads);
             if (leading.isPresent()) {
@@ -60,7 +67,7 @@ public final class GroupAdmin {
     /** A leader that is to leave hands over first, or it could not answer. */
     public void change(String leaving, String joining) {
         String leader = awaitLeader("");
-        boolean hasOthers = standing().filter(it -> it.voters().size() > 1).isPresent();
+        boolean hasOthers = status().filter(it -> it.voters().size() > 1).isPresent();
         if (hasOthers && (AddressBook.find(leader).name().equals(leaving) || leader.equals(leaving))) {
             call(VoterCalls.HAND_OVER, HandOver.getDefaultInstance(), HAND_OVER_PATIENCE);
             awaitLeader(leader);
@@ -84,7 +91,7 @@ public final class GroupAdmin {
             throw new IllegalStateException(
                     "this node knows no group of voters; start the nodes with --voters, all of them");
         }
-        for (long start = System.nanoTime(); System.nanoTime() - start < HAND_OVER_PATIENCE.toNanos(); ) {
+        for (long start = clockNanos.getAsLong(); clockNanos.getAsLong() - start < HAND_OVER_PATIENCE.toNanos(); ) {
             String leader = tracker.leader();
             if (!leader.isEmpty() && !leader.equals(but)) {
                 return leader;

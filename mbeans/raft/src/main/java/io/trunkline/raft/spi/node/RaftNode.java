@@ -38,6 +38,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,7 @@ public final class RaftNode {
 
     private final Path directory;
     private final LeaderClient client;
+    private final LongSupplier clockNanos;
     private final GroupPeer node;
     private final List<String> firstVoters;
     private final ScheduledExecutorService thread = newThread("trunkline-replication");
@@ -86,16 +88,23 @@ public final class RaftNode {
      * @param firstVoters the names of the nodes that found the group, in the same order on each of them
      */
     public RaftNode(
-            Path directory, GroupPeer node, List<String> firstVoters, ReplicatedService service, LeaderClient client)
+            Path directory,
+            GroupPeer node,
+            List<String> firstVoters,
+            ReplicatedService service,
+            LeaderClient client,
+            LongSupplier clockNanos)
             throws IOException {
         this.directory = directory;
         this.client = client;
+        this.clockNanos = clockNanos;
         this.node = node;
         this.firstVoters = firstVoters;
         RatisSettings.check();
-        tracker = new LeaderTracker(client);
-        supervisor = new ReplicaSupervisor(new RatisServer(), service, this::present, tracker::leader, polls);
-        admin = new GroupAdmin(this::group, supervisor::replica, tracker);
+        tracker = new LeaderTracker(client, clockNanos);
+        supervisor =
+                new ReplicaSupervisor(new RatisServer(), service, this::present, tracker::leader, polls, clockNanos);
+        admin = new GroupAdmin(this::group, supervisor::replica, tracker, clockNanos);
         identity = PeerIdentity.read(directory);
         if (identity.peer().isEmpty() && !firstVoters.isEmpty()) {
             identity = new PeerIdentity(GroupPeer.newId(), null, false).write(directory);
@@ -306,7 +315,8 @@ public final class RaftNode {
                 group.voters().stream()
                         .map(GroupPeer::id)
                         .filter(id -> group.hasVoter(self) && !id.equals(self))
-                        .toList());
+                        .toList(),
+                clockNanos.getAsLong());
     }
 
     private List<String> candidates(VoterGroup group) {

@@ -184,8 +184,8 @@ class LogRecoveryTest {
 
         assertThat(files.damagedLog().resolve("log_0-3")).hasBinaryContent(damaged);
         assertThat(files.damagedLog().resolve("log_inprogress_4")).exists();
-        assertThat(Abstention.resume(files).orElseThrow().term()).isEqualTo(TERM);
-        assertThat(Abstention.resume(files).orElseThrow().term()).isEqualTo(TERM);
+        assertThat(Abstention.resume(files, 0).orElseThrow().term()).isEqualTo(TERM);
+        assertThat(Abstention.resume(files, 0).orElseThrow().term()).isEqualTo(TERM);
         assertThat(files.term()).hasValue(TERM + 1);
         assertThat(openWithRatis(0)).isEqualTo(range(0, 1));
     }

@@ -149,7 +149,8 @@ class TwoGroupsTest {
                         new Service(place),
                         List::of,
                         new VoterPolls(),
-                        new FitnessMonitor(PATIENCE.toMillis())));
+                        new FitnessMonitor(PATIENCE.toMillis()),
+                        System::nanoTime));
     }
 
     private Place awaitLeader(VoterGroup group) {

@@ -54,7 +54,7 @@ class RpcTest {
     @Test
     void callsKeepTheirBytes() throws IOException {
         assertTravelsAs(
-                VoterCalls.STANDING.answer(),
+                VoterCalls.STATUS.answer(),
                 new GroupStatus("i", -1, 2, List.of(new GroupStatus.Progress(PEER, 3, 4)), "p"),
                 "0a01691001180422110a" + PEER_BYTES + "100618042a0170");
         assertTravelsAs(
