@@ -3,16 +3,10 @@ package io.trunkline.broker.spi.catalog;
 import io.trunkline.broker.internal.store.transaction.StoreTransactions;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.transaction.Transaction;
-import java.util.function.Supplier;
 
 /** Adds work outside its own stores to a transaction that a broker or a {@link JournalCatalog} has begun. */
 public final class TransactionParts {
     private TransactionParts() {}
-
-    /** The part that is carried out elsewhere, which is begun if there is none. For the thread that uses the transaction. */
-    public static Transaction remotePart(Transaction transaction, Supplier<Transaction> begin) {
-        return StoreTransactions.partnerOf(transaction, begin);
-    }
 
     /** Changes that reach the journal exactly if the transaction commits and has touched a store. */
     public static Changes journalChanges(Transaction transaction) {

@@ -1,6 +1,5 @@
 package io.trunkline.cluster.internal.failover;
 
-import io.trunkline.broker.spi.catalog.TransactionParts;
 import io.trunkline.cluster.internal.protocol.ClusterRuntime;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.messaging.spi.link.Attach;
@@ -51,8 +50,12 @@ public final class FailoverLinks {
 
     /** For the thread that uses the transaction. */
     private FailoverTransaction partOf(Transaction whole) {
-        return (FailoverTransaction)
-                TransactionParts.remotePart(whole, () -> new FailoverTransaction(context, transactions));
+        return whole.remoteParts()
+                .partFor(
+                        this,
+                        "clustered stores",
+                        FailoverTransaction.class,
+                        () -> new FailoverTransaction(context, transactions));
     }
 
     public void take(GatewayFrame.OfLink frame) {

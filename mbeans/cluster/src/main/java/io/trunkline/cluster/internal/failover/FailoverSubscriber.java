@@ -3,7 +3,6 @@ package io.trunkline.cluster.internal.failover;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.broker.spi.catalog.JournalCatalog;
-import io.trunkline.broker.spi.runtime.UnsettledEvents;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.cluster.internal.protocol.HeapFootprint;
 import io.trunkline.messaging.spi.link.Attach;
@@ -12,6 +11,7 @@ import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.link.Subscriber.Settlement;
+import io.trunkline.messaging.spi.link.UnsettledEvents;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;

@@ -44,6 +44,11 @@ public non-sealed interface Subscriber extends Client {
             return CompletableFuture.completedFuture(WriteOutcome.ACCEPTED);
         }
 
+        /** Whether routers carry the link to its destination. That is not so for a clustered store, which every node has. */
+        default boolean isOnOtherNode() {
+            return false;
+        }
+
         /** Whether it may be settled in a transaction. */
         default boolean settlesInTransactions() {
             return false;

@@ -15,4 +15,9 @@ public interface Transaction {
 
     /** Drops its sends, and gives back what it has settled. Completes when those events are back in place. */
     CompletableFuture<Void> rollBack(EndCause cause);
+
+    /** Where links to other nodes keep their work. Only a whole transaction has them. */
+    default RemoteParts remoteParts() {
+        throw new IllegalStateException("this transaction takes no work on other nodes");
+    }
 }

@@ -8,6 +8,7 @@ import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.RemoteParts;
 import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Commits transactions over any of a broker's stores. Each store first checks its part and reserves room for it. Then
@@ -31,20 +31,26 @@ public final class StoreTransactions {
         final Map<StoreTurns, TransactionBranch> branches = new LinkedHashMap<>();
         final Changes besides = new Changes();
 
-        /** Its work on clustered stores. */
-        @Nullable
-        Transaction partner;
+        final RemoteParts remote = new RemoteParts();
+
+        @Override
+        public RemoteParts remoteParts() {
+            return remote;
+        }
 
         @Override
         public CompletableFuture<WriteOutcome> commit() {
+            Optional<String> elsewhere = remote.stores();
             Optional<StoreSettings> durable = branches.values().stream()
                     .map(TransactionBranch::settings)
-                    .filter(it -> partner != null && it.mayBeOnDisk())
+                    .filter(it -> elsewhere.isPresent() && it.mayBeOnDisk())
                     .findFirst();
             if (durable.isPresent()) {
-                return fail(LinkError.notAllowed("a transaction cannot span clustered stores and the local "
-                        + durable.get().label()
-                        + ", which is on this node's disk; use two transactions, or make it clustered"));
+                return fail(
+                        LinkError.notAllowed(
+                                "a transaction cannot span " + elsewhere.orElseThrow() + " and the local "
+                                        + durable.get().label()
+                                        + ", which is on this node's disk; use two transactions, or make all its stores clustered"));
             }
             List<CompletableFuture<Optional<LinkError>>> votes =
                     branches.values().stream().map(TransactionBranch::prepare).toList();
@@ -55,16 +61,13 @@ public final class StoreTransactions {
                     .orElseGet(this::conclude));
         }
 
-        /** What is prepared here is in memory and cannot fail, so the cluster decides. */
+        /** What is prepared here is in memory and cannot fail, so the other node decides. */
         private CompletableFuture<WriteOutcome> conclude() {
-            Transaction deciding = partner;
-            if (deciding == null) {
+            if (remote.stores().isEmpty()) {
                 return apply(this);
             }
-            partner = null;
-            return deciding.commit()
-                    .thenCompose(outcome -> (outcome.isAccepted() ? apply(this) : rollBack(EndCause.NODE))
-                            .thenApply(unused -> outcome));
+            return remote.commit().thenCompose(outcome -> (outcome.isAccepted() ? apply(this) : rollBack(EndCause.NODE))
+                    .thenApply(unused -> outcome));
         }
 
         CompletableFuture<WriteOutcome> fail(LinkError problem) {
@@ -74,15 +77,11 @@ public final class StoreTransactions {
         @Override
         public CompletableFuture<Void> rollBack(EndCause cause) {
 
-            return partner == null
-                    ? rollBackHere(cause)
-                    : CompletableFuture.allOf(partner.rollBack(cause), rollBackHere(cause));
-        }
-
-        private CompletableFuture<Void> rollBackHere(EndCause cause) {
-            return all(branches.values().stream()
-                    .map(branch -> branch.rollBack(cause))
-                    .toList());
+            return CompletableFuture.allOf(
+                    remote.rollBack(cause),
+                    all(branches.values().stream()
+                            .map(branch -> branch.rollBack(cause))
+                            .toList()));
         }
     }
 
@@ -92,13 +91,6 @@ public final class StoreTransactions {
 
     public Transaction begin() {
         return new Local();
-    }
-
-    /** The part that is carried out elsewhere. For the thread that uses the transaction. */
-    public static Transaction partnerOf(Transaction transaction, Supplier<Transaction> begin) {
-        Local local = (Local) transaction;
-        local.partner = local.partner == null ? begin.get() : local.partner;
-        return local.partner;
     }
 
     /** Changes that reach the journal exactly if the transaction commits and has touched a store. */

@@ -1,4 +1,4 @@
-package io.trunkline.broker.spi.runtime;
+package io.trunkline.messaging.spi.link;
 
 import java.util.NavigableMap;
 import java.util.Objects;
