@@ -110,7 +110,7 @@ public final class JournalBackup {
 
     private void copy(Part part, boolean isLast, SegmentInput input) throws IOException {
         Segment segment = part.segment;
-        SegmentScanner scanner = new SegmentScanner(input, segment.file, segment.key, part.length);
+        SegmentScanner scanner = new SegmentScanner(input, segment, part.length, part.length);
         try {
             scanner.scanWhole(SegmentScanner.Sink.NONE);
         } catch (DamagedJournalException e) {
@@ -133,15 +133,9 @@ public final class JournalBackup {
 
     private void copy(FileChannel from, Path file, long length) throws IOException {
         created.add(file);
-        try (FileChannel to = disk.open(file)) {
-            for (long done = 0; done < length; done += buffer.limit()) {
-                buffer.clear().limit((int) Math.min(buffer.capacity(), length - done));
-                if (from.read(buffer, done) < 0) {
-                    throw new EOFException("the original of " + file + " ends at " + done + " of " + length + " bytes");
-                }
-                disk.write(file, to, buffer.flip(), done);
-            }
-            disk.sync(file, to);
+        long copied = disk.copy(from, 0, length, file, buffer);
+        if (copied < length) {
+            throw new EOFException("the original of " + file + " ends at " + copied + " of " + length + " bytes");
         }
     }
 }

@@ -47,6 +47,31 @@ public class Disk {
         return System.nanoTime();
     }
 
+    /** Syncs a file that is not open. */
+    public final void sync(Path file) throws IOException {
+        try (FileChannel channel = open(file)) {
+            sync(file, channel);
+        }
+    }
+
+    /** Makes a file a synced copy of part of another. Returns its length, which is less if the original ends first. */
+    public final long copy(FileChannel from, long offset, long length, Path file, ByteBuffer buffer)
+            throws IOException {
+        try (FileChannel to = open(file)) {
+            to.truncate(0);
+            long done = 0;
+            for (; done < length; done += buffer.limit()) {
+                buffer.clear().limit((int) Math.min(buffer.capacity(), length - done));
+                if (from.read(buffer, offset + done) < 0) {
+                    break;
+                }
+                write(file, to, buffer.flip(), done);
+            }
+            sync(file, to);
+            return done;
+        }
+    }
+
     /** Creates a directory and its missing parents so that they survive a power cut, and closes it to other accounts. */
     public final void createDirectories(Path directory) throws IOException {
         createMissing(directory);

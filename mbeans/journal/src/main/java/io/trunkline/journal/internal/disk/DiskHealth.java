@@ -3,29 +3,35 @@ package io.trunkline.journal.internal.disk;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Knows whether the disk is nearly full, and whether it fails or hangs. */
+/** Knows whether the disk is nearly full, and whether it fails or hangs. Sets room aside for when it is full. */
 public final class DiskHealth {
+    /** Holds a little of the disk back from other programs, so that consumers can go on when they have filled it. */
+    public static final String RESERVE_FILE = "reserve";
+
     private static final Logger LOG = System.getLogger("io.trunkline.journal");
     private static final long IDLE = Long.MIN_VALUE;
 
     private final Disk disk;
     private final Path directory;
     private final long reserveBytes;
-    private final ReserveFile reserveFile;
+    private final int reserveFileBytes;
     private volatile @Nullable IOException failure;
     private volatile @Nullable String shortage;
     private volatile long stepBeganNanos = IDLE;
 
-    public DiskHealth(Disk disk, Path directory, long reserveBytes, ReserveFile reserveFile) {
+    public DiskHealth(Disk disk, Path directory, long reserveBytes) {
         this.disk = disk;
         this.directory = directory;
         this.reserveBytes = reserveBytes;
-        this.reserveFile = reserveFile;
+        reserveFileBytes = (int) Math.min(2 << 20, reserveBytes / 16);
     }
 
     public Optional<String> shortage() {
@@ -96,7 +102,7 @@ public final class DiskHealth {
         failure = failed;
         try {
             look();
-            reserveFile.releaseIfDiskIsFull();
+            releaseReserveIfDiskIsFull();
         } catch (IOException e) {
             failed.addSuppressed(e);
         }
@@ -113,10 +119,24 @@ public final class DiskHealth {
                 "the journal in " + directory + " has stopped (" + cause + "); restart the node", cause);
     }
 
-    /** Sets room aside for a full disk, while there is plenty. */
+    /** Writes the reserve file while there is plenty of room, unless it is there. */
     public void keepReserve() throws IOException {
-        if (shortage == null && failure == null) {
-            reserveFile.fill();
+        Path file = directory.resolve(RESERVE_FILE);
+        if (shortage == null && failure == null && file.toFile().length() < reserveFileBytes) {
+            // Zeros would take no room on a file system that compresses.
+            byte[] noise = new byte[Math.min(reserveFileBytes, 256 << 10)];
+            ThreadLocalRandom.current().nextBytes(noise);
+            try (FileChannel channel = disk.open(file)) {
+                for (int offset = 0; offset < reserveFileBytes; offset += noise.length) {
+                    disk.write(file, channel, ByteBuffer.wrap(noise), offset);
+                }
+            }
+        }
+    }
+
+    public void releaseReserveIfDiskIsFull() throws IOException {
+        if (disk.usableBytes(directory) < reserveFileBytes) {
+            disk.delete(directory.resolve(RESERVE_FILE));
         }
     }
 }

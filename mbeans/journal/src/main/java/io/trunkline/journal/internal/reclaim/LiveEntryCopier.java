@@ -18,23 +18,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Copies the live entries of some segments into a kept segment, in the order of their spaces and ids. */
-public final class LiveEntryCopier {
-    private final Disk disk;
-    private final SegmentCatalog catalog;
-    private final SegmentInput input;
-    private final DamageLog damageLog;
-    private final ByteBuffer buffer;
-    private final ByteBuffer checksum = ByteBuffer.allocate(JournalFormat.CHECKSUM);
-
-    public LiveEntryCopier(
-            Disk disk, SegmentCatalog catalog, SegmentInput input, ByteBuffer buffer, DamageLog damageLog) {
-        this.damageLog = damageLog;
-        this.disk = disk;
-        this.catalog = catalog;
-        this.input = input;
-        this.buffer = buffer;
-    }
-
+public record LiveEntryCopier(
+        Disk disk, SegmentCatalog catalog, SegmentInput input, ByteBuffer buffer, DamageLog damageLog) {
     /** Writes and syncs the target. The index is left as it is. A damaged entry gets a placeholder. */
     public void copy(List<Segment> sources, Segment target) throws IOException {
         int[] keys = keys(sources);
@@ -67,14 +52,14 @@ public final class LiveEntryCopier {
         }
         output.header(JournalFormat.BATCH, slice.sizes[i]);
         input.checked(file, slice, i, wanted, output::bytes);
-        output.bytes(checksum.clear().putInt(input.checksum()).flip());
+        output.checksum(input.checksum());
     }
 
     /** Points the index at the copies, but for entries that were removed or replaced meanwhile. */
     void adopt(List<Segment> sources, Segment target) throws IOException {
         int[] keys = keys(sources);
         catalog.add(target);
-        new SegmentScanner(input, target.file, target.key, target.length).scanWhole((space, id, offset, size) -> {
+        new SegmentScanner(input, target, target.length, target.length).scanWhole((space, id, offset, size) -> {
             synchronized (catalog) {
                 if (Arrays.binarySearch(keys, Segment.keyOf(catalog.locate(space, id))) >= 0) {
                     catalog.put(space, id, target, offset, size);

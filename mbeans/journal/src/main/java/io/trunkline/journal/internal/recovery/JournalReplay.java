@@ -93,10 +93,7 @@ public final class JournalReplay {
     }
 
     public int lastKept() {
-        return present.stream()
-                .mapToInt(segment -> Math.max(0, -segment.key))
-                .max()
-                .orElse(0);
+        return present.stream().mapToInt(segment -> -segment.key).reduce(0, Math::max);
     }
 
     private void run() throws IOException {
@@ -204,7 +201,7 @@ public final class JournalReplay {
     }
 
     private SegmentScanner inspect(Segment segment, int knownSynced) throws IOException {
-        SegmentScanner scanner = new SegmentScanner(input, segment.file, segment.key, segment.length, knownSynced);
+        SegmentScanner scanner = new SegmentScanner(input, segment, segment.length, knownSynced);
         scanner.scan(SegmentScanner.Sink.NONE, false);
         return scanner;
     }
@@ -212,7 +209,7 @@ public final class JournalReplay {
     private SegmentScanner scan(Segment segment, boolean onlyListed, boolean applyPastDamage, int knownSynced)
             throws IOException {
         catalog.add(segment);
-        SegmentScanner scanner = new SegmentScanner(input, segment.file, segment.key, segment.length, knownSynced);
+        SegmentScanner scanner = new SegmentScanner(input, segment, segment.length, knownSynced);
         SegmentScanner.Sink sink = new SegmentScanner.Sink() {
             @Override
             public void put(long space, long id, int offset, int size) {
@@ -251,22 +248,17 @@ public final class JournalReplay {
 
     /** Reports and drops the entries that the checkpoint lists and no segment holds. */
     private void reportAwaited(Path checkpoint) throws IOException {
-        List<Changes.Remove> runs = new ArrayList<>();
+        Changes runs = new Changes();
         for (IndexSlice slice = new IndexSlice(); catalog.advance(slice); ) {
             for (int i = 0; i < slice.count; i++) {
                 if (slice.locations[i] == EntryIndex.AWAITED) {
-                    long id = slice.ids[i];
-                    Changes.Remove before = runs.isEmpty() ? null : runs.get(runs.size() - 1);
-                    if (before != null && before.space() == slice.space && before.last() == id - 1) {
-                        runs.set(runs.size() - 1, new Changes.Remove(slice.space, before.first(), id));
-                    } else {
-                        runs.add(new Changes.Remove(slice.space, id, id));
-                    }
+                    runs.remove(slice.space, slice.ids[i], slice.ids[i]);
                 }
             }
         }
         List<String> losses = new ArrayList<>();
-        for (Changes.Remove run : runs) {
+        for (Changes.Change change : runs.list()) {
+            var run = (Changes.Remove) change;
             catalog.remove(run.space(), run.first(), run.last());
             losses.add("entries " + run.first() + " to " + run.last() + " in space " + run.space());
         }

@@ -74,17 +74,8 @@ public final class DamageLog {
 
     private void copy(DamagedPut record, Path copy) throws IOException {
         ByteBuffer buffer = ByteBuffer.allocate(Math.min(record.size(), 256 << 10));
-        try (FileChannel from = FileChannel.open(record.file());
-                FileChannel to = disk.open(copy)) {
-            to.truncate(0);
-            for (long done = 0; done < record.size(); done += buffer.limit()) {
-                buffer.clear().limit((int) Math.min(buffer.capacity(), record.size() - done));
-                if (from.read(buffer, record.offset() + done) < 0) {
-                    break;
-                }
-                disk.write(copy, to, buffer.flip(), done);
-            }
-            disk.sync(copy, to);
+        try (FileChannel from = FileChannel.open(record.file())) {
+            disk.copy(from, record.offset(), record.size(), copy, buffer);
         }
         disk.syncDirectory(directory);
     }

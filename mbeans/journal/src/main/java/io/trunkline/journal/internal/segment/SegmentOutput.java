@@ -88,7 +88,7 @@ public final class SegmentOutput implements Closeable {
         if (put.file != null) {
             copy(put.file);
         }
-        room(JournalFormat.CHECKSUM).putInt((int) crc.getValue());
+        checksum((int) crc.getValue());
     }
 
     private void copy(FileBody body) throws IOException {
@@ -111,20 +111,25 @@ public final class SegmentOutput implements Closeable {
                 .putLong(space)
                 .putLong(id);
         startRecord();
-        room(JournalFormat.CHECKSUM).putInt((int) crc.getValue() ^ JournalFormat.PLACEHOLDER_MISMATCH);
+        checksum((int) crc.getValue() ^ JournalFormat.PLACEHOLDER_MISMATCH);
     }
 
     public void remove(Changes.Remove remove) throws IOException {
         fields.clear().put(JournalFormat.REMOVE).putLong(remove.space());
         fields.putLong(remove.first()).putLong(remove.last());
         startRecord();
-        room(JournalFormat.CHECKSUM).putInt((int) crc.getValue());
+        checksum((int) crc.getValue());
     }
 
     private void startRecord() throws IOException {
         crc.reset();
         crc.update(fields.array(), 0, fields.position());
         room(fields.position()).put(fields.array(), 0, fields.position());
+    }
+
+    /** Ends a record. */
+    public void checksum(int value) throws IOException {
+        room(JournalFormat.CHECKSUM).putInt(value);
     }
 
     public void bytes(ByteBuffer source) throws IOException {

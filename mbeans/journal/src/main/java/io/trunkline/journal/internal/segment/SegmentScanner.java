@@ -61,16 +61,12 @@ public final class SegmentScanner {
     /** The most that any batch says had been synced before it. */
     public int synced;
 
-    /** For a file that was synced to its end. */
-    public SegmentScanner(SegmentInput input, Path file, int key, int length) {
-        this(input, file, key, length, length);
-    }
-
-    public SegmentScanner(SegmentInput input, Path file, int key, int length, int knownSynced) {
+    /** Reads the segment's first {@code length} bytes, of which the first {@code knownSynced} cannot be torn. */
+    public SegmentScanner(SegmentInput input, Segment segment, int length, int knownSynced) {
         this.knownSynced = knownSynced;
         this.input = input;
-        this.file = file;
-        this.key = key;
+        this.file = segment.file;
+        this.key = segment.key;
         this.length = length;
     }
 

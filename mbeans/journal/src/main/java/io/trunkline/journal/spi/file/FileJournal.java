@@ -4,7 +4,6 @@ import io.trunkline.journal.internal.backup.JournalBackup;
 import io.trunkline.journal.internal.disk.DirectoryLock;
 import io.trunkline.journal.internal.disk.Disk;
 import io.trunkline.journal.internal.disk.DiskHealth;
-import io.trunkline.journal.internal.disk.ReserveFile;
 import io.trunkline.journal.internal.index.IndexSlice;
 import io.trunkline.journal.internal.log.ActiveLog;
 import io.trunkline.journal.internal.log.JournalReader;
@@ -50,18 +49,6 @@ public final class FileJournal implements Journal {
                 throw new IllegalArgumentException("a reclaim interval of " + reclaimInterval + " is not positive");
             }
         }
-
-        public Options withSegmentBytes(int bytes) {
-            return new Options(bytes, reserveBytes, reclaimInterval);
-        }
-
-        public Options withReserveBytes(long bytes) {
-            return new Options(segmentBytes, bytes, reclaimInterval);
-        }
-
-        public Options withReclaimInterval(Duration interval) {
-            return new Options(segmentBytes, reserveBytes, interval);
-        }
     }
 
     private static final Duration HUNG_AFTER = Duration.ofSeconds(5);
@@ -78,20 +65,19 @@ public final class FileJournal implements Journal {
     private final Reclaimer reclaimer;
     private boolean closed;
 
-    private FileJournal(
-            Path directory,
-            Options options,
-            Disk disk,
-            DirectoryLock lock,
-            JournalReplay replay,
-            ReserveFile reserveFile)
-            throws IOException {
+    private FileJournal(Path directory, Options options, Disk disk, DirectoryLock lock) throws IOException {
         this.directory = directory;
         this.options = options;
         this.disk = disk;
         this.lock = lock;
+        health = new DiskHealth(disk, directory, options.reserveBytes);
+        health.releaseReserveIfDiskIsFull();
+        if (JournalReplay.isBlank(directory)) {
+            DirectorySetup.startLog(disk, directory, 1, new SegmentCatalog(), List.of());
+        }
+        JournalReplay replay = JournalReplay.of(directory, false);
+        DirectorySetup.tidy(disk, directory, replay);
         catalog = replay.catalog;
-        health = new DiskHealth(disk, directory, options.reserveBytes, reserveFile);
         health.look();
         health.keepReserve();
         damageLog = new DamageLog(disk, directory);
@@ -119,7 +105,7 @@ public final class FileJournal implements Journal {
         long reserve = Math.min(Options.DEFAULT.reserveBytes, diskBytes / 4);
         // Some file systems report no size, and no free room either.
         int segment = diskBytes == 0 ? Options.DEFAULT.segmentBytes : (int) Math.max(4096, reserve / 8);
-        return open(directory, Options.DEFAULT.withReserveBytes(reserve).withSegmentBytes(segment), disk);
+        return open(directory, new Options(segment, reserve, Options.DEFAULT.reclaimInterval), disk);
     }
 
     /**
@@ -135,14 +121,7 @@ public final class FileJournal implements Journal {
         disk.createDirectories(directory);
         DirectoryLock lock = DirectoryLock.take(directory);
         try {
-            var reserveFile = new ReserveFile(disk, directory, (int) Math.min(2 << 20, options.reserveBytes / 16));
-            reserveFile.releaseIfDiskIsFull();
-            if (JournalReplay.isBlank(directory)) {
-                DirectorySetup.startLog(disk, directory, 1, new SegmentCatalog(), List.of());
-            }
-            JournalReplay replay = JournalReplay.of(directory, false);
-            DirectorySetup.tidy(disk, directory, replay);
-            FileJournal journal = new FileJournal(directory, options, disk, lock, replay, reserveFile);
+            FileJournal journal = new FileJournal(directory, options, disk, lock);
             journal.writer.start();
             journal.reclaimer.start();
             return journal;
@@ -230,14 +209,10 @@ public final class FileJournal implements Journal {
 
     @Override
     public Usage usage() {
-        long fileBytes = 0;
-        long liveBytes = 0;
         synchronized (catalog) {
             List<Segment> segments = catalog.segments();
-            for (Segment segment : segments) {
-                fileBytes += segment.length;
-                liveBytes += segment.liveBytes;
-            }
+            long fileBytes = segments.stream().mapToLong(it -> it.length).sum();
+            long liveBytes = segments.stream().mapToLong(it -> it.liveBytes).sum();
             return new Usage(fileBytes, liveBytes, segments.size(), writer.syncs(), reclaimer.reclaimedBytes());
         }
     }

@@ -12,7 +12,6 @@ import io.trunkline.journal.internal.segment.SegmentInput;
 import io.trunkline.journal.spi.Damage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -139,22 +138,14 @@ public final class JournalRepair {
             }
         }
         for (Path copy : copies) {
-            try (FileChannel channel = disk.open(copy)) {
-                disk.sync(copy, channel);
-            }
+            disk.sync(copy);
         }
         disk.syncDirectory(aside);
     }
 
     /** Reclaims the damaged segments: their live entries are copied out, and a checkpoint leaves them out. */
     private static void rebuild(Disk disk, Path directory, JournalReplay replay, Set<Path> damaged) throws IOException {
-        int firstLog = 1
-                + Math.max(
-                        replay.lastLog,
-                        replay.present.stream()
-                                .mapToInt(segment -> segment.position)
-                                .max()
-                                .orElse(0));
+        int firstLog = 1 + replay.present.stream().mapToInt(it -> it.position).reduce(replay.lastLog, Math::max);
         int lastKept = replay.lastKept();
         List<Segment> older = new ArrayList<>();
         try (SegmentInput input = new SegmentInput()) {
@@ -163,9 +154,7 @@ public final class JournalRepair {
             for (Segment segment : replay.catalog.segments()) {
                 if (!damaged.contains(segment.file)) {
                     older.add(segment);
-                    try (FileChannel channel = disk.open(segment.file)) {
-                        disk.sync(segment.file, channel);
-                    }
+                    disk.sync(segment.file);
                 } else if (segment.liveEntries > 0) {
                     lastKept++;
                     Segment kept = new Segment(directory, -lastKept, firstLog);

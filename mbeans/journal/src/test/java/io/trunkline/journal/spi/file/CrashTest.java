@@ -62,7 +62,7 @@ class CrashTest {
                 throw new IOException("Input/output error");
             }
         };
-        try (FileJournal journal = FileJournal.open(directory, TestDisk.MANUAL.withSegmentBytes(900), disk)) {
+        try (FileJournal journal = FileJournal.open(directory, TestDisk.manual(900), disk)) {
             failing.set(failingPercent);
             for (int batch = 1; batch <= 90; batch++) {
                 Changes changes = model.apply(Model.randomChanges(random, 5, 80));

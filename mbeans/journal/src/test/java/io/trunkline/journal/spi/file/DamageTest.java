@@ -35,7 +35,7 @@ class DamageTest {
     @BeforeEach
     void writeAJournalWithEveryKindOfFile() throws IOException {
         directory = root.resolve("journal");
-        try (FileJournal journal = FileJournal.open(directory, TestDisk.MANUAL.withSegmentBytes(256), new TestDisk())) {
+        try (FileJournal journal = FileJournal.open(directory, TestDisk.manual(256), new TestDisk())) {
             for (int id = 0; id < 6; id++) {
                 put(journal, id);
             }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.trunkline.journal.internal.disk.ReserveFile;
+import io.trunkline.journal.internal.disk.DiskHealth;
 import io.trunkline.journal.spi.Changes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -159,8 +159,9 @@ class DiskTroubleTest {
 
     @Test
     void smallCommitsGoOnInTheReserveWhenAnotherProgramHasFilledTheDisk() throws IOException {
-        Path reserve = directory.resolve(ReserveFile.NAME);
-        try (FileJournal journal = FileJournal.open(directory, OPTIONS.withReclaimInterval(Duration.ofDays(1)), disk)) {
+        Path reserve = directory.resolve(DiskHealth.RESERVE_FILE);
+        var manual = new FileJournal.Options(OPTIONS.segmentBytes(), OPTIONS.reserveBytes(), Duration.ofDays(1));
+        try (FileJournal journal = FileJournal.open(directory, manual, disk)) {
             disk.capacityBytes = TestDisk.size(directory);
             assertThatThrownBy(journal.commit(event(1, 1))::join).hasMessageContaining("No space left");
 

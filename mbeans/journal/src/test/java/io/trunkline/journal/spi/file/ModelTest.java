@@ -36,8 +36,8 @@ class ModelTest {
         Model model = new Model();
         int ids = seed % 3 == 0 ? 1500 : 30;
         // Odd seeds reclaim in the background all the time, even ones between changes.
-        FileJournal.Options options = TestDisk.MANUAL.withReclaimInterval(
-                seed % 2 == 1 ? Duration.ofMillis(1) : TestDisk.MANUAL.reclaimInterval());
+        FileJournal.Options options =
+                seed % 2 == 1 ? new FileJournal.Options(2048, 0, Duration.ofMillis(1)) : TestDisk.MANUAL;
         long reclaimed = 0;
         for (int life = 0; life < 6; life++) {
             try (FileJournal journal = FileJournal.open(directory, options, new TestDisk())) {

@@ -29,7 +29,7 @@ public final class TestDisk extends Disk {
     }
 
     /** Journals that reclaim only when a test says so. */
-    public static final FileJournal.Options MANUAL = new FileJournal.Options(2048, 0, Duration.ofDays(1));
+    public static final FileJournal.Options MANUAL = manual(2048);
 
     public volatile Listener listener = (step, file) -> {};
     volatile long capacityBytes = Long.MAX_VALUE;
@@ -42,6 +42,10 @@ public final class TestDisk extends Disk {
     private final Map<Path, Long> syncedBytes = new ConcurrentHashMap<>();
     private final Set<Path> syncedNames = ConcurrentHashMap.newKeySet();
     private volatile byte[] syncedCheckpoint;
+
+    static FileJournal.Options manual(int segmentBytes) {
+        return new FileJournal.Options(segmentBytes, 0, Duration.ofDays(1));
+    }
 
     public static FileJournal openManual(Path directory) throws IOException {
         return FileJournal.open(directory, MANUAL, new TestDisk());
