@@ -15,15 +15,9 @@ import javax.net.ssl.SSLException;
 
 /** Mutual TLS below the transport's own handshake. Whoever has a certificate that the context trusts is a peer. */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty returns a future from every call.
-public final class TransportTls {
+public record TransportTls(Supplier<SSLContext> contexts) {
     private static final int FIRST_RECORD_TYPE = 20;
     private static final int LAST_RECORD_TYPE = 23;
-
-    private final Supplier<SSLContext> contexts;
-
-    public TransportTls(Supplier<SSLContext> contexts) {
-        this.contexts = contexts;
-    }
 
     static boolean beginsRecord(byte first) {
         return first >= FIRST_RECORD_TYPE && first <= LAST_RECORD_TYPE;
