@@ -12,7 +12,6 @@ import io.trunkline.mux.internal.protocol.membership.HostDirectory;
 import io.trunkline.mux.internal.protocol.membership.ServiceHost;
 import io.trunkline.mux.internal.protocol.membership.ServiceViews;
 import io.trunkline.mux.internal.protocol.membership.ViewMerge;
-import io.trunkline.mux.internal.protocol.merge.StateReconciler;
 import io.trunkline.mux.internal.protocol.quiesce.Quiescer;
 import io.trunkline.mux.internal.protocol.quiesce.ServiceQuiescence;
 import io.trunkline.mux.internal.protocol.state.ServiceReplica;
@@ -45,12 +44,10 @@ final class HostedService implements Quiescer.Participant {
     private final HostDirectory directory;
     private final ServiceViews views;
     private final TransferScheduler transferScheduler;
-    private final StateReconciler.Fetcher fetcher = new Fetcher();
     private final long openedInTick;
     private long leavingSinceTick = NOT_LEAVING;
     private boolean connected;
     private boolean hasReadyHost;
-
     private boolean congested;
 
     HostedService(
@@ -69,41 +66,11 @@ final class HostedService implements Quiescer.Participant {
         quiescence = new ServiceQuiescence(endpoint);
         snapshotProvider = new SnapshotProvider(local, directory, endpoint);
         receivers = new StreamReceivers(own, local, directory, new DeliverySink());
-        state = new HostedServiceState(own, local, directory, endpoint, receivers, quiescence);
+        state = new HostedServiceState(
+                own, local, directory, endpoint, receivers, quiescence, transferScheduler, this::isConnected);
         replica = state.replica;
         senders = new StreamSenders(own, local, directory, endpoint, state);
-        joiner = new StateJoiner(
-                id,
-                endpoint.state(),
-                replica,
-                receivers,
-                state.lineages,
-                state.reconciler,
-                this::isConnected,
-                state::isRestoring,
-                state::isDeparting);
-    }
-
-    private final class Fetcher implements StateReconciler.Fetcher {
-        @Override
-        public boolean isFetching() {
-            return transferScheduler.isFetching(joiner);
-        }
-
-        @Override
-        public void fetchState() {
-            transferScheduler.refetch(joiner);
-        }
-
-        @Override
-        public void fetchUpdates(ServiceHost provider) {
-            transferScheduler.fetchUpdates(joiner, provider);
-        }
-
-        @Override
-        public void startOver() {
-            transferScheduler.restart(joiner);
-        }
+        joiner = state.joiner;
     }
 
     private final class DeliverySink implements StreamReceivers.Sink {
@@ -188,7 +155,7 @@ final class HostedService implements Quiescer.Participant {
             endpoint.connected();
         }
         hasReadyHost = state.lineages.follow(hosts);
-        state.review(fetcher, senders.multicast::settledWith, snapshotProvider.active());
+        state.review(senders.multicast::settledWith, snapshotProvider.active());
         if (!replica.isReady()
                 && connected
                 && !isLeaving()
@@ -215,11 +182,9 @@ final class HostedService implements Quiescer.Participant {
 
     /** Only hosts that have admitted this one are in its view, so it misses nothing from any of them. */
     private void publishView(List<ServiceHost> hosts, boolean atOnce) {
-        if (views.publish(
-                hosts.stream()
-                        .filter(host -> receivers.admittedBy(host.member()))
-                        .toList(),
-                atOnce)) {
+        List<ServiceHost> admitting =
+                hosts.stream().filter(it -> receivers.admittedBy(it.member())).toList();
+        if (views.publish(admitting, atOnce)) {
             receivers.flowAll();
         }
     }
@@ -242,7 +207,7 @@ final class HostedService implements Quiescer.Participant {
         if (frame instanceof MuxFrame.Data data) {
             receivers.receive(data);
             return snapshotProvider.waiting()
-                    || (replica.spool.exceeds(local.limits.spoolBytes()) && state.reviewSpool(fetcher));
+                    || (replica.spool.exceeds(local.limits.spoolBytes()) && state.reviewSpool());
         } else if (frame instanceof MuxFrame.Ack ack) {
             OutboundStream stream = senders.find(member, ack.stream());
             boolean confirmed = stream != null && stream.receive(member, ack);
@@ -289,7 +254,7 @@ final class HostedService implements Quiescer.Participant {
         receivers.tick();
         snapshotProvider.tick();
         views.numbering.tick();
-        return state.tick(fetcher, senders.multicast::settledWith);
+        return state.tick(senders.multicast::settledWith);
     }
 
     @Override

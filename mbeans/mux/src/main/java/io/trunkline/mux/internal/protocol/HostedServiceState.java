@@ -17,11 +17,14 @@ import io.trunkline.mux.internal.protocol.quiesce.ServiceQuiescence;
 import io.trunkline.mux.internal.protocol.state.ServiceReplica;
 import io.trunkline.mux.internal.protocol.state.SpoolBound;
 import io.trunkline.mux.internal.protocol.state.SpoolIndex;
+import io.trunkline.mux.internal.protocol.transfer.StateJoiner;
+import io.trunkline.mux.internal.protocol.transfer.TransferScheduler;
 import io.trunkline.mux.internal.wire.HostAbsence;
 import io.trunkline.mux.internal.wire.MuxFrame;
 import io.trunkline.mux.internal.wire.ServiceHosting;
 import io.trunkline.mux.internal.wire.StreamId;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jgroups.Address;
@@ -32,13 +35,15 @@ final class HostedServiceState implements OutboundStream.Absentees {
     final ServiceReplica replica;
     final StateLineages lineages;
     final StateReconciler reconciler;
+    final StateComparisons comparisons;
+    final StateJoiner joiner;
 
     private final StreamId own;
     private final MemberContext local;
     private final HostDirectory directory;
     private final ServiceEndpoint endpoint;
     private final StreamReceivers receivers;
-    private final StateComparisons comparisons;
+    private final TransferScheduler transferScheduler;
     private final SpoolBound bound;
     private final PlannedDeparture departure;
 
@@ -53,12 +58,15 @@ final class HostedServiceState implements OutboundStream.Absentees {
             HostDirectory directory,
             ServiceEndpoint endpoint,
             StreamReceivers receivers,
-            ServiceQuiescence quiescence) {
+            ServiceQuiescence quiescence,
+            TransferScheduler transferScheduler,
+            BooleanSupplier connected) {
         this.own = own;
         this.local = local;
         this.directory = directory;
         this.endpoint = endpoint;
         this.receivers = receivers;
+        this.transferScheduler = transferScheduler;
         replica = new ServiceReplica(
                 local,
                 endpoint,
@@ -70,6 +78,16 @@ final class HostedServiceState implements OutboundStream.Absentees {
         reconciler = new StateReconciler(local, replica, lineages, receivers, comparisons, endpoint);
         bound = new SpoolBound(own.service(), local, directory, replica, endpoint);
         departure = new PlannedDeparture(own, local, directory, replica, comparisons, reconciler);
+        joiner = new StateJoiner(
+                own.service(),
+                endpoint.state(),
+                replica,
+                receivers,
+                lineages,
+                reconciler,
+                connected,
+                this::isRestoring,
+                this::isDeparting);
     }
 
     private void publish() {
@@ -82,9 +100,10 @@ final class HostedServiceState implements OutboundStream.Absentees {
                 endpoint.generatedAddress()));
     }
 
-    /** Nothing is fetched or begun until {@link #restore}. */
-    void expectRestore() {
+    /** Takes the state out of use. Nothing is fetched or begun until {@link #restore}. */
+    void beginRestore() {
         restoring = true;
+        transferScheduler.refetch(joiner);
     }
 
     void restore(@Nullable SavedHoldings saved) {
@@ -138,9 +157,7 @@ final class HostedServiceState implements OutboundStream.Absentees {
     public void evicted(Address member) {
         ServiceHosting hosting = directory.hosting(member, own.service());
         if (hosting != null && hosting.tracked() && replica.isTracked() && !reconciler.mergesItself()) {
-            List<Address> hosts = directory.hosts(own.service()).stream()
-                    .map(ServiceHost::member)
-                    .toList();
+            List<Address> hosts = directory.hostAddresses(own.service());
             replica.missing.lose(replica.missing.describe(StreamId.multicast(member, hosting), hosts), true);
             replica.spool.start();
             comparisons.reset();
@@ -166,16 +183,8 @@ final class HostedServiceState implements OutboundStream.Absentees {
         reconciler.merged();
     }
 
-    void receive(Address member, MuxFrame frame) {
-        if (frame instanceof MuxFrame.Compare question) {
-            comparisons.receive(member, question);
-        } else if (frame instanceof MuxFrame.Summary summary) {
-            comparisons.receive(member, summary);
-        }
-    }
-
     /** @param admitted whether a member has confirmed where this host's own stream goes on for it */
-    void review(StateReconciler.Fetcher fetcher, Predicate<Address> admitted, boolean providing) {
+    void review(Predicate<Address> admitted, boolean providing) {
         replica.replayIfDue();
         if (!replica.isTracked()) {
             replica.forgetStreams(stream -> replica.isReady() && !receivers.knows(stream));
@@ -187,10 +196,13 @@ final class HostedServiceState implements OutboundStream.Absentees {
             reconciler.compare();
             follow(directory.hosts(own.service()));
             if (!isDeparting()) {
-                reconciler.advance(fetcher);
+                reconciler.advance(
+                        transferScheduler.isFetching(joiner),
+                        () -> transferScheduler.refetch(joiner),
+                        provider -> transferScheduler.fetchUpdates(joiner, provider));
             }
             ask(admitted, false);
-            comparisons.answer(question -> summary(question, fetcher.isFetching()));
+            comparisons.answer(this::summary);
         }
         if (retiring && departure.isDecided(receivers.isSteady(), providing)) {
             retiring = false;
@@ -204,23 +216,23 @@ final class HostedServiceState implements OutboundStream.Absentees {
         }
     }
 
-    private MuxFrame.Summary summary(MuxFrame.Compare question, boolean fetching) {
+    private MuxFrame.Summary summary(MuxFrame.Compare question) {
         return new MuxFrame.Summary(
                 own.service(),
                 question.serial(),
                 replica.holdings(replica.spool.spans().list()),
                 List.copyOf(replica.coverage(receivers.live()).followed()),
                 replica.isReady(),
-                fetching,
+                transferScheduler.isFetching(joiner),
                 !isDeparting());
     }
 
     /** Returns whether the service needs a review. */
-    boolean tick(StateReconciler.Fetcher fetcher, Predicate<Address> admitted) {
+    boolean tick(Predicate<Address> admitted) {
         if ((local.repeatDue() || isDeparting()) && receivers.isSteady() && !restoring) {
             ask(admitted, true);
         }
-        return reviewSpool(fetcher)
+        return reviewSpool()
                 || retiring
                 || suspended
                 || comparisons.hasNews()
@@ -229,7 +241,7 @@ final class HostedServiceState implements OutboundStream.Absentees {
     }
 
     /** Returns whether the spool was dropped. */
-    boolean reviewSpool(StateReconciler.Fetcher fetcher) {
+    boolean reviewSpool() {
         if (!replica.spool.isOn() || isDeparting() || restoring) {
             return false;
         }
@@ -241,10 +253,11 @@ final class HostedServiceState implements OutboundStream.Absentees {
                     "over " + local.limits.spoolBytes()
                             + " bytes of messages came before the state; the flush is retried. If this repeats, raise SpoolBytes");
             replica.spool.dropOthers();
-            fetcher.startOver();
+            // The batches that were spooled for the snapshot that is being fetched are gone.
+            transferScheduler.restart(joiner);
             return true;
         }
-        return bound.review(() -> fetcher.isFetching()
+        return bound.review(() -> transferScheduler.isFetching(joiner)
                 || !receivers.isSteady()
                 || !comparisons.allAgreed()
                 || reconciler.hasGap()

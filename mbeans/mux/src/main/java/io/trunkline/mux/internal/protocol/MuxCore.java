@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  * the {@link FrameNetwork}, the {@link ServiceEndpoint}s and the {@link MembershipObserver}. One caller at a time.
  */
 public final class MuxCore {
-
     private final MemberContext local;
     private final HostDirectory directory;
     private final TransferScheduler transferScheduler;
@@ -83,7 +82,6 @@ public final class MuxCore {
         if (view instanceof MergeView mergeView) {
             merge = ViewMerge.of(before, mergeView, local.self, pauseRecovery.wasDropped());
             stayed = merge.side();
-
         } else if (stayed.size() < before.size()) {
             pauseRecovery.viewShrank();
         }
@@ -168,9 +166,9 @@ public final class MuxCore {
         } else if (frame instanceof MuxFrame.Doubt doubt) {
             directory.doubt(doubt.member());
         } else if (frame instanceof MuxFrame.Compare question) {
-            dispatchToState(sender, question.service(), question);
+            dispatchToService(question.service(), it -> it.state.comparisons.receive(sender, question));
         } else if (frame instanceof MuxFrame.Summary summary) {
-            dispatchToState(sender, summary.service(), summary);
+            dispatchToService(summary.service(), it -> it.state.comparisons.receive(sender, summary));
         } else if (frame instanceof MuxFrame.Quiesce request) {
             quiescer.receive(sender, request);
         } else if (frame instanceof MuxFrame.Quiesced answer) {
@@ -212,8 +210,8 @@ public final class MuxCore {
         }
     }
 
-    private void dispatchToState(Address sender, String id, MuxFrame frame) {
-        find(id).ifPresent(service -> service.state.receive(sender, frame));
+    private void dispatchToService(String id, Consumer<HostedService> step) {
+        find(id).ifPresent(step);
         toReview.add(id);
     }
 
@@ -225,8 +223,7 @@ public final class MuxCore {
         } else if (frame instanceof MuxFrame.Mark mark) {
             transferScheduler.receive(sender, mark);
         } else if (frame instanceof MuxFrame.Fetch fetch) {
-            find(fetch.service()).ifPresent(service -> service.snapshotProvider.receive(sender, fetch));
-            toReview.add(fetch.service());
+            dispatchToService(fetch.service(), it -> it.snapshotProvider.receive(sender, fetch));
         } else if (frame instanceof MuxFrame.Finished finished) {
             find(finished.service())
                     .flatMap(service -> service.snapshotProvider.receive(sender, finished))
@@ -281,8 +278,7 @@ public final class MuxCore {
 
     public void close(String id) {
         spectatorServices.remove(id);
-        find(id).ifPresent(HostedService::beginLeaving);
-        toReview.add(id);
+        dispatchToService(id, HostedService::beginLeaving);
         settleAll();
     }
 

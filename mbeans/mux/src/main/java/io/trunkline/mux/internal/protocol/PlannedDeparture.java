@@ -7,7 +7,6 @@ import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import io.trunkline.mux.internal.protocol.endpoint.FinalState;
 import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
 import io.trunkline.mux.internal.protocol.membership.HostDirectory;
-import io.trunkline.mux.internal.protocol.membership.ServiceHost;
 import io.trunkline.mux.internal.protocol.merge.StateComparisons;
 import io.trunkline.mux.internal.protocol.merge.StateReconciler;
 import io.trunkline.mux.internal.protocol.state.ServiceReplica;
@@ -121,8 +120,7 @@ final class PlannedDeparture {
 
     /** To the next connection, the hosts that stay are missing until it has met them again. */
     FinalState finalState() {
-        List<Address> present =
-                directory.hosts(own.service()).stream().map(ServiceHost::member).toList();
+        List<Address> present = directory.hostAddresses(own.service());
         List<HostAbsence> absences = new ArrayList<>(replica.missing.list());
         comparisons.all().forEach(it -> absences.add(replica.missing.describe(it.host.stream(), present)));
         SavedHoldings inMemory = hasSnapshotToGive() ? describe(replica.holdings(List.of()), absences) : null;

@@ -69,8 +69,7 @@ public final class ServiceRequests {
 
     /** Takes the state of a service that has tracked none out of use, until {@link #restored}. */
     public void beginRestore() {
-        service.state.expectRestore();
-        transferScheduler.refetch(service.joiner);
+        service.state.beginRestore();
         core.settle(service);
     }
 
@@ -109,7 +108,7 @@ public final class ServiceRequests {
     }
 
     public void transferFailed(long transfer, String problem) {
-        onTransfer(transfer, it -> it.fail(problem));
+        onTransfer(transfer, it -> it.fail(problem, false));
     }
 
     /** The application failed in the middle of taking the state. */

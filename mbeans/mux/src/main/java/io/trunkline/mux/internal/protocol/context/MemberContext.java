@@ -1,6 +1,5 @@
 package io.trunkline.mux.internal.protocol.context;
 
-import io.trunkline.mux.internal.wire.HostAbsence;
 import io.trunkline.mux.internal.wire.MuxFrame;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,7 +24,9 @@ public final class MemberContext {
     /** A member takes part in its own streams and rounds like any other, through this queue. */
     public final Deque<MuxFrame> toSelf = new ArrayDeque<>();
 
-    private final FrameNetwork network;
+    /** For all but frames, which must go through {@link #send} and its like. */
+    public final FrameNetwork network;
+
     private long serial;
 
     public MemberContext(Address self, MuxLimits limits, FrameNetwork network, long nowMillis) {
@@ -66,18 +67,6 @@ public final class MemberContext {
     public void sendToAll(MuxFrame frame) {
         sendToOthers(frame);
         toSelf.add(frame);
-    }
-
-    public void exclude(Address member) {
-        network.exclude(member);
-    }
-
-    public String locate(Address member) {
-        return network.locate(member);
-    }
-
-    public void probe(HostAbsence absence) {
-        network.probe(absence.member(), absence.location());
     }
 
     /** Folds a value into a digest that all members compute alike. */

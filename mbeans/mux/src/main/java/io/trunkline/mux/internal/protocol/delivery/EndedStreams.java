@@ -12,11 +12,17 @@ final class EndedStreams {
     /** Far more than can end between a joiner's request and its snapshot. */
     private static final int REMEMBERED = 256;
 
-    private final Map<StreamId, EndedStream> recent = new LinkedHashMap<>();
+    /** @param admitted whether this host had a part in the stream; if not, the numbers are those of the others */
+    record Ending(boolean admitted, long base, long last) {
+        static Ending of(InboundStream stream) {
+            return new Ending(stream.admitted(), stream.base, stream.position);
+        }
+    }
 
+    private final Map<StreamId, Ending> recent = new LinkedHashMap<>();
     private final Map<StreamId, Long> floors = new LinkedHashMap<>();
 
-    void add(StreamId stream, EndedStream ending) {
+    void add(StreamId stream, Ending ending) {
         recent.put(stream, ending);
         if (recent.size() > REMEMBERED) {
             recent.remove(recent.keySet().iterator().next());
@@ -24,7 +30,7 @@ final class EndedStreams {
     }
 
     @Nullable
-    EndedStream get(StreamId stream) {
+    Ending get(StreamId stream) {
         return recent.get(stream);
     }
 

@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.protocol.delivery;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.mux.internal.protocol.context.MemberContext;
+import io.trunkline.mux.internal.protocol.delivery.EndedStreams.Ending;
 import io.trunkline.mux.internal.wire.MuxFrame;
 import io.trunkline.mux.internal.wire.StreamBatch;
 import java.util.HashMap;
@@ -127,8 +128,8 @@ final class LastBatchAgreement {
         return stream.admitted() && participants().anyMatch(report -> reach(report) > stream.position);
     }
 
-    EndedStream ending() {
+    Ending ending() {
         long last = participants().mapToLong(this::reach).max().orElse(0);
-        return stream.admitted() ? EndedStream.of(stream) : new EndedStream(false, last, last);
+        return stream.admitted() ? Ending.of(stream) : new Ending(false, last, last);
     }
 }

@@ -1,6 +1,7 @@
 package io.trunkline.mux.internal.protocol.delivery;
 
 import io.trunkline.mux.internal.protocol.context.MemberContext;
+import io.trunkline.mux.internal.protocol.delivery.EndedStreams.Ending;
 import io.trunkline.mux.internal.protocol.membership.HostDirectory;
 import io.trunkline.mux.internal.protocol.membership.ServiceHost;
 import io.trunkline.mux.internal.wire.MuxFrame;
@@ -87,7 +88,7 @@ public final class StreamReceivers {
             handOver(stream);
         }
         if (stream.complete) {
-            endings.add(stream.id, EndedStream.of(stream));
+            endings.add(stream.id, Ending.of(stream));
         } else {
             tails.put(stream.id, new LastBatchAgreement(stream, local));
         }
@@ -108,7 +109,7 @@ public final class StreamReceivers {
         unicasts.keySet().retainAll(stayed);
         long digest = 0;
         for (InboundStream stream : broken) {
-            endings.add(stream.id, EndedStream.of(stream));
+            endings.add(stream.id, Ending.of(stream));
             digest += MemberContext.mix(stream.id.incarnation(), stream.id.sender(), stream.position);
         }
         endings.revive(member -> local.view.containsMember(member) && !stayed.contains(member));
@@ -134,7 +135,8 @@ public final class StreamReceivers {
     public void receive(MuxFrame.Data data) {
         InboundStream stream = live(data.stream());
         if (stream != null) {
-            stream.offer(data.batch(), mostWaitingBytes());
+            // Room for all that a sender may keep for us while we are silent.
+            stream.offer(data.batch(), local.limits.retentionBytes() + local.limits.windowBytes());
             dropStable(stream, data.stable(), data.common());
             flow(stream);
         }
@@ -146,11 +148,6 @@ public final class StreamReceivers {
             sink.hostIsOutrun();
         }
         stream.retained.dropThrough(stable);
-    }
-
-    /** Room for all that a sender may keep for us while we are silent. */
-    private long mostWaitingBytes() {
-        return local.limits.retentionBytes() + local.limits.windowBytes();
     }
 
     /** Returns whether the status admits this host. */
@@ -195,7 +192,7 @@ public final class StreamReceivers {
     /** Answers only once the stream is over here too, since until then more of it may arrive. */
     public void receive(Address member, MuxFrame.TailQuery query) {
         StreamId id = query.stream();
-        EndedStream ending = endings.get(id);
+        Ending ending = endings.get(id);
         if (ending == null) {
             tails.computeIfAbsent(id, unused -> new LastBatchAgreement(new InboundStream(id, 0), local))
                     .follow(query.scope());
@@ -250,7 +247,7 @@ public final class StreamReceivers {
     }
 
     public void consumed(BatchDelivery delivery) {
-        InboundStream stream = delivery.source;
+        InboundStream stream = delivery.source();
         stream.backlogBytes -= delivery.batch().weight();
         stream.consumedSinceAck += delivery.batch().weight();
         if (stream.consumedSinceAck >= local.limits.windowBytes() / 4 && directory.isLive(stream.id)) {

@@ -167,7 +167,7 @@ public final class HostDirectory {
             peer.expect(local.ticks);
             if (peer.doubted && peer.silent()) {
                 peer.doubted = false;
-                local.exclude(member);
+                local.network.exclude(member);
             } else if (peer.doubted || local.ticks == announcedInTick + 2 || local.repeatDue()) {
                 local.send(member, whole());
             }
@@ -206,6 +206,10 @@ public final class HostDirectory {
             }
         }
         return hosts;
+    }
+
+    public List<Address> hostAddresses(String service) {
+        return hosts(service).stream().map(ServiceHost::member).toList();
     }
 
     public @Nullable ServiceHosting hosting(Address member, String service) {

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
@@ -28,18 +29,6 @@ import org.jspecify.annotations.Nullable;
 public final class StateReconciler {
     /** How long no host must have had anything to fetch, before updates count as out of reach. */
     private static final int STALEMATE_TICKS = 1_500 / MuxLimits.TICK_MILLIS;
-
-    /** The transfers of this service. */
-    public interface Fetcher {
-        boolean isFetching();
-
-        void fetchState();
-
-        void fetchUpdates(ServiceHost provider);
-
-        /** The batches that were spooled for the snapshot that is being fetched are gone. */
-        void startOver();
-    }
 
     private final MemberContext local;
     private final ServiceReplica replica;
@@ -154,8 +143,8 @@ public final class StateReconciler {
     }
 
     /** Takes the next step towards the other hosts' state, if there is one. The streams must be steady. */
-    public void advance(Fetcher fetcher) {
-        boolean resting = !replica.isReady() || fetcher.isFetching() || local.ticks < notBeforeTick;
+    public void advance(boolean fetching, Runnable fetchState, Consumer<ServiceHost> fetchUpdates) {
+        boolean resting = !replica.isReady() || fetching || local.ticks < notBeforeTick;
         if (resting
                 || comparisons.all().stream()
                         .anyMatch(it -> !it.agreed && (it.summary == null || it.summary.fetching()))) {
@@ -179,15 +168,15 @@ public final class StateReconciler {
                 .findFirst();
         if (yieldable.stream()
                 .anyMatch(it -> isOutrankedBy(own, it) || (source.isEmpty() && own.lacksFrom(it.coverage())))) {
-            fetcher.fetchState();
+            fetchState.run();
         } else if (source.isPresent()) {
-            fetcher.fetchUpdates(source.get().host);
+            fetchUpdates.accept(source.get().host);
         } else if (local.ticks > progressInTick + STALEMATE_TICKS) {
-            breakStalemate(own, differing, fetcher);
+            breakStalemate(own, differing, fetchState);
         }
     }
 
-    private void breakStalemate(UpdateCoverage own, List<StateComparisons.Other> differing, Fetcher fetcher) {
+    private void breakStalemate(UpdateCoverage own, List<StateComparisons.Other> differing, Runnable fetchState) {
         for (StateComparisons.Other other : differing) {
             boolean worse = other.isReady()
                     && (isOutrankedBy(own, other)
@@ -196,7 +185,7 @@ public final class StateReconciler {
             UpdateCoverage theirs = other.coverage();
             if (worse && own.lacksFrom(theirs) && !theirs.canYieldTo(own) && !theirs.canReplayFrom(own)) {
                 prevailing = other.host;
-                fetcher.fetchState();
+                fetchState.run();
                 return;
             }
         }

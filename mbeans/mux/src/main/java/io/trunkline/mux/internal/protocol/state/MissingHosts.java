@@ -50,21 +50,21 @@ public final class MissingHosts {
                 version,
                 false,
                 member.toString(),
-                local.locate(member),
+                local.network.locate(member),
                 List.copyOf(common));
     }
 
     public void lose(HostAbsence absence, boolean seenHere) {
         if (learn(absence) && seenHere) {
             witnessed.add(absence.member());
-            local.probe(absence);
+            local.network.probe(absence.member(), absence.location());
         }
     }
 
     /** Returns whether the word is news. */
     public boolean learn(HostAbsence word) {
         Address member = word.member();
-        if ((!word.gone() && isThisNode(word)) || !word.supersedes(find(member))) {
+        if ((!word.gone() && isNodeOf(word, local.self)) || !word.supersedes(find(member))) {
             return false;
         }
         if (missing.remove(member) != null || !word.gone()) {
@@ -88,10 +88,6 @@ public final class MissingHosts {
         return missing.getOrDefault(member, gone.get(member));
     }
 
-    private boolean isThisNode(HostAbsence absence) {
-        return isNodeOf(absence, local.self);
-    }
-
     /** A node keeps its name over a restart, and gets a new address. */
     private boolean isNodeOf(HostAbsence absence, Address member) {
         return absence.member().equals(member)
@@ -111,7 +107,7 @@ public final class MissingHosts {
     }
 
     void probeAll() {
-        missing.values().forEach(local::probe);
+        missing.values().forEach(it -> local.network.probe(it.member(), it.location()));
     }
 
     public void probed(Address member, boolean refused) {

@@ -5,7 +5,6 @@ import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import io.trunkline.mux.internal.protocol.endpoint.ServiceEndpoint;
 import io.trunkline.mux.internal.protocol.endpoint.StateChange;
 import io.trunkline.mux.internal.protocol.membership.HostDirectory;
-import io.trunkline.mux.internal.protocol.membership.ServiceHost;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -84,19 +83,14 @@ public final class SpoolBound {
         if (!replica.spool.exceeds(boundIfDown) || !directory.allCurrent()) {
             return;
         }
-        List<Address> hosts =
-                directory.hosts(service).stream().map(ServiceHost::member).toList();
+        List<Address> hosts = directory.hostAddresses(service);
         boolean down = missing.allDown(hosts);
         if (down || (full && missing.areOutnumberedBy(hosts))) {
-            endpoint.state()
-                    .report(
-                            StateChange.SPOOL_DROPPED,
-                            "the " + replica.spool.bytes() + " bytes of updates that were kept for " + missing.names()
-                                    + " are kept no longer, because "
-                                    + (down
-                                            ? "the service does not run there"
-                                            : "the spool is full and most hosts are on this side")
-                                    + "; they will fetch the state when they return");
+            String reason =
+                    down ? "the service does not run there" : "the spool is full and most hosts are on this side";
+            String text = "the " + replica.spool.bytes() + " bytes of updates that were kept for " + missing.names()
+                    + " are kept no longer, because " + reason + "; they will fetch the state when they return";
+            endpoint.state().report(StateChange.SPOOL_DROPPED, text);
             missing.forget(absence -> true);
         }
     }

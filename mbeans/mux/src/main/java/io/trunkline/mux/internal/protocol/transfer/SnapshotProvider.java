@@ -79,19 +79,15 @@ public final class SnapshotProvider {
     public Optional<MuxFrame.Offer> receive(Address joiner, MuxFrame.Finished finished) {
         Provision provision = find(new SnapshotRecipient(joiner, finished.transfer()));
         end(provision);
-        if (provision != null
-                && !provision.fetch.state()
-                && provision.outcome instanceof MuxFrame.Offer given
-                && !given.holdings().spooled().isEmpty()) {
-            endpoint.state()
-                    .report(
-                            StateChange.REPLAYED,
-                            given.spoolBytes() + " bytes of updates that " + joiner
-                                    + " lacked were offered to it for replay");
+        if (provision == null || !(provision.outcome instanceof MuxFrame.Offer offer)) {
+            return Optional.empty();
         }
-        return provision != null && provision.fetch.state() && provision.outcome instanceof MuxFrame.Offer offer
-                ? Optional.of(offer)
-                : Optional.empty();
+        if (!provision.fetch.state() && !offer.holdings().spooled().isEmpty()) {
+            String text =
+                    offer.spoolBytes() + " bytes of updates that " + joiner + " lacked were offered to it for replay";
+            endpoint.state().report(StateChange.REPLAYED, text);
+        }
+        return provision.fetch.state() ? Optional.of(offer) : Optional.empty();
     }
 
     public boolean waiting() {

@@ -23,7 +23,7 @@ public final class StateTransfer {
     /** An offer may wait behind a thousand others, and its provider needs to hear only that it is still wanted. */
     private static final int REMINDER_TICKS = 5_000 / MuxLimits.TICK_MILLIS;
 
-    private enum Phase {
+    enum Phase {
         ASKING,
         OFFERED,
         DOWNLOADING,
@@ -66,6 +66,10 @@ public final class StateTransfer {
         ask();
     }
 
+    boolean is(Phase expected) {
+        return phase == expected;
+    }
+
     boolean bringsState() {
         return marks != null;
     }
@@ -92,14 +96,15 @@ public final class StateTransfer {
 
     void tick() {
         if (phase == Phase.ASKING && (local.ticks - progressInTick) * MuxLimits.TICK_MILLIS > timeoutMillis) {
-            fail("provider " + provider.member() + " made no progress with the snapshot for " + timeoutMillis + " ms");
-        } else if (isOffered() ? local.ticks % REMINDER_TICKS == 0 : needsProvider() && local.repeatDue()) {
+            String stalled = "made no progress with the snapshot for " + timeoutMillis + " ms";
+            fail("provider " + provider.member() + " " + stalled, false);
+        } else if (phase == Phase.OFFERED ? local.ticks % REMINDER_TICKS == 0 : needsProvider() && local.repeatDue()) {
             ask();
         }
     }
 
     private boolean needsProvider() {
-        return phase == Phase.ASKING || isOffered() || isDownloading();
+        return phase == Phase.ASKING || phase == Phase.OFFERED || phase == Phase.DOWNLOADING;
     }
 
     public void receive(MuxFrame.Preparing preparing) {
@@ -116,17 +121,9 @@ public final class StateTransfer {
         }
     }
 
-    boolean isOffered() {
-        return phase == Phase.OFFERED;
-    }
-
     void download() {
         phase = Phase.DOWNLOADING;
         service.endpoint().download(requireNonNull(offer), provider.member(), timeoutMillis);
-    }
-
-    boolean isDownloading() {
-        return phase == Phase.DOWNLOADING;
     }
 
     public void receive(MuxFrame.Refusal refusal) {
@@ -185,16 +182,9 @@ public final class StateTransfer {
     public void installed() {
         if (phase == Phase.INSTALLING) {
             phase = Phase.OVER;
-            service.replica()
-                    .installed(
-                            requireNonNull(offer).holdings(),
-                            setsAside,
-                            service.receivers().live());
+            StateHoldings snapshot = requireNonNull(offer).holdings();
+            service.replica().installed(snapshot, setsAside, service.receivers().live());
         }
-    }
-
-    public void fail(String reason) {
-        fail(reason, false);
     }
 
     public void fail(String reason, boolean stateDamaged) {
@@ -208,14 +198,6 @@ public final class StateTransfer {
     /** Whether a whole snapshot is here, which is better than beginning empty if its provider has died since. */
     boolean hasSnapshot() {
         return bringsState() && (phase == Phase.DOWNLOADED || phase == Phase.INSTALLING);
-    }
-
-    boolean isInstalling() {
-        return phase == Phase.INSTALLING;
-    }
-
-    boolean isOver() {
-        return phase == Phase.OVER;
     }
 
     /** Why it failed; null if it succeeded, or was merely overtaken by events. */

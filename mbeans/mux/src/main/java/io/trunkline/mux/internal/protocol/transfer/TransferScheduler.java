@@ -7,6 +7,7 @@ import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import io.trunkline.mux.internal.protocol.membership.HostDirectory;
 import io.trunkline.mux.internal.protocol.membership.ServiceHost;
 import io.trunkline.mux.internal.protocol.state.ServiceReplica;
+import io.trunkline.mux.internal.protocol.transfer.StateTransfer.Phase;
 import io.trunkline.mux.internal.wire.MuxFrame;
 import io.trunkline.mux.internal.wire.ServiceHosting;
 import io.trunkline.mux.internal.wire.StateClaim;
@@ -97,18 +98,12 @@ public final class TransferScheduler {
     }
 
     public void add(StateJoiner service) {
-        Wait earlier = waiting.put(service, new Wait());
-        if (earlier != null) {
-            endTransfer(earlier);
-        }
+        endTransfer(waiting.put(service, new Wait()));
     }
 
     public void remove(StateJoiner service) {
         toReview.remove(service);
-        Wait wait = waiting.remove(service);
-        if (wait != null) {
-            endTransfer(wait);
-        }
+        endTransfer(waiting.remove(service));
     }
 
     public void hurry(StateJoiner service) {
@@ -129,14 +124,14 @@ public final class TransferScheduler {
     public void fetchUpdates(StateJoiner service, ServiceHost provider) {
         service.replica().spool.start();
         add(service);
-        start(
-                requireNonNull(waiting.get(service)),
-                new StateTransfer(service, provider, null, local.limits.transferTimeoutMillis(), local, directory));
+        start(service, requireNonNull(waiting.get(service)), provider, null);
     }
 
-    private void start(Wait wait, StateTransfer transfer) {
-        wait.transfer = transfer;
-        transfers.put(transfer.id, transfer);
+    /** Without marks, only updates are fetched. */
+    private void start(StateJoiner service, Wait wait, ServiceHost provider, @Nullable Map<StreamId, Long> marks) {
+        long timeoutMillis = wait.demand != null ? wait.demand.timeoutMillis() : local.limits.transferTimeoutMillis();
+        wait.transfer = new StateTransfer(service, provider, marks, timeoutMillis, local, directory);
+        transfers.put(wait.transfer.id, wait.transfer);
     }
 
     /** Whether the service is waiting for state or for updates. */
@@ -182,7 +177,7 @@ public final class TransferScheduler {
         Wait wait = waiting.get(service);
         if (wait != null) {
             wait.round = null;
-            if (wait.transfer != null && !wait.transfer.isInstalling()) {
+            if (wait.transfer != null && !wait.transfer.is(Phase.INSTALLING)) {
                 endTransfer(wait);
             }
         }
@@ -244,7 +239,7 @@ public final class TransferScheduler {
             }
             due.forEach(this::startTransfer);
         }
-        if (!offered.isEmpty() && (lastDownload == null || !lastDownload.isDownloading())) {
+        if (!offered.isEmpty() && (lastDownload == null || !lastDownload.is(Phase.DOWNLOADING))) {
             lastDownload = offered.iterator().next();
             offered.remove(lastDownload);
             lastDownload.download();
@@ -252,16 +247,17 @@ public final class TransferScheduler {
     }
 
     private void advance(StateJoiner service) {
-        StateTransfer transfer = requireNonNull(waiting.get(service)).transfer;
+        Wait wait = requireNonNull(waiting.get(service));
+        StateTransfer transfer = wait.transfer;
         if (transfer != null) {
             transfer.review();
-            if (transfer.isOffered()) {
+            if (transfer.is(Phase.OFFERED)) {
                 offered.add(transfer);
+            } else if (transfer.is(Phase.OVER)) {
+                conclude(service, wait, transfer.problem());
             }
-            conclude(transfer);
         }
-        StateTransfer next = requireNonNull(waiting.get(service)).transfer;
-        if (service.replica().isReady() && (next == null || next.bringsState())) {
+        if (service.replica().isReady() && (wait.transfer == null || wait.transfer.bringsState())) {
             remove(service);
         }
     }
@@ -307,9 +303,7 @@ public final class TransferScheduler {
         }
         ServiceHost provider = provider(service, wait);
         if (provider != null) {
-            long timeoutMillis =
-                    wait.demand != null ? wait.demand.timeoutMillis() : local.limits.transferTimeoutMillis();
-            start(wait, new StateTransfer(service, provider, wait.round.marks, timeoutMillis, local, directory));
+            start(service, wait, provider, wait.round.marks);
         }
     }
 
@@ -349,14 +343,8 @@ public final class TransferScheduler {
         }
     }
 
-    private void conclude(StateTransfer current) {
-        if (!current.isOver()) {
-            return;
-        }
-        StateJoiner service = current.service;
-        Wait wait = requireNonNull(waiting.get(service));
+    private void conclude(StateJoiner service, Wait wait, @Nullable String problem) {
         endTransfer(wait);
-        String problem = current.problem();
         service.reconciler().fetched(problem == null ? 0 : FIRST_RETRY_MILLIS / MuxLimits.TICK_MILLIS);
         if (problem == null) {
             wait.notBeforeMillis = local.nowMillis + 1;
@@ -375,9 +363,9 @@ public final class TransferScheduler {
         wait.demand = null;
     }
 
-    private void endTransfer(Wait wait) {
-        StateTransfer ended = wait.transfer;
-        if (ended != null) {
+    private void endTransfer(@Nullable Wait wait) {
+        if (wait != null && wait.transfer != null) {
+            StateTransfer ended = wait.transfer;
             wait.transfer = null;
             transfers.remove(ended.id);
             offered.remove(ended);

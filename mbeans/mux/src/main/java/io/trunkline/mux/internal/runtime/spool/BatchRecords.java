@@ -43,10 +43,4 @@ public final class BatchRecords {
             throw new IOException("a batch cannot be read: " + e.getMessage(), e);
         }
     }
-
-    static void readAll(DataInputStream in, Sink sink) throws IOException {
-        for (Spooled next = read(in); next != null; next = read(in)) {
-            sink.accept(next);
-        }
-    }
 }

@@ -52,15 +52,17 @@ public final class ReplaySpool {
 
     /** Adds {@link BatchRecords}. If they cannot be read, the replay that needs them fails. */
     public CompletableFuture<Void> addAll(InputStream records) {
-        return CompletableFuture.runAsync(
-                () -> {
-                    try {
-                        BatchRecords.readAll(new DataInputStream(records), this::append);
-                    } catch (IOException e) {
-                        alarm.accept("updates could not be added to the spool: " + e);
-                    }
-                },
-                lane);
+        return CompletableFuture.runAsync(() -> appendAll(new DataInputStream(records)), lane);
+    }
+
+    private void appendAll(DataInputStream records) {
+        try {
+            for (Spooled next = BatchRecords.read(records); next != null; next = BatchRecords.read(records)) {
+                append(next);
+            }
+        } catch (IOException e) {
+            alarm.accept("updates could not be added to the spool: " + e);
+        }
     }
 
     /** Takes over the batches of a connection that has ended, and leaves its spool empty. */
