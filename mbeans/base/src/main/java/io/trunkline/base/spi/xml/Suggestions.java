@@ -3,7 +3,6 @@ package io.trunkline.base.spi.xml;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
-import java.util.Optional;
 
 /** Finds the valid name that a mistyped one most likely means. */
 public final class Suggestions {
@@ -11,17 +10,16 @@ public final class Suggestions {
 
     private Suggestions() {}
 
-    /** Returns the valid name that the fewest edits lead to, ignoring case; of equals, the first. */
-    public static Optional<String> nearest(String wrong, Collection<String> valid) {
-        if (wrong.length() > MAX_LENGTH) {
-            return Optional.empty();
-        }
-        return valid.stream().min(Comparator.comparingInt(candidate -> distance(wrong, candidate)));
-    }
-
-    /** Returns a clause to end a message with, or nothing if there is no valid name. */
+    /**
+     * Returns a clause to end a message with, or nothing if there is no valid name. It gives the valid name that the fewest
+     * edits lead to, ignoring case; of equals, the first.
+     */
     public static String didYouMean(String wrong, Collection<String> valid) {
-        return nearest(wrong, valid)
+        if (wrong.length() > MAX_LENGTH) {
+            return "";
+        }
+        return valid.stream()
+                .min(Comparator.comparingInt(candidate -> distance(wrong, candidate)))
                 .map(name -> 2 * distance(wrong, name) <= wrong.length()
                         ? "; did you mean '" + name + "'?"
                         : "; the nearest valid name is '" + name + "'")

@@ -38,8 +38,8 @@ public final class ActiveConfiguration {
     private volatile String problem = "";
     private @Nullable SaveWatcher watcher;
 
-    /** Loads a path, URL or resource, or the built-in stacks if the location is null or blank. */
-    public ActiveConfiguration(@Nullable String location, ClassLoader resources) {
+    /** Loads a path, URL or resource, or the built-in stacks if the location is blank. */
+    public ActiveConfiguration(String location, ClassLoader resources) {
         this.resources = resources;
         this.location = find(location, resources);
         this.file = StackFiles.load(this.location, resources, PropertyExpander.system(), lastLoad);
@@ -105,8 +105,8 @@ public final class ActiveConfiguration {
         return running.pendingRestart(file.stacks());
     }
 
-    /** Puts another file in force and returns the differences. A bad one changes nothing, the location included. */
-    public String switchTo(@Nullable String newLocation) {
+    /** Puts another file in force. A bad one changes nothing, the location included. */
+    public void switchTo(String newLocation) {
         synchronized (loading) {
             try {
                 StackFileLocation found = find(newLocation, resources);
@@ -115,7 +115,7 @@ public final class ActiveConfiguration {
                 location = found;
                 lastLoad = fingerprints;
                 unreportedSave = "";
-                return report(install(loaded));
+                install(loaded);
             } catch (ConfigurationException e) {
                 problem = String.join("\n", e.problems());
                 throw e;
@@ -132,14 +132,14 @@ public final class ActiveConfiguration {
                 changes = "Already applied when the file was saved:\n" + unreportedSave;
             }
             unreportedSave = "";
-            return report(changes);
+            return (withPending(changes) + "\n" + file.describeUnusable()).stripTrailing();
         }
     }
 
     /** From now on, saving the file or one that it includes reads it again, and then calls {@code afterSave}. */
     public synchronized void startWatching(Runnable afterSave) {
         if (watcher == null) {
-            watcher = SaveWatcher.start(() -> lastLoad, () -> {
+            watcher = new SaveWatcher(() -> lastLoad, () -> {
                 saved();
                 afterSave.run();
             });
@@ -158,10 +158,8 @@ public final class ActiveConfiguration {
         }
     }
 
-    private static StackFileLocation find(@Nullable String location, ClassLoader resources) {
-        return location == null || location.isBlank()
-                ? StackFileLocation.builtIn()
-                : StackFileLocation.find(location, resources);
+    private static StackFileLocation find(String location, ClassLoader resources) {
+        return location.isBlank() ? StackFileLocation.builtIn() : StackFileLocation.find(location, resources);
     }
 
     private void saved() {
@@ -220,10 +218,6 @@ public final class ActiveConfiguration {
             LOG.log(Level.INFO, "Read " + loaded.source() + ":\n" + withPending(changes));
         }
         return changes;
-    }
-
-    private String report(String changes) {
-        return (withPending(changes) + "\n" + file.describeUnusable()).stripTrailing();
     }
 
     private String withPending(String changes) {

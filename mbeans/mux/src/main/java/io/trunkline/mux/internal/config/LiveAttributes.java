@@ -1,5 +1,7 @@
 package io.trunkline.mux.internal.config;
 
+import static io.trunkline.mux.internal.config.draft.AttributeValues.number;
+
 import io.trunkline.mux.internal.config.StackDiff.Change;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongSupplier;
 import org.jgroups.JChannel;
 import org.jgroups.protocols.Discovery;
 import org.jgroups.protocols.FD_ALL;
@@ -130,7 +131,7 @@ final class LiveAttributes {
         }
         if (protocol instanceof MERGE3 merge) {
             // As in its init(), the check follows the longest interval unless it is set to something longer.
-            long check = number(attributes, "check_interval", () -> 0L);
+            long check = number(attributes, "check_interval", 0);
             merge.setCheckInterval(check > merge.getMaxInterval() ? check : merge.getMaxInterval() * 8 / 5);
         }
     }
@@ -139,14 +140,9 @@ final class LiveAttributes {
         ThreadPool defaults = new ThreadPool();
         // The executor refuses a maximum below its present minimum, and the reverse.
         pool.setMinThreads(0)
-                .setMaxThreads((int) number(attributes, POOL + "max_threads", defaults::getMaxThreads))
-                .setMinThreads((int) number(attributes, POOL + "min_threads", defaults::getMinThreads))
-                .setKeepAliveTime(number(attributes, POOL + "keep_alive_time", defaults::getKeepAliveTime));
-    }
-
-    private static long number(Map<String, String> attributes, String name, LongSupplier fallback) {
-        String value = attributes.get(name);
-        return value == null ? fallback.getAsLong() : Long.parseLong(value);
+                .setMaxThreads((int) number(attributes, POOL + "max_threads", defaults.getMaxThreads()))
+                .setMinThreads((int) number(attributes, POOL + "min_threads", defaults.getMinThreads()))
+                .setKeepAliveTime(number(attributes, POOL + "keep_alive_time", defaults.getKeepAliveTime()));
     }
 
     private static Object parse(Field field, String value) {

@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.config;
 
+import static io.trunkline.mux.internal.config.draft.AttributeValues.number;
 import static io.trunkline.mux.internal.config.draft.StackFindings.quote;
 
 import io.trunkline.base.spi.xml.ExpansionException;
@@ -36,7 +37,7 @@ import org.jgroups.util.ThreadPool;
  * Checks one protocol's values. It also makes the checks that JGroups makes in {@code init()}, which cannot be called
  * here because some protocols open sockets or write files in it.
  */
-final class ProtocolChecker {
+record ProtocolChecker(ProtocolCatalogue catalogue, StackFindings findings) {
     private static final List<String> BUNDLERS =
             List.of("per-destination", "transfer-queue", "no-bundler", "pd", "pdb", "tq", "nb");
     private static final List<String> POLICIES = List.of("max", "submit", "direct", "all-direct", "unbatch");
@@ -49,14 +50,6 @@ final class ProtocolChecker {
             UNICAST3.class, List.of("xmit_interval"),
             GMS.class, List.of("view_ack_collection_timeout", "merge_timeout"),
             Fragmentation.class, List.of("frag_size"));
-
-    private final ProtocolCatalogue catalogue;
-    private final StackFindings findings;
-
-    ProtocolChecker(ProtocolCatalogue catalogue, StackFindings findings) {
-        this.catalogue = catalogue;
-        this.findings = findings;
-    }
 
     /** Reports what is wrong, and returns the protocol as JGroups is to be given it. */
     XmlTag check(ProtocolDraft protocol) {
@@ -154,12 +147,8 @@ final class ProtocolChecker {
         if (protocol.is(MERGE3.class)) {
             MERGE3 defaults = new MERGE3();
             long min = number(values, "min_interval", defaults.getMinInterval());
-            requireBelow(
-                    protocol,
-                    "min_interval",
-                    min,
-                    "max_interval",
-                    number(values, "max_interval", defaults.getMaxInterval()));
+            long max = number(values, "max_interval", defaults.getMaxInterval());
+            requireBelow(protocol, "min_interval", min, "max_interval", max);
         }
         if (protocol.is(FD_ALL3.class)) {
             FD_ALL3 defaults = new FD_ALL3();
@@ -186,10 +175,5 @@ final class ProtocolChecker {
                     protocol.placeOf(protocol.settings.containsKey(lower) ? lower : upper),
                     "%s.%s (%d) must be below %s (%d)".formatted(protocol.name, lower, low, upper, high));
         }
-    }
-
-    private static long number(Map<String, String> values, String attribute, long fallback) {
-        String value = values.get(attribute);
-        return value == null ? fallback : Long.parseLong(value);
     }
 }

@@ -20,15 +20,11 @@ final class SaveWatcher {
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Thread thread;
 
-    private SaveWatcher(Supplier<FileFingerprints> lastLoad, Runnable onSave) {
+    /** Starts watching. */
+    SaveWatcher(Supplier<FileFingerprints> lastLoad, Runnable onSave) {
         thread = DaemonThreads.named("trunkline-stack-file-watcher", SaveWatcher.class)
                 .newThread(() -> watch(lastLoad, onSave));
-    }
-
-    static SaveWatcher start(Supplier<FileFingerprints> lastLoad, Runnable onSave) {
-        SaveWatcher watcher = new SaveWatcher(lastLoad, onSave);
-        watcher.thread.start();
-        return watcher;
+        thread.start();
     }
 
     /** Returns once the thread has ended. */

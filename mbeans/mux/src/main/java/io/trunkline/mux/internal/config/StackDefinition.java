@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jgroups.JChannel;
 import org.jgroups.conf.ProtocolConfiguration;
@@ -19,8 +18,12 @@ import org.jgroups.protocols.TP;
 import org.jgroups.stack.Protocol;
 import org.jspecify.annotations.Nullable;
 
-/** A checked stack. Two are equal when they make the same channel, however their files spell it. */
-public final class StackDefinition {
+/**
+ * A checked stack. Two are equal when they make the same channel, however their files spell it.
+ *
+ * @param layers from the transport upwards
+ */
+public record StackDefinition(String name, List<Layer> layers, ClassLoader resources) {
     /** A protocol's class, and its attributes in the form that JGroups is given. */
     record Layer(Class<? extends Protocol> type, XmlTag tag) {
         boolean is(Class<?> kind) {
@@ -28,23 +31,8 @@ public final class StackDefinition {
         }
     }
 
-    private final String name;
-    private final List<Layer> layers;
-    private final ClassLoader resources;
-
-    StackDefinition(String name, List<Layer> layers, ClassLoader resources) {
-        this.name = name;
-        this.layers = List.copyOf(layers);
-        this.resources = resources;
-    }
-
-    public String name() {
-        return name;
-    }
-
-    /** From the transport upwards. */
-    List<Layer> layers() {
-        return layers;
+    public StackDefinition {
+        layers = List.copyOf(layers);
     }
 
     List<String> protocolNames() {
@@ -57,11 +45,8 @@ public final class StackDefinition {
         Map<String, String> attributes = new LinkedHashMap<>(layer.tag().attributes());
         attributes.compute(attribute, (key, old) -> value);
         List<Layer> changed = new ArrayList<>(layers);
-        changed.set(
-                index,
-                new Layer(
-                        layer.type(),
-                        new XmlTag(layer.tag().name(), attributes, layer.tag().children())));
+        var tag = new XmlTag(layer.tag().name(), attributes, layer.tag().children());
+        changed.set(index, new Layer(layer.type(), tag));
         return new StackDefinition(name, changed, resources);
     }
 
@@ -107,16 +92,6 @@ public final class StackDefinition {
                 "true".equals(attributes.get("diag.enable_udp")) || "true".equals(attributes.get("diag.enable_tcp"));
         attributes.putIfAbsent("diag.enabled", String.valueOf(asked));
         return attributes;
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof StackDefinition that && name.equals(that.name) && layers.equals(that.layers);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(name, layers);
     }
 
     @Override

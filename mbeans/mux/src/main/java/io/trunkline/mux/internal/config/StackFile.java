@@ -1,16 +1,27 @@
 package io.trunkline.mux.internal.config;
 
+import io.trunkline.base.spi.xml.XmlElement;
 import io.trunkline.mux.internal.config.draft.StackFindings;
 import io.trunkline.mux.internal.config.draft.XmlTag;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** A stack file that has been read, translated and checked. Immutable. */
-public final class StackFile {
+/**
+ * A stack file that has been read, translated and checked.
+ *
+ * @param stacks the usable stacks by name, in file order
+ * @param unusable the other stacks
+ * @param translations what was changed to suit today's JGroups, each as {@code file:line: change}
+ */
+public record StackFile(
+        String source,
+        Map<String, StackDefinition> stacks,
+        Map<String, Unusable> unusable,
+        List<String> translations,
+        XmlTag expanded,
+        XmlTag written) {
     /**
      * Why a stack cannot be used.
      *
@@ -19,43 +30,13 @@ public final class StackFile {
      */
     public record Unusable(List<String> problems, boolean mistaken) {}
 
-    private final String source;
-
-    private final Map<String, StackDefinition> stacks;
-    private final Map<String, Unusable> unusable;
-    private final List<String> translations;
-    private final XmlTag expanded;
-    private final XmlTag written;
-
-    StackFile(
-            String source,
-            Map<String, StackDefinition> stacks,
-            Map<String, Unusable> unusable,
-            List<String> translations,
-            XmlTag expanded,
-            XmlTag written) {
-
-        this.source = source;
-
-        this.stacks = Collections.unmodifiableMap(new LinkedHashMap<>(stacks));
-        this.unusable = Collections.unmodifiableMap(new LinkedHashMap<>(unusable));
-        this.translations = List.copyOf(translations);
-        this.expanded = expanded;
-        this.written = written;
+    /** Tells a stack file from a descriptor by its root element. */
+    public static boolean isStackFile(XmlElement root) {
+        return isConfig(root) || root.name().equals("protocol_stacks");
     }
 
-    public String source() {
-        return source;
-    }
-
-    /** The usable stacks by name, in file order. */
-    public Map<String, StackDefinition> stacks() {
-        return stacks;
-    }
-
-    /** The other stacks. */
-    public Map<String, Unusable> unusable() {
-        return unusable;
+    static boolean isConfig(XmlElement element) {
+        return element.name().equalsIgnoreCase("config");
     }
 
     /** The problems of all unusable stacks. */
@@ -75,11 +56,6 @@ public final class StackFile {
     public String describeUnusable(String stack) {
         return "stack " + StackFindings.quote(stack) + " is unusable:\n"
                 + String.join("\n", Objects.requireNonNull(unusable.get(stack)).problems());
-    }
-
-    /** What was changed to suit today's JGroups, each as {@code file:line: change}. */
-    public List<String> translations() {
-        return translations;
     }
 
     /** The configuration in force: modern XML with properties expanded and secrets masked. */

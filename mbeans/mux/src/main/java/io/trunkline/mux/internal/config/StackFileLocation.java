@@ -27,6 +27,7 @@ record StackFileLocation(String source, @Nullable Path file, String url) {
     private static final Pattern RESOURCE_PREFIX = Pattern.compile("^(resource:|classpath:)?/*");
     private static final int TIMEOUT_MILLIS = 5_000;
 
+    /** The stacks for use as a plain library: {@code tcp}, on loopback, of stock JGroups protocols. */
     static StackFileLocation builtIn() {
         URL url = Objects.requireNonNull(StackFileLocation.class.getResource("built-in-stacks.xml"));
         return new StackFileLocation("built-in stacks", null, url.toExternalForm());

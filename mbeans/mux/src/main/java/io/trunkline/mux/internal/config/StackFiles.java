@@ -14,6 +14,7 @@ import io.trunkline.mux.internal.config.draft.XmlTag;
 import io.trunkline.mux.internal.legacy.ProtocolTranslator;
 import io.trunkline.mux.spi.ConfigurationException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,20 +35,6 @@ public final class StackFiles {
     /** Loads a path, URL or resource, with properties from the given expander. */
     public static StackFile load(String location, ClassLoader resources, PropertyExpander expander) {
         return load(StackFileLocation.find(location, resources), resources, expander, new FileFingerprints());
-    }
-
-    /** The stacks for use as a plain library: {@code tcp}, on loopback, of stock JGroups protocols. */
-    public static StackFile builtIn() {
-        return load(
-                StackFileLocation.builtIn(),
-                StackFiles.class.getClassLoader(),
-                PropertyExpander.system(),
-                new FileFingerprints());
-    }
-
-    /** Tells a stack file from a descriptor by its root element. */
-    public static boolean isStackFile(XmlElement root) {
-        return StackParser.isStackFile(root);
     }
 
     static StackFile load(
@@ -88,13 +75,13 @@ public final class StackFiles {
         }
         findings.requireUsableFile(!usable.isEmpty());
 
-        XmlTag written = StackParser.isConfig(root)
+        XmlTag written = StackFile.isConfig(root)
                 ? config(usable.get(0), Map.of("xmlns", "urn:org:jgroups"), AttributeSetting.Form.WRITTEN)
                 : document(usable, AttributeSetting.Form.WRITTEN);
         return new StackFile(
                 location.source(),
-                stacks,
-                unusable,
+                Collections.unmodifiableMap(stacks),
+                Collections.unmodifiableMap(unusable),
                 findings.translations(),
                 document(usable, AttributeSetting.Form.EXPANDED),
                 written);

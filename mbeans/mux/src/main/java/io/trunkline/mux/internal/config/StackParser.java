@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.config;
 
 import static io.trunkline.mux.internal.config.draft.StackFindings.quote;
 
+import io.trunkline.base.spi.xml.ExpansionException;
 import io.trunkline.base.spi.xml.ForeignFiles;
 import io.trunkline.base.spi.xml.PropertyExpander;
 import io.trunkline.base.spi.xml.Suggestions;
@@ -53,14 +54,6 @@ final class StackParser {
         this.findings = findings;
     }
 
-    static boolean isConfig(XmlElement element) {
-        return element.name().equalsIgnoreCase("config");
-    }
-
-    static boolean isStackFile(XmlElement root) {
-        return isConfig(root) || root.name().equals("protocol_stacks");
-    }
-
     static boolean namesOldSchema(XmlElement root) {
         return OLD_SCHEMA.matcher(root.schemaLocation()).find();
     }
@@ -70,12 +63,12 @@ final class StackParser {
         if (foreign.isPresent()) {
             throw new ConfigurationException(root.where() + ": " + foreign.get());
         }
-        if (!isStackFile(root)) {
+        if (!StackFile.isStackFile(root)) {
             throw new ConfigurationException(root.where() + ": the root element is <" + root.name()
                     + ">, but a stack file begins with <protocol_stacks> or <config>"
                     + (root.children("mbean").isEmpty() ? "" : ". This is a service descriptor; deploy it instead"));
         }
-        if (isConfig(root)) {
+        if (StackFile.isConfig(root)) {
             // In place of a node's own stacks.xml, a bare stack is the default one.
             String name = location.baseName().equals("stacks") ? "tcp" : location.baseName();
             return List.of(stack(AttributeSetting.literal(name, SourcePlace.of(root)), root, root, location));
@@ -132,7 +125,7 @@ final class StackParser {
 
     private XmlElement configOf(XmlElement stack) {
         XmlElement config = stack.children().stream()
-                .filter(StackParser::isConfig)
+                .filter(StackFile::isConfig)
                 .findFirst()
                 .orElse(null);
         if (config == null) {
@@ -178,13 +171,10 @@ final class StackParser {
 
     private boolean include(XmlElement include, StackFileLocation from, List<ProtocolDraft> protocols) {
         AttributeSetting file = setting(include, "file");
-        if (file.unresolved() != null || file.value().isBlank()) {
-            findings.problem(
-                    file.place(),
-                    "<include>: "
-                            + (file.unresolved() == null
-                                    ? "it needs a file"
-                                    : file.unresolved().getMessage()));
+        ExpansionException unresolved = file.unresolved();
+        if (unresolved != null || file.value().isBlank()) {
+            String problem = unresolved == null ? "it needs a file" : unresolved.getMessage();
+            findings.problem(file.place(), "<include>: " + problem);
             return false;
         }
         if (++includes > MAX_INCLUDES) {
@@ -195,14 +185,13 @@ final class StackParser {
         XmlElement root;
         try {
             location = from.include(file.value().strip(), resources);
-
             root = location.read(fingerprints);
         } catch (ConfigurationException | XmlException e) {
             findings.problem(file.place(), "cannot include " + quote(file.value()) + ": " + e.getMessage());
             return false;
         }
         List<ProtocolDraft> included = new ArrayList<>();
-        boolean complete = isConfig(root) ? addProtocols(root, location, included) : addDraft(root, included);
+        boolean complete = StackFile.isConfig(root) ? addProtocols(root, location, included) : addDraft(root, included);
         for (String override : include.attributes().keySet()) {
             if (!override.equals("file")) {
                 included.forEach(protocol -> protocol.settings.put(override, setting(include, override)));

@@ -49,7 +49,7 @@ final class StackSecurity {
             above--;
         }
         List<Layer> secured = new ArrayList<>(layers);
-        secured.add(above, new Layer(encryption, new XmlTag(encryption.getName(), Map.of(), List.of())));
+        secured.add(above, layer(encryption, Map.of()));
         return secured;
     }
 

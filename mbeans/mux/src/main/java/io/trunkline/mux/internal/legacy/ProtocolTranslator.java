@@ -16,17 +16,7 @@ import org.jgroups.protocols.FORK;
 import org.jgroups.stack.Protocol;
 
 /** Resolves each protocol of a stack to a class of today's JGroups, replacing or dropping those that are gone. */
-public final class ProtocolTranslator {
-    private final ProtocolCatalogue catalogue;
-    private final StackFindings findings;
-    private final AttributeTranslator attributes;
-
-    public ProtocolTranslator(ProtocolCatalogue catalogue, StackFindings findings) {
-        this.catalogue = catalogue;
-        this.findings = findings;
-        this.attributes = new AttributeTranslator(catalogue, findings);
-    }
-
+public record ProtocolTranslator(ProtocolCatalogue catalogue, StackFindings findings) {
     /** Translates the list in place, and tells whether it named a protocol that no longer exists. */
     public boolean translate(List<ProtocolDraft> stack) {
         return translate(stack, false);
@@ -40,20 +30,13 @@ public final class ProtocolTranslator {
             String oldName = ProtocolCatalogue.shortName(protocol.name);
             String transport = ProtocolCatalogue.shortName(written.get(0).name);
             Optional<Rule> rule = ruleFor(oldName, protocol, transport, inFork);
-            old |= rule.isPresent() && rule.get().action() != Action.LIBRARY && catalogue.protocol(oldName) == null;
-            if (rule.isPresent() && rule.get().action() == Action.REFUSE) {
-                findings.unavailable(
-                        protocol.place, oldName + " is refused" + rule.get().because());
-                stack.add(withoutSettings(protocol));
-            } else if (rule.isPresent() && rule.get().action() == Action.LIBRARY) {
-                findings.unavailable(
-                        protocol.place,
-                        "%s is not installed. This is a separate library%s. Get it, with what it depends on, from %s"
-                                .formatted(
-                                        oldName,
-                                        ProtocolCatalogue.ADD_JAR,
-                                        rule.get().reason()));
-                stack.add(withoutSettings(protocol));
+            Action action = rule.map(Rule::action).orElse(Action.KEEP);
+            old |= rule.isPresent() && action != Action.LIBRARY && catalogue.protocol(oldName) == null;
+            if (action == Action.REFUSE || action == Action.LIBRARY) {
+                findings.unavailable(protocol.place, oldName + whyUnavailable(rule.orElseThrow()));
+                // The attributes of a protocol that cannot be had would only add noise.
+                protocol.settings.clear();
+                stack.add(protocol);
             } else if (rule.isEmpty() || apply(rule.get(), protocol, written)) {
                 stack.add(protocol);
                 stack.addAll(resolve(protocol, oldName));
@@ -62,10 +45,11 @@ public final class ProtocolTranslator {
         return old;
     }
 
-    /** The attributes of a protocol that cannot be had would only add noise. */
-    private static ProtocolDraft withoutSettings(ProtocolDraft protocol) {
-        protocol.settings.clear();
-        return protocol;
+    private static String whyUnavailable(Rule rule) {
+        return rule.action() == Action.REFUSE
+                ? " is refused" + rule.because()
+                : " is not installed. This is a separate library%s. Get it, with what it depends on, from %s"
+                        .formatted(ProtocolCatalogue.ADD_JAR, rule.reason());
     }
 
     private Optional<Rule> ruleFor(String name, ProtocolDraft protocol, String transport, boolean inFork) {
@@ -106,7 +90,7 @@ public final class ProtocolTranslator {
     private List<ProtocolDraft> resolve(ProtocolDraft protocol, String oldName) {
         Class<?> type = catalogue.protocol(protocol.name);
         if (type == null) {
-            withoutSettings(protocol);
+            protocol.settings.clear();
             String unknown = "unknown protocol " + quote(protocol.name);
             Optional<String> spelling = spellingHint(oldName);
             if (spelling.isPresent()) {
@@ -139,7 +123,7 @@ public final class ProtocolTranslator {
                     child.place, "<" + child.name + "> dropped: " + protocol.name + " reads no child elements"));
             protocol.children.clear();
         }
-        List<ProtocolDraft> added = attributes.translate(protocol, oldName);
+        List<ProtocolDraft> added = new AttributeTranslator(catalogue, findings, protocol, oldName).translate();
         UnsetAttributes.drop(protocol, findings);
         return added;
     }

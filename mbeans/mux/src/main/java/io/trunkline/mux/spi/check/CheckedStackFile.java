@@ -27,7 +27,7 @@ public final class CheckedStackFile {
 
     /** Tells a stack file from a descriptor by its root element. */
     public static boolean isStackFile(XmlElement root) {
-        return StackFiles.isStackFile(root);
+        return StackFile.isStackFile(root);
     }
 
     /** The names of the usable stacks, in file order. */

@@ -35,7 +35,8 @@ class ShippedStacksTest {
 
         assertThat(file.stacks()).containsKeys("tcp-nio", "udp");
         assertThat(file.translations()).isEmpty();
-        assertThat(StackFiles.builtIn().translations()).isEmpty();
+        assertThat(new ActiveConfiguration("", Fixtures.LOADER).file().translations())
+                .isEmpty();
     }
 
     @ParameterizedTest
@@ -64,7 +65,8 @@ class ShippedStacksTest {
 
     @Test
     void theBuiltInStackIsOnLoopbackWithoutDiagnostics() throws Exception {
-        StackDefinition tcp = StackFiles.builtIn().stacks().get("tcp");
+        StackDefinition tcp =
+                new ActiveConfiguration("", Fixtures.LOADER).file().stacks().get("tcp");
         try (JChannel channel = tcp.newChannel(100)) {
             TP transport = channel.getProtocolStack().getTransport();
 

@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.config.draft;
 
 import io.trunkline.base.spi.xml.ExpansionException;
 import io.trunkline.base.spi.xml.PropertyExpander;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,11 @@ public record AttributeSetting(
 
     public String text(Form form) {
         return form == Form.WRITTEN ? written : value;
+    }
+
+    /** This setting with the same edit made to both of its forms. */
+    public AttributeSetting edited(UnaryOperator<String> edit) {
+        return new AttributeSetting(edit.apply(written), edit.apply(value), place, unresolved);
     }
 
     /** This setting with no value, so that JGroups does not get it. An upgraded file still has its expression. */

@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jgroups.conf.AttributeType;
@@ -70,6 +71,12 @@ public final class AttributeValues {
 
     public static long size(String value) {
         return asLong(scaled(value, Units.DECIMAL, "a number"));
+    }
+
+    /** Reads a whole number from values that are in the form that JGroups is given. */
+    public static long number(Map<String, String> values, String attribute, long fallback) {
+        String value = values.get(attribute);
+        return value == null ? fallback : Long.parseLong(value);
     }
 
     private static long asLong(BigDecimal number) {
