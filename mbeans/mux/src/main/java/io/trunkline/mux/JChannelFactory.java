@@ -4,12 +4,14 @@ import io.trunkline.base.spi.jmx.Bounds;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.mux.internal.factory.ConfiguredStacks;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
-import io.trunkline.mux.internal.runtime.stack.MuxSettingsEditor;
+import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import io.trunkline.mux.internal.runtime.stack.MuxSettings;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -28,12 +30,30 @@ import javax.management.ObjectName;
  * }</pre>
  */
 public final class JChannelFactory extends DescribedMBean implements JChannelFactoryMBean, AutoCloseable {
+    private static final long SMALLEST_BYTES = 64 << 10;
+    private static final long YOUTH_MILLIS = TimeUnit.HOURS.toMillis(1);
+
+    // A node gives all its factories their defaults through system properties.
+    private volatile String nodeName = System.getProperty("trunkline.node.name", "");
+    private volatile String clusterName = System.getProperty("trunkline.cluster.name", "");
+    private volatile int portOffset = Integer.getInteger("trunkline.port.offset", 0);
+    private volatile Role role = parseRole(System.getProperty("trunkline.role", "CORE"));
+    private volatile Path spoolDirectory =
+            Path.of(System.getProperty("trunkline.spool.dir", System.getProperty("java.io.tmpdir")));
+    private volatile String stateDirectory = System.getProperty("trunkline.state.dir", "");
+    private volatile List<String> expectedServices = List.of();
+    private volatile long registrationTimeoutMillis = 10_000;
+    private volatile long transferTimeoutMillis = 30_000;
+    private volatile long windowBytes = 2 << 20;
+    private volatile long retentionBytes =
+            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
+    private volatile long spoolBytes = 1 << 30;
+
     private final ManagedStacks stacks = new ManagedStacks();
-    private final MuxSettingsEditor settings = new MuxSettingsEditor(stacks::domain);
     private final List<Consumer<AutoCloseable>> resourceListeners = new CopyOnWriteArrayList<>();
     private final ConfiguredStacks configured = new ConfiguredStacks(
             stacks,
-            settings,
+            this::settings,
             Objects.requireNonNullElse(
                     Thread.currentThread().getContextClassLoader(), JChannelFactory.class.getClassLoader()));
 
@@ -136,7 +156,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public void restartStack(String name) throws Exception {
-        configured.restart(name);
+        configured.stack(name).restart();
     }
 
     @Override
@@ -223,72 +243,72 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public String getNodeName() {
-        return settings.nodeName;
+        return nodeName;
     }
 
     @Override
     public void setNodeName(String name) {
-        settings.nodeName = name.strip();
+        nodeName = name.strip();
     }
 
     @Override
     public String getClusterName() {
-        return settings.clusterName;
+        return clusterName;
     }
 
     @Override
     public void setClusterName(String name) {
-        settings.clusterName = name.strip();
+        clusterName = name.strip();
     }
 
     @Override
     public int getPortOffset() {
-        return settings.portOffset;
+        return portOffset;
     }
 
     @Override
     public void setPortOffset(int offset) {
-        settings.portOffset = Bounds.within("PortOffset", offset, -65_535, 65_535);
+        portOffset = Bounds.within("PortOffset", offset, -65_535, 65_535);
     }
 
     @Override
     public String getRole() {
-        return settings.role.name();
+        return role.name();
     }
 
     @Override
     public void setRole(String role) {
-        settings.role = MuxSettingsEditor.role(role);
+        this.role = parseRole(role);
     }
 
     @Override
     public String getSpoolDirectory() {
-        return settings.spoolDirectory.toString();
+        return spoolDirectory.toString();
     }
 
     @Override
     public void setSpoolDirectory(String directory) {
-        settings.spoolDirectory = Path.of(directory);
+        spoolDirectory = Path.of(directory);
     }
 
     @Override
     public String getStateDirectory() {
-        return settings.stateDirectory;
+        return stateDirectory;
     }
 
     @Override
     public void setStateDirectory(String directory) {
-        settings.stateDirectory = Path.of(directory.strip()).toString();
+        stateDirectory = Path.of(directory.strip()).toString();
     }
 
     @Override
     public String getExpectedServices() {
-        return String.join(",", settings.expectedServices);
+        return String.join(",", expectedServices);
     }
 
     @Override
     public void setExpectedServices(String services) {
-        settings.expectedServices = Arrays.stream(services.split(","))
+        expectedServices = Arrays.stream(services.split(","))
                 .map(String::strip)
                 .filter(id -> !id.isEmpty())
                 .toList();
@@ -296,51 +316,83 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
 
     @Override
     public long getRegistrationTimeoutMillis() {
-        return settings.registrationTimeoutMillis;
+        return registrationTimeoutMillis;
     }
 
     @Override
     public void setRegistrationTimeoutMillis(long millis) {
-        settings.registrationTimeoutMillis = MuxSettingsEditor.millis("RegistrationTimeoutMillis", millis);
+        registrationTimeoutMillis = checkedMillis("RegistrationTimeoutMillis", millis);
     }
 
     @Override
     public long getTransferTimeoutMillis() {
-        return settings.transferTimeoutMillis;
+        return transferTimeoutMillis;
     }
 
     @Override
     public void setTransferTimeoutMillis(long millis) {
-        settings.transferTimeoutMillis = MuxSettingsEditor.millis("TransferTimeoutMillis", millis);
+        transferTimeoutMillis = checkedMillis("TransferTimeoutMillis", millis);
     }
 
     @Override
     public long getWindowBytes() {
-        return settings.windowBytes;
+        return windowBytes;
     }
 
     @Override
     public void setWindowBytes(long bytes) {
-        settings.windowBytes = MuxSettingsEditor.bytes("WindowBytes", bytes);
+        windowBytes = checkedBytes("WindowBytes", bytes);
     }
 
     @Override
     public long getRetentionBytes() {
-        return settings.retentionBytes;
+        return retentionBytes;
     }
 
     @Override
     public void setRetentionBytes(long bytes) {
-        settings.retentionBytes = MuxSettingsEditor.bytes("RetentionBytes", bytes);
+        retentionBytes = checkedBytes("RetentionBytes", bytes);
     }
 
     @Override
     public long getSpoolBytes() {
-        return settings.spoolBytes;
+        return spoolBytes;
     }
 
     @Override
     public void setSpoolBytes(long bytes) {
-        settings.spoolBytes = MuxSettingsEditor.bytes("SpoolBytes", bytes);
+        spoolBytes = checkedBytes("SpoolBytes", bytes);
+    }
+
+    private MuxSettings settings() {
+        return new MuxSettings(
+                nodeName,
+                clusterName,
+                portOffset,
+                role,
+                spoolDirectory,
+                stacks.domain(),
+                stateDirectory.isEmpty() ? null : Path.of(stateDirectory),
+                expectedServices,
+                registrationTimeoutMillis,
+                new MuxLimits(windowBytes, retentionBytes, spoolBytes, YOUTH_MILLIS, transferTimeoutMillis));
+    }
+
+    private static Role parseRole(String name) {
+        for (Role role : Role.values()) {
+            if (role.name().equalsIgnoreCase(name.strip())) {
+                return role;
+            }
+        }
+        throw new IllegalArgumentException(
+                "Role is '" + name + "', and must be one of " + Arrays.toString(Role.values()));
+    }
+
+    private static long checkedBytes(String attribute, long value) {
+        return Bounds.within(attribute, value, SMALLEST_BYTES, 1L << 40);
+    }
+
+    private static long checkedMillis(String attribute, long value) {
+        return Bounds.within(attribute, value, 1, TimeUnit.DAYS.toMillis(1));
     }
 }

@@ -24,13 +24,18 @@ public final class OwnMBeans implements AutoCloseable {
     }
 
     public void register(ObjectName name, DynamicMBean bean) {
+        register(name, bean, "");
+    }
+
+    /** The {@code advice} ends the warning about a name that is taken. */
+    public void register(ObjectName name, DynamicMBean bean, String advice) {
         try {
             if (server != null) {
                 server.registerMBean(bean, name);
                 registered.add(name);
             }
         } catch (JMException e) {
-            LOG.log(Level.WARNING, () -> name + " runs without an MBean: " + e);
+            LOG.log(Level.WARNING, () -> name + " runs without an MBean: " + e + advice);
         }
     }
 

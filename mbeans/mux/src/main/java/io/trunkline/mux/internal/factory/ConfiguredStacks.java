@@ -6,7 +6,6 @@ import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.internal.config.ActiveConfiguration;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
 import io.trunkline.mux.internal.runtime.Multiplexer;
-import io.trunkline.mux.internal.runtime.ServiceChannel;
 import io.trunkline.mux.internal.runtime.stack.MuxSettings;
 import io.trunkline.mux.spi.ConfigurationException;
 import java.util.List;
@@ -163,10 +162,6 @@ public final class ConfiguredStacks {
         return stack(stack).open(id);
     }
 
-    public void restart(String name) throws Exception {
-        StackRestart.run(stack(name), configuration());
-    }
-
     private Multiplexer multiplexer(String name, ActiveConfiguration active) {
         Multiplexer stack = stacks.computeIfAbsent(name, unused -> {
             var created = new Multiplexer(name, active, settings);
@@ -199,12 +194,6 @@ public final class ConfiguredStacks {
             this.stack = stack;
             this.active = active;
         }
-
-        @Override
-        public void serviceOpened(ServiceChannel service) {}
-
-        @Override
-        public void serviceClosed(ServiceChannel service) {}
 
         @Override
         public void groupChanged() {

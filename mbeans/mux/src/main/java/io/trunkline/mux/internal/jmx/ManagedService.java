@@ -27,22 +27,22 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
 
     @Override
     public long getMessagesSent() {
-        return service.counters().messagesSent.sum();
+        return service.counters.messagesSent.sum();
     }
 
     @Override
     public long getBytesSent() {
-        return service.counters().bytesSent.sum();
+        return service.counters.bytesSent.sum();
     }
 
     @Override
     public long getMessagesReceived() {
-        return service.counters().messagesReceived.sum();
+        return service.counters.messagesReceived.sum();
     }
 
     @Override
     public long getBytesReceived() {
-        return service.counters().bytesReceived.sum();
+        return service.counters.bytesReceived.sum();
     }
 
     @Override
@@ -52,7 +52,7 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
 
     @Override
     public long getBacklogBytes() {
-        return service.counters().backlogBytes.sum();
+        return service.counters.backlogBytes.sum();
     }
 
     @Override
@@ -62,37 +62,37 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
 
     @Override
     public long getCallbackFailures() {
-        return service.counters().callbackFailures.sum();
+        return service.counters.callbackFailures.sum();
     }
 
     @Override
     public long getStatesReceived() {
-        return service.counters().statesReceived.sum();
+        return service.counters.statesReceived.sum();
     }
 
     @Override
     public long getLastStateBytes() {
-        return service.counters().lastStateBytes;
+        return service.counters.lastStateBytes;
     }
 
     @Override
     public long getLastStateMillis() {
-        return service.counters().lastStateMillis;
+        return service.counters.lastStateMillis;
     }
 
     @Override
     public String getLastStateProvider() {
-        return service.counters().lastStateProvider;
+        return service.counters.lastStateProvider;
     }
 
     @Override
     public long getStatesProvided() {
-        return service.counters().statesProvided.sum();
+        return service.counters.statesProvided.sum();
     }
 
     @Override
     public long getMessagesReplayed() {
-        return service.counters().messagesReplayed.sum();
+        return service.counters.messagesReplayed.sum();
     }
 
     @Override
@@ -112,7 +112,7 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
 
     @Override
     public String getLastProblem() {
-        return service.counters().lastProblem;
+        return service.counters.lastProblem;
     }
 
     @Override

@@ -100,30 +100,24 @@ public final class ManagedStacks {
 
     private void register(Multiplexer stack) {
         if (server != null && !mbeans.containsKey(stack.name())) {
-            mbeans.put(
-                    stack.name(),
-                    new StackMBeans(
-                            stack, new StackMBeans.Exposure(server, domain(), exposeChannels, exposeProtocols)));
+            mbeans.put(stack.name(), new StackMBeans(stack, server, domain(), exposeChannels, exposeProtocols));
         }
     }
 
     public String dump() {
         var text = new StringBuilder();
         for (Multiplexer stack : all()) {
-            text.append(stack.name()).append(": ");
-            text.append(stack.channel()
-                            .map(JChannel::getView)
-                            .map(view -> view.getMembers().toString())
-                            .orElse("not connected"))
-                    .append('\n');
+            String members = stack.channel()
+                    .map(JChannel::getView)
+                    .map(view -> view.getMembers().toString())
+                    .orElse("not connected");
+            text.append(stack.name() + ": " + members + "\n");
             for (ServiceChannel service : stack.services()) {
                 View view = service.getView();
-                text.append("  ").append(service.getServiceId()).append(": ");
-                text.append(
-                                view == null
-                                        ? "not connected"
-                                        : view.getMembers() + (service.isReady() ? "" : ", waiting for state"))
-                        .append('\n');
+                String hosts = view == null
+                        ? "not connected"
+                        : view.getMembers() + (service.isReady() ? "" : ", waiting for state");
+                text.append("  " + service.getServiceId() + ": " + hosts + "\n");
             }
         }
         return text.toString();

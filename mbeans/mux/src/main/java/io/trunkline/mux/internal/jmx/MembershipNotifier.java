@@ -6,10 +6,8 @@ import io.trunkline.mux.MembershipListener;
 import io.trunkline.mux.StackMXBean;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.stack.StackHistory;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The Stack MBean as registered: it also turns membership events into notifications that need none of our classes. */
 final class MembershipNotifier extends EmittingMBean implements MembershipListener, Consumer<StackHistory.Notice> {
@@ -19,13 +17,7 @@ final class MembershipNotifier extends EmittingMBean implements MembershipListen
                 StackMXBean.class,
                 Runnable::run,
                 "Something happened to a member or to a service's state; the user data is the node name or the service id",
-                Stream.concat(
-                        Arrays.stream(MembershipEvent.Type.values()).map(MembershipNotifier::typeOf),
-                        StackHistory.noticeTypes()));
-    }
-
-    private static String typeOf(MembershipEvent.Type type) {
-        return "trunkline.member." + words(type.name()).replace(' ', '-');
+                StackHistory.notificationTypes());
     }
 
     private static String words(String constant) {
@@ -37,7 +29,7 @@ final class MembershipNotifier extends EmittingMBean implements MembershipListen
         String text = words(event.role().name()) + " member " + event.memberName() + " of stack '" + event.stack()
                 + "': " + words(event.type().name());
         System.getLogger("io.trunkline.mux.membership").log(System.Logger.Level.INFO, () -> text);
-        emit(typeOf(event.type()), text, event.memberName());
+        emit(StackHistory.notificationType(event.type()), text, event.memberName());
     }
 
     @Override

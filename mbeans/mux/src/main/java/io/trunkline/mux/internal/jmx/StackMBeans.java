@@ -2,37 +2,34 @@ package io.trunkline.mux.internal.jmx;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.OwnMBeans;
 import io.trunkline.mux.ServiceMXBean;
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.ServiceChannel;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import javax.management.DynamicMBean;
-import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.jgroups.jmx.JmxConfigurator;
 import org.jgroups.stack.Protocol;
 
 /** Keeps the MBeans of one stack registered: its own, its services', and JGroups' if they are wanted. */
-public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(StackMBeans.class.getName());
-
-    /** Where MBeans go, and which of JGroups' own. */
-    public record Exposure(MBeanServer server, String domain, boolean channels, boolean protocols) {}
-
+final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
     private final Multiplexer stack;
+    private final String domain;
+    private final OwnMBeans beans;
     private final MembershipNotifier notifier;
-    private final Set<String> registered = new HashSet<>();
-    private final List<String> jgroupsNames = new ArrayList<>();
-    private Exposure exposure;
+    private final List<ObjectName> jgroupsNames = new ArrayList<>();
+    private boolean exposeChannels;
+    private boolean exposeProtocols;
 
-    public StackMBeans(Multiplexer stack, Exposure exposure) {
+    StackMBeans(Multiplexer stack, MBeanServer server, String domain, boolean channels, boolean protocols) {
         this.stack = stack;
-        this.exposure = exposure;
+        this.domain = domain;
+        exposeChannels = channels;
+        exposeProtocols = protocols;
+        beans = new OwnMBeans(server);
         notifier = new MembershipNotifier(stack);
         register("type=Stack,name=" + ObjectNames.value(stack.name()), notifier);
         stack.addListener(notifier);
@@ -41,8 +38,9 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
     }
 
     /** Changes which of JGroups' own MBeans are registered. */
-    public synchronized void expose(boolean channels, boolean protocols) {
-        exposure = new Exposure(exposure.server(), exposure.domain(), channels, protocols);
+    synchronized void expose(boolean channels, boolean protocols) {
+        exposeChannels = channels;
+        exposeProtocols = protocols;
         groupChanged();
     }
 
@@ -53,7 +51,7 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
 
     @Override
     public synchronized void serviceClosed(ServiceChannel service) {
-        unregister(keys(service));
+        beans.unregister(name(keys(service)));
     }
 
     private String keys(ServiceChannel service) {
@@ -64,14 +62,14 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
     /** The names are those that JGroups itself would give. */
     @Override
     public synchronized void groupChanged() {
-        jgroupsNames.forEach(this::unregister);
+        jgroupsNames.forEach(beans::unregister);
         jgroupsNames.clear();
         String cluster = ",cluster=" + ObjectName.quote(stack.name());
         stack.channel().ifPresent(channel -> {
-            if (exposure.channels()) {
+            if (exposeChannels) {
                 registerJGroups("type=channel" + cluster, JmxConfigurator.wrap(channel));
             }
-            if (exposure.protocols()) {
+            if (exposeProtocols) {
                 for (Protocol protocol : channel.getProtocolStack().getProtocols()) {
                     registerJGroups(
                             "type=protocol" + cluster + ",protocol=" + ObjectNames.value(protocol.getName()),
@@ -83,29 +81,15 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
 
     private void registerJGroups(String keys, DynamicMBean mbean) {
         register(keys, new PlainValues(mbean));
-        jgroupsNames.add(keys);
+        jgroupsNames.add(name(keys));
     }
 
-    private void register(String keys, Object mbean) {
-        try {
-            exposure.server().registerMBean(mbean, new ObjectName(exposure.domain() + ":" + keys));
-            registered.add(keys);
-        } catch (JMException e) {
-            LOG.log(
-                    Level.WARNING,
-                    () -> "cannot register " + exposure.domain() + ":" + keys + " (" + e
-                            + "); give each factory a Domain of its own");
-        }
+    private void register(String keys, DynamicMBean mbean) {
+        beans.register(name(keys), mbean, "; give each factory a Domain of its own");
     }
 
-    private void unregister(String keys) {
-        try {
-            if (registered.remove(keys)) {
-                exposure.server().unregisterMBean(new ObjectName(exposure.domain() + ":" + keys));
-            }
-        } catch (JMException e) {
-            LOG.log(Level.DEBUG, () -> keys + " was unregistered by someone else", e);
-        }
+    private ObjectName name(String keys) {
+        return ObjectNames.of(domain + ":" + keys);
     }
 
     @Override
@@ -114,7 +98,7 @@ public final class StackMBeans implements Multiplexer.Watcher, AutoCloseable {
         stack.removeListener(notifier);
         stack.history().removeListener(notifier);
         synchronized (this) {
-            List.copyOf(registered).forEach(this::unregister);
+            beans.close();
         }
     }
 }

@@ -1,10 +1,13 @@
 package io.trunkline.mux.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.trunkline.mux.MembershipEvent;
 import io.trunkline.mux.MembershipListener;
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.config.ActiveConfiguration;
+import io.trunkline.mux.internal.config.StackDefinition;
 import io.trunkline.mux.internal.protocol.MuxCore;
 import io.trunkline.mux.internal.protocol.membership.MembershipObserver;
 import io.trunkline.mux.internal.runtime.savedstate.LateSaves;
@@ -15,6 +18,7 @@ import io.trunkline.mux.internal.runtime.stack.StateRegistrations;
 import io.trunkline.mux.internal.runtime.threads.MuxExecutor;
 import io.trunkline.mux.internal.runtime.threads.MuxThreads;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,11 +28,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jgroups.Address;
 import org.jgroups.JChannel;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +45,9 @@ public final class Multiplexer {
 
     /** Keeps MBeans in step with the stack. */
     public interface Watcher {
-        void serviceOpened(ServiceChannel service);
+        default void serviceOpened(ServiceChannel service) {}
 
-        void serviceClosed(ServiceChannel service);
+        default void serviceClosed(ServiceChannel service) {}
 
         /** The stack has joined or left its group. */
         void groupChanged();
@@ -195,9 +199,9 @@ public final class Multiplexer {
         }
     }
 
-    /** Takes the services out of the group and brings them back on a new channel, with one flush for all. If the
-     * stack cannot connect, {@code recovery} runs while senders still wait, and gives the failure to throw. */
-    public void restart(UnaryOperator<IOException> recovery) throws Exception {
+    /** Takes the services out of the group and brings them back on a new channel, with one flush for all. */
+    public void restart() throws Exception {
+        Optional<StackDefinition> before = configuration.runningDefinition(name);
         var done = new CountDownLatch(1);
         restarts.writeLock().lockInterruptibly();
         try {
@@ -207,16 +211,46 @@ public final class Multiplexer {
             synchronized (membershipLock) {
                 leave();
             }
-            for (ServiceChannel service : connected) {
-                if (!service.isClosed()) {
-                    service.connect();
-                }
+            try {
+                reconnect(connected);
+            } catch (IOException e) {
+                String problem = e.getMessage()
+                        + before.map(it -> takeBack(it, connected)).orElse("");
+                LOG.log(Level.ERROR, problem, e);
+                // Without its cause, whose classes a remote JMX client may lack.
+                throw new IOException(problem);
             }
-        } catch (IOException e) {
-            throw recovery.apply(e);
         } finally {
             done.countDown();
             restarts.writeLock().unlock();
+        }
+    }
+
+    private static void reconnect(List<ServiceChannel> connected) throws Exception {
+        for (ServiceChannel service : connected) {
+            if (!service.isClosed()) {
+                service.connect();
+            }
+        }
+    }
+
+    /**
+     * A port in use or a wrong key store passes the check of the file, and must not leave the stack's services down. Senders
+     * are still waiting. Returns a sentence about the outcome.
+     */
+    private String takeBack(StackDefinition before, List<ServiceChannel> connected) {
+        configuration.prefer(before);
+        try {
+            reconnect(connected);
+            return ". Its services are back on the configuration that they had";
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return ". The return to the configuration that it had was interrupted";
+        } catch (Exception e) {
+            return ". Its services are disconnected, because the configuration that it had fails too: "
+                    + e.getMessage();
+        } finally {
+            configuration.stopPreferring(before);
         }
     }
 
@@ -233,7 +267,7 @@ public final class Multiplexer {
         services().forEach(ServiceChannel::close);
         for (String id : lateSaves.awaitAll(LATE_SAVE_MILLIS)) {
             LOG.log(
-                    System.Logger.Level.WARNING,
+                    Level.WARNING,
                     () -> "the state of service '" + id + "' on stack '" + name
                             + "' is not saved yet, because one of its callbacks does not return; it is lost if the process ends first");
         }
@@ -254,8 +288,9 @@ public final class Multiplexer {
 
     /** Asks the core, if there is one. */
     public <T> T read(Function<MuxCore, T> query, T whenNotConnected) {
-        SharedChannel joined = group;
-        return joined == null ? whenNotConnected : joined.call(query);
+        var result = new AtomicReference<T>(whenNotConnected);
+        Optional.ofNullable(group).ifPresent(joined -> joined.run(core -> result.set(query.apply(core))));
+        return requireNonNull(result.get());
     }
 
     // Listeners

@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
 public final class ServiceChannel extends StackFacade implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    final transient ServiceCounters counters = new ServiceCounters();
+    public final transient ServiceCounters counters = new ServiceCounters();
     final transient ApplicationCallbacks application;
-    private volatile long lastViewNumber;
+    volatile long lastViewNumber;
     private transient volatile @Nullable ServiceConnection connection;
 
     private transient volatile CountDownLatch restarted = new CountDownLatch(0);
@@ -156,7 +156,6 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public JChannel disconnect() {
-
         return disconnect(false);
     }
 
@@ -240,11 +239,11 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         if (current != null && current.group.settings.role() == Role.SPECTATOR) {
             throw new IllegalStateException(label() + " cannot send, because this member is a spectator");
         }
-        if (current == null || !current.send(message)) {
+        if (current == null || !current.sender.send(message)) {
             if (MuxThreads.currentCallbacks() == null) {
                 restarted.await();
             }
-            if (!requireConnection().send(message)) {
+            if (!requireConnection().sender.send(message)) {
                 throw notConnected();
             }
         }
@@ -260,18 +259,14 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public JChannel setReceiver(Receiver newReceiver) {
         super.setReceiver(newReceiver);
-        if (application.queuedForPull() > 0) {
-            application.inbox.execute(application::pushQueued);
-        }
+        application.receiverChanged();
         return this;
     }
 
     @Override
     public JChannel setUpHandler(UpHandler handler) {
         super.setUpHandler(handler);
-        if (application.queuedForPull() > 0) {
-            application.inbox.execute(application::pushQueued);
-        }
+        application.receiverChanged();
         return this;
     }
 
@@ -282,19 +277,6 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     ServiceAddresses addresses() {
         ServiceConnection current = connection;
         return current == null ? null : current.addresses;
-    }
-
-    long lastViewNumber() {
-        return lastViewNumber;
-    }
-
-    /** Called under the core's lock, before the application hears of the view. */
-    void viewInstalled(View next) {
-        lastViewNumber = next.getViewId().getId();
-        ServiceConnection current = connection;
-        if (current != null) {
-            current.sender.receipts.viewChanged();
-        }
     }
 
     /** What the state callbacks will reach, as far as can be told: the receiver, or else an RpcDispatcher's server. */
@@ -311,10 +293,6 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             }
         }
         return null;
-    }
-
-    boolean hasDispatcher() {
-        return up_handler != null;
     }
 
     /** A call must not wait for a departed member just because the view is queued behind messages, or behind the caller. */
@@ -405,10 +383,6 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     }
 
     // Facts
-
-    public ServiceCounters counters() {
-        return counters;
-    }
 
     public boolean wantsState() {
         return source.isRegistered();

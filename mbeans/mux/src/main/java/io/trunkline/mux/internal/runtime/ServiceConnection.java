@@ -29,7 +29,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jgroups.Address;
-import org.jgroups.Message;
 import org.jgroups.View;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class ServiceConnection implements SharedChannel.ConnectedService {
     private static final System.Logger LOG = System.getLogger(ServiceConnection.class.getName());
     static final long CALLBACK_PATIENCE_MILLIS = 5_000;
-    static final long CORE_PATIENCE_MILLIS = 30_000;
+    private static final long CORE_PATIENCE_MILLIS = 30_000;
 
     final String id;
     final SharedChannel group;
@@ -215,11 +214,6 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
         return view;
     }
 
-    /** Returns false, having sent nothing, if this connection has ended. */
-    boolean send(Message message) throws InterruptedException {
-        return sender.send(message);
-    }
-
     // For the group
 
     @Override
@@ -277,15 +271,16 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
 
     @Override
     public long lastViewNumber() {
-        return channel.lastViewNumber();
+        return channel.lastViewNumber;
     }
 
     @Override
     public void viewChanged(View hosts, Map<Address, Address> generated) {
         View next = addresses.install(hosts, generated);
         view = next;
-        channel.viewInstalled(next);
-        if (channel.hasDispatcher()) {
+        channel.lastViewNumber = next.getViewId().getId();
+        sender.receipts.viewChanged();
+        if (channel.getUpHandler() != null) {
             control.execute(channel::releaseCallsToDeparted);
         }
         inOrder(() -> {

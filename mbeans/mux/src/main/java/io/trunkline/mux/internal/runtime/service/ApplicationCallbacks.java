@@ -180,7 +180,13 @@ public final class ApplicationCallbacks {
     }
 
     /** Gives a receiver that was set late the messages that came before it. */
-    public void pushQueued() {
+    public void receiverChanged() {
+        if (queuedForPull() > 0) {
+            inbox.execute(this::pushQueued);
+        }
+    }
+
+    private void pushQueued() {
         for (Message message = isPushed() ? poll() : null; message != null; message = poll()) {
             Message next = message;
             guard(() -> push(next));

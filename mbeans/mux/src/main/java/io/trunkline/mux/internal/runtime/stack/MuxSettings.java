@@ -25,7 +25,6 @@ public record MuxSettings(
         @Nullable Path stateDirectory,
         List<String> expectedServices,
         long registrationTimeoutMillis,
-
         MuxLimits limits) {
     public String groupName(String stack) {
         return clusterName.isEmpty() ? stack : clusterName + "/" + stack;

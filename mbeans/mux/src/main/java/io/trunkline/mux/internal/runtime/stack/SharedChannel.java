@@ -31,10 +31,8 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jgroups.Address;
 import org.jgroups.Event;
 import org.jgroups.JChannel;
@@ -197,12 +195,6 @@ public final class SharedChannel implements UpHandler {
     public void run(Consumer<MuxCore> action) {
         runLocked(action);
         flush();
-    }
-
-    public <T> T call(Function<MuxCore, T> query) {
-        var result = new AtomicReference<T>();
-        run(it -> result.set(query.apply(it)));
-        return requireNonNull(result.get());
     }
 
     /** Sends a frame that the core has no part in. */

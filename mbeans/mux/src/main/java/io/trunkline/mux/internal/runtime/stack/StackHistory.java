@@ -54,13 +54,14 @@ public final class StackHistory {
         this.stack = stack;
     }
 
-    /** The types that a {@link Notice} can have. */
-    public static Stream<String> noticeTypes() {
-        return Stream.concat(Arrays.stream(GroupChange.values()), Arrays.stream(StateChange.values()))
-                .map(StackHistory::noticeType);
+    /** The types of the notifications of membership events and of notices. */
+    public static Stream<String> notificationTypes() {
+        return Stream.<Enum<?>[]>of(MembershipEvent.Type.values(), GroupChange.values(), StateChange.values())
+                .flatMap(Arrays::stream)
+                .map(StackHistory::notificationType);
     }
 
-    private static String noticeType(Enum<?> change) {
+    public static String notificationType(Enum<?> change) {
         return (change instanceof StateChange ? "trunkline.state." : "trunkline.member.") + typeOf(change);
     }
 
@@ -83,13 +84,16 @@ public final class StackHistory {
     void add(GroupChange change, Address self, String text) {
         record(change, self.toString(), text);
         boolean warning = change == GroupChange.EXCLUDED || change == GroupChange.SUSPENDED;
-        tell(new Notice(noticeType(change), "stack '" + stack + "': " + text, self.toString()), warning);
+        tell(new Notice(notificationType(change), "stack '" + stack + "': " + text, self.toString()), warning);
     }
 
     public void add(StateChange change, Address self, String service, String text) {
         record(change, self.toString(), "service '" + service + "': " + text);
         tell(
-                new Notice(noticeType(change), "service '" + service + "' on stack '" + stack + "': " + text, service),
+                new Notice(
+                        notificationType(change),
+                        "service '" + service + "' on stack '" + stack + "': " + text,
+                        service),
                 change.isWarning);
     }
 

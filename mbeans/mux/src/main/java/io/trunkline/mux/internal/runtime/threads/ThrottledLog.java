@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Logs a warning that a flood could repeat: at most once in ten seconds, with the number left out. */
 public final class ThrottledLog {
-
     private final System.Logger log;
     private final LogThrottle throttle = new LogThrottle(Duration.ofSeconds(10));
     private long leftOut;

@@ -1,5 +1,6 @@
 package io.trunkline.mux.internal.runtime.transfer;
 
+import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.mux.internal.protocol.endpoint.SnapshotRecipient;
 import io.trunkline.mux.internal.runtime.service.ApplicationCallbacks;
 import io.trunkline.mux.internal.runtime.service.ServiceCoreLink;
@@ -24,12 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class ProvidedSnapshots {
     static final int PULL_BYTES = 1 << 20;
     private static final int CHUNK_BYTES = 58_000;
-
-    /** Writes the batch records of a transfer. */
-    @FunctionalInterface
-    public interface Batches {
-        void writeTo(OutputStream out) throws IOException;
-    }
 
     private static final class Snapshot {
         volatile @Nullable SpoolFile file;
@@ -71,14 +66,14 @@ public final class ProvidedSnapshots {
         return writes.get();
     }
 
-    /** Returns the task to run between two deliveries. */
-    public Runnable order(SnapshotRecipient recipient, Batches batches, boolean state) {
+    /** Returns the task to run between two deliveries. {@code batches} writes the batch records of the transfer. */
+    public Runnable order(SnapshotRecipient recipient, DurableFiles.Content batches, boolean state) {
         var snapshot = new Snapshot();
         byRecipient.put(recipient, snapshot);
         return () -> take(recipient, snapshot, batches, state);
     }
 
-    private void take(SnapshotRecipient recipient, Snapshot snapshot, Batches batches, boolean state) {
+    private void take(SnapshotRecipient recipient, Snapshot snapshot, DurableFiles.Content batches, boolean state) {
         try {
             var file = new SpoolFile(spoolDirectory);
             snapshot.file = file;
