@@ -7,7 +7,7 @@ import io.trunkline.amqp.internal.limits.DroppedMessages.Reason;
 import io.trunkline.amqp.internal.limits.ListenerCounters;
 import io.trunkline.amqp.internal.limits.ListenerLimits;
 import io.trunkline.amqp.internal.login.AdmissionPolicy;
-import io.trunkline.amqp.internal.socket.BindAddresses;
+import io.trunkline.amqp.internal.socket.Sockets;
 import io.trunkline.amqpengine.spi.frame.FrameFormat;
 import io.trunkline.base.spi.jmx.Bounds;
 import io.trunkline.base.spi.jmx.DescribedMBean;
@@ -80,7 +80,7 @@ public final class AmqpListener extends DescribedMBean implements AmqpListenerMB
                     maxTransactionOperations,
                     transactionTimeoutMillis,
                     detachedLinkTimeoutMillis);
-            InetSocketAddress address = BindAddresses.toBind(bindAddress, port);
+            InetSocketAddress address = Sockets.toBind(bindAddress, port);
             admission = admissionAt(address);
             counters = new ListenerCounters();
             var opened = new ClientAcceptor(addresses, runtime, address, limits, admission, counters);

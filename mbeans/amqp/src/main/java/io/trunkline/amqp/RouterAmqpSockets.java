@@ -6,13 +6,7 @@ import io.trunkline.messaging.spi.network.AmqpSockets;
 import io.trunkline.messaging.spi.network.ExternalBroker;
 
 /** The router's connectors to brokers, and its further ports for clients. */
-final class RouterAmqpSockets implements AmqpSockets {
-    private final Routing router;
-
-    RouterAmqpSockets(Routing router) {
-        this.router = router;
-    }
-
+record RouterAmqpSockets(Routing router) implements AmqpSockets {
     @Override
     public ExternalBroker connect(ExternalBroker.Settings settings) {
         return BrokerConnector.start(router.runtime(), settings);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
-import io.trunkline.amqp.internal.socket.SocketFailures;
+import io.trunkline.amqp.internal.socket.Sockets;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.link.Destination;
@@ -41,7 +41,7 @@ final class ShortageHost {
         // A node has logged before it serves, and so has read the JDK's files that logging needs.
         System.getLogger(ShortageHost.class.getName()).log(Level.INFO, "Started");
         // A node's classes are in jars that are open already. Here each is a file of its own.
-        Class.forName(SocketFailures.class.getName());
+        Class.forName(Sockets.class.getName());
         System.out.println(listener.getBoundPort());
         var commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String command = commands.readLine(); command != null; command = commands.readLine()) {

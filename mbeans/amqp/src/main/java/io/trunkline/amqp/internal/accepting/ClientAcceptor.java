@@ -6,7 +6,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -20,7 +19,7 @@ import io.trunkline.amqp.internal.limits.ListenerCounters;
 import io.trunkline.amqp.internal.limits.ListenerLimits;
 import io.trunkline.amqp.internal.limits.OutputBacklog;
 import io.trunkline.amqp.internal.login.AdmissionPolicy;
-import io.trunkline.amqp.internal.socket.SocketFailures;
+import io.trunkline.amqp.internal.socket.Sockets;
 import io.trunkline.amqp.internal.tls.RefusalLog;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.messaging.spi.address.AddressSpace;
@@ -88,22 +87,12 @@ public final class ClientAcceptor implements AutoCloseable {
                 .option(ChannelOption.SO_REUSEADDR, true)
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, OutputBacklog.WATER_MARK)
-                .handler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel port) {
-                        port.pipeline().addLast(new AcceptFailures());
-                    }
-                })
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel socket) {
-                        accept(socket);
-                    }
-                });
+                .handler(Sockets.initializer(port -> port.pipeline().addLast(new AcceptFailures())))
+                .childHandler(Sockets.initializer(this::accept));
         ChannelFuture bound = bootstrap.bind(address).awaitUninterruptibly();
         if (!bound.isSuccess()) {
             runtime.guard().unwatch(watcher);
-            String reason = SocketFailures.reason(bound.cause());
+            String reason = Sockets.reason(bound.cause());
             throw new ListenerPortException("cannot listen for AMQP on " + address.getHostString() + ":"
                     + address.getPort() + " (" + reason + ")");
         }
@@ -119,7 +108,7 @@ public final class ClientAcceptor implements AutoCloseable {
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             context.channel().config().setAutoRead(false);
-            String reason = SocketFailures.reason(cause);
+            String reason = Sockets.reason(cause);
             listener.counters().lastFailure = "no connection can be accepted: " + reason;
             if (!failing) {
                 failing = true;
@@ -157,10 +146,8 @@ public final class ClientAcceptor implements AutoCloseable {
         if (closing || sockets.size() - MOST_REFUSALS > listener.limits().connections()) {
             socket.close();
         } else {
-            admission
-                    .tls()
-                    .ifPresent(tls ->
-                            TlsLayer.forClient(socket, tls, listener.limits().handshakeTimeoutMillis()));
+            int handshakeMillis = listener.limits().handshakeTimeoutMillis();
+            admission.tls().ifPresent(tls -> TlsLayer.forClient(socket, tls, handshakeMillis));
             socket.pipeline().addLast(new ClientSocket(socket, listener, admission, refusals, cleanups));
         }
     }

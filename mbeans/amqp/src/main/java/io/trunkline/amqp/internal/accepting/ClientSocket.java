@@ -32,7 +32,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BiConsumer;
 import org.apache.qpid.protonj2.types.Symbol;
-import org.apache.qpid.protonj2.types.transport.ConnectionError;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's socket: when it is read, written, timed out and closed. */
@@ -330,10 +329,7 @@ final class ClientSocket extends ChannelInboundHandlerAdapter
     }
 
     private void stop() {
-        close(
-                new LinkError(ConnectionError.CONNECTION_FORCED.toString(), "the listener is stopping"),
-                null,
-                EndCause.NODE);
+        close(new LinkError("amqp:connection:forced", "the listener is stopping"), null, EndCause.NODE);
     }
 
     @Override

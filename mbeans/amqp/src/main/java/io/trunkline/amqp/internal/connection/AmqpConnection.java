@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.transport.AmqpError;
@@ -71,6 +72,8 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
     }
 
     private final ListenerContext listener;
+    private final ListenerLimits limits;
+    private final ListenerCounters counters;
     private final ClientIdentity client;
     private final Socket socket;
     private final ConnectionExecutor executor;
@@ -104,8 +107,8 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
         this.socket = socket;
         this.executor = executor;
         this.output = output;
-        ListenerLimits limits = listener.limits();
-        ListenerCounters counters = listener.counters();
+        limits = listener.limits();
+        counters = listener.counters();
         incomingMemory = new IncomingMemory(
                 listener.memory(),
                 listener.partials(),
@@ -120,18 +123,16 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
     }
 
     private LinkFactory linkFactory(LongPredicate isTimestamp) {
-        ListenerLimits limits = listener.limits();
-        ListenerCounters counters = listener.counters();
         var quota = new LinkQuota(counters.links, limits.links());
         var names = new LinkNames(client, executor, listener.containers().links);
         var link = new AmqpLinkContext(executor, client, listener.addresses(), quota, names, dynamicNodes, linkReports);
         var reader = new SourceReader(client, listener.addresses()::depot, isTimestamp);
         var sources = new SourceResolver.Context(reader, dynamicNodes, this::releaseDetachedConsumers);
+        var publishers = new DestinationPublisher.Context(
+                executor, client, incomingMemory, listener.lingering(), counters, limits.memoryWaitMillis());
         return new LinkFactory(
-                new IncomingLink.Context(link, incomingMemory, transactions, limits, counters),
-                new DestinationPublisher.Context(
-                        executor, client, incomingMemory, listener.lingering(), counters, limits.memoryWaitMillis()),
-                this::hasPartialMessageIn,
+                new IncomingLink.Context(
+                        link, incomingMemory, transactions, limits, counters, publishers, this::hasPartialMessageIn),
                 new SubscriberLink.Context(link, sources, writers, counters.sent, limits.detachedLinkTimeoutMillis()));
     }
 
@@ -192,11 +193,10 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
     @Override
     public boolean receive(int channel, Performative performative, byte[] payload) {
         incomingMemory.nextFrame();
-        if (channel >= listener.limits().sessionsPerConnection()) {
+        if (channel >= limits.sessionsPerConnection()) {
             throw new ProtocolViolation(
                     ConnectionError.FRAMING_ERROR,
-                    "channel " + channel + " is past the limit of "
-                            + listener.limits().sessionsPerConnection() + " sessions");
+                    "channel " + channel + " is past the limit of " + limits.sessionsPerConnection() + " sessions");
         }
         if (open == (performative instanceof Open)) {
             throw new ProtocolViolation(AmqpError.ILLEGAL_STATE, "a connection has one open frame, which comes first");
@@ -230,10 +230,7 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
                     AmqpError.INVALID_FIELD, "idle-time-out must be at least " + LEAST_CLIENT_TIMEOUT_MILLIS + " ms");
         }
         client.checkUser();
-        if (!ListenerCounters.admit(
-                listener.counters().connections, listener.limits().connections())) {
-            throw overLimit(listener.limits().connections() + " connections (MaxConnections)");
-        }
+        admit(counters.connections, limits.connections(), "connections (MaxConnections)");
         open = true;
         ContainerClaims.Policy policy = ContainerClaims.Policy.of(request);
         client.opened(request, policy != ContainerClaims.Policy.SHARE);
@@ -276,31 +273,26 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
 
     private void writeOpen(Map<Symbol, Object> properties) {
         openSent = true;
-        ListenerLimits limits = listener.limits();
-        output.write(
-                0,
-                new Open()
-                        .setContainerId(listener.containerId())
-                        .setMaxFrameSize(limits.frameBytes())
-                        .setChannelMax(limits.sessionsPerConnection() - 1)
-                        .setIdleTimeout((limits.idleTimeoutMillis() + 1L) / 2)
-                        .setOfferedCapabilities(
-                                Symbol.valueOf("ANONYMOUS-RELAY"),
-                                Symbol.valueOf("DELAYED_DELIVERY"),
-                                Symbol.valueOf("SHARED-SUBS"),
-                                ContainerClaims.SOLE_CONNECTION)
-                        .setProperties(properties));
+        Open ours = new Open()
+                .setContainerId(listener.containerId())
+                .setMaxFrameSize(limits.frameBytes())
+                .setChannelMax(limits.sessionsPerConnection() - 1)
+                .setIdleTimeout((limits.idleTimeoutMillis() + 1L) / 2)
+                .setOfferedCapabilities(
+                        Symbol.valueOf("ANONYMOUS-RELAY"),
+                        Symbol.valueOf("DELAYED_DELIVERY"),
+                        Symbol.valueOf("SHARED-SUBS"),
+                        ContainerClaims.SOLE_CONNECTION)
+                .setProperties(properties);
+        output.write(0, ours);
     }
 
     public void writeClose(@Nullable LinkError error, @Nullable Map<Symbol, Object> info) {
         if (!openSent) {
             writeOpen(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
         }
-        output.write(
-                0,
-                new Close()
-                        .setError(
-                                error == null ? null : output.condition(error.condition(), error.description(), info)));
+        var condition = error == null ? null : output.condition(error.condition(), error.description(), info);
+        output.write(0, new Close().setError(condition));
     }
 
     private void begin(int channel, Begin request) {
@@ -313,23 +305,13 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
             throw new ProtocolViolation(
                     ConnectionError.FRAMING_ERROR, "the client's own channel-max leaves no channel to answer on");
         }
-        if (!ListenerCounters.admit(
-                listener.counters().sessions, listener.limits().links())) {
-            throw overLimit(listener.limits().links() + " sessions (MaxLinks)");
-        }
+        admit(counters.sessions, limits.links(), "sessions (MaxLinks)");
         channels.set(ours);
         // When a window reopens and lets out 128 KB or more, Qpid JMS 2.10 leaves the end of it unflushed until it next
         // has something to say, and a send then hangs. So its window never shuts.
-        var window = new IncomingWindow(
-                incomingMemory.windowBytes(), listener.limits().frameBytes(), client.isQpidJms());
+        var window = new IncomingWindow(incomingMemory.windowBytes(), limits.frameBytes(), client.isQpidJms());
         var session = new AmqpSession(
-                output,
-                window,
-                sessionUpdates,
-                transactions,
-                listener.memory(),
-                links,
-                listener.limits().linksPerSession());
+                output, window, sessionUpdates, transactions, listener.memory(), links, limits.linksPerSession());
         sessions.put(channel, session);
         session.begin(channel, request, ours);
     }
@@ -342,7 +324,7 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
         dynamicNodes.sessionEnded(session.endpoint);
         sessions.remove(channel);
         channels.clear(session.endpoint.channel());
-        listener.counters().sessions.decrementAndGet();
+        counters.sessions.decrementAndGet();
         session.endpoint.write(new End());
     }
 
@@ -354,8 +336,10 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
         return session;
     }
 
-    private static ProtocolViolation overLimit(String limit) {
-        return new ProtocolViolation(AmqpError.RESOURCE_LIMIT_EXCEEDED, ListenerLimits.reached(limit));
+    private static void admit(AtomicInteger count, int limit, String what) {
+        if (!ListenerCounters.admit(count, limit)) {
+            throw new ProtocolViolation(AmqpError.RESOURCE_LIMIT_EXCEEDED, ListenerLimits.reached(limit + " " + what));
+        }
     }
 
     public void endBatch() {
@@ -384,7 +368,7 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
         writers.clear();
         transactions.rollBack(session -> true, cause);
         sessions.values().forEach(session -> session.end(cause));
-        listener.counters().sessions.addAndGet(-sessions.size());
+        counters.sessions.addAndGet(-sessions.size());
         sessions.clear();
         dynamicNodes.deleteAll();
         unlist.run();
@@ -397,7 +381,7 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
         incomingMemory.endBatch();
         if (open) {
             open = false;
-            listener.counters().connections.decrementAndGet();
+            counters.connections.decrementAndGet();
         }
     }
 

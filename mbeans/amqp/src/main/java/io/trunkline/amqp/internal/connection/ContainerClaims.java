@@ -2,8 +2,8 @@ package io.trunkline.amqp.internal.connection;
 
 import io.trunkline.amqp.internal.link.AmqpLink;
 import io.trunkline.amqp.internal.link.LinkNames;
+import io.trunkline.amqp.internal.mapping.Termini;
 import io.trunkline.messaging.spi.address.AddressSpace;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,8 +31,7 @@ public final class ContainerClaims {
         CLOSE_EXISTING;
 
         static Policy of(Open request) {
-            Symbol[] desired = request.getDesiredCapabilities();
-            if (desired == null || !Arrays.asList(desired).contains(SOLE_CONNECTION)) {
+            if (!Termini.has(request.getDesiredCapabilities(), SOLE_CONNECTION)) {
                 return SHARE;
             }
             Object stated = request.hasProperties() ? request.getProperties().get(POLICY) : null;

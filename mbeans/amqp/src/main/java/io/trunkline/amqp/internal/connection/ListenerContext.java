@@ -17,11 +17,9 @@ public record ListenerContext(
         MemoryBudget memory,
         AccessGuard guard,
         ListenerLimits limits,
-
         ListenerCounters counters,
         IncomingMemory.Partials partials,
         ContainerClaims containers,
         LingeringPublishers lingering,
-
         AtomicInteger rulesVersion,
         String containerId) {}

@@ -4,10 +4,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.trunkline.amqp.internal.socket.SocketFailures;
+import io.trunkline.amqp.internal.socket.Sockets;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.messaging.spi.link.Attach;
@@ -27,6 +26,8 @@ import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +77,7 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
 
     private void dial() {
         if (phase.state() != State.CLOSED) {
-            enter(State.CONNECTING, "", phase.lastError());
+            phase = new Phase(State.CONNECTING, "", phase.lastError());
             int attempt = failures;
             try {
                 // Looking a name up blocks, which a lane must not.
@@ -84,7 +85,7 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
                         .newThread(() -> lookUp(attempt))
                         .start();
             } catch (OutOfMemoryError e) {
-                failed(SocketFailures.reason(e));
+                failed(Sockets.reason(e));
             }
         }
     }
@@ -98,7 +99,7 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
         } catch (UnknownHostException | IllegalArgumentException e) {
             context.execute(() -> failed("no such host or port"));
         } catch (IOException | OutOfMemoryError e) {
-            context.execute(() -> failed(SocketFailures.reason(e)));
+            context.execute(() -> failed(Sockets.reason(e)));
         }
     }
 
@@ -119,19 +120,16 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
                 .channel(socketType)
                 .option(ChannelOption.TCP_NODELAY, true)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeouts.answerMillis())
-                .handler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel opened) {
-                        tls.ifPresent(trusted -> TlsLayer.forBroker(
-                                opened, trusted, settings.host(), settings.port(), timeouts.answerMillis()));
-                        opened.pipeline().addLast(made);
-                    }
-                })
+                .handler(Sockets.initializer(opened -> {
+                    tls.ifPresent(trusted -> TlsLayer.forBroker(
+                            opened, trusted, settings.host(), settings.port(), timeouts.answerMillis()));
+                    opened.pipeline().addLast(made);
+                }))
                 .connect(address)
                 .addListener(done -> {
                     if (!done.isSuccess()) {
                         // A socket that could not even be made has no lane, and is reported on another thread.
-                        context.execute(() -> failed(SocketFailures.reason(done.cause())));
+                        context.execute(() -> failed(Sockets.reason(done.cause())));
                     }
                 });
     }
@@ -141,7 +139,7 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
         connection = opened;
         connectedNanos = System.nanoTime();
         log(Level.INFO, "is connected");
-        enter(State.CONNECTED, context.printable(container), phase.lastError());
+        phase = new Phase(State.CONNECTED, context.printable(container), phase.lastError());
     }
 
     @Override
@@ -156,7 +154,7 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
         if (phase.state() != State.CLOSED && !lane.isShuttingDown()) {
             String error = context.printable(reason);
             log(Level.WARNING, "keeps trying to connect: " + error);
-            enter(State.WAITING, "", error);
+            phase = new Phase(State.WAITING, "", error);
             lane.schedule(this::dial, timeouts.retryMillis(failures++), MILLISECONDS);
         }
     }
@@ -168,59 +166,49 @@ public final class BrokerConnector implements ExternalBroker, BrokerSocket.Liste
         }
     }
 
-    private void enter(State state, String container, String lastError) {
-        phase = new Phase(state, container, lastError);
-    }
-
     @Override
     public void attach(Attach request, Client client) {
-        context.countLink();
-        boolean taken = context.execute(() -> {
-            BrokerConnection current = connection;
-            if (current == null) {
-                String error = phase.state() == State.CLOSED ? "it is closed" : phase.lastError();
-                context.refuse(client, context.loss(error.isEmpty() ? "it is still connecting" : error));
-            } else {
-                current.open(
-                        client instanceof Publisher publisher
-                                ? new BrokerSendingLink(current, request, publisher)
-                                : new BrokerReceivingLink(
-                                        current, request, (Subscriber) client, () -> unsubscribe(request)));
-            }
-        });
-        if (!taken) {
-            context.refuse(client, context.loss("the router has stopped"));
-        }
+        context.links.incrementAndGet();
+        open(
+                current -> client instanceof Publisher publisher
+                        ? new BrokerSendingLink(current, request, publisher)
+                        : new BrokerReceivingLink(current, request, (Subscriber) client, () -> unsubscribe(request)),
+                reason -> context.refuse(client, context.loss(reason)));
     }
 
-    /** Uses whichever connection there is by then. */
     private CompletableFuture<Optional<LinkError>> unsubscribe(Attach request) {
         var result = new CompletableFuture<Optional<LinkError>>();
-        Runnable refuse = () -> result.complete(Optional.of(context.loss("the subscription stays")));
+        open(
+                current -> new Unsubscription(current, request, result),
+                reason -> result.complete(Optional.of(context.loss("the subscription stays"))));
+        return result;
+    }
+
+    /** From any thread. Opens a link on whichever connection there is by then, or says why there is none. */
+    private void open(Function<BrokerConnection, BrokerLink> link, Consumer<String> noConnection) {
         boolean taken = context.execute(() -> {
-            BrokerConnection current = connection;
-            if (current == null) {
-                refuse.run();
+            if (connection == null) {
+                String error = phase.state() == State.CLOSED ? "it is closed" : phase.lastError();
+                noConnection.accept(error.isEmpty() ? "it is still connecting" : error);
             } else {
-                current.open(new Unsubscription(current, request, result));
+                connection.open(link.apply(connection));
             }
         });
         if (!taken) {
-            refuse.run();
+            noConnection.accept("the router has stopped");
         }
-        return result;
     }
 
     @Override
     public Status status() {
         Phase now = phase;
-        return new Status(now.state(), context.linkCount(), now.container(), now.lastError(), context.dropped.total());
+        return new Status(now.state(), context.links.get(), now.container(), now.lastError(), context.dropped.total());
     }
 
     @Override
     public void close() {
         context.execute(() -> {
-            enter(State.CLOSED, "", phase.lastError());
+            phase = new Phase(State.CLOSED, "", phase.lastError());
             if (socket != null) {
                 socket.close("it is closed", null);
             }

@@ -1,6 +1,7 @@
 package io.trunkline.amqp.internal.connector;
 
 import io.netty.buffer.ByteBuf;
+import io.trunkline.amqp.internal.socket.ConnectionExecutor;
 import io.trunkline.amqpengine.spi.session.SessionEndpoint;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.outcome.LinkError;
@@ -36,7 +37,7 @@ abstract class BrokerLink {
     private Stage stage = Stage.NEW;
     private boolean begun;
     private boolean ended;
-    private @Nullable Future<?> deadline;
+    private Future<?> deadline = ConnectionExecutor.NO_TIMER;
 
     BrokerLink(BrokerConnection connection, Attach request, Role role) {
         this.connection = connection;
@@ -84,18 +85,12 @@ abstract class BrokerLink {
 
     /** Gives the link up unless the broker has dealt with it in time. */
     final void expectAnswer() {
-        stopWaiting();
+        deadline.cancel(false);
         int millis = connector.timeouts.answerMillis();
         deadline = connection.socket.after(
                 millis,
                 () -> close(LinkError.stopped(
                         "the broker behind the " + connector.settings + " did not answer within " + millis + " ms")));
-    }
-
-    private void stopWaiting() {
-        if (deadline != null) {
-            deadline.cancel(false);
-        }
     }
 
     final void begun(Begin begin) {
@@ -136,7 +131,7 @@ abstract class BrokerLink {
         if (attach.getRole() == Role.SENDER ? answer.getTarget() == null : answer.getSource() == null) {
             stage = Stage.REFUSED;
         } else {
-            stopWaiting();
+            deadline.cancel(false);
             stage = Stage.ATTACHED;
             whileAttached(() -> attached(answer));
         }
@@ -190,7 +185,7 @@ abstract class BrokerLink {
     final void end(LinkError error) {
         if (!ended) {
             ended = true;
-            stopWaiting();
+            deadline.cancel(false);
             if (stage != Stage.NEW) {
                 connection.freeName(attach.getName());
             }

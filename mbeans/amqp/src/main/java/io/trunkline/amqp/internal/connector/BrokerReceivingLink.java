@@ -164,7 +164,7 @@ final class BrokerReceivingLink extends BrokerLink implements Subscriber.Outlet 
             free(bytes.length);
             var rejected = new Rejected(
                     BrokerOutcomes.error(new LinkError("amqp:decode-error", String.valueOf(e.getMessage()))));
-            writeDisposition(arrivingId, arrivingId, rejected);
+            session.writeDisposition(Role.RECEIVER, arrivingId, arrivingId, true, rejected);
             return;
         }
         if (!ids.add(arrivingId)) {
@@ -208,11 +208,8 @@ final class BrokerReceivingLink extends BrokerLink implements Subscriber.Outlet 
     }
 
     private void settle(long first, long end, DeliveryState state) {
-        ids.settle(first, Math.min(end, ids.count()), (from, to) -> writeDisposition(from, to, state));
-    }
-
-    private void writeDisposition(int first, int last, DeliveryState state) {
-        session.writeDisposition(Role.RECEIVER, first, last, true, state);
+        long known = Math.min(end, ids.count());
+        ids.settle(first, known, (from, to) -> session.writeDisposition(Role.RECEIVER, from, to, true, state));
     }
 
     @Override
@@ -286,7 +283,7 @@ final class BrokerReceivingLink extends BrokerLink implements Subscriber.Outlet 
         parts.clear();
         free(chargedBytes);
         if (subscriberLeft) {
-            connector.uncountLink();
+            connector.links.decrementAndGet();
         } else {
             connector.refuse(subscriber, error);
         }

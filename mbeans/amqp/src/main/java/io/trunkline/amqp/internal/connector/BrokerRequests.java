@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.amqp.internal.mapping.AmqpOutcomes;
 import io.trunkline.amqp.internal.mapping.SourceFilters;
+import io.trunkline.amqp.internal.mapping.Termini;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
@@ -47,10 +47,9 @@ final class BrokerRequests {
 
     /** What this broker would misread, and not refuse. */
     static @Nullable LinkError refusal(Attach request, Open broker) {
-        Symbol[] offered = broker.getOfferedCapabilities();
-        if (request.subscription() != null
-                && request.subscription().shared()
-                && (offered == null || !Arrays.asList(offered).contains(SHARED_SUBSCRIPTIONS))) {
+        boolean shared =
+                request.subscription() != null && request.subscription().shared();
+        if (shared && !Termini.has(broker.getOfferedCapabilities(), SHARED_SUBSCRIPTIONS)) {
             return unsupported("shared subscriptions");
         }
         boolean ours = String.valueOf(broker.getContainerId()).startsWith("trunkline-");

@@ -2,6 +2,7 @@ package io.trunkline.amqp.internal.connector;
 
 import io.trunkline.amqp.internal.limits.DroppedMessages.Reason;
 import io.trunkline.amqp.internal.mapping.AmqpOutcomes;
+import io.trunkline.amqp.internal.mapping.Termini;
 import io.trunkline.amqpengine.spi.session.SenderCredit;
 import io.trunkline.amqpengine.spi.session.UnsettledDeliveries;
 import io.trunkline.messaging.spi.link.Attach;
@@ -56,9 +57,7 @@ final class BrokerSendingLink extends BrokerLink implements Publisher.Inlet {
 
     @Override
     void attached(org.apache.qpid.protonj2.types.transport.Attach answer) {
-        if (answer.getMaxMessageSize() != null && answer.getMaxMessageSize().longValue() > 0) {
-            brokerMessageBytes = answer.getMaxMessageSize().longValue();
-        }
+        brokerMessageBytes = Termini.mostMessageBytes(answer.getMaxMessageSize());
         publisher.attached(this);
     }
 
@@ -92,7 +91,7 @@ final class BrokerSendingLink extends BrokerLink implements Publisher.Inlet {
         execute(() -> {
             if (!publisherLeft) {
                 publisherLeft = true;
-                connector.uncountLink();
+                connector.links.decrementAndGet();
                 chargedBytes = waiting.stream().mapToLong(Message::size).sum() + (current == null ? 0 : current.length);
                 connector.memory.charge(chargedBytes);
                 expectAnswer();
@@ -142,21 +141,15 @@ final class BrokerSendingLink extends BrokerLink implements Publisher.Inlet {
             }
             return;
         }
-        countRefused(news);
-        if (waiting.isEmpty() && unsettled.count() == 0) {
-            writeDetach(true, null);
-        }
-    }
-
-    /** After the publisher has left, nobody else sees these. */
-    private void countRefused(List<Settlement> news) {
+        // After the publisher has left, nobody else sees these.
         for (Settlement run : news) {
             if (run.outcome() != Outcome.ACCEPTED) {
-                countDropped(
-                        Reason.REFUSED,
-                        run.count(),
-                        Objects.requireNonNullElse(run.reason(), "the broker gave them back"));
+                String reason = Objects.requireNonNullElse(run.reason(), "the broker gave them back");
+                countDropped(Reason.REFUSED, run.count(), reason);
             }
+        }
+        if (waiting.isEmpty() && unsettled.count() == 0) {
+            writeDetach(true, null);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal.connector;
 
-import static io.trunkline.amqp.internal.socket.SocketFailures.reason;
+import static io.trunkline.amqp.internal.socket.Sockets.reason;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -102,23 +102,9 @@ final class BrokerSocket extends ChannelInboundHandlerAdapter implements BrokerC
 
     @Override
     public void opened(Open broker) {
-        startTimers(broker.getIdleTimeout());
-        listener.opened(requireNonNull(active).connection(), String.valueOf(broker.getContainerId()));
-    }
-
-    @Override
-    public void whenWritten(Consumer<Boolean> next) {
         Active now = requireNonNull(active);
-        now.writer().flush();
-        now.socket().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(write -> next.accept(write.isSuccess()));
-    }
-
-    /** The broker's timeout is 0 if it has none. */
-    private void startTimers(long brokerTimeoutMillis) {
-        if (brokerTimeoutMillis > 0) {
-            every(
-                    Math.max(brokerTimeoutMillis / 3, LEAST_HEARTBEAT_MILLIS),
-                    requireNonNull(active).writer()::heartbeat);
+        if (broker.getIdleTimeout() > 0) {
+            every(Math.max(broker.getIdleTimeout() / 3, LEAST_HEARTBEAT_MILLIS), now.writer()::heartbeat);
         }
         int millis = connector.timeouts.silenceMillis();
         every(millis / 4, () -> {
@@ -126,6 +112,14 @@ final class BrokerSocket extends ChannelInboundHandlerAdapter implements BrokerC
                 close("the broker has sent nothing for " + millis + " ms", "amqp:resource-limit-exceeded");
             }
         });
+        listener.opened(now.connection(), String.valueOf(broker.getContainerId()));
+    }
+
+    @Override
+    public void whenWritten(Consumer<Boolean> next) {
+        Active now = requireNonNull(active);
+        now.writer().flush();
+        now.socket().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(write -> next.accept(write.isSuccess()));
     }
 
     private void every(long millis, Runnable work) {

@@ -18,8 +18,7 @@ final class ConnectorContext {
     final MemoryBudget memory;
     final EventLoop lane;
     final DroppedMessages dropped = new DroppedMessages();
-
-    private final AtomicInteger links = new AtomicInteger();
+    final AtomicInteger links = new AtomicInteger();
 
     ConnectorContext(
             ExternalBroker.Settings settings, ConnectorTimeouts timeouts, MemoryBudget memory, EventLoop lane) {
@@ -27,14 +26,6 @@ final class ConnectorContext {
         this.timeouts = timeouts;
         this.memory = memory;
         this.lane = lane;
-    }
-
-    void countLink() {
-        links.incrementAndGet();
-    }
-
-    int linkCount() {
-        return links.get();
     }
 
     /** Returns false if the lane has stopped. */
@@ -54,12 +45,8 @@ final class ConnectorContext {
     }
 
     void refuse(Client client, LinkError error) {
-        uncountLink();
-        client.closed(error);
-    }
-
-    void uncountLink() {
         links.decrementAndGet();
+        client.closed(error);
     }
 
     LinkError loss(String reason) {

@@ -12,7 +12,6 @@ import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.qpid.protonj2.buffer.ProtonBuffer;
 import org.apache.qpid.protonj2.buffer.impl.ProtonByteArrayBuffer;
 import org.apache.qpid.protonj2.codec.CodecFactory;
@@ -36,18 +35,10 @@ public final class CoordinatorLink extends IncomingLink implements ControlLink {
     /** The answers to declares that wait for an earlier discharge. */
     private final List<Runnable> deferred = new ArrayList<>(0);
 
-    private final Predicate<OpenTransaction> hasPartialMessageIn;
     private int discharging;
 
-    /** The predicate says whether any link of the connection is in the middle of a message of a transaction. */
-    public CoordinatorLink(
-            Context context,
-            Predicate<OpenTransaction> hasPartialMessageIn,
-            IncomingSession incoming,
-            int handle,
-            Attach request) {
+    public CoordinatorLink(Context context, IncomingSession incoming, int handle, Attach request) {
         super(context, incoming, handle, request);
-        this.hasPartialMessageIn = hasPartialMessageIn;
     }
 
     @Override
@@ -127,7 +118,7 @@ public final class CoordinatorLink extends IncomingLink implements ControlLink {
      * an unknown outcome closes the link, it would lose that one's work too.
      */
     private void declare(IncomingDelivery delivery) throws RefusalException {
-        Binary id = transactions.declare(this);
+        Binary id = context.transactions().declare(this);
         Runnable answer = () -> {
             tell(delivery, 1, new Declared().setTxnId(id));
             grant(1);
@@ -140,8 +131,8 @@ public final class CoordinatorLink extends IncomingLink implements ControlLink {
     }
 
     private void discharge(IncomingDelivery delivery, Discharge command) throws RefusalException {
-        OpenTransaction transaction = transactions.take(command.getTxnId());
-        if (hasPartialMessageIn.test(transaction)) {
+        OpenTransaction transaction = context.transactions().take(command.getTxnId());
+        if (context.hasPartialMessageIn().test(transaction)) {
             transaction.rollBack(EndCause.NODE);
             closeAfterOutcomes(
                     TransactionErrors.rolledBack("it was discharged in the middle of one of its messages"), delivery);
@@ -165,20 +156,12 @@ public final class CoordinatorLink extends IncomingLink implements ControlLink {
     }
 
     @Override
-    void skip(int count) {
-        grant(count);
-    }
-
-    @Override
-    void handOver() {}
-
-    @Override
     public boolean awaitsOutcomes() {
         return discharging > 0;
     }
 
     @Override
     void letGo(EndCause cause) {
-        transactions.rollBackThoseOf(this, cause);
+        context.transactions().rollBackThoseOf(this, cause);
     }
 }

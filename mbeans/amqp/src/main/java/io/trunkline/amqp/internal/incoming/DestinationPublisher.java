@@ -107,7 +107,7 @@ public final class DestinationPublisher implements Publisher {
     /** Before its first message. */
     void aimAt(String target) {
         address = target;
-        outbox = UnsentMessages.join(session.outboxes, address);
+        outbox = UnsentMessages.join(session.outboxes(), address);
     }
 
     /** Returns false if it has rejected the message instead. */
@@ -121,7 +121,7 @@ public final class DestinationPublisher implements Publisher {
         delivery.publisher = this;
         requireNonNull(outbox).add(delivery);
         unsent++;
-        session.hold(delivery.chargedBytes);
+        session.window().hold(delivery.chargedBytes);
         return true;
     }
 
@@ -304,7 +304,8 @@ public final class DestinationPublisher implements Publisher {
 
     private void free(long bytes) {
         context.memory().releaseWhole(bytes);
-        session.free(bytes);
+        session.window().hold(-bytes);
+        session.update().request();
     }
 
     private void conclude(IncomingDelivery first, int count, long bytes, WriteOutcome outcome) {

@@ -17,9 +17,9 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
@@ -40,20 +40,20 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
         permits PublisherLink, RelayLink, CoordinatorLink {
     private static final Symbol DELIVERY_TAG = Symbol.valueOf("delivery-tag");
 
-    /** The same for all of a connection. */
+    /** The same for all of a connection. The predicate says whether any link is in the middle of a transaction's message. */
     public record Context(
             AmqpLinkContext link,
             IncomingMemory memory,
             ConnectionTransactions transactions,
             ListenerLimits limits,
-            ListenerCounters counters) {}
+            ListenerCounters counters,
+            DestinationPublisher.Context publishers,
+            Predicate<OpenTransaction> hasPartialMessageIn) {}
 
+    final Context context;
     final IncomingMemory memory;
-    final ConnectionTransactions transactions;
+    final IncomingSession incoming;
 
-    private final ListenerLimits limits;
-    private final ListenerCounters counters;
-    private final IncomingSession incoming;
     private final ReceiverCredit credit;
     private final boolean settlesSecond;
     private final boolean understandsRejected;
@@ -74,19 +74,16 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
     private boolean echo;
 
     IncomingLink(Context context, IncomingSession incoming, int handle, Attach request) {
-        super(context.link(), incoming.endpoint, handle, request);
+        super(context.link(), incoming.endpoint(), handle, request);
+        this.context = context;
         this.incoming = incoming;
         memory = context.memory();
-        transactions = context.transactions();
-        limits = context.limits();
-        counters = context.counters();
         credit = new ReceiverCredit(request.getInitialDeliveryCount());
         settlesSecond = request.getReceiverSettleMode() == ReceiverSettleMode.SECOND;
-        Symbol[] outcomes =
-                request.getSource() == null ? null : request.getSource().getOutcomes();
-        understandsRejected = outcomes == null
-                || outcomes.length == 0
-                || Arrays.asList(outcomes).contains(Rejected.DESCRIPTOR_SYMBOL);
+        Source source = request.getSource();
+        Symbol[] outcomes = source == null ? null : source.getOutcomes();
+        understandsRejected =
+                outcomes == null || outcomes.length == 0 || Termini.has(outcomes, Rejected.DESCRIPTOR_SYMBOL);
     }
 
     /** Like {@link #prepare}, for the target alone. */
@@ -95,10 +92,12 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
     /** Takes a whole message with its memory, or else rejects it. */
     abstract void accept(IncomingDelivery delivery, Message message);
 
-    /** This credit was used up without a message. */
-    abstract void skip(int count);
+    /** This credit was used up without a message. A link that has a window of its own gives it again. */
+    void skip(int count) {
+        grant(count);
+    }
 
-    abstract void handOver();
+    void handOver() {}
 
     abstract boolean awaitsOutcomes();
 
@@ -126,7 +125,7 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
             answer.setSource(
                     new Source().setAddress(Termini.repeat(request.getSource().getAddress())));
         }
-        answer.setMaxMessageSize(limits.messageBytes());
+        answer.setMaxMessageSize(context.limits().messageBytes());
         return prepareTarget(request, answer);
     }
 
@@ -185,10 +184,10 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
 
     private void ignore(Transfer transfer) {
         if (transfer.getState() instanceof TransactionalState state) {
-            transactions.find(state.getTxnId()).ifPresent(OpenTransaction::failForClosedLink);
+            context.transactions().find(state.getTxnId()).ifPresent(OpenTransaction::failForClosedLink);
         } else if (transfer.getSettled() && transfer.hasDeliveryId() && (int) transfer.getDeliveryId() != discardedId) {
             discardedId = (int) transfer.getDeliveryId();
-            counters.dropped.add(Reason.LINK_CLOSED, 1, client.caller(), "link '" + name.text() + "'");
+            context.counters().dropped.add(Reason.LINK_CLOSED, 1, client.caller(), "link '" + name.text() + "'");
         }
     }
 
@@ -215,7 +214,7 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
     }
 
     private boolean enlist(IncomingDelivery message, TransactionalState state) {
-        OpenTransaction named = transactions.find(state.getTxnId()).orElse(null);
+        OpenTransaction named = context.transactions().find(state.getTxnId()).orElse(null);
         if (named == null) {
             closeAfterOutcomes(TransactionErrors.UNKNOWN_ID, message);
             return false;
@@ -248,8 +247,8 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
             }
             reject(
                     message,
-                    LinkError.overLimit("the node has had no memory for this message for " + limits.memoryWaitMillis()
-                            + " ms; send it again later"));
+                    LinkError.overLimit("the node has had no memory for this message for "
+                            + context.limits().memoryWaitMillis() + " ms; send it again later"));
         } else if (single) {
             message.chargedBytes = singleBytes;
             complete(message, payload);
@@ -260,7 +259,7 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
     }
 
     private @Nullable LinkError unfit(Transfer transfer, long size) {
-        int most = limits.messageBytes();
+        int most = context.limits().messageBytes();
         if (size > most) {
             closingError = new LinkError(
                     "amqp:link:message-size-exceeded",
@@ -305,7 +304,7 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
     @Override
     public final void reject(IncomingDelivery message, LinkError error) {
         message.drop(memory);
-        counters.rejected.increment();
+        context.counters().rejected.increment();
         discardedId = message.deliveryId;
         answer(message, 1, WriteOutcome.refused(error));
     }
@@ -345,7 +344,7 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
             closeAfterOutcomes(rejection, first);
         }
         if (!heard && first.transaction == null && (first.settled || isEnded()) && !keepsNothing()) {
-            counters.dropped.add(Reason.REFUSED, count, client.caller(), rejection.description());
+            context.counters().dropped.add(Reason.REFUSED, count, client.caller(), rejection.description());
         }
     }
 
@@ -384,7 +383,7 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
                 close(closingError, closingInfo);
             } else if (closingDeadline == null) {
                 LinkError error = closingError;
-                closingDeadline = executor.after(limits.memoryWaitMillis(), () -> close(error, closingInfo));
+                closingDeadline = executor.after(context.limits().memoryWaitMillis(), () -> close(error, closingInfo));
             }
         } else if (echo || credit.isWorthAnnouncing()) {
             echo = false;
@@ -410,6 +409,6 @@ public abstract sealed class IncomingLink extends AmqpLink implements Destinatio
             arriving = null;
         }
         letGo(cause);
-        incoming.change();
+        incoming.update().request();
     }
 }

@@ -16,20 +16,15 @@ import org.apache.qpid.protonj2.types.transport.Attach;
 public final class PublisherLink extends IncomingLink implements DestinationPublisher.Owner {
     private final DestinationPublisher publisher;
 
-    public PublisherLink(
-            Context context,
-            DestinationPublisher.Context publishers,
-            IncomingSession incoming,
-            int handle,
-            Attach request) {
+    public PublisherLink(Context context, IncomingSession incoming, int handle, Attach request) {
         super(context, incoming, handle, request);
-        publisher = new DestinationPublisher(publishers, incoming, this, this, true);
+        publisher = new DestinationPublisher(context.publishers(), incoming, this, this, true);
     }
 
     @Override
     Runnable prepareTarget(Attach request, Attach answer) throws RefusalException {
         if (!(request.getTarget() instanceof Target target)) {
-            throw new RefusalException(LinkError.invalid("a link that sends needs a target"));
+            throw RefusalException.invalid("a link that sends needs a target");
         }
         Wants wants = Termini.wants(target.getCapabilities());
         Target ours = new Target().setCapabilities(Termini.kinds(target.getCapabilities()));
@@ -37,11 +32,8 @@ public final class PublisherLink extends IncomingLink implements DestinationPubl
         Consumer<String> connect = address -> {
             ours.setAddress(address);
             publisher.aimAt(address);
-            resolve(
-                            io.trunkline.messaging.spi.link.Attach.to(address, wants, client.caller()),
-                            Right.PUBLISH,
-                            publisher)
-                    .ifPresent(this::close);
+            var wanted = io.trunkline.messaging.spi.link.Attach.to(address, wants, client.caller());
+            resolve(wanted, Right.PUBLISH, publisher).ifPresent(this::close);
         };
         if (target.isDynamic()) {
             var lifetime = DynamicNodes.Lifetime.of(target.getDynamicNodeProperties());

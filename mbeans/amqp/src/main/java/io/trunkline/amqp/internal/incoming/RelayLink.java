@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import org.apache.qpid.protonj2.types.messaging.Target;
 import org.apache.qpid.protonj2.types.transport.Attach;
 
@@ -36,8 +35,6 @@ public final class RelayLink extends IncomingLink {
 
     private final Map<Key, Route> routes = new LinkedHashMap<>(16, 0.75f, true);
     private final Set<Route> touched = new LinkedHashSet<>();
-    private final Function<Route, DestinationPublisher> newPublisher;
-    private final AddressSpace addresses;
     private final LinkQuota quota;
     private final AtomicInteger deletedTemporaries;
     private int unanswered;
@@ -52,7 +49,7 @@ public final class RelayLink extends IncomingLink {
 
         Route(Key key) {
             this.key = key;
-            publisher = newPublisher.apply(this);
+            publisher = new DestinationPublisher(context.publishers(), incoming, RelayLink.this, this, false);
             publisher.aimAt(key.address());
         }
 
@@ -95,15 +92,8 @@ public final class RelayLink extends IncomingLink {
         }
     }
 
-    public RelayLink(
-            Context context,
-            DestinationPublisher.Context publishers,
-            IncomingSession incoming,
-            int handle,
-            Attach request) {
+    public RelayLink(Context context, IncomingSession incoming, int handle, Attach request) {
         super(context, incoming, handle, request);
-        newPublisher = route -> new DestinationPublisher(publishers, incoming, this, route, false);
-        addresses = context.link().addresses();
         quota = context.link().quota();
         deletedTemporaries = context.counters().deletedTemporaries;
     }
@@ -146,8 +136,7 @@ public final class RelayLink extends IncomingLink {
     /** The JMS mapping numbers a queue, a topic, a temporary queue and a temporary topic from 0. */
     private static Key key(Message message) throws RefusalException {
         if (!(message.field(Message.Field.TO) instanceof String to)) {
-            throw new RefusalException(
-                    LinkError.invalid("a message on a link without a target needs an address in 'to'"));
+            throw RefusalException.invalid("a message on a link without a target needs an address in 'to'");
         }
         int kind = message.annotation(JMS_KIND) instanceof Number number ? number.intValue() : -1;
         Wants wants =
@@ -177,9 +166,8 @@ public final class RelayLink extends IncomingLink {
             }
             route = new Route(key);
             routes.put(key, route);
-            addresses.attach(
-                    io.trunkline.messaging.spi.link.Attach.to(key.address(), key.wants(), client.caller()),
-                    route.publisher);
+            var wanted = io.trunkline.messaging.spi.link.Attach.to(key.address(), key.wants(), client.caller());
+            context.link().addresses().attach(wanted, route.publisher);
         }
         return route;
     }
@@ -193,11 +181,6 @@ public final class RelayLink extends IncomingLink {
                 route.letGo(EndCause.NODE);
             }
         }
-    }
-
-    @Override
-    void skip(int count) {
-        grant(count);
     }
 
     @Override

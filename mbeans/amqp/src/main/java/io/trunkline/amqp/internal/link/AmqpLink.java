@@ -146,8 +146,8 @@ public abstract class AmqpLink {
             next.accept(existing.get());
             return;
         }
-        Optional<BrokerServices> depot = context.addresses().depot();
-        if (depot.isEmpty()) {
+        Optional<BrokerServices> broker = context.addresses().depot();
+        if (broker.isEmpty()) {
             close(RefusalException.noBroker("a dynamic node"));
             return;
         }
@@ -158,7 +158,7 @@ public abstract class AmqpLink {
             return;
         }
         resolving = true;
-        executor.when(depot.get().createTemporary(wants, client.caller()), (node, failure) -> {
+        executor.when(broker.get().createTemporary(wants, client.caller()), (node, failure) -> {
             boolean wanted = resolved();
             if (node == null) {
                 close(LinkError.overLimit(RefusalException.reason(failure)));

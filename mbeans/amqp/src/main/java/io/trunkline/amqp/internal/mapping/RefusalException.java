@@ -16,6 +16,10 @@ public final class RefusalException extends Exception {
         condition = error.condition();
     }
 
+    public static RefusalException invalid(String description) {
+        return new RefusalException(LinkError.invalid(description));
+    }
+
     public static RefusalException unsupported(String feature) {
         return new RefusalException(notImplemented(feature + " are not supported"));
     }
@@ -30,7 +34,7 @@ public final class RefusalException extends Exception {
     }
 
     public static LinkError noBroker(String wish) {
-        return new LinkError("amqp:precondition-failed", wish + " needs the broker, which is not running");
+        return LinkError.preconditionFailed(wish + " needs the broker, which is not running");
     }
 
     /** Of a future that has failed. */

@@ -2,7 +2,6 @@ package io.trunkline.amqp.internal.mapping;
 
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.StartPosition;
-import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.selector.Selector;
 import java.time.Instant;
 import java.util.Date;
@@ -79,18 +78,18 @@ public final class SourceFilters {
 
     private static Attach select(Attach request, @Nullable Object value) throws RefusalException {
         if (!(value instanceof String text)) {
-            throw new RefusalException(LinkError.invalid("a selector filter holds a string"));
+            throw RefusalException.invalid("a selector filter holds a string");
         }
         if (text.isBlank()) {
             return request;
         }
         if (request.selector() != null) {
-            throw new RefusalException(LinkError.invalid("a link has one selector at most; join them with AND"));
+            throw RefusalException.invalid("a link has one selector at most; join them with AND");
         }
         try {
             return request.withSelector(Selector.parse(text));
         } catch (IllegalArgumentException e) {
-            throw new RefusalException(LinkError.invalid(String.valueOf(e.getMessage())));
+            throw RefusalException.invalid(String.valueOf(e.getMessage()));
         }
     }
 
@@ -103,8 +102,8 @@ public final class SourceFilters {
             case "last" -> StartPosition.LAST;
             case "next" -> StartPosition.NEXT;
             default ->
-                throw new RefusalException(LinkError.invalid(
-                        OFFSET + " takes first, last, next, an event id or a timestamp, and not '" + offset + "'"));
+                throw RefusalException.invalid(
+                        OFFSET + " takes first, last, next, an event id or a timestamp, and not '" + offset + "'");
         };
     }
 }

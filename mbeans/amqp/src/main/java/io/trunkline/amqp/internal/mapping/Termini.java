@@ -47,13 +47,18 @@ public final class Termini {
     /** First use must not make a lasting store for a client that means a temporary one. */
     public static String address(@Nullable String address, boolean temporary) throws RefusalException {
         if (address == null) {
-            throw new RefusalException(LinkError.invalid("a link that receives needs a source address"));
+            throw RefusalException.invalid("a link that receives needs a source address");
         }
         checkLength("address", address);
         if (temporary && !address.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             throw new RefusalException(LinkError.notFound("no temporary queue or topic is named '" + address + "'"));
         }
         return address;
+    }
+
+    /** From an attach's max-message-size, where none and 0 mean no limit. */
+    public static long mostMessageBytes(@Nullable Number stated) {
+        return stated == null || stated.longValue() <= 0 ? Long.MAX_VALUE : stated.longValue();
     }
 
     public static String withoutOptions(String address) {
@@ -63,8 +68,8 @@ public final class Termini {
 
     public static void checkLength(String what, String text) throws RefusalException {
         if (text.length() > ListenerLimits.NAME_CHARS) {
-            throw new RefusalException(LinkError.invalid("the link's " + what + " has " + text.length()
-                    + " characters, and may have " + ListenerLimits.NAME_CHARS));
+            throw RefusalException.invalid("the link's " + what + " has " + text.length() + " characters, and may have "
+                    + ListenerLimits.NAME_CHARS);
         }
     }
 

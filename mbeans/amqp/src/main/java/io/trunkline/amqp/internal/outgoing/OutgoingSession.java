@@ -154,16 +154,12 @@ public final class OutgoingSession implements OpenTransaction.MarkedDeliveries {
     @Override
     public Consumer<WriteOutcome> retire(OpenTransaction transaction) {
         List<Retired> retired = new ArrayList<>();
-        unsettled.removeIf(run -> isMarkedIn(run.mark(), transaction), run -> {
+        unsettled.removeIf(run -> run.mark() != null && run.mark().transaction() == transaction, run -> {
             ConsumerDisposition mark = requireNonNull(run.mark());
             run.link().settled(run.firstNumber(), (int) (run.end() - run.first()), mark);
             retired.add(new Retired(run.link(), run.first(), run.end(), requireNonNull(mark.outcome())));
         });
         return outcome -> committed(retired, outcome);
-    }
-
-    private static boolean isMarkedIn(@Nullable ConsumerDisposition mark, OpenTransaction transaction) {
-        return mark != null && mark.transaction() == transaction;
     }
 
     private void committed(List<Retired> retired, WriteOutcome outcome) {

@@ -27,22 +27,16 @@ import org.apache.qpid.protonj2.types.messaging.TerminusDurability;
 import org.apache.qpid.protonj2.types.messaging.TerminusExpiryPolicy;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what the source of a consumer asks for. The answer repeats only what is in effect. */
-public final class SourceReader {
+/**
+ * Reads what the source of a consumer asks for. The answer repeats only what is in effect.
+ *
+ * @param isTimestamp whether a number in the attach frame that is being read was sent as a timestamp
+ */
+public record SourceReader(
+        ClientIdentity client, Supplier<Optional<BrokerServices>> broker, LongPredicate isTimestamp) {
     private static final Symbol COPY = Symbol.valueOf("copy");
     private static final Symbol SHARED = Symbol.valueOf("shared");
     private static final Symbol GLOBAL = Symbol.valueOf("global");
-
-    private final ClientIdentity client;
-    private final Supplier<Optional<BrokerServices>> broker;
-    private final LongPredicate isTimestamp;
-
-    /** The predicate says whether a number in the attach frame that is being read was sent as a timestamp. */
-    public SourceReader(ClientIdentity client, Supplier<Optional<BrokerServices>> broker, LongPredicate isTimestamp) {
-        this.client = client;
-        this.broker = broker;
-        this.isTimestamp = isTimestamp;
-    }
 
     /**
      * Returns the requests to try in turn, until one finds its kind of store. There are two where the source names no
@@ -115,9 +109,8 @@ public final class SourceReader {
     private String container() throws RefusalException {
         String container = client.caller().container();
         if (container.isEmpty() || container.length() > ListenerLimits.NAME_CHARS) {
-            throw new RefusalException(
-                    LinkError.invalid("a subscription that is not global needs a container id of 1 to "
-                            + ListenerLimits.NAME_CHARS + " characters"));
+            throw RefusalException.invalid("a subscription that is not global needs a container id of 1 to "
+                    + ListenerLimits.NAME_CHARS + " characters");
         }
         return container;
     }
@@ -128,7 +121,7 @@ public final class SourceReader {
     }
 
     private Optional<Attach> find(SubscriptionName name) {
-        return broker.get().flatMap(depot -> depot.findSubscription(name, client.caller()));
+        return broker.get().flatMap(services -> services.findSubscription(name, client.caller()));
     }
 
     /** For a link without a source, which asks for the durable subscription of its name. */

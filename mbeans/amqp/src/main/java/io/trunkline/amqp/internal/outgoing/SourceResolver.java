@@ -31,10 +31,11 @@ public final class SourceResolver {
             DynamicNodes dynamicNodes,
             Consumer<Attach.SubscriptionName> releaseDetachedConsumers) {}
 
+    final Source answer = new Source();
+
     private final Context context;
     private final AmqpLink link;
     private final Subscriber subscriber;
-    private final Source answer = new Source();
     private final Deque<Attach> untried = new ArrayDeque<>(2);
 
     private TerminusDurability durability = TerminusDurability.UNSETTLED_STATE;
@@ -50,10 +51,6 @@ public final class SourceResolver {
         this.context = context;
         this.link = link;
         this.subscriber = subscriber;
-    }
-
-    Source answer() {
-        return answer;
     }
 
     /** Returns the step that connects the link. */

@@ -8,6 +8,7 @@ import io.trunkline.amqp.internal.link.AmqpLinkContext;
 import io.trunkline.amqp.internal.mapping.AmqpOutcomes;
 import io.trunkline.amqp.internal.mapping.RefusalException;
 import io.trunkline.amqp.internal.mapping.Termini;
+import io.trunkline.amqp.internal.socket.ConnectionExecutor;
 import io.trunkline.amqpengine.spi.frame.AmqpFrameWriter;
 import io.trunkline.amqpengine.spi.session.SenderCredit;
 import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
@@ -27,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.messaging.Source;
 import org.apache.qpid.protonj2.types.messaging.Target;
 import org.apache.qpid.protonj2.types.messaging.Terminus;
 import org.apache.qpid.protonj2.types.transport.Attach;
@@ -72,7 +74,7 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
     private long unsettled;
 
     /** Gives those back, if the client has detached and settles no more. */
-    private @Nullable Future<?> expiry;
+    private Future<?> expiry = ConnectionExecutor.NO_TIMER;
 
     /** Closes the link at the end of the batch. */
     private @Nullable LinkError closingError;
@@ -101,10 +103,7 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
         output = session.writer();
         resolver = new SourceResolver(context.sources(), this, this);
         presettled = request.getSenderSettleMode() == SenderSettleMode.SETTLED;
-        long most = request.getMaxMessageSize() == null
-                ? 0
-                : request.getMaxMessageSize().longValue();
-        clientMessageBytes = most <= 0 ? Long.MAX_VALUE : most;
+        clientMessageBytes = Termini.mostMessageBytes(request.getMaxMessageSize());
     }
 
     @Override
@@ -113,11 +112,10 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
         if (theirs instanceof Target target) {
             answer.setTarget(new Target().setAddress(Termini.repeat(target.getAddress())));
         }
-        Outcome stated = request.getSource() == null
-                ? null
-                : AmqpOutcomes.outcome(request.getSource().getDefaultOutcome());
+        Source source = request.getSource();
+        Outcome stated = source == null ? null : AmqpOutcomes.outcome(source.getDefaultOutcome());
         defaultOutcome = stated == null ? Outcome.FAILED : stated;
-        answer.setSource(resolver.answer()
+        answer.setSource(resolver.answer
                 .setOutcomes(AmqpOutcomes.all())
                 .setDefaultOutcome(
                         (org.apache.qpid.protonj2.types.messaging.Outcome) AmqpOutcomes.state(defaultOutcome)));
@@ -353,17 +351,11 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
 
     /** After a detach without closing, and after each batch of outcomes from then on. */
     private void awaitOutcomes() {
-        cancelExpiry();
+        expiry.cancel(false);
         if (unsettled == 0) {
             finish(EndCause.CLIENT_REQUEST);
         } else {
             expiry = executor.after(context.detachedTimeoutMillis(), () -> finish(EndCause.CLIENT_REQUEST));
-        }
-    }
-
-    private void cancelExpiry() {
-        if (expiry != null) {
-            expiry.cancel(false);
         }
     }
 
@@ -385,7 +377,7 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
         // Qpid JMS has given an outcome for all that its application has seen, so the rest was only prefetched.
         Outcome ofPrefetch = cause == EndCause.CLIENT_REQUEST && client.isQpidJms() ? Outcome.RELEASED : null;
         outgoing.giveBack(this, consumes ? defaultOutcome : ofPrefetch, firstUnsent);
-        cancelExpiry();
+        expiry.cancel(false);
         stopWriting();
         outgoing.change();
         countSent();

@@ -12,8 +12,7 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ImmediateEventExecutor;
-import io.trunkline.amqp.internal.socket.BindAddresses;
-import io.trunkline.amqp.internal.socket.SocketFailures;
+import io.trunkline.amqp.internal.socket.Sockets;
 import io.trunkline.amqp.internal.tls.RefusalLog;
 import io.trunkline.amqp.internal.tls.TlsLayer;
 import io.trunkline.base.spi.secret.ClusterSecret;
@@ -98,14 +97,14 @@ public final class PeerNetwork implements RouterTransport, AutoCloseable {
                 .bind(permitted(endpoint));
         if (!bound.awaitUninterruptibly().isSuccess()) {
             throw new IllegalStateException("cannot listen for routers on " + endpoint + " ("
-                    + SocketFailures.reason(bound.cause()) + "); free the port, or choose another port or port offset");
+                    + Sockets.reason(bound.cause()) + "); free the port, or choose another port or port offset");
         }
         return new OpenPort(
                 bound.channel(), ((InetSocketAddress) bound.channel().localAddress()).getPort(), sockets);
     }
 
     private InetSocketAddress permitted(Endpoint endpoint) {
-        InetSocketAddress address = BindAddresses.toBind(endpoint.host(), endpoint.port());
+        InetSocketAddress address = Sockets.toBind(endpoint.host(), endpoint.port());
         if (!insecure
                 && tls.isEmpty()
                 && !address.getAddress().isLoopbackAddress()
@@ -119,16 +118,13 @@ public final class PeerNetwork implements RouterTransport, AutoCloseable {
 
     /** The one place where a connection's pipeline begins, for both directions. */
     private static ChannelInitializer<Channel> initializer(Consumer<Channel> handlers) {
-        return new ChannelInitializer<>() {
-            @Override
-            protected void initChannel(Channel socket) {
-                socket.config().setOption(ChannelOption.TCP_NODELAY, true);
-                if (socket instanceof EpollSocketChannel) {
-                    socket.config().setOption(EpollChannelOption.TCP_NOTSENT_LOWAT, UNSENT_BYTES);
-                }
-                handlers.accept(socket);
+        return Sockets.initializer(socket -> {
+            socket.config().setOption(ChannelOption.TCP_NODELAY, true);
+            if (socket instanceof EpollSocketChannel) {
+                socket.config().setOption(EpollChannelOption.TCP_NOTSENT_LOWAT, UNSENT_BYTES);
             }
-        };
+            handlers.accept(socket);
+        });
     }
 
     @Override
@@ -159,7 +155,7 @@ public final class PeerNetwork implements RouterTransport, AutoCloseable {
                 .connect(address)
                 .addListener(attempt -> {
                     if (!attempt.isSuccess()) {
-                        terminal.closed(SocketFailures.reason(attempt.cause()));
+                        terminal.closed(Sockets.reason(attempt.cause()));
                     }
                 });
     }

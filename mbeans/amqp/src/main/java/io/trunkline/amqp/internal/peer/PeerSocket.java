@@ -1,6 +1,6 @@
 package io.trunkline.amqp.internal.peer;
 
-import static io.trunkline.amqp.internal.socket.SocketFailures.reason;
+import static io.trunkline.amqp.internal.socket.Sockets.reason;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs work on a connection's lane, also after the connection has closed. Work that throws closes the connection. */
 public interface ConnectionExecutor {
+    /** Stands for a timer that has not been set. Cancelling it does nothing. */
+    Future<?> NO_TIMER = CompletableFuture.completedFuture(null);
+
     /** From any thread. The end of a batch follows. */
     void execute(Runnable work);
 
