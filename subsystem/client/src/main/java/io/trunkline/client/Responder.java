@@ -18,22 +18,12 @@ import org.apache.qpid.protonj2.client.exceptions.ClientException;
  * Addresses each response to the user that the node stamped on the request. It ignores the request's reply-to, which
  * would let a requester publish anywhere with the responder's rights.
  */
-final class Responder implements Feed.Reader {
+record Responder(String requests, Outbox responses, RequestHandler handler) implements Feed.Reader {
     /** The subject of a response whose body says why there is no answer. */
     static final String FAILURE = "error";
 
     /** Responses expire, so that a channel which keeps its events does not fill with them. */
     private static final long RESPONSE_TTL_MILLIS = 60_000;
-
-    private final String requests;
-    private final Outbox responses;
-    private final RequestHandler handler;
-
-    Responder(String requests, Outbox responses, RequestHandler handler) {
-        this.requests = requests;
-        this.responses = responses;
-        this.handler = handler;
-    }
 
     @Override
     public void take(Delivery delivery) throws ClientException {

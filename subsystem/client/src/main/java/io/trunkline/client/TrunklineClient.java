@@ -82,7 +82,6 @@ public final class TrunklineClient implements AutoCloseable {
          *
          * @throws TrunklineException if the node cannot be reached now, or refuses the login */
         public TrunklineClient connect() {
-
             SSLContext context = secure && tls == null ? Authorities.ofJvm() : tls;
             return new TrunklineClient(Core.connect(new Core.Settings(host, port, user, password, context, timeout)));
         }

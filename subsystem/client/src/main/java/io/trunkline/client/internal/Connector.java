@@ -1,6 +1,5 @@
 package io.trunkline.client.internal;
 
-import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.qpid.protonj2.client.Client;
@@ -15,17 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connector {
     /** One attempt to connect, and the connection that came of it. */
-    static final class Wire {
-        final Connection connection;
-        private final AtomicBoolean lost;
-        private final Patience retry;
-
-        private Wire(Connection connection, AtomicBoolean lost, Duration pause) {
-            this.connection = connection;
-            this.lost = lost;
-            retry = new Patience(pause, () -> false);
-        }
-
+    record Wire(Connection connection, AtomicBoolean lost, Patience retry) {
         boolean isLost() {
             return lost.get();
         }
@@ -36,18 +25,17 @@ final class Connector {
 
     private final Client client = Client.create();
     private final Backoff backoff = new Backoff();
-    private final String host;
-    private final int port;
+    private final Core.Settings settings;
     private final ConnectionOptions options = new ConnectionOptions();
     private final String failing;
     private @Nullable Wire wire;
     private boolean closed;
 
     Connector(Core.Settings settings) {
-        host = settings.host();
-        port = settings.port();
+        this.settings = settings;
         String user = settings.user();
-        failing = "cannot connect to " + host + ":" + port + (user == null ? "" : " as '" + user + "'");
+        failing = "cannot connect to " + settings.host() + ":" + settings.port()
+                + (user == null ? "" : " as '" + user + "'");
         long millis = settings.timeout().toMillis();
         options.openTimeout(millis).closeTimeout(CLOSE_MILLIS).idleTimeout(Math.max(2 * millis, LEAST_IDLE_MILLIS));
         options.transportOptions().allowNativeIO(false).connectTimeout((int) millis);
@@ -87,7 +75,8 @@ final class Connector {
             var lost = new AtomicBoolean();
             try {
                 ConnectionOptions watched = options.clone().disconnectedHandler((connection, event) -> lost.set(true));
-                wire = new Wire(client.connect(host, port, watched), lost, backoff.next());
+                Connection opening = client.connect(settings.host(), settings.port(), watched);
+                wire = new Wire(opening, lost, new Patience(backoff.next(), () -> false));
             } catch (ClientException e) {
                 throw Failures.of(failing, e);
             }

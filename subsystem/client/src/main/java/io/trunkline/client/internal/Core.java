@@ -35,8 +35,9 @@ public final class Core {
     static final Duration GRACE = Duration.ofSeconds(2);
 
     final Connector connector;
-    private final Duration timeout;
-    private final Threads threads = new Threads();
+    final Duration timeout;
+    final Threads threads = new Threads();
+
     private final Map<Target, Outbox> outboxes = new ConcurrentHashMap<>();
     private final Set<Worker> workers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closing = new AtomicBoolean();
@@ -58,27 +59,19 @@ public final class Core {
         }
     }
 
-    Threads threads() {
-        return threads;
-    }
-
     public ScheduledExecutorService timer() {
-        return threads.timer();
+        return threads.timer;
     }
 
     public <T> CompletableFuture<T> handOut(Supplier<CompletableFuture<T>> operation) {
         return threads.handOut(operation, patience());
     }
 
-    Duration timeout() {
-        return timeout;
-    }
-
     public Patience patience() {
         return new Patience(timeout, this::isClosed);
     }
 
-    public boolean isClosed() {
+    boolean isClosed() {
         return closed;
     }
 

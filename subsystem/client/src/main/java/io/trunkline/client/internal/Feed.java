@@ -47,7 +47,7 @@ public final class Feed extends Worker {
         super(core, "reader of " + name);
         this.name = name;
         this.source = name + query;
-        this.options = options.openTimeout(core.timeout().toMillis());
+        this.options = options.openTimeout(core.timeout.toMillis());
         this.reader = reader;
         line = attach();
     }
@@ -76,7 +76,7 @@ public final class Feed extends Worker {
                 core.connector,
                 "cannot subscribe to '" + name + "'",
                 session -> session.openReceiver(source, options),
-                new Patience(core.timeout(), this::isStopped));
+                new Patience(core.timeout, this::isStopped));
     }
 
     /** Whether it is attached on the same connection as that link. */

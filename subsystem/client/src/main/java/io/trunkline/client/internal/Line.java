@@ -29,7 +29,7 @@ public final class Line<L extends Link<L>> {
         Connector.Wire wire = connector.connect(patience);
         Line<L> line;
         try {
-            Session session = wire.connection.openSession();
+            Session session = wire.connection().openSession();
             line = new Line<>(wire, session, opener.open(session));
         } catch (ClientException | RejectedExecutionException e) {
             throw Failures.of(failing, e);

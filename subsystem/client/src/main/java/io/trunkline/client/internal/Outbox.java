@@ -49,12 +49,11 @@ public final class Outbox {
         this.target = target;
         address = target.split("\\?", -1)[0];
         failing = "cannot publish to '" + address + "'";
-        options.sendTimeout(core.timeout().toMillis())
-                .openTimeout(core.timeout().toMillis());
+        options.sendTimeout(core.timeout.toMillis()).openTimeout(core.timeout.toMillis());
         if (channel) {
             options.targetOptions().capabilities("topic");
         }
-        outcomes = core.threads().serial("outcomes of " + address);
+        outcomes = core.threads.serial("outcomes of " + address);
     }
 
     /** Fails now if the address would refuse us. */

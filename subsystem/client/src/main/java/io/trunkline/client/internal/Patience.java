@@ -22,7 +22,7 @@ public final class Patience {
         this.closed = closed;
     }
 
-    public boolean isOver() {
+    boolean isOver() {
         return leftNanos() <= 0
                 || closed.getAsBoolean()
                 || Thread.currentThread().isInterrupted();
@@ -40,7 +40,11 @@ public final class Patience {
     boolean await(Future<?> future) throws ExecutionException {
         try {
             while (!future.isDone() && !isOver()) {
-                awaitSlice(future);
+                try {
+                    future.get(sliceNanos(), TimeUnit.NANOSECONDS);
+                } catch (TimeoutException e) {
+                    // Only the slice is over.
+                }
             }
             if (future.isDone()) {
                 future.get();
@@ -50,15 +54,6 @@ public final class Patience {
             Thread.currentThread().interrupt();
         }
         return false;
-    }
-
-    private boolean awaitSlice(Future<?> future) throws ExecutionException, InterruptedException {
-        try {
-            future.get(sliceNanos(), TimeUnit.NANOSECONDS);
-            return true;
-        } catch (TimeoutException e) {
-            return false;
-        }
     }
 
     /** Returns whether the condition came true in time. It is asked often at first, and then once a slice. */
@@ -74,7 +69,7 @@ public final class Patience {
         return true;
     }
 
-    public void runOut() {
+    void runOut() {
         while (!isOver()) {
             LockSupport.parkNanos(sliceNanos());
         }

@@ -28,7 +28,7 @@ public final class Pulse extends Worker {
     }
 
     private void beat() {
-        Failures.join(outbox.send(line -> beats.get(), new Patience(core.timeout(), this::isStopped)));
+        Failures.join(outbox.send(line -> beats.get(), new Patience(core.timeout, this::isStopped)));
     }
 
     @Override

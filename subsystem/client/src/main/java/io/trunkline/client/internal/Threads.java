@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +22,7 @@ final class Threads {
     private final Set<Thread> made = ConcurrentHashMap.newKeySet();
     private final List<ExecutorService> pools = new CopyOnWriteArrayList<>();
     private final ThreadPoolExecutor callbacks = serial(CALLBACKS);
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> make("timer", task));
+    final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> make("timer", task));
 
     Threads() {
         timer.setRemoveOnCancelPolicy(true);
@@ -53,10 +52,6 @@ final class Threads {
         pool.allowCoreThreadTimeOut(true);
         pools.add(pool);
         return pool;
-    }
-
-    ScheduledExecutorService timer() {
-        return timer;
     }
 
     /**

@@ -17,7 +17,7 @@ public abstract class Worker {
     abstract void work();
 
     final void launch() {
-        Thread made = core.threads().make(name, () -> {
+        Thread made = core.threads.make(name, () -> {
             try {
                 work();
             } finally {
