@@ -2,11 +2,11 @@ package io.trunkline.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.ClientContext;
 import io.trunkline.client.internal.Failures;
 import io.trunkline.client.internal.Feed;
+import io.trunkline.client.internal.HeartbeatSender;
 import io.trunkline.client.internal.Outbox;
-import io.trunkline.client.internal.Pulse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -19,21 +19,21 @@ import org.apache.qpid.protonj2.client.Message;
 public final class KeyedChannel {
     static final String DELTAS = "?after=0&delta=true&marker=true";
 
-    private final Core core;
+    private final ClientContext context;
     private final String name;
     private final String keyName;
     private final Outbox outbox;
 
-    KeyedChannel(Core core, String name, String keyName) {
-        this.core = core;
+    KeyedChannel(ClientContext context, String name, String keyName) {
+        this.context = context;
         this.name = name;
         this.keyName = keyName;
-        outbox = core.keyedOutbox(name);
+        outbox = context.keyedOutbox(name);
     }
 
     /** An event with only its key so far. Nothing is sent until its first commit. Keep one for each key. */
     public RegisteredEvent register(Object key) {
-        return new RegisteredEvent(core, outbox, keyName, Fields.checkKey(keyName, key));
+        return new RegisteredEvent(context, outbox, keyName, Fields.checkKey(keyName, key));
     }
 
     /**
@@ -47,7 +47,7 @@ public final class KeyedChannel {
 
     /** As {@link #publish}, but waits only until the event is sent. All failures go to the future. */
     public CompletableFuture<Void> publishAsync(Event event) {
-        return core.handOut(
+        return context.handOut(
                 () -> outbox.send(Messages.durable(event.values, event.content)).thenRun(() -> {}));
     }
 
@@ -72,12 +72,12 @@ public final class KeyedChannel {
      */
     public Subscription subscribe(ChannelListener listener) {
         var mirror = new Mirror(name, keyName, null, Duration.ZERO, requireNonNull(listener));
-        return Feed.ofChannel(core, name, DELTAS, mirror)::close;
+        return Feed.ofChannel(context, name, DELTAS, mirror)::close;
     }
 
     /** Begins a local cache of this channel. */
     public LocalCache.Builder cache() {
-        return new LocalCache.Builder(core, name, keyName);
+        return new LocalCache.Builder(context, name, keyName);
     }
 
     /**
@@ -89,7 +89,7 @@ public final class KeyedChannel {
      */
     public Heartbeat heartbeat(Object key, Duration period) {
         Map<String, Object> fields = Map.of(keyName, Fields.checkKey(keyName, key));
-        return Pulse.start(core, name, Arguments.duration("the period", period), () -> Messages.of(fields, null))
-                ::close;
+        return HeartbeatSender.start(
+                context, name, Arguments.duration("the period", period), () -> Messages.of(fields, null))::close;
     }
 }

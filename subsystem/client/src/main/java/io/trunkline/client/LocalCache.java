@@ -3,9 +3,9 @@ package io.trunkline.client;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.client.TrunklineException.Reason;
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.ClientContext;
+import io.trunkline.client.internal.Deadline;
 import io.trunkline.client.internal.Feed;
-import io.trunkline.client.internal.Patience;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
 public final class LocalCache implements AutoCloseable {
     /** Comes from {@link KeyedChannel#cache()}. It is for one thread. */
     public static final class Builder {
-        private final Core core;
+        private final ClientContext context;
         private final String channel;
         private final String keyName;
         private ChannelListener listener = update -> {};
         private @Nullable String heartbeatKey;
         private Duration silence = Duration.ZERO;
 
-        Builder(Core core, String channel, String keyName) {
-            this.core = core;
+        Builder(ClientContext context, String channel, String keyName) {
+            this.context = context;
             this.channel = channel;
             this.keyName = keyName;
         }
@@ -58,7 +58,7 @@ public final class LocalCache implements AutoCloseable {
         public LocalCache open() {
             var mirror = new Mirror(channel, keyName, heartbeatKey, silence, listener);
             return new LocalCache(
-                    channel, mirror, Feed.ofChannel(core, channel, KeyedChannel.DELTAS + "&conflate=true", mirror));
+                    channel, mirror, Feed.ofChannel(context, channel, KeyedChannel.DELTAS + "&conflate=true", mirror));
         }
     }
 
@@ -93,12 +93,12 @@ public final class LocalCache implements AutoCloseable {
      * @throws TrunklineException if it has not done so in time
      */
     public LocalCache awaitCaughtUp(Duration timeout) {
-        var patience = new Patience(timeout, feed::isStopped);
-        if (!patience.until(this::isCaughtUp)) {
+        var deadline = new Deadline(timeout, feed::isStopped);
+        if (!deadline.until(this::isCaughtUp)) {
             TrunklineException cause = feed.lastFailure();
             throw new TrunklineException(
                     Reason.TIMED_OUT,
-                    "the cache of '" + channel + "' did not catch up " + patience.ending()
+                    "the cache of '" + channel + "' did not catch up " + deadline.ending()
                             + (cause == null ? "" : "; " + cause.getMessage()),
                     cause);
         }

@@ -1,6 +1,6 @@
 package io.trunkline.client;
 
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.ClientContext;
 import io.trunkline.client.internal.Feed;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -173,7 +173,7 @@ final class Mirror implements Feed.Reader {
         try {
             call.run();
         } catch (RuntimeException | AssertionError e) {
-            Core.LOG.log(Level.WARNING, "A listener of '" + channel + "' threw", e);
+            ClientContext.LOG.log(Level.WARNING, "A listener of '" + channel + "' threw", e);
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.trunkline.client;
 
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.AttachedLink;
+import io.trunkline.client.internal.ClientContext;
 import io.trunkline.client.internal.Failures;
-import io.trunkline.client.internal.Line;
 import io.trunkline.client.internal.Outbox;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * after a commit that failed, and when the channel rejects the delta.
  */
 public final class RegisteredEvent {
-    private final Core core;
+    private final ClientContext context;
     private final Outbox outbox;
     private final String keyName;
     private final Object key;
@@ -27,10 +27,11 @@ public final class RegisteredEvent {
     private Map<String, Object> committed = Map.of();
 
     /** Ends with the link on which the channel accepted {@link #committed}, if it did. */
-    private CompletableFuture<Optional<Line<Sender>>> base = CompletableFuture.completedFuture(Optional.empty());
+    private CompletableFuture<Optional<AttachedLink<Sender>>> base =
+            CompletableFuture.completedFuture(Optional.empty());
 
-    RegisteredEvent(Core core, Outbox outbox, String keyName, Object key) {
-        this.core = core;
+    RegisteredEvent(ClientContext context, Outbox outbox, String keyName, Object key) {
+        this.context = context;
         this.outbox = outbox;
         this.keyName = keyName;
         this.key = key;
@@ -76,7 +77,7 @@ public final class RegisteredEvent {
      * go to the future.
      */
     public CompletableFuture<Void> commitAsync() {
-        return core.handOut(() -> send().thenRun(() -> {}));
+        return context.handOut(() -> send().thenRun(() -> {}));
     }
 
     /**
@@ -91,32 +92,32 @@ public final class RegisteredEvent {
     }
 
     /** One at a time, or a delta could be merged after one that was rejected. */
-    private synchronized CompletableFuture<Line<Sender>> send() {
-        Optional<Line<Sender>> known = base.join();
-        var letter = new Commit(known.orElse(null), committed, new LinkedHashMap<>(fields));
-        committed = letter.after;
-        CompletableFuture<Line<Sender>> sent = outbox.send(letter, core.patience());
-        base = sent.handle((line, failure) -> Optional.ofNullable(line));
+    private synchronized CompletableFuture<AttachedLink<Sender>> send() {
+        Optional<AttachedLink<Sender>> known = base.join();
+        var draft = new Commit(known.orElse(null), committed, new LinkedHashMap<>(fields));
+        committed = draft.after;
+        CompletableFuture<AttachedLink<Sender>> sent = outbox.send(draft, context.deadline());
+        base = sent.handle((link, failure) -> Optional.ofNullable(link));
         return sent;
     }
 
-    private final class Commit implements Outbox.Letter {
-        private final @Nullable Line<Sender> known;
+    private final class Commit implements Outbox.Draft {
+        private final @Nullable AttachedLink<Sender> known;
         private final Map<String, Object> before;
         private final Map<String, Object> after;
         private boolean wentAsDelta;
 
-        Commit(@Nullable Line<Sender> known, Map<String, Object> before, Map<String, Object> after) {
+        Commit(@Nullable AttachedLink<Sender> known, Map<String, Object> before, Map<String, Object> after) {
             this.known = known;
             this.before = before;
             this.after = after;
         }
 
         @Override
-        public @Nullable Message<?> writeFor(Line<Sender> line) {
+        public @Nullable Message<?> writeFor(AttachedLink<Sender> link) {
             Set<String> removed = Fields.removed(before, after);
             // The list of removals has no way to quote a name.
-            wentAsDelta = line.equals(known)
+            wentAsDelta = link.equals(known)
                     && removed.stream().allMatch(name -> !name.contains(",") && name.equals(name.strip()));
             if (!wentAsDelta) {
                 return Messages.durable(after, null);
@@ -134,7 +135,7 @@ public final class RegisteredEvent {
         }
 
         @Override
-        public Outbox.@Nullable Letter fallback() {
+        public Outbox.@Nullable Draft fallback() {
             return wentAsDelta ? new Commit(null, before, after) : null;
         }
     }

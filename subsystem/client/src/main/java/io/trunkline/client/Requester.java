@@ -1,12 +1,12 @@
 package io.trunkline.client;
 
 import io.trunkline.client.TrunklineException.Reason;
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.AttachedLink;
+import io.trunkline.client.internal.ClientContext;
+import io.trunkline.client.internal.Deadline;
 import io.trunkline.client.internal.Failures;
 import io.trunkline.client.internal.Feed;
-import io.trunkline.client.internal.Line;
 import io.trunkline.client.internal.Outbox;
-import io.trunkline.client.internal.Patience;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
@@ -27,7 +27,7 @@ import org.apache.qpid.protonj2.client.exceptions.ClientException;
 public final class Requester implements AutoCloseable {
     private static final int MOST_PENDING = 10_000;
 
-    private final Core core;
+    private final ClientContext context;
     private final String requests;
     private final String responses;
     private final Outbox outbox;
@@ -35,14 +35,14 @@ public final class Requester implements AutoCloseable {
     private final Semaphore room = new Semaphore(MOST_PENDING);
     private final Feed feed;
 
-    Requester(Core core, String requests, String responses) {
-        this.core = core;
+    Requester(ClientContext context, String requests, String responses) {
+        this.context = context;
         this.requests = requests;
         this.responses = responses;
-        outbox = core.outbox(requests, false);
+        outbox = context.outbox(requests, false);
         outbox.open();
         var skipped = new SkippedEvents(responses);
-        feed = Feed.ofChannel(core, responses, "", new Feed.Reader() {
+        feed = Feed.ofChannel(context, responses, "", new Feed.Reader() {
             @Override
             public void take(Delivery delivery) throws ClientException {
                 Message<?> message = skipped.decode(delivery);
@@ -69,15 +69,15 @@ public final class Requester implements AutoCloseable {
 
     /** As {@link #request}, but waits only until the request is sent. All failures go to the future. */
     public CompletableFuture<Event> requestAsync(Event request, Duration timeout) {
-        return core.handOut(() -> send(request, timeout));
+        return context.handOut(() -> send(request, timeout));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Every end of the sending reaches the response.
     private CompletableFuture<Event> send(Event request, Duration timeout) {
-        var patience = new Patience(Arguments.duration("the timeout", timeout), feed::isStopped);
-        if (!patience.until(room::tryAcquire)) {
+        var deadline = new Deadline(Arguments.duration("the timeout", timeout), feed::isStopped);
+        if (!deadline.until(room::tryAcquire)) {
             return CompletableFuture.failedFuture(
-                    unavailable("none of " + MOST_PENDING + " requests was answered " + patience.ending()));
+                    unavailable("none of " + MOST_PENDING + " requests was answered " + deadline.ending()));
         }
         String id = UUID.randomUUID().toString();
         var response = new CompletableFuture<Event>();
@@ -86,20 +86,20 @@ public final class Requester implements AutoCloseable {
             pending.remove(id);
             room.release();
         });
-        outbox.send(line -> write(request, id, line, patience), patience).exceptionally(failure -> {
+        outbox.send(link -> write(request, id, link, deadline), deadline).exceptionally(failure -> {
             // A request whose outcome is unknown may yet be answered.
             if (!(failure.getCause() instanceof TrunklineException e && e.reason() == Reason.OUTCOME_UNKNOWN)) {
                 response.completeExceptionally(failure);
             }
             return null;
         });
-        expire(response, patience);
+        expire(response, deadline);
         return cleared;
     }
 
-    private Message<?> write(Event request, String id, Line<?> line, Patience patience) {
+    private Message<?> write(Event request, String id, AttachedLink<?> link, Deadline deadline) {
         // A response that came before we were listening would be lost.
-        if (feed.isStopped() || !feed.isAttachedBeside(line)) {
+        if (feed.isStopped() || !feed.isAttachedBeside(link)) {
             TrunklineException cause = feed.lastFailure();
             throw unavailable(
                     feed.isStopped()
@@ -107,17 +107,17 @@ public final class Requester implements AutoCloseable {
                             : "not subscribed to '" + responses + "'"
                                     + (cause == null ? "" : "; " + cause.getMessage()));
         }
-        long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(patience.leftNanos()));
+        long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(deadline.leftNanos()));
         return Messages.edit(
                 Messages.of(request),
                 message -> message.correlationId(id).replyTo(responses).timeToLive(millis));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void expire(CompletableFuture<Event> response, Patience patience) {
-        Runnable giveUp = () -> response.completeExceptionally(unanswered(patience.ending()));
+    private void expire(CompletableFuture<Event> response, Deadline deadline) {
+        Runnable giveUp = () -> response.completeExceptionally(unanswered(deadline.ending()));
         try {
-            Future<?> timer = core.timer().schedule(giveUp, patience.leftNanos(), TimeUnit.NANOSECONDS);
+            Future<?> timer = context.timer().schedule(giveUp, deadline.leftNanos(), TimeUnit.NANOSECONDS);
             response.whenComplete((event, failure) -> timer.cancel(false));
         } catch (RejectedExecutionException clientIsClosed) {
             giveUp.run();

@@ -3,7 +3,7 @@ package io.trunkline.client;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.client.TrunklineException.Reason;
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.ClientContext;
 import io.trunkline.client.internal.Failures;
 import io.trunkline.client.internal.Feed;
 import io.trunkline.client.internal.Outbox;
@@ -63,14 +63,14 @@ record Responder(String requests, Outbox responses, RequestHandler handler) impl
             Thread.currentThread().interrupt();
             throw new ClientException("the handler was interrupted", e);
         } catch (Exception | AssertionError e) {
-            Core.LOG.log(Level.WARNING, "The handler of '" + requests + "' threw", e);
+            ClientContext.LOG.log(Level.WARNING, "The handler of '" + requests + "' threw", e);
             return Messages.of(Map.of(), Objects.requireNonNullElse(e.getMessage(), e.toString()))
                     .subject(FAILURE);
         }
     }
 
     private void reject(Delivery delivery, String why) throws ClientException {
-        Core.LOG.log(Level.WARNING, "Rejected a request on ''{0}'': {1}", requests, why);
+        ClientContext.LOG.log(Level.WARNING, "Rejected a request on ''{0}'': {1}", requests, why);
         delivery.reject("amqp:precondition-failed", why);
     }
 }

@@ -1,6 +1,6 @@
 package io.trunkline.client;
 
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.ClientContext;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.qpid.protonj2.client.Delivery;
@@ -25,7 +25,7 @@ final class SkippedEvents {
         } catch (ClientException | RuntimeException e) {
             long total = count.incrementAndGet();
             if (Long.bitCount(total) == 1) {
-                Core.LOG.log(
+                ClientContext.LOG.log(
                         Level.WARNING,
                         "Skipped an event of '" + address + "' that cannot be decoded (" + total + " so far)",
                         e);

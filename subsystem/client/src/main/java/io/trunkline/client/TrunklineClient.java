@@ -3,7 +3,7 @@ package io.trunkline.client;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.client.internal.Authorities;
-import io.trunkline.client.internal.Core;
+import io.trunkline.client.internal.ClientContext;
 import io.trunkline.client.internal.Feed;
 import io.trunkline.client.internal.Outbox;
 import java.nio.file.Path;
@@ -82,8 +82,9 @@ public final class TrunklineClient implements AutoCloseable {
          *
          * @throws TrunklineException if the node cannot be reached now, or refuses the login */
         public TrunklineClient connect() {
-            SSLContext context = secure && tls == null ? Authorities.ofJvm() : tls;
-            return new TrunklineClient(Core.connect(new Core.Settings(host, port, user, password, context, timeout)));
+            SSLContext trust = secure && tls == null ? Authorities.ofJvm() : tls;
+            return new TrunklineClient(
+                    ClientContext.connect(new ClientContext.Settings(host, port, user, password, trust, timeout)));
         }
     }
 
@@ -91,10 +92,10 @@ public final class TrunklineClient implements AutoCloseable {
     private static final int DEFAULT_PORT = 5672;
     private static final int LAST_PORT = 65_535;
 
-    private final Core core;
+    private final ClientContext context;
 
-    private TrunklineClient(Core core) {
-        this.core = core;
+    private TrunklineClient(ClientContext context) {
+        this.context = context;
     }
 
     /**
@@ -135,7 +136,7 @@ public final class TrunklineClient implements AutoCloseable {
 
     /** A handle on a channel that was created with this key. Nothing is sent yet, and it needs no closing. */
     public KeyedChannel keyedChannel(String name, String keyName) {
-        return new KeyedChannel(core, Arguments.address(name), Fields.checkName(keyName));
+        return new KeyedChannel(context, Arguments.address(name), Fields.checkName(keyName));
     }
 
     /**
@@ -146,7 +147,7 @@ public final class TrunklineClient implements AutoCloseable {
      * @throws TrunklineException if the node refuses either, or cannot be reached
      */
     public Requester requester(String requests, String responses) {
-        return new Requester(core, Arguments.address(requests), Arguments.address(responses));
+        return new Requester(context, Arguments.address(requests), Arguments.address(responses));
     }
 
     /**
@@ -156,10 +157,10 @@ public final class TrunklineClient implements AutoCloseable {
      * @throws TrunklineException if the node refuses either store, or cannot be reached
      */
     public Subscription respond(String requests, String responses, RequestHandler handler) {
-        Outbox outbox = core.outbox(Arguments.address(responses), true);
+        Outbox outbox = context.outbox(Arguments.address(responses), true);
         var responder = new Responder(Arguments.address(requests), outbox, requireNonNull(handler));
         outbox.open();
-        return Feed.ofWork(core, requests, responder)::close;
+        return Feed.ofWork(context, requests, responder)::close;
     }
 
     /**
@@ -168,6 +169,6 @@ public final class TrunklineClient implements AutoCloseable {
      */
     @Override
     public void close() {
-        core.close();
+        context.close();
     }
 }

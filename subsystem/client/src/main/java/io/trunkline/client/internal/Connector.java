@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Connector {
     /** One attempt to connect, and the connection that came of it. */
-    record Wire(Connection connection, AtomicBoolean lost, Patience retry) {
+    record Attempt(Connection connection, AtomicBoolean lost, Deadline retry) {
         boolean isLost() {
             return lost.get();
         }
@@ -25,13 +25,13 @@ final class Connector {
 
     private final Client client = Client.create();
     private final Backoff backoff = new Backoff();
-    private final Core.Settings settings;
+    private final ClientContext.Settings settings;
     private final ConnectionOptions options = new ConnectionOptions();
     private final String failing;
-    private @Nullable Wire wire;
+    private @Nullable Attempt latest;
     private boolean closed;
 
-    Connector(Core.Settings settings) {
+    Connector(ClientContext.Settings settings) {
         this.settings = settings;
         String user = settings.user();
         failing = "cannot connect to " + settings.host() + ":" + settings.port()
@@ -48,11 +48,11 @@ final class Connector {
     }
 
     /** All callers share an attempt, and also its failure until the next is due. */
-    Wire connect(Patience patience) {
-        Wire attempt = current();
+    Attempt connect(Deadline deadline) {
+        Attempt attempt = current();
         try {
-            if (!patience.await(attempt.connection.openFuture())) {
-                throw Failures.unavailable(failing + ": no answer " + patience.ending());
+            if (!deadline.await(attempt.connection.openFuture())) {
+                throw Failures.unavailable(failing + ": no answer " + deadline.ending());
             }
         } catch (ExecutionException e) {
             attempt.lost.set(true);
@@ -67,27 +67,27 @@ final class Connector {
         return attempt;
     }
 
-    private synchronized Wire current() {
+    private synchronized Attempt current() {
         if (closed) {
             throw Failures.unavailable("the client is closed");
         }
-        if (wire == null || (wire.isLost() && wire.retry.leftNanos() <= 0)) {
+        if (latest == null || (latest.isLost() && latest.retry.leftNanos() <= 0)) {
             var lost = new AtomicBoolean();
             try {
                 ConnectionOptions watched = options.clone().disconnectedHandler((connection, event) -> lost.set(true));
                 Connection opening = client.connect(settings.host(), settings.port(), watched);
-                wire = new Wire(opening, lost, new Patience(backoff.next(), () -> false));
+                latest = new Attempt(opening, lost, new Deadline(backoff.next(), () -> false));
             } catch (ClientException e) {
                 throw Failures.of(failing, e);
             }
         }
-        return wire;
+        return latest;
     }
 
-    void close(Patience patience) {
+    void close(Deadline deadline) {
         synchronized (this) {
             closed = true;
         }
-        patience.until(client.closeAsync()::isDone);
+        deadline.until(client.closeAsync()::isDone);
     }
 }

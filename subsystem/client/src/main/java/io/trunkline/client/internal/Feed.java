@@ -40,30 +40,30 @@ public final class Feed extends Worker {
     private final ReceiverOptions options;
     private final Reader reader;
     private final Backoff backoff = new Backoff();
-    private volatile Line<Receiver> line;
+    private volatile AttachedLink<Receiver> attached;
     private volatile @Nullable TrunklineException failure;
 
-    private Feed(Core core, String name, String query, ReceiverOptions options, Reader reader) {
-        super(core, "reader of " + name);
+    private Feed(ClientContext context, String name, String query, ReceiverOptions options, Reader reader) {
+        super(context, "reader of " + name);
         this.name = name;
         this.source = name + query;
-        this.options = options.openTimeout(core.timeout.toMillis());
+        this.options = options.openTimeout(context.timeout.toMillis());
         this.reader = reader;
-        line = attach();
+        attached = attach();
     }
 
     /** Reads a channel, whose events need no acknowledgement. Throws if the first attach fails. */
-    public static Feed ofChannel(Core core, String name, String query, Reader reader) {
+    public static Feed ofChannel(ClientContext context, String name, String query, Reader reader) {
         var options = new ReceiverOptions().creditWindow(PREFETCH).deliveryMode(DeliveryMode.AT_MOST_ONCE);
         options.sourceOptions().capabilities("topic");
-        return started(new Feed(core, name, query, options, reader));
+        return started(new Feed(context, name, query, options, reader));
     }
 
     /** Takes one ahead, so that a queue shares its work evenly. The reader settles each. */
-    public static Feed ofWork(Core core, String name, Reader reader) {
+    public static Feed ofWork(ClientContext context, String name, Reader reader) {
         var options = new ReceiverOptions().creditWindow(1).autoAccept(false);
         options.sourceOptions().defaultOutcome(DeliveryState.released());
-        return started(new Feed(core, name, "", options, reader));
+        return started(new Feed(context, name, "", options, reader));
     }
 
     private static Feed started(Feed feed) {
@@ -71,18 +71,18 @@ public final class Feed extends Worker {
         return feed;
     }
 
-    private Line<Receiver> attach() {
-        return Line.open(
-                core.connector,
+    private AttachedLink<Receiver> attach() {
+        return AttachedLink.open(
+                context.connector,
                 "cannot subscribe to '" + name + "'",
                 session -> session.openReceiver(source, options),
-                new Patience(core.timeout, this::isStopped));
+                new Deadline(context.timeout, this::isStopped));
     }
 
     /** Whether it is attached on the same connection as that link. */
-    public boolean isAttachedBeside(Line<?> other) {
-        Line<Receiver> current = line;
-        return current.isOpen() && current.wire.equals(other.wire);
+    public boolean isAttachedBeside(AttachedLink<?> other) {
+        AttachedLink<Receiver> current = attached;
+        return current.isOpen() && current.attempt.equals(other.attempt);
     }
 
     /** Why it last lost its link, or failed to get another. */
@@ -94,7 +94,7 @@ public final class Feed extends Worker {
     void work() {
         try {
             while (isWanted()) {
-                var health = new Patience(HEALTHY, () -> false);
+                var health = new Deadline(HEALTHY, () -> false);
                 read();
                 if (health.isOver()) {
                     backoff.reset();
@@ -104,7 +104,7 @@ public final class Feed extends Worker {
         } finally {
             stop();
             reader.ended();
-            new Patience(Core.GRACE, core::isClosed).until(line.close());
+            new Deadline(ClientContext.GRACE, context::isClosed).until(attached.close());
         }
     }
 
@@ -115,24 +115,24 @@ public final class Feed extends Worker {
     private void read() {
         try {
             while (isWanted()) {
-                Delivery delivery = line.link.receive(Patience.SLICE_MILLIS, TimeUnit.MILLISECONDS);
+                Delivery delivery = attached.link.receive(Deadline.SLICE_MILLIS, TimeUnit.MILLISECONDS);
                 if (delivery != null && isWanted()) {
                     reader.take(delivery);
                 }
                 reader.tick();
             }
         } catch (ClientException | RuntimeException e) {
-            line.close();
+            attached.close();
             report(Failures.of("the subscription to '" + name + "' was interrupted", e));
         }
     }
 
     private void reattach() {
         while (isWanted()) {
-            new Patience(backoff.next(), this::isStopped).runOut();
+            new Deadline(backoff.next(), this::isStopped).runOut();
             try {
                 if (isWanted()) {
-                    line = attach();
+                    attached = attach();
                 }
                 return;
             } catch (TrunklineException e) {
@@ -147,7 +147,7 @@ public final class Feed extends Worker {
     private void report(TrunklineException cause) {
         if (isWanted()) {
             failure = cause;
-            Core.LOG.log(Level.WARNING, "{0}; trying again", cause.getMessage());
+            ClientContext.LOG.log(Level.WARNING, "{0}; trying again", cause.getMessage());
             reader.interrupted(cause);
         }
     }

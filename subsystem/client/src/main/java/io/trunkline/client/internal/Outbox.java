@@ -21,20 +21,20 @@ import org.jspecify.annotations.Nullable;
 /** Sends to one address, on a link that it opens when needed. What has once been sent is never sent again. */
 public final class Outbox {
     /** What to send, which may depend on the link that takes it. */
-    public interface Letter {
+    public interface Draft {
         /** Null if this link needs nothing. */
         @Nullable
-        Message<?> writeFor(Line<Sender> line);
+        Message<?> writeFor(AttachedLink<Sender> link);
 
         /** What to try in place of the message that was rejected. */
-        default @Nullable Letter fallback() {
+        default @Nullable Draft fallback() {
             return null;
         }
     }
 
     private static final int MOST_UNANSWERED = 1_000;
 
-    private final Core core;
+    private final ClientContext context;
     private final String target;
     private final String address;
     private final String failing;
@@ -42,54 +42,54 @@ public final class Outbox {
     private final Semaphore room = new Semaphore(MOST_UNANSWERED);
     private final ReentrantLock opening = new ReentrantLock();
     private final Executor outcomes;
-    private volatile @Nullable Line<Sender> line;
+    private volatile @Nullable AttachedLink<Sender> attached;
 
-    Outbox(Core core, String target, boolean channel) {
-        this.core = core;
+    Outbox(ClientContext context, String target, boolean channel) {
+        this.context = context;
         this.target = target;
         address = target.split("\\?", -1)[0];
         failing = "cannot publish to '" + address + "'";
-        options.sendTimeout(core.timeout.toMillis()).openTimeout(core.timeout.toMillis());
+        options.sendTimeout(context.timeout.toMillis()).openTimeout(context.timeout.toMillis());
         if (channel) {
             options.targetOptions().capabilities("topic");
         }
-        outcomes = core.threads.serial("outcomes of " + address);
+        outcomes = context.threads.serial("outcomes of " + address);
     }
 
     /** Fails now if the address would refuse us. */
     public void open() {
-        line(core.patience());
+        link(context.deadline());
     }
 
-    public CompletableFuture<Line<Sender>> send(Message<?> message) {
-        return send(unused -> message, core.patience());
+    public CompletableFuture<AttachedLink<Sender>> send(Message<?> message) {
+        return send(unused -> message, context.deadline());
     }
 
-    /** Waits for a link and for room. The future ends by itself, with the link on which the letter was accepted. */
-    public CompletableFuture<Line<Sender>> send(Letter letter, Patience patience) {
-        var result = new CompletableFuture<Line<Sender>>();
-        if (!patience.until(room::tryAcquire)) {
+    /** Waits for a link and for room. The future ends by itself, with the link on which the message was accepted. */
+    public CompletableFuture<AttachedLink<Sender>> send(Draft draft, Deadline deadline) {
+        var result = new CompletableFuture<AttachedLink<Sender>>();
+        if (!deadline.until(room::tryAcquire)) {
             result.completeExceptionally(Failures.unavailable("%s: none of the last %d events was answered %s"
-                    .formatted(failing, MOST_UNANSWERED, patience.ending())));
+                    .formatted(failing, MOST_UNANSWERED, deadline.ending())));
             return result;
         }
-        CompletableFuture<Line<Sender>> released = result.whenComplete((accepted, failure) -> room.release());
-        dispatch(letter, patience, result);
+        CompletableFuture<AttachedLink<Sender>> released = result.whenComplete((accepted, failure) -> room.release());
+        dispatch(draft, deadline, result);
         return released;
     }
 
-    private void dispatch(Letter letter, Patience patience, CompletableFuture<Line<Sender>> result) {
+    private void dispatch(Draft draft, Deadline deadline, CompletableFuture<AttachedLink<Sender>> result) {
         var failure = new AtomicReference<TrunklineException>();
         try {
-            boolean done = patience.until(() -> {
+            boolean done = deadline.until(() -> {
                 try {
-                    return offer(letter, patience, result);
+                    return offer(draft, deadline, result);
                 } catch (TrunklineException e) {
                     if (e.reason() != Reason.UNAVAILABLE) {
                         throw e;
                     }
                     // The last attempt is cut short, so an earlier one knows the cause better.
-                    if (!patience.isOver() || failure.get() == null) {
+                    if (!deadline.isOver() || failure.get() == null) {
                         failure.set(e);
                     }
                     return false;
@@ -98,9 +98,9 @@ public final class Outbox {
             if (!done) {
                 TrunklineException cause = failure.get();
                 throw cause != null
-                        ? Failures.of(Reason.UNAVAILABLE, "nothing was sent " + patience.ending(), cause)
+                        ? Failures.of(Reason.UNAVAILABLE, "nothing was sent " + deadline.ending(), cause)
                         : Failures.unavailable(
-                                failing + ": it had no room " + patience.ending() + "; its diagnose() says why");
+                                failing + ": it had no room " + deadline.ending() + "; its diagnose() says why");
             }
         } catch (RuntimeException e) {
             result.completeExceptionally(e);
@@ -108,12 +108,12 @@ public final class Outbox {
     }
 
     /** Returns false if the link has no credit. */
-    private boolean offer(Letter letter, Patience patience, CompletableFuture<Line<Sender>> result) {
-        if (core.isClosed() || Thread.currentThread().isInterrupted()) {
-            throw Failures.unavailable(failing + (core.isClosed() ? ": the client is closed" : ": interrupted"));
+    private boolean offer(Draft draft, Deadline deadline, CompletableFuture<AttachedLink<Sender>> result) {
+        if (context.isClosed() || Thread.currentThread().isInterrupted()) {
+            throw Failures.unavailable(failing + (context.isClosed() ? ": the client is closed" : ": interrupted"));
         }
-        Line<Sender> chosen = line(patience);
-        Message<?> message = letter.writeFor(chosen);
+        AttachedLink<Sender> chosen = link(deadline);
+        Message<?> message = draft.writeFor(chosen);
         if (message == null) {
             return result.complete(chosen);
         }
@@ -129,33 +129,33 @@ public final class Outbox {
             throw Failures.of(Reason.UNAVAILABLE, failing, e);
         }
         if (tracker != null) {
-            Patience forOutcome = core.patience();
-            outcomes.execute(() -> conclude(letter, chosen, tracker, forOutcome, result));
+            Deadline forOutcome = context.deadline();
+            outcomes.execute(() -> conclude(draft, chosen, tracker, forOutcome, result));
         }
         return tracker != null;
     }
 
     private void conclude(
-            Letter letter,
-            Line<Sender> on,
+            Draft draft,
+            AttachedLink<Sender> on,
             Tracker tracker,
-            Patience patience,
-            CompletableFuture<Line<Sender>> result) {
+            Deadline deadline,
+            CompletableFuture<AttachedLink<Sender>> result) {
         String unknown = "the outcome is unknown, and '" + address + "' may or may not have the event";
         try {
-            DeliveryState outcome = patience.await(tracker.settlementFuture()) ? tracker.remoteState() : null;
-            Letter fallback = letter.fallback();
+            DeliveryState outcome = deadline.await(tracker.settlementFuture()) ? tracker.remoteState() : null;
+            Draft fallback = draft.fallback();
             if (outcome != null && outcome.isAccepted()) {
                 result.complete(on);
             } else if (outcome instanceof Rejected && fallback != null) {
-                dispatch(fallback, patience, result);
+                dispatch(fallback, deadline, result);
             } else if (outcome instanceof Rejected rejected) {
                 result.completeExceptionally(new TrunklineException(
                         Reason.REFUSED, "'" + address + "' rejected the event: " + rejected.getDescription(), null));
             } else if (outcome != null && outcome.isReleased()) {
                 result.completeExceptionally(Failures.unavailable(failing + ": it gave the event back"));
             } else {
-                String why = outcome == null ? "no answer " + patience.ending() : "it was lost on the way";
+                String why = outcome == null ? "no answer " + deadline.ending() : "it was lost on the way";
                 result.completeExceptionally(
                         new TrunklineException(Reason.OUTCOME_UNKNOWN, unknown + ": " + why, null));
             }
@@ -165,15 +165,16 @@ public final class Outbox {
         }
     }
 
-    private Line<Sender> line(Patience patience) {
-        if (!patience.until(opening::tryLock)) {
-            throw Failures.unavailable(failing + ": no link " + patience.ending());
+    private AttachedLink<Sender> link(Deadline deadline) {
+        if (!deadline.until(opening::tryLock)) {
+            throw Failures.unavailable(failing + ": no link " + deadline.ending());
         }
         try {
-            Line<Sender> current = line;
+            AttachedLink<Sender> current = attached;
             if (current == null || !current.isOpen()) {
-                current = Line.open(core.connector, failing, session -> session.openSender(target, options), patience);
-                line = current;
+                current = AttachedLink.open(
+                        context.connector, failing, session -> session.openSender(target, options), deadline);
+                attached = current;
             }
             return current;
         } finally {

@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Makes all of one client's threads, so that its close can see them off. */
+/** Makes all of one client's threads, so that its close can wait for them to end. */
 final class Threads {
     private static final String PREFIX = "trunkline-client ";
     private static final String CALLBACKS = "callbacks";
@@ -58,24 +58,24 @@ final class Threads {
      * Starts an operation for an application, whose stages then cannot hold up the thread that completes ours. While
      * those stages are far behind, only they can start more.
      */
-    <T> CompletableFuture<T> handOut(Supplier<CompletableFuture<T>> operation, Patience patience) {
+    <T> CompletableFuture<T> handOut(Supplier<CompletableFuture<T>> operation, Deadline deadline) {
         if (!Thread.currentThread().getName().equals(PREFIX + CALLBACKS)
-                && !patience.until(() -> callbacks.getQueue().size() < MOST_CALLBACKS)) {
+                && !deadline.until(() -> callbacks.getQueue().size() < MOST_CALLBACKS)) {
             return CompletableFuture.failedFuture(
                     Failures.unavailable("nothing was sent %s: %d futures wait behind a stage that does not return"
-                            .formatted(patience.ending(), MOST_CALLBACKS)));
+                            .formatted(deadline.ending(), MOST_CALLBACKS)));
         }
         return operation.get().whenCompleteAsync((result, failure) -> {}, callbacks);
     }
 
-    void close(Patience patience) {
+    void close(Deadline deadline) {
         pools.forEach(ExecutorService::shutdown);
-        made.forEach(thread -> seeOff(thread, patience));
+        made.forEach(thread -> awaitEnd(thread, deadline));
     }
 
-    /** A thread that outlasts the patience is in the application's code, and is interrupted. */
-    static void seeOff(Thread thread, Patience patience) {
-        if (!thread.equals(Thread.currentThread()) && !patience.until(() -> !thread.isAlive())) {
+    /** A thread that outlasts the deadline is in the application's code, and is interrupted. */
+    static void awaitEnd(Thread thread, Deadline deadline) {
+        if (!thread.equals(Thread.currentThread()) && !deadline.until(() -> !thread.isAlive())) {
             thread.interrupt();
         }
     }

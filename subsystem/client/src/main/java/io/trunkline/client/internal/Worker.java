@@ -4,30 +4,30 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread that works until it is told to stop, and meanwhile keeps the JVM alive. */
 public abstract class Worker {
-    final Core core;
+    final ClientContext context;
     private final String name;
     private volatile @Nullable Thread thread;
     private volatile boolean stopped;
 
-    Worker(Core core, String name) {
-        this.core = core;
+    Worker(ClientContext context, String name) {
+        this.context = context;
         this.name = name;
     }
 
     abstract void work();
 
     final void launch() {
-        Thread made = core.threads.make(name, () -> {
+        Thread made = context.threads.make(name, () -> {
             try {
                 work();
             } finally {
                 stopped = true;
-                core.forget(this);
+                context.forget(this);
             }
         });
         made.setDaemon(false);
         thread = made;
-        core.remember(this);
+        context.remember(this);
         made.start();
     }
 
@@ -39,15 +39,15 @@ public abstract class Worker {
         stopped = true;
     }
 
-    final void awaitEnd(Patience patience) {
+    final void awaitEnd(Deadline deadline) {
         Thread running = thread;
         if (running != null) {
-            Threads.seeOff(running, patience);
+            Threads.awaitEnd(running, deadline);
         }
     }
 
     public final void close() {
         stop();
-        awaitEnd(new Patience(Core.GRACE, () -> false));
+        awaitEnd(new Deadline(ClientContext.GRACE, () -> false));
     }
 }

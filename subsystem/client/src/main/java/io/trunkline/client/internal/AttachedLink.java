@@ -9,46 +9,47 @@ import org.apache.qpid.protonj2.client.Session;
 import org.apache.qpid.protonj2.client.exceptions.ClientException;
 
 /** An attached link. Each has a session of its own, so that a full store's shut window holds up no other link. */
-public final class Line<L extends Link<L>> {
+public final class AttachedLink<L extends Link<L>> {
     interface Opener<L> {
         L open(Session session) throws ClientException;
     }
 
     final L link;
-    final Connector.Wire wire;
+    final Connector.Attempt attempt;
     private final Session session;
     private volatile boolean closed;
 
-    private Line(Connector.Wire wire, Session session, L link) {
-        this.wire = wire;
+    private AttachedLink(Connector.Attempt attempt, Session session, L link) {
+        this.attempt = attempt;
         this.session = session;
         this.link = link;
     }
 
-    static <L extends Link<L>> Line<L> open(Connector connector, String failing, Opener<L> opener, Patience patience) {
-        Connector.Wire wire = connector.connect(patience);
-        Line<L> line;
+    static <L extends Link<L>> AttachedLink<L> open(
+            Connector connector, String failing, Opener<L> opener, Deadline deadline) {
+        Connector.Attempt attempt = connector.connect(deadline);
+        AttachedLink<L> attached;
         try {
-            Session session = wire.connection().openSession();
-            line = new Line<>(wire, session, opener.open(session));
+            Session session = attempt.connection().openSession();
+            attached = new AttachedLink<>(attempt, session, opener.open(session));
         } catch (ClientException | RejectedExecutionException e) {
             throw Failures.of(failing, e);
         }
         TrunklineException failure;
         try {
-            if (patience.await(line.link.openFuture())) {
-                return line;
+            if (deadline.await(attached.link.openFuture())) {
+                return attached;
             }
-            failure = Failures.unavailable(failing + ": no answer " + patience.ending());
+            failure = Failures.unavailable(failing + ": no answer " + deadline.ending());
         } catch (ExecutionException e) {
             failure = Failures.of(failing, e);
         }
-        line.close();
+        attached.close();
         throw failure;
     }
 
     boolean isOpen() {
-        return !closed && !wire.isLost();
+        return !closed && !attempt.isLost();
     }
 
     /** Does not wait. The result says whether the node has answered yet. */

@@ -12,7 +12,7 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of one client share, and the order in which they end. */
-public final class Core {
+public final class ClientContext {
     /** Where to connect, and as whom. */
     public record Settings(
             String host,
@@ -43,18 +43,18 @@ public final class Core {
     private final AtomicBoolean closing = new AtomicBoolean();
     private volatile boolean closed;
 
-    private Core(Settings settings) {
+    private ClientContext(Settings settings) {
         timeout = settings.timeout();
         connector = new Connector(settings);
     }
 
-    public static Core connect(Settings settings) {
-        var core = new Core(settings);
+    public static ClientContext connect(Settings settings) {
+        var context = new ClientContext(settings);
         try {
-            core.connector.connect(core.patience());
-            return core;
+            context.connector.connect(context.deadline());
+            return context;
         } catch (RuntimeException e) {
-            core.close();
+            context.close();
             throw e;
         }
     }
@@ -64,11 +64,11 @@ public final class Core {
     }
 
     public <T> CompletableFuture<T> handOut(Supplier<CompletableFuture<T>> operation) {
-        return threads.handOut(operation, patience());
+        return threads.handOut(operation, deadline());
     }
 
-    public Patience patience() {
-        return new Patience(timeout, this::isClosed);
+    public Deadline deadline() {
+        return new Deadline(timeout, this::isClosed);
     }
 
     boolean isClosed() {
@@ -102,12 +102,12 @@ public final class Core {
         }
         // A close is often the answer to an interrupt, and must still let the work under way finish.
         boolean interrupted = Thread.interrupted();
-        var finishing = new Patience(GRACE, () -> false);
+        var finishing = new Deadline(GRACE, () -> false);
         workers.forEach(Worker::stop);
         workers.forEach(worker -> worker.awaitEnd(finishing));
         finishing.until(() -> outboxes.values().stream().allMatch(Outbox::isEmpty));
         closed = true;
-        var ending = new Patience(GRACE, () -> false);
+        var ending = new Deadline(GRACE, () -> false);
         connector.close(ending);
         threads.close(ending);
         if (interrupted) {

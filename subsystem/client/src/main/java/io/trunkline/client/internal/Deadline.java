@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** How long one operation may wait. It ends early on a close, or on an interrupt, whose flag stays set. */
-public final class Patience {
+public final class Deadline {
     /** ProtonJ2's futures take no callbacks, so a wait looks up this often to see whether it is still wanted. */
     static final long SLICE_MILLIS = 50;
 
@@ -17,7 +17,7 @@ public final class Patience {
     private final long startNanos = System.nanoTime();
     private final BooleanSupplier closed;
 
-    public Patience(Duration limit, BooleanSupplier closed) {
+    public Deadline(Duration limit, BooleanSupplier closed) {
         this.limit = limit;
         this.closed = closed;
     }
