@@ -49,7 +49,7 @@ public final class FilteredMessages {
             parts.forEach(this::requireReadable);
         } else if (message instanceof BatchMessage parts) {
             parts.forEach(this::requireReadable);
-        } else if (message.isFlagSet(Message.Flag.SERIALIZED) && message.hasPayload()) {
+        } else if (holdsObject(message)) {
             ByteArray bytes = message instanceof ObjectMessage object ? serialized(object) : array(message);
             if (bytes != null && ObjectReader.mayBeRefused(bytes)) {
                 read(objects, bytes);
@@ -99,8 +99,13 @@ public final class FilteredMessages {
         }
     }
 
-    private ObjectReader readerFor(@Nullable ClassLoader loader) {
-        return loader == null ? objects : new ObjectReader(loader);
+    private static boolean holdsObject(Message message) {
+        return message.isFlagSet(Message.Flag.SERIALIZED) && message.hasPayload();
+    }
+
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    private <T> @Nullable T readObject(Message message, @Nullable ClassLoader loader) {
+        return read(loader == null ? objects : new ObjectReader(loader), array(message));
     }
 
     private Message[] readParts(int count, Message whole, DataInput in) throws IOException, ClassNotFoundException {
@@ -121,9 +126,7 @@ public final class FilteredMessages {
         @Override
         @SuppressWarnings("TypeParameterUnusedInFormals")
         public <T> @Nullable T getObject(@Nullable ClassLoader loader) {
-            return hasPayload() && isFlagSet(Flag.SERIALIZED)
-                    ? read(readerFor(loader), array(this))
-                    : super.getObject(loader);
+            return holdsObject(this) ? readObject(this, loader) : super.getObject(loader);
         }
     }
 
@@ -136,9 +139,7 @@ public final class FilteredMessages {
         @Override
         @SuppressWarnings("TypeParameterUnusedInFormals")
         public <T> @Nullable T getObject(@Nullable ClassLoader loader) {
-            return hasPayload() && isFlagSet(Flag.SERIALIZED)
-                    ? read(readerFor(loader), array(this))
-                    : super.getObject(loader);
+            return holdsObject(this) ? readObject(this, loader) : super.getObject(loader);
         }
     }
 
