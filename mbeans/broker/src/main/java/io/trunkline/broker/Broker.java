@@ -1,31 +1,13 @@
 package io.trunkline.broker;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
-import io.trunkline.base.spi.jmx.ObjectNames;
-import io.trunkline.base.spi.jmx.OwnMBeans;
-import io.trunkline.broker.internal.access.Access;
-import io.trunkline.broker.internal.catalog.FirstUse;
-import io.trunkline.broker.internal.catalog.StoreCatalog;
-import io.trunkline.broker.internal.jmx.ManagedStores;
-import io.trunkline.broker.internal.jmx.StoreMBeans;
-import io.trunkline.broker.internal.jmx.StoreMonitor;
-import io.trunkline.broker.internal.placement.AllStoreServices;
 import io.trunkline.broker.internal.placement.AllStores;
 import io.trunkline.broker.internal.placement.Declarations;
-import io.trunkline.broker.internal.placement.NoClusteredStores;
-import io.trunkline.broker.internal.placement.RemoteStoreRecords;
-import io.trunkline.broker.internal.placement.StoreOwnership;
-import io.trunkline.broker.internal.placement.UnboundLinks;
 import io.trunkline.broker.spi.admin.SettingsText;
-import io.trunkline.broker.spi.cluster.BrokerParts;
-import io.trunkline.broker.spi.cluster.ClusterFiles;
-import io.trunkline.broker.spi.cluster.ClusterProvider;
 import io.trunkline.broker.spi.cluster.ClusteredStores;
 import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.broker.spi.runtime.Answers;
-import io.trunkline.journal.spi.Journal;
-import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.address.Routing;
 import io.trunkline.messaging.spi.address.StoreDirectory;
@@ -38,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import javax.management.MBeanServer;
@@ -50,18 +31,17 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     /** The ObjectName of the one that a node deploys. */
     public static final String NAME = "trunkline:type=Broker";
 
-    private static final String JOURNAL = "journal";
+    // The settings in the order in which the operations take them. A shorter operation leaves out the last ones.
+    private static final List<String> CHANNEL_SETTINGS =
+            List.of("type", "ttl", "capacity", "whenFull", "deadStore", "keys", "merge", "clustered");
+    private static final List<String> QUEUE_SETTINGS =
+            List.of("type", "ttl", "capacity", "whenFull", "deadStore", "deliveryLimit", "clustered");
 
     private final Routing router;
     private volatile String dataDirectory = "data";
     private volatile boolean autoCreate = true;
     private volatile @Nullable MBeanServer server;
-    private volatile @Nullable AllStores stores;
-    private volatile @Nullable Declarations declarations;
-    private volatile @Nullable Access access;
-    private @Nullable FirstUse firstUse;
-    private @Nullable StoreMonitor monitor;
-    private OwnMBeans views = new OwnMBeans(null);
+    private volatile @Nullable BrokerComponents components;
 
     /** The router must have been created by the time that the broker is. */
     @Inject
@@ -78,106 +58,38 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     @Override
     public synchronized void create() throws IOException {
-        if (stores != null) {
-            return;
-        }
-        ClusterProvider provider = ServiceLoader.load(ClusterProvider.class, Broker.class.getClassLoader())
-                .findFirst()
-                .orElse(unused -> new NoClusteredStores());
-        Journal journal = FileJournal.open(Path.of(dataDirectory, JOURNAL));
-        try {
-            Access restored = Access.restore(journal, router, router.runtime());
-            var remoteStores = new RemoteStoreRecords(journal);
-            var beans = new StoreMBeans(server);
-            var ownership = new StoreOwnership(beans);
-            var catalog = new StoreCatalog(journal, router, router.runtime(), System::currentTimeMillis, ownership);
-            catalog.setAutoCreate(this::isAutoCreate);
-            ClusteredStores cluster = provider.open(new BrokerParts(
-                    router,
-                    router.runtime(),
-                    ClusterFiles.directory(Path.of(dataDirectory)),
-                    name -> catalog.find(name).isPresent(),
-                    catalog.subscriptions(),
-                    restored.ledger(),
-                    beans,
-                    this::isAutoCreate));
-            catalog.subscriptions().shareNamesWith(cluster.mirror()::vacate);
-            router.setDepot(new AllStoreServices(router.depot().orElseThrow(), cluster));
-            if (ClusterFiles.expectsGroup(settings().voters(), Path.of(dataDirectory))) {
-                cluster.want();
-            }
-            ownership.whenRemoved(cluster.mirror()::uncover);
-            ownership.open(router, remoteStores);
-            stores = new AllStores(catalog, cluster, ownership);
-            declarations = new Declarations(stores);
-            restored.open(stores);
-            access = restored;
-            if (server != null) {
-                views = new OwnMBeans(server);
-                views.register(
-                        ObjectNames.of(AccessMXBean.NAME), new DescribedMBean(restored.managed(), AccessMXBean.class));
-                views.register(
-                        ObjectNames.of(StoresMXBean.NAME),
-                        new DescribedMBean(new ManagedStores(stores, this::handle), StoresMXBean.class));
-                monitor = new StoreMonitor(stores, views, this::getJournalProblem);
-            }
-        } finally {
-            if (stores == null) {
-                journal.close();
-            }
+        if (components == null) {
+            components = new BrokerComponents(router, Path.of(dataDirectory), server, this::isAutoCreate);
+            components.openManagement(this::handle, this::getJournalProblem);
         }
     }
 
     @Override
     public synchronized void start() {
-        if (firstUse == null) {
-            AllStores all = stores();
-            var local = new FirstUse(all.local(), this::isAutoCreate);
-            firstUse = local;
-            all.ownership().waitForMembers(true);
-            router.setFallback(new UnboundLinks(all, local));
-        }
+        running().startFirstUse();
     }
 
     @Override
     public synchronized void stop() {
-        if (firstUse != null) {
-            router.setFallback(null);
-            stores().ownership().waitForMembers(false);
-            firstUse.close();
-            firstUse = null;
+        if (components != null) {
+            components.stopFirstUse();
         }
     }
 
     @Override
     public synchronized void destroy() throws IOException {
-        stop();
-        views.close();
-        if (monitor != null) {
-            monitor.close();
-            monitor = null;
-        }
-        if (access != null) {
-            access.close();
-            access = null;
-        }
-        AllStores closing = stores;
-        stores = null;
-        declarations = null;
+        BrokerComponents closing = components;
         if (closing != null) {
-            try {
-                // First, since the catalog then takes its stores away as if they were deleted.
-                closing.ownership().directory().close();
-                closing.cluster().close();
-            } finally {
-                closing.local().close();
-            }
+            closing.stopFirstUse();
+            closing.closeManagement();
+            components = null;
+            closing.closeStores();
         }
     }
 
     /** The users and access lists, as {@code trunkline:type=Access} has them, from {@link #create()} on. */
     public AccessMXBean access() {
-        return running(access).managed();
+        return running().access.managed();
     }
 
     /** For the replication service alone; it is no part of the API. */
@@ -191,7 +103,7 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     }
 
     AllStores stores() {
-        return running(stores);
+        return running().stores;
     }
 
     /** For an application, which must find the stores that its descriptor has declared so far. */
@@ -201,14 +113,15 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     }
 
     Declarations declarations() {
-        return running(declarations);
+        return running().declarations;
     }
 
-    private static <T> T running(@Nullable T part) {
-        if (part == null) {
+    private BrokerComponents running() {
+        BrokerComponents open = components;
+        if (open == null) {
             throw new IllegalStateException("the broker is not running; start it first");
         }
-        return part;
+        return open;
     }
 
     private EventStore handle(StoreSettings store) {
@@ -220,7 +133,9 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
     }
 
     private <T> T read(Function<AllStores, T> figure, T whenStopped) {
-        return Optional.ofNullable(stores).map(figure).orElse(whenStopped);
+        return Optional.ofNullable(components)
+                .map(it -> figure.apply(it.stores))
+                .orElse(whenStopped);
     }
 
     @Override
@@ -280,12 +195,12 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     @Override
     public void createChannel(String name) {
-        createStore(Kind.CHANNEL, name, Map.of(), Map.of());
+        createStore(Kind.CHANNEL, name);
     }
 
     @Override
     public void createChannel(String name, String type, String ttl, long capacity, String whenFull, String deadStore) {
-        createStore(Kind.CHANNEL, name, settings(type, ttl, capacity, whenFull, deadStore), Map.of());
+        createStore(Kind.CHANNEL, name, type, ttl, capacity, whenFull, deadStore);
     }
 
     @Override
@@ -298,11 +213,7 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             String deadStore,
             String keys,
             boolean merge) {
-        createStore(
-                Kind.CHANNEL,
-                name,
-                settings(type, ttl, capacity, whenFull, deadStore),
-                Map.of("keys", text(keys), "merge", merge));
+        createStore(Kind.CHANNEL, name, type, ttl, capacity, whenFull, deadStore, keys, merge);
     }
 
     @Override
@@ -316,26 +227,18 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             String keys,
             boolean merge,
             boolean clustered) {
-        createStore(
-                Kind.CHANNEL,
-                name,
-                settings(type, ttl, capacity, whenFull, deadStore),
-                Map.of("keys", text(keys), "merge", merge, "clustered", clustered));
+        createStore(Kind.CHANNEL, name, type, ttl, capacity, whenFull, deadStore, keys, merge, clustered);
     }
 
     @Override
     public void createQueue(String name) {
-        createStore(Kind.QUEUE, name, Map.of(), Map.of());
+        createStore(Kind.QUEUE, name);
     }
 
     @Override
     public void createQueue(
             String name, String type, String ttl, long capacity, String whenFull, String deadStore, int deliveryLimit) {
-        createStore(
-                Kind.QUEUE,
-                name,
-                settings(type, ttl, capacity, whenFull, deadStore),
-                Map.of("deliveryLimit", deliveryLimit));
+        createStore(Kind.QUEUE, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit);
     }
 
     @Override
@@ -348,37 +251,17 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
             String deadStore,
             int deliveryLimit,
             boolean clustered) {
-        createStore(
-                Kind.QUEUE,
-                name,
-                settings(type, ttl, capacity, whenFull, deadStore),
-                Map.of("deliveryLimit", deliveryLimit, "clustered", clustered));
+        createStore(Kind.QUEUE, name, type, ttl, capacity, whenFull, deadStore, deliveryLimit, clustered);
     }
 
-    private void createStore(Kind kind, String name, Map<String, Object> settings, Map<String, Object> further) {
-        Map<String, Object> given = new HashMap<>(settings);
-        given.putAll(further);
+    /** A console may pass null for a field that was left empty, which chooses the default. */
+    private void createStore(Kind kind, String name, @Nullable Object... values) {
+        List<String> names = kind == Kind.CHANNEL ? CHANNEL_SETTINGS : QUEUE_SETTINGS;
+        Map<String, @Nullable Object> given = new HashMap<>();
+        for (int i = 0; i < values.length; i++) {
+            given.put(names.get(i), values[i]);
+        }
         stores().create(kind, name, SettingsText.forCreate(kind, name, given));
-    }
-
-    private static Map<String, Object> settings(
-            String type, String ttl, long capacity, String whenFull, String deadStore) {
-        return Map.of(
-                "type",
-                text(type),
-                "ttl",
-                text(ttl),
-                "capacity",
-                capacity,
-                "whenFull",
-                text(whenFull),
-                "deadStore",
-                text(deadStore));
-    }
-
-    /** A console may pass null for a field that was left empty. */
-    private static String text(@Nullable String given) {
-        return given == null ? "" : given;
     }
 
     @Override
@@ -418,6 +301,6 @@ public final class Broker extends DescribedMBean implements BrokerMBean {
 
     @Override
     public void backup(String directory) throws IOException {
-        stores().local().journal().backup(Path.of(directory, JOURNAL));
+        running().backup(Path.of(directory));
     }
 }

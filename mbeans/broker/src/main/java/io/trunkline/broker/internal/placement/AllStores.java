@@ -2,7 +2,6 @@ package io.trunkline.broker.internal.placement;
 
 import static io.trunkline.broker.spi.model.StoreSettings.DEAD_SUFFIX;
 
-import io.trunkline.broker.internal.admin.CatalogAdmin;
 import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.spi.admin.Placement;
@@ -28,10 +27,6 @@ import java.util.stream.Stream;
 /** A node's local stores and the clustered ones, which share one space of names with the other nodes' local stores. A local store hides a clustered one. */
 public record AllStores(StoreCatalog local, StoreAdmin localAdmin, ClusteredStores cluster, StoreOwnership ownership) {
     private static final System.Logger LOG = System.getLogger(AllStores.class.getName());
-
-    public AllStores(StoreCatalog local, ClusteredStores cluster, StoreOwnership ownership) {
-        this(local, new CatalogAdmin(local), cluster, ownership);
-    }
 
     public Stream<StoreSettings> all() {
         return Stream.concat(
@@ -122,7 +117,7 @@ public record AllStores(StoreCatalog local, StoreAdmin localAdmin, ClusteredStor
     }
 
     /** Whether a store that is created or declared with these settings is a clustered one. */
-    public boolean choosesCluster(StoreSettings settings, Placement placement) {
+    boolean choosesCluster(StoreSettings settings, Placement placement) {
         if (placement != Placement.UNSTATED) {
             return placement == Placement.CLUSTERED;
         }

@@ -11,7 +11,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /** Decides where the store of a name is, or where first use is to make it. No method blocks. */
-public final class StoreLocator {
+public record StoreLocator(AllStores stores) {
     private static final long FIRST_LEADER_MILLIS = 10_000;
     private static final long RETRY_MILLIS = 100;
 
@@ -32,12 +32,6 @@ public final class StoreLocator {
     /** What it runs only hands off, so the JDK's timer thread can do that itself. */
     private static final Executor LATER =
             CompletableFuture.delayedExecutor(RETRY_MILLIS, TimeUnit.MILLISECONDS, Runnable::run);
-
-    private final AllStores stores;
-
-    public StoreLocator(AllStores stores) {
-        this.stores = stores;
-    }
 
     /** Completes on a thread that must not be blocked, and fails only if the broker stops. */
     public CompletableFuture<Location> locate(String name, boolean mayCreate) {
