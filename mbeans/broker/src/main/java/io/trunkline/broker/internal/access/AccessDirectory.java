@@ -20,10 +20,10 @@ import java.util.Set;
 
 /** The users and the lists. Reading never blocks. Changes block, one at a time, and show only once they are synced. */
 final class AccessDirectory implements Users {
-    static final int MOST_USERS = 10_000;
-    static final int MOST_LISTS = 20_000;
-    static final int MOST_ENTRIES_PER_LIST = 1_000;
-    static final int MOST_ENTRIES = 100_000;
+    private static final int MOST_USERS = 10_000;
+    private static final int MOST_LISTS = 20_000;
+    private static final int MOST_ENTRIES_PER_LIST = 1_000;
+    private static final int MOST_ENTRIES = 100_000;
     private static final System.Logger LOG = System.getLogger(AccessDirectory.class.getName());
 
     private static final int MOST_ATTEMPTS = 100;
@@ -144,22 +144,19 @@ final class AccessDirectory implements Users {
     }
 
     /** A revocation that changes nothing fails, since whoever asked would believe that the rights are gone. */
-    void revoke(String name, String user, String host, String rights, String by) {
-        edit(changes -> revoke(name, user, host, rights, by, changes));
-    }
-
-    private String revoke(
-            String name, String user, String host, String rightsText, String by, List<AccessEntry> changes) {
+    void revoke(String name, String user, String host, String rightsText, String by) {
         HostRange hosts = host.isBlank() ? null : HostRange.parse(host);
         Set<Right> rights = AccessText.rights(rightsText);
-        AccessList before = existingList(name);
-        AccessList after = before.without(user, hosts, rights);
         String whom = AccessText.quoted(user) + (hosts == null ? "" : " at " + hosts);
-        if (after.equals(before)) {
-            throw new IllegalArgumentException("the list on '" + name + "' has no entry that gives " + whom + " "
-                    + words(rights) + "; 'trunkline acl list' shows the entries, those of the folders above too");
-        }
-        return put(after, by + " revokes " + words(rights) + " from " + whom, changes);
+        edit(changes -> {
+            AccessList before = existingList(name);
+            AccessList after = before.without(user, hosts, rights);
+            if (after.equals(before)) {
+                throw new IllegalArgumentException("the list on '" + name + "' has no entry that gives " + whom + " "
+                        + words(rights) + "; 'trunkline acl list' shows the entries, those of the folders above too");
+            }
+            return put(after, by + " revokes " + words(rights) + " from " + whom, changes);
+        });
     }
 
     void createList(String name) {

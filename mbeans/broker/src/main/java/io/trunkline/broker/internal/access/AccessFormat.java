@@ -2,6 +2,7 @@ package io.trunkline.broker.internal.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.broker.internal.format.StoreFormat;
 import io.trunkline.broker.spi.cluster.AccessEntry;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.security.spi.acl.AccessList;
@@ -10,14 +11,9 @@ import io.trunkline.security.spi.acl.HostRange;
 import io.trunkline.security.spi.users.PasswordHash;
 import io.trunkline.security.spi.users.User;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,10 +26,6 @@ public final class AccessFormat {
     static final long USERS = 1;
     static final long LISTS = 2;
     private static final int VERSION = 1;
-
-    private interface Writer {
-        void write(DataOutputStream out) throws IOException;
-    }
 
     private AccessFormat() {}
 
@@ -79,11 +71,10 @@ public final class AccessFormat {
             journal.scan(space, (id, head, size) -> found.add(id));
             long[] ids = found.build().toArray();
             try {
-                Iterator<Optional<byte[]>> bodies =
-                        journal.read(space, ids).join().iterator();
-                Arrays.stream(ids)
-                        .forEach(id ->
-                                all.add(new AccessEntry(space, id, bodies.next().orElseThrow())));
+                List<Optional<byte[]>> bodies = journal.read(space, ids).join();
+                for (int i = 0; i < ids.length; i++) {
+                    all.add(new AccessEntry(space, ids[i], bodies.get(i).orElseThrow()));
+                }
             } catch (CompletionException e) {
                 throw new IOException("cannot read the journal's users and access lists: " + e.getMessage(), e);
             }
@@ -105,7 +96,7 @@ public final class AccessFormat {
     }
 
     /** Such as {@code user 'ann'}. */
-    static String labelOf(AccessEntry entry) {
+    private static String labelOf(AccessEntry entry) {
         try {
             return kindOf(entry) + " '" + open(entry).readUTF() + "'";
         } catch (IOException e) {
@@ -117,15 +108,11 @@ public final class AccessFormat {
         return entry.space() == USERS ? "user" : "access list";
     }
 
-    private static AccessEntry entry(long space, long id, Writer writer) {
-        var body = new ByteArrayOutputStream();
-        try (var out = new DataOutputStream(body)) {
+    private static AccessEntry entry(long space, long id, StoreFormat.Writer writer) {
+        return new AccessEntry(space, id, StoreFormat.bytes(out -> {
             out.writeByte(VERSION);
             writer.write(out);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return new AccessEntry(space, id, body.toByteArray());
+        }));
     }
 
     private static DataInputStream open(AccessEntry entry) throws IOException {

@@ -18,15 +18,9 @@ import java.util.Optional;
  * Decides what a caller may do. The lists on an address and on the folders above it add up. With none it is open to links,
  * while purging and managing always need a list.
  */
-final class AccessPolicy {
+record AccessPolicy(AccessDirectory directory) {
     static final String STORES = StoreCatalog.STORES_ADDRESS;
     static final String MANAGEMENT = Routing.MANAGEMENT;
-
-    private final AccessDirectory directory;
-
-    AccessPolicy(AccessDirectory directory) {
-        this.directory = directory;
-    }
 
     private static boolean isUnbound(String user) {
         return user.equals(Caller.ADMIN) || user.equals(Caller.NODE);

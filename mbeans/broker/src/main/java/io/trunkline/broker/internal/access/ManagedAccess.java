@@ -15,19 +15,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Users and lists as their MBean. A console may pass null for a field that was left empty. */
-final class ManagedAccess implements AccessMXBean {
-    private final AccessDirectory directory;
-    private final AccessPolicy policy;
-    private final Authenticator logins;
-    private final int iterations;
-
-    ManagedAccess(AccessDirectory directory, AccessPolicy policy, Authenticator logins, int iterations) {
-        this.directory = directory;
-        this.policy = policy;
-        this.logins = logins;
-        this.iterations = iterations;
-    }
-
+record ManagedAccess(AccessDirectory directory, AccessPolicy policy, Authenticator logins, int iterations)
+        implements AccessMXBean {
     private static String text(@Nullable String given) {
         return Objects.requireNonNullElse(given, "");
     }

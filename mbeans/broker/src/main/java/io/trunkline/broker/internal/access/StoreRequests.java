@@ -18,18 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Carries out what users ask of {@code $stores}. It blocks. Rights come first, so a refusal tells nothing of a store. */
-final class StoreRequests {
+record StoreRequests(AllStores stores, AccessDirectory directory, AccessPolicy policy) {
     private static final System.Logger LOG = System.getLogger(StoreRequests.class.getName());
-
-    private final AllStores stores;
-    private final AccessDirectory directory;
-    private final AccessPolicy policy;
-
-    StoreRequests(AllStores stores, AccessDirectory directory, AccessPolicy policy) {
-        this.stores = stores;
-        this.directory = directory;
-        this.policy = policy;
-    }
 
     WriteOutcome carryOut(Caller caller, Message message) {
         try {

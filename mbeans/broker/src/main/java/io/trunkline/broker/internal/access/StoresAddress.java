@@ -19,9 +19,9 @@ import java.util.concurrent.RejectedExecutionException;
 
 /** The address {@code $stores}. One thread serves all its links, so their requests take effect in order. */
 final class StoresAddress implements Destination {
-    static final int CREDIT = 4;
-    static final int MOST_WAITING = 1_000;
-    static final int LONGEST_REQUEST_BYTES = 8 << 10;
+    private static final int CREDIT = 4;
+    private static final int MOST_WAITING = 1_000;
+    private static final int LONGEST_REQUEST_BYTES = 8 << 10;
     private static final LinkError STOPPING = LinkError.stopped("the broker is stopping");
 
     private final StoreRequests requests;

@@ -66,7 +66,8 @@ public record StoreFormat(long key) {
             long deliverAtMillis,
             boolean addressed) {}
 
-    private interface Writer {
+    /** Writes an entry's body. */
+    public interface Writer {
         void write(DataOutputStream out) throws IOException;
     }
 
@@ -298,7 +299,7 @@ public record StoreFormat(long key) {
         }
     }
 
-    private static byte[] bytes(Writer writer) {
+    public static byte[] bytes(Writer writer) {
         var bytes = new ByteArrayOutputStream();
         try (var out = new DataOutputStream(bytes)) {
             writer.write(out);

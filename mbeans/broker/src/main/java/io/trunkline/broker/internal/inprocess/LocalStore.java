@@ -1,5 +1,6 @@
 package io.trunkline.broker.internal.inprocess;
 
+import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.SerialExecutor;
 import io.trunkline.broker.Event;
 import io.trunkline.broker.EventListener;
@@ -14,13 +15,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionHandler;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A handle: one publishing link, which is attached when it is needed, and any number of subscriptions. */
 abstract class LocalStore implements EventStore {
+    private static final int IDLE_SECONDS = 5;
 
     private final StoreTarget target;
-    private final ListenerThreads workers;
+    private final ExecutorService workers;
     private final SerialExecutor callbacks;
     private final List<LocalSubscription> subscriptions = new ArrayList<>();
     private @Nullable LocalPublisher publisher;
@@ -29,8 +37,19 @@ abstract class LocalStore implements EventStore {
 
     LocalStore(StoreTarget target) {
         this.target = target;
-        workers = new ListenerThreads(target.firstUse().name());
+        workers = listenerThreads(target.firstUse().name());
         callbacks = new SerialExecutor(workers);
+    }
+
+    /** They run the application's code. None outlives the handle, so none pins the application. */
+    private static ExecutorService listenerThreads(String storeName) {
+        ThreadFactory threads = DaemonThreads.named(
+                "trunkline-store-" + storeName, Thread.currentThread().getContextClassLoader());
+        // A link's last word can come after the handle has closed, and must still complete its futures.
+        RejectedExecutionHandler afterClose =
+                (task, unused) -> threads.newThread(task).start();
+        return new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), threads, afterClose);
     }
 
     @Override
@@ -112,6 +131,6 @@ abstract class LocalStore implements EventStore {
         if (last != null) {
             last.close();
         }
-        workers.close();
+        workers.shutdown();
     }
 }

@@ -57,10 +57,6 @@ public record StoreTarget(
         return location;
     }
 
-    private boolean isToBeCreated(AllStores all) {
-        return autoCreate.getAsBoolean() && all.find(firstUse.name()).isEmpty();
-    }
-
     /** Returns once the store has finished the turn in which it took a link, unless it has no leader or is on another node. */
     void awaitTurn() {
         AllStores all = stores.get();
@@ -81,7 +77,7 @@ public record StoreTarget(
                     + elsewhere.owner().describe());
         }
         StoreAdmin admin = all.admin(!(location instanceof Here));
-        if (isToBeCreated(all)) {
+        if (autoCreate.getAsBoolean() && all.find(firstUse.name()).isEmpty()) {
             admin.ensure(firstUse);
         }
         return admin.peek(firstUse.name(), Caller.NODE, afterId, count);

@@ -38,7 +38,7 @@ final class Alarms implements AlarmsMXBean {
     private final Supplier<String> journalProblem;
     private final Map<String, Subject> stores = new HashMap<>();
     private final Subject broker = new Subject("", "the broker");
-    private final EmittingMBean bean;
+    final EmittingMBean bean;
     private volatile Limits limits = new Limits(90, 60_000);
     private volatile List<AlarmInfo> active = List.of();
 
@@ -70,10 +70,6 @@ final class Alarms implements AlarmsMXBean {
         }
     }
 
-    EmittingMBean bean() {
-        return bean;
-    }
-
     void check(long nowMillis) {
         List<Runnable> news = new ArrayList<>();
         Set<String> gone = new HashSet<>(stores.keySet());
@@ -85,7 +81,7 @@ final class Alarms implements AlarmsMXBean {
         }
         if (!gone.isEmpty()) {
             // One that was only slow to answer keeps its alarms.
-            source.stores.all().forEach(store -> gone.remove(store.label()));
+            source.stores().all().forEach(store -> gone.remove(store.label()));
             gone.forEach(label -> update(requireNonNull(stores.remove(label)), Map.of(), news));
         }
         String problem = journalProblem.get();

@@ -11,14 +11,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The figures of every store, local or clustered, for the metrics and the alarms. */
-final class StoreMetrics implements StoreMetricsMXBean {
+record StoreMetrics(AllStores stores) implements StoreMetricsMXBean {
     record Reading(StoreSettings settings, StoreFigures figures) {}
-
-    final AllStores stores;
-
-    StoreMetrics(AllStores stores) {
-        this.stores = stores;
-    }
 
     /** Every store that answers. */
     List<Reading> read() {

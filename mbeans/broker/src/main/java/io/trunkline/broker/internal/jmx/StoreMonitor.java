@@ -23,7 +23,7 @@ public final class StoreMonitor implements AutoCloseable {
     public StoreMonitor(AllStores stores, OwnMBeans beans, Supplier<String> journalProblem) {
         var metrics = new StoreMetrics(stores);
         var alarms = new Alarms(metrics, journalProblem);
-        beans.register(ObjectNames.of(AlarmsMXBean.NAME), alarms.bean());
+        beans.register(ObjectNames.of(AlarmsMXBean.NAME), alarms.bean);
         beans.register(ObjectNames.of(StoreMetricsMXBean.NAME), new DescribedMBean(metrics, StoreMetricsMXBean.class));
         timer.scheduleWithFixedDelay(
                 VitalThreads.guard(() -> alarms.check(TimeUnit.NANOSECONDS.toMillis(System.nanoTime()))),
