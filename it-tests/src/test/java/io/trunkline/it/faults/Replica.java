@@ -41,7 +41,7 @@ record Replica(String name, Map<String, SortedMap<Long, Stored>> stores) {
             }
             Map<String, SortedMap<Long, Stored>> stores = new TreeMap<>();
             try (Journal journal = FileJournal.open(copy)) {
-                for (StoreState state : StoreRestorer.restoreAll(journal)) {
+                for (StoreState state : StoreRestorer.restoreAll(journal, false)) {
                     if (!state.settings().name().toString().startsWith(Load.BALLAST)) {
                         stores.put(state.settings().name().toString(), events(journal, state.format.eventSpace()));
                     }

@@ -282,7 +282,7 @@ class OutcomesTest {
     void aRequestWhoseTurnEndsInAnErrorIsAnswered() {
         broker.queue("q");
 
-        CompletableFuture<?> answer = broker.catalog.get("q").define(settings -> {
+        CompletableFuture<?> answer = broker.catalog.get("q").ask(unused -> {
             throw new StackOverflowError();
         });
 

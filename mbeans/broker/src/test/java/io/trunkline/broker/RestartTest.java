@@ -65,7 +65,7 @@ class RestartTest {
         broker.catalog.delete(Kind.QUEUE, "work");
         assertThat(consumer.error.condition()).isEqualTo("amqp:resource-deleted");
         broker.crash();
-        assertThat(broker.catalog.names(Kind.QUEUE)).isEmpty();
+        assertThat(broker.catalog.all()).isEmpty();
         broker.queue("work");
         broker.restart();
         assertThat(broker.stored("work")).isEmpty();

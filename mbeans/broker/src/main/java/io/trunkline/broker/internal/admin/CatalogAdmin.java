@@ -76,7 +76,7 @@ public final class CatalogAdmin implements StoreAdmin {
 
     @Override
     public boolean deleteKey(String channel, String key, String value) {
-        return Answers.await(inspect(channel).deleteKey(key, value, OPERATOR));
+        return Answers.await(inspect(channel).keys().deleteKey(key, value, OPERATOR));
     }
 
     @Override
@@ -158,7 +158,7 @@ public final class CatalogAdmin implements StoreAdmin {
 
     @Override
     public EventInfo value(String channel, String key, String value) {
-        return EventText.describe(Answers.await(inspect(channel).value(key, value)));
+        return EventText.describe(Answers.await(inspect(channel).keys().value(key, value)));
     }
 
     @Override

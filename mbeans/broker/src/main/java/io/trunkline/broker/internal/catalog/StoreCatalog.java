@@ -176,15 +176,6 @@ public final class StoreCatalog implements AutoCloseable {
         return store;
     }
 
-    /** In order. */
-    public List<String> names(Kind kind) {
-        return stores.values().stream()
-                .map(Store::settings)
-                .filter(it -> it.kind() == kind)
-                .map(StoreSettings::name)
-                .toList();
-    }
-
     public synchronized Store create(StoreSettings settings) {
         Store existing = stores.get(settings.name());
         if (existing != null) {
@@ -214,7 +205,7 @@ public final class StoreCatalog implements AutoCloseable {
             throw new IllegalStateException(settings.label() + " cannot be created for now: " + problem);
         });
         try {
-            Answers.await(store.define(unused -> settings));
+            Answers.await(store.define(settings));
         } finally {
             // If the outcome is unknown, the journal may come to have it, and a second store of its name must not be
             // made.
@@ -244,7 +235,7 @@ public final class StoreCatalog implements AutoCloseable {
         if (!store.settings().equals(settings)) {
             deadStores.check(settings);
             deadStores.add(settings);
-            Answers.await(store.define(unused -> settings));
+            Answers.await(store.define(settings));
         }
     }
 

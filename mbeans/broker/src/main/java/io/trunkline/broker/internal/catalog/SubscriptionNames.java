@@ -21,18 +21,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a broker's subscriptions by name. Attaches take turns on one thread, so that no two get the same name. */
 public final class SubscriptionNames implements StoreContext.Registry, LocalSubscriptions {
     /** The memory budget does not cover what an idle subscription takes, which is about a quarter of this. */
     private static final int HEAP_BYTES_EACH = 8 << 10;
-
-    /** The subscriptions of the node's other side, which share these names. */
-    public interface OtherSide {
-        /** Ends a subscription that has the request's name, or returns why it stays. It may block. */
-        Optional<LinkError> vacate(Attach request);
-    }
 
     private record Entry(Store channel, SubscriptionSettings settings) {}
 
@@ -44,7 +39,7 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
     private final BlockingWorker worker;
     private final AccessGuard guard;
     private final StoreCatalog.Watcher watcher;
-    private volatile OtherSide otherSide = request -> Optional.empty();
+    private volatile Function<Attach, Optional<LinkError>> otherSide = request -> Optional.empty();
 
     SubscriptionNames(BlockingWorker worker, AccessGuard guard, StoreCatalog.Watcher watcher) {
         this.worker = worker;
@@ -65,7 +60,8 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
                 .resumption(entry.channel().settings().name(), caller));
     }
 
-    public void shareNamesWith(OtherSide clustered) {
+    /** The function ends a clustered subscription that has a request's name, or returns why it stays. It may block. */
+    public void shareNamesWith(Function<Attach, Optional<LinkError>> clustered) {
         otherSide = clustered;
     }
 
@@ -100,7 +96,7 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
         SubscriptionSettings wanted = SubscriptionSettings.of(request);
         try {
             Optional<LinkError> refusal = makeWay(channel, wanted, request.caller())
-                    .or(() -> otherSide.vacate(request))
+                    .or(() -> otherSide.apply(request))
                     .or(() -> Answers.await(channel.subscriptions.define(request)));
             show(wanted.name());
             refusal.ifPresentOrElse(
@@ -120,11 +116,11 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
         if (old == null) {
             return Optional.empty();
         }
+        Optional<LinkError> conflict = SubscriptionConflict.between(old.settings(), wanted, caller);
         if (old.channel().equals(channel)) {
-            return SubscriptionConflict.between(old.settings(), wanted, caller);
+            return conflict;
         }
-        return SubscriptionConflict.between(old.settings(), wanted, caller)
-                .or(() -> guard.rules()
+        return conflict.or(() -> guard.rules()
                         .refusal(
                                 caller,
                                 Right.SUBSCRIBE,

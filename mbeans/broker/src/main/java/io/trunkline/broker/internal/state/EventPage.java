@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The index of up to 1,024 events, in columns. A removed event leaves a hole, until holes are most of the page. */
 final class EventPage {
-    static final int MOST_SLOTS = 1024;
-    static final byte PRESENT = 1;
+    private static final int MOST_SLOTS = 1024;
+    private static final byte PRESENT = 1;
     private static final int FIRST_SLOTS = 16;
     private static final int LEAST_SLOTS_TO_COMPACT = 16;
 

@@ -29,6 +29,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rebuilds one store's state from its journal: at a start, under a new leader, or after the store has failed. */
@@ -59,18 +60,13 @@ public final class StoreRestorer {
     }
 
     /** Every store, with its definition brought to the current version. */
-    public static List<StoreState> restoreAll(Journal journal) throws IOException {
-        return restoreAll(journal, false);
-    }
-
-    /** The same for a journal of clustered stores, or of local ones. */
     public static List<StoreState> restoreAll(Journal journal, boolean clustered) throws IOException {
         var repairs = new Changes();
         List<StoreState> states = new ArrayList<>();
         for (long key : ids(journal, StoreFormat.DEFINITIONS)) {
             try {
                 StoreState state = defined(journal, key, clustered, repairs);
-                if (!ids(journal, state.format.pageSpace()).isEmpty()) {
+                if (ids(journal, state.format.pageSpace()).length > 0) {
                     repairs.remove(state.format.pageSpace(), 0, Long.MAX_VALUE);
                 }
                 new StoreRestorer(journal, state, repairs).restore();
@@ -110,7 +106,7 @@ public final class StoreRestorer {
                 restorer.inMemory.add(event);
             }
         }
-        ids(journal, state.format.pageSpace()).forEach(restorer.paged::add);
+        LongStream.of(ids(journal, state.format.pageSpace())).forEach(restorer.paged::add);
         restorer.restore();
         restorer.paged.forEach(leftOver -> repairs.remove(state.format.pageSpace(), leftOver, leftOver));
         restorer.restoreReferencesToMemory(failed);
@@ -134,26 +130,23 @@ public final class StoreRestorer {
 
     /** The loss of a damaged entry can only let a duplicate in. */
     private static void restoreDeduplication(Journal journal, StoreState state, Changes repairs) throws IOException {
-        long[] entries = ids(journal, state.format.resendSpace()).stream()
-                .mapToLong(Long::longValue)
-                .toArray();
-        List<StoredBody> batches =
-                StoredBody.read(journal, state.format.resendSpace(), entries).join();
-        for (int i = 0; i < entries.length; i++) {
-            state.deduplication.restore(
-                    entries[i],
-                    ByteBuffer.wrap(Objects.requireNonNullElse(batches.get(i).bytes(), StoreFormat.NOTHING)),
-                    repairs);
+        long[] entries = ids(journal, state.format.resendSpace());
+        Iterator<ByteBuffer> batches = bodies(journal, state.format.resendSpace(), entries);
+        for (long entry : entries) {
+            state.deduplication.restore(entry, batches.next(), repairs);
         }
         Map<Long, Consumer<ByteBuffer>> links = new LinkedHashMap<>();
         journal.scan(state.format.linkSpace(), (link, head, size) -> links.put(link, state.links.restore(link, head)));
         long[] linkIds = links.keySet().stream().mapToLong(Long::longValue).toArray();
-        Iterator<StoredBody> runs = StoredBody.read(journal, state.format.linkSpace(), linkIds)
-                .join()
+        Iterator<ByteBuffer> runs = bodies(journal, state.format.linkSpace(), linkIds);
+        links.values().forEach(link -> link.accept(runs.next()));
+    }
+
+    /** A damaged one is empty. */
+    private static Iterator<ByteBuffer> bodies(Journal journal, long space, long[] ids) {
+        return StoredBody.read(journal, space, ids).join().stream()
+                .map(body -> ByteBuffer.wrap(Objects.requireNonNullElse(body.bytes(), StoreFormat.NOTHING)))
                 .iterator();
-        links.values()
-                .forEach(link -> link.accept(
-                        ByteBuffer.wrap(Objects.requireNonNullElse(runs.next().bytes(), StoreFormat.NOTHING))));
     }
 
     private void restore() throws IOException {
@@ -328,10 +321,10 @@ public final class StoreRestorer {
         bodyBytes = 0;
     }
 
-    private static List<Long> ids(Journal journal, long space) throws IOException {
-        List<Long> ids = new ArrayList<>();
+    private static long[] ids(Journal journal, long space) throws IOException {
+        LongStream.Builder ids = LongStream.builder();
         scan(journal, space, (id, head, size) -> ids.add(id), (id, damage) -> ids.add(id));
-        return ids;
+        return ids.build().toArray();
     }
 
     private static Optional<byte[]> read(Journal journal, long space, long id) {

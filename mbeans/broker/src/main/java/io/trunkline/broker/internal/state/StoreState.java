@@ -126,18 +126,6 @@ public final class StoreState {
                 || (settings.ttlMillis() != 0 && event.storedAtMillis() + settings.ttlMillis() <= nowMillis);
     }
 
-    /** How many more events may be published. */
-    public long room() {
-        boolean bounded = settings.capacity() != 0 && settings.whenFull() != WhenFull.DROP_OLDEST;
-        return bounded ? Math.max(0, settings.capacity() - depth) : Long.MAX_VALUE;
-    }
-
-    /** The same in bytes. */
-    public long roomBytes() {
-        boolean bounded = settings.maxBytes() != 0 && settings.whenFull() != WhenFull.DROP_OLDEST;
-        return bounded ? Math.max(0, settings.maxBytes() - countedBytes) : Long.MAX_VALUE;
-    }
-
     /** Whether such a message could go to the disk. */
     public boolean mayWrite(boolean durable) {
         return clustered || settings.writesToDisk(durable, subscriptions.anyIsDurable());

@@ -28,7 +28,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -300,10 +299,9 @@ public final class Store implements Destination, StoreTurns {
 
     // Management
 
-    /** Completes with the settings that apply from then on. */
-    public CompletableFuture<StoreSettings> define(UnaryOperator<StoreSettings> edit) {
+    /** Completes once the settings are synced. */
+    public CompletableFuture<StoreSettings> define(StoreSettings next) {
         return commits.change(() -> {
-            StoreSettings next = edit.apply(settings);
             state.obstacleTo(next).ifPresent(obstacle -> {
                 throw new IllegalStateException(obstacle);
             });

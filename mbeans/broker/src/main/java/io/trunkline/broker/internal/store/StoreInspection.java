@@ -3,10 +3,10 @@ package io.trunkline.broker.internal.store;
 import io.trunkline.broker.internal.state.EventSlot;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.internal.store.body.DeliveryBatch;
+import io.trunkline.broker.internal.store.keys.KeyCommands;
 import io.trunkline.broker.internal.store.subscription.ChannelSubscriptions;
 import io.trunkline.broker.spi.model.StoreFigures;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
-import io.trunkline.messaging.spi.message.PublisherStamp;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -58,11 +58,7 @@ public record StoreInspection(Store store) {
         });
     }
 
-    public CompletableFuture<Delivery> value(String key, String value) {
-        return store.parts.keyCommands.value(key, value);
-    }
-
-    public CompletableFuture<Boolean> deleteKey(String key, String value, PublisherStamp by) {
-        return store.parts.keyCommands.deleteKey(key, value, by);
+    public KeyCommands keys() {
+        return new KeyCommands(store.parts.state, store, store.parts.commits, store.parts.loader);
     }
 }

@@ -12,9 +12,9 @@ import io.trunkline.broker.internal.store.commit.CommitBatcher;
 import io.trunkline.broker.internal.store.deadletter.DeadEventMover;
 import io.trunkline.broker.internal.store.deadletter.DeadEventReceiver;
 import io.trunkline.broker.internal.store.delivery.DeliveryLinks;
-import io.trunkline.broker.internal.store.keys.KeyCommands;
 import io.trunkline.broker.internal.store.keys.KeyHistory;
 import io.trunkline.broker.internal.store.keys.MergeBaseLoader;
+import io.trunkline.broker.internal.store.publish.AdmissionQueue;
 import io.trunkline.broker.internal.store.publish.DuplicateDetector;
 import io.trunkline.broker.internal.store.publish.PublishAdmission;
 import io.trunkline.broker.internal.store.publish.StoreCapacity;
@@ -63,8 +63,8 @@ final class StoreParts {
     final CompetingConsumers consumers;
     final ChannelReaders readers;
     final ChannelSubscriptions subscriptions;
-    final KeyCommands keyCommands;
     final StoreCapacity capacity;
+    final AdmissionQueue arrivals;
     final StorePublishers publishers;
     final DeadEventReceiver deadEventReceiver;
 
@@ -120,7 +120,6 @@ final class StoreParts {
                 new SlowSubscriberLimit(state, turns, commits, memory, counters, retention, readers, subscriptions);
         keyHistory =
                 new KeyHistory(state, commits, memory, readers::oldestReplacedNeeded, readers::oldestTombstoneNeeded);
-        keyCommands = new KeyCommands(state, turns, commits, loader);
 
         capacity = new StoreCapacity(state, deadEvents::isStuck);
         duplicates = new DuplicateDetector(state, commits);
@@ -128,17 +127,9 @@ final class StoreParts {
             readers.published(state.lastId(), publisher);
             tap.accept(message);
         });
-        publishers = new StorePublishers(
-                state,
-                turns,
-                commits,
-                admission,
-                capacity,
-                duplicates,
-                memory,
-                counters,
-                this::branchOf,
-                new MergeBaseLoader(turns, loader));
+        arrivals = new AdmissionQueue(
+                state, turns, commits, admission, capacity, duplicates, memory, new MergeBaseLoader(turns, loader));
+        publishers = new StorePublishers(state, turns, commits, capacity, memory, counters, this::branchOf, arrivals);
         deadEventReceiver = new DeadEventReceiver(state, turns, commits, capacity, memory, counters, tap);
         state.damagedAtStart.forEach((eventId, damage) -> counters.drops.addDamaged(state.label(), eventId, damage));
     }
@@ -163,7 +154,7 @@ final class StoreParts {
 
     /** Commits, dispatches and answers whatever a turn has made possible. */
     void finishTurn() {
-        publishers.admit();
+        arrivals.admit();
         do {
             if (state.lastId() > commits.sealedId() && !state.clustered) {
                 consumers.anticipate();
@@ -180,7 +171,7 @@ final class StoreParts {
             keyHistory.sweep();
             cache.shrink(isAttended());
             cache.pageOut();
-        } while (publishers.admit());
+        } while (arrivals.admit());
         commits.seal();
         deadEvents.move();
         publishers.answer();
@@ -264,7 +255,7 @@ final class StoreParts {
                 state.keys.valueCount(),
                 subscriptions.count(),
                 publishers.count(),
-                publishers.waitingMessages(),
+                arrivals.messageCount(),
                 Stream.of(consumers.figures(), subscriptions.linkFigures(), readers.figures())
                         .flatMap(Function.identity())
                         .sorted(Comparator.comparingLong(LinkFigures::backlog).reversed())

@@ -21,7 +21,7 @@ final class StoreShutdown {
         // What ends with the links of a leader that hands over is still there for the next.
         boolean handsOver = state.clustered && !delete;
         if (handsOver) {
-            store.counters.drops.log(store.state.settings(), Long.MAX_VALUE);
+            store.counters.drops.log(state.settings(), Long.MAX_VALUE);
         } else {
             logWaiting(store);
         }
@@ -37,7 +37,7 @@ final class StoreShutdown {
         }
         commits.apply(new StoreRecord.Checkpoint(true));
         state.finishBatch(commits.changes());
-        if (delete && !store.state.settings().isTemporary()) {
+        if (delete && !state.settings().isTemporary()) {
             state.eraseAll(commits.changes());
         }
         if (!handsOver) {
@@ -49,7 +49,7 @@ final class StoreShutdown {
 
     /** Their publishers may have left, or may have sent them settled. */
     private static void logWaiting(StoreParts store) {
-        long waiting = store.publishers.waitingMessages();
+        long waiting = store.arrivals.messageCount();
         if (waiting > 0) {
             LOG.log(
                     Level.INFO,
@@ -61,12 +61,12 @@ final class StoreShutdown {
     private static void logLosses(StoreParts store, boolean delete) {
         StoreState state = store.state;
         store.counters.drops.add(Loss.REMOVED, delete ? state.depth() + state.departing() : 0);
-        store.counters.drops.log(store.state.settings(), Long.MAX_VALUE);
+        store.counters.drops.log(state.settings(), Long.MAX_VALUE);
         long inMemory = state.events.size() - state.events.onDisk() - state.replaced.size();
         if (!delete && inMemory > 0) {
             LOG.log(
                     Level.INFO,
-                    () -> store.state.label() + " stops with " + inMemory
+                    () -> state.label() + " stops with " + inMemory
                             + " events that are not durable, which end with it");
         }
     }

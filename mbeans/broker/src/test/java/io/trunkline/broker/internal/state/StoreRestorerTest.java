@@ -48,7 +48,7 @@ class StoreRestorerTest {
         try (FileJournal journal = FileJournal.open(directory)) {
             journal.commit(changes).join();
 
-            assertThatThrownBy(() -> StoreRestorer.restoreAll(journal))
+            assertThatThrownBy(() -> StoreRestorer.restoreAll(journal, false))
                     .isInstanceOf(IOException.class)
                     .hasMessageContainingAll("store 3", "restore a backup");
         }

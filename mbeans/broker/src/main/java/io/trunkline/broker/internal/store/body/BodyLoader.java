@@ -19,31 +19,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the bodies of a store's events back from the journal, off the lane. */
-public final class BodyLoader {
+public record BodyLoader(
+        StoreState state,
+        StoreTurns turns,
+        CommitBatcher commits,
+        Journal journal,
+        MemoryBudget memory,
+        DropLog drops) {
     private static final long MEMORY_WAIT_MILLIS = 10_000;
     private static final long RETRY_MILLIS = 50;
-
-    private final StoreState state;
-    private final StoreTurns turns;
-    private final CommitBatcher commits;
-    private final Journal journal;
-    private final MemoryBudget memory;
-    private final DropLog drops;
-
-    public BodyLoader(
-            StoreState state,
-            StoreTurns turns,
-            CommitBatcher commits,
-            Journal journal,
-            MemoryBudget memory,
-            DropLog drops) {
-        this.state = state;
-        this.turns = turns;
-        this.commits = commits;
-        this.journal = journal;
-        this.memory = memory;
-        this.drops = drops;
-    }
 
     private record Loaded(
             @Nullable Message message, @Nullable String damage) {}

@@ -120,7 +120,7 @@ public final class ChannelReaders implements ChannelReader.Owner {
         if (news || !awake.isEmpty()) {
             List<ChannelReader> due = List.copyOf(news ? readers : awake);
             awake.clear();
-            due.forEach(reader -> reader.link.send(reader.dispatch()));
+            due.forEach(reader -> reader.link.send(reader.dispatch(), false));
         }
         return news;
     }

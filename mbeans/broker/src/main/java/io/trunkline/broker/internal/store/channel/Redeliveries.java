@@ -75,7 +75,7 @@ public final class Redeliveries implements DeadEventMover.Source {
 
     /** The subscriber gave it back, or waited for it, under an earlier leader. */
     void resume(long eventId) {
-        EventSlot event = find(eventId);
+        EventSlot event = state.events.find(eventId);
         if (event != null && event.deliverAtMillis() > turns.nowMillis()) {
             postpone(event);
             return;
@@ -107,11 +107,7 @@ public final class Redeliveries implements DeadEventMover.Source {
 
     void takeBack(long eventId, FailedBatch batch) {
         isolation.rolledBack();
-        DeliveryAttempts before = attempts(eventId);
-        putBack(
-                eventId,
-                batch.count(before),
-                batch.extraDelayMillis(before, state.settings().redeliveryDelay()));
+        batch.retry(eventId, attempts(eventId), state.settings(), this::putBack);
     }
 
     private void putBack(long eventId, DeliveryAttempts after, long extraDelayMillis) {
@@ -203,14 +199,9 @@ public final class Redeliveries implements DeadEventMover.Source {
     }
 
     private void abandon(long eventId) {
-        boolean unconsumed = find(eventId) != null && !state.wasConsumed(eventId);
+        boolean unconsumed = state.events.find(eventId) != null && !state.wasConsumed(eventId);
         held.letGo(eventId);
-        drops.add(Loss.NO_CONSUMER, unconsumed && find(eventId) == null ? 1 : 0);
-    }
-
-    @Override
-    public @Nullable EventSlot find(long eventId) {
-        return state.events.find(eventId);
+        drops.add(Loss.NO_CONSUMER, unconsumed && state.events.find(eventId) == null ? 1 : 0);
     }
 
     @Override

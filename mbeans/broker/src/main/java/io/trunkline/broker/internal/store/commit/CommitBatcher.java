@@ -114,10 +114,6 @@ public final class CommitBatcher {
         return pendingExtraBytes + open.extraBytes + (long) open.changes.list().size() * CHANGE_BYTES;
     }
 
-    void requireSync() {
-        open.sync = true;
-    }
-
     /** For whoever has a client to answer. */
     public void afterCommit(Waiter waiter) {
         open.waiters.add(waiter);
@@ -164,7 +160,7 @@ public final class CommitBatcher {
     public <T> CompletableFuture<T> change(Supplier<T> change) {
         return turns.ask(answer -> {
             T result = change.get();
-            requireSync();
+            open.sync = true;
             whenCommitted(result, answer);
         });
     }

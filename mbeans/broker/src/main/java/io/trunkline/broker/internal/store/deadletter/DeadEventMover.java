@@ -45,9 +45,6 @@ public final class DeadEventMover {
 
     /** Who has given an event up: the whole store, a subscription, or a plain subscriber. */
     public interface Source {
-        @Nullable
-        EventSlot find(long eventId);
-
         /** Adds the journal's part of {@link #accept}, for the dead event store's batch. */
         default void erase(EventSlot event, Changes changes) {}
 
@@ -60,11 +57,6 @@ public final class DeadEventMover {
     }
 
     private record WholeStore(StoreState state, CommitBatcher commits) implements Source {
-        @Override
-        public @Nullable EventSlot find(long eventId) {
-            return state.events.find(eventId);
-        }
-
         @Override
         public void erase(EventSlot event, Changes changes) {
             state.erase(event, changes);
@@ -177,7 +169,7 @@ public final class DeadEventMover {
             if (run.firstId() < run.lastId()) {
                 waiting.addFirst(new Run(run.firstId() + 1, run.lastId(), run.fate()));
             }
-            EventSlot event = run.fate().source().find(run.firstId());
+            EventSlot event = state.events.find(run.firstId());
             if (event == null) {
                 run.fate().source().accept(run.firstId());
                 finished++;
@@ -209,7 +201,7 @@ public final class DeadEventMover {
         List<Long> ids = new ArrayList<>();
         for (Delivery body : bodies) {
             Fate fate = requireNonNull(fates.get(body.eventId()));
-            EventSlot event = fate.source().find(body.eventId());
+            EventSlot event = state.events.find(body.eventId());
             if (event != null) {
                 var removal = new Changes();
                 fate.source().erase(event, removal);

@@ -14,7 +14,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Stores another store's dead events, in one batch with their removal there. */
-public final class DeadEventReceiver {
+public record DeadEventReceiver(
+        StoreState state,
+        StoreTurns turns,
+        CommitBatcher commits,
+        StoreCapacity capacity,
+        StoreMemory memory,
+        StoreCounters counters,
+        Consumer<Message> onPublished) {
     record DeadEvent(Message message, boolean wasOnDisk, Changes removal) {}
 
     /**
@@ -23,31 +30,6 @@ public final class DeadEventReceiver {
      * @param obstacle why the events after those that are stored found no room, or nothing
      */
     record Result(int stored, String obstacle) {}
-
-    private final StoreState state;
-    private final StoreTurns turns;
-    private final CommitBatcher commits;
-    private final StoreCapacity capacity;
-    private final StoreMemory memory;
-    private final StoreCounters counters;
-    private final Consumer<Message> onPublished;
-
-    public DeadEventReceiver(
-            StoreState state,
-            StoreTurns turns,
-            CommitBatcher commits,
-            StoreCapacity capacity,
-            StoreMemory memory,
-            StoreCounters counters,
-            Consumer<Message> onPublished) {
-        this.state = state;
-        this.turns = turns;
-        this.commits = commits;
-        this.capacity = capacity;
-        this.memory = memory;
-        this.counters = counters;
-        this.onPublished = onPublished;
-    }
 
     /** Completes once they are synced. Any thread may call. */
     CompletableFuture<Result> take(List<DeadEvent> events) {

@@ -120,7 +120,7 @@ public final class DeliveryFilter {
     private void resume() {
         pending = false;
         unwantedInARow = 0;
-        link.wake();
+        link.source.wake();
     }
 
     public boolean isPending() {

@@ -194,10 +194,6 @@ public final class DeliveryLink implements Subscriber.Outlet {
         return source.unsubscribe();
     }
 
-    void wake() {
-        source.wake();
-    }
-
     public void enlist(long eventId) {
         enlisted++;
         source.enlisted(eventId);
@@ -341,12 +337,10 @@ public final class DeliveryLink implements Subscriber.Outlet {
         return filling;
     }
 
-    /** Sends what it has taken. {@code dry} says that nothing more is there for it. */
-    public void send(boolean dry) {
-        send(dry, false);
-    }
-
-    /** What is {@code fenced} leaves only once this turn's batch is committed. */
+    /**
+     * Sends what it has taken. {@code dry} says that nothing more is there for it. What is {@code fenced} leaves only
+     * once this turn's batch is committed.
+     */
     public void send(boolean dry, boolean fenced) {
         DeliveryBatch bodies = filling;
         filling = null;

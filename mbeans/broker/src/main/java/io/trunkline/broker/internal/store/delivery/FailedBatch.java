@@ -1,7 +1,7 @@
 package io.trunkline.broker.internal.store.delivery;
 
 import io.trunkline.broker.internal.format.DeliveryAttempts;
-import io.trunkline.broker.spi.model.RedeliveryDelay;
+import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.messaging.spi.outcome.EndCause;
 
 /**
@@ -10,6 +10,11 @@ import io.trunkline.messaging.spi.outcome.EndCause;
  * singly. A batch that is rolled back for the first time comes again whole, since most such failures pass.
  */
 public final class FailedBatch {
+    /** Where an event goes back to. */
+    public interface Redelivery {
+        void putBack(long eventId, DeliveryAttempts after, long extraDelayMillis);
+    }
+
     private final EndCause cause;
     private final int events;
     private final long suspects;
@@ -21,8 +26,15 @@ public final class FailedBatch {
         this.suspects = suspects;
     }
 
-    /** An event's attempts after this one. */
-    public DeliveryAttempts count(DeliveryAttempts before) {
+    /** Counts this attempt of one of its events, and puts the event back. */
+    public void retry(long eventId, DeliveryAttempts before, StoreSettings store, Redelivery redelivery) {
+        // Suspects that are rolled back together have a consumer that takes them in batches, so time must part them.
+        boolean staggers = cause == EndCause.CLIENT_REQUEST && before.isSuspect();
+        redelivery.putBack(
+                eventId, count(before), staggers ? store.redeliveryDelay().staggerMillis(staggered++) : 0);
+    }
+
+    private DeliveryAttempts count(DeliveryAttempts before) {
         boolean blamed = events == 1 || (suspects == 1 && before.isSuspect());
         return switch (cause) {
             case NODE -> before.rolledBack();
@@ -34,10 +46,5 @@ public final class FailedBatch {
                                 : before.rolledBack().suspected();
             case CLIENT_LOST -> (blamed ? before.failed() : before.interrupted()).suspected();
         };
-    }
-
-    /** Suspects that are rolled back together have a consumer that takes them in batches, so time must part them. */
-    public long extraDelayMillis(DeliveryAttempts before, RedeliveryDelay delay) {
-        return cause == EndCause.CLIENT_REQUEST && before.isSuspect() ? delay.staggerMillis(staggered++) : 0;
     }
 }

@@ -18,20 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and deletes a key's value for an operator. Any thread may call. */
-public final class KeyCommands {
-
-    private final StoreState state;
-    private final StoreTurns turns;
-    private final CommitBatcher commits;
-    private final BodyLoader loader;
-
-    public KeyCommands(StoreState state, StoreTurns turns, CommitBatcher commits, BodyLoader loader) {
-        this.state = state;
-        this.turns = turns;
-        this.commits = commits;
-        this.loader = loader;
-    }
-
+public record KeyCommands(StoreState state, StoreTurns turns, CommitBatcher commits, BodyLoader loader) {
     /** The newest event with a value of a key. An empty name stands for the only key. */
     public CompletableFuture<Delivery> value(String key, String value) {
         return turns.ask(answer -> read(place(key), value, answer));

@@ -10,27 +10,12 @@ import java.util.Deque;
 import java.util.function.LongSupplier;
 
 /** Keeps a keyed channel's replaced events and tombstones for as long as its subscribers need them. */
-public final class KeyHistory {
-
-    private final StoreState state;
-    private final CommitBatcher commits;
-    private final StoreMemory memory;
-    private final LongSupplier oldestReplacedNeeded;
-    private final LongSupplier oldestTombstoneNeeded;
-
-    public KeyHistory(
-            StoreState state,
-            CommitBatcher commits,
-            StoreMemory memory,
-            LongSupplier oldestReplacedNeeded,
-            LongSupplier oldestTombstoneNeeded) {
-        this.state = state;
-        this.commits = commits;
-        this.memory = memory;
-        this.oldestReplacedNeeded = oldestReplacedNeeded;
-        this.oldestTombstoneNeeded = oldestTombstoneNeeded;
-    }
-
+public record KeyHistory(
+        StoreState state,
+        CommitBatcher commits,
+        StoreMemory memory,
+        LongSupplier oldestReplacedNeeded,
+        LongSupplier oldestTombstoneNeeded) {
     /** Lets go of replaced events and tombstones that every subscriber has had, or that are too many. */
     public void sweep() {
         Deque<Long> replaced = state.replaced;

@@ -30,7 +30,7 @@ public record OfferedMessage(
         List<@Nullable KeyValue> values,
         @Nullable MessageToken dedupToken,
         @Nullable LinkError rejection) {
-    static final int LONGEST_KEY_BYTES = 1_024;
+    private static final int LONGEST_KEY_BYTES = 1_024;
 
     private static final int LONGEST_SUBJECTS = 16_384;
     private static final int LONGEST_REMOVAL = 65_536;

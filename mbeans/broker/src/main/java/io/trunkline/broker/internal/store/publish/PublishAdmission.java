@@ -22,36 +22,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a store takes an offer now, later or never, and turns it into a record. */
-public final class PublishAdmission {
+public record PublishAdmission(
+        StoreState state,
+        StoreTurns turns,
+        CommitBatcher commits,
+        StoreCapacity capacity,
+        StoreMemory memory,
+        StoreCounters counters,
+        BiConsumer<Message, Caller> onPublished) {
     private static final System.Logger LOG = System.getLogger(PublishAdmission.class.getName());
 
     /** Deltas that only add fields would otherwise grow a value without end. */
     private static final int LARGEST_MERGED_BYTES = 16 << 20;
-
-    private final StoreState state;
-    private final StoreTurns turns;
-    private final CommitBatcher commits;
-    private final StoreCapacity capacity;
-    private final StoreMemory memory;
-    private final StoreCounters counters;
-    private final BiConsumer<Message, Caller> onPublished;
-
-    public PublishAdmission(
-            StoreState state,
-            StoreTurns turns,
-            CommitBatcher commits,
-            StoreCapacity capacity,
-            StoreMemory memory,
-            StoreCounters counters,
-            BiConsumer<Message, Caller> onPublished) {
-        this.state = state;
-        this.turns = turns;
-        this.commits = commits;
-        this.capacity = capacity;
-        this.memory = memory;
-        this.counters = counters;
-        this.onPublished = onPublished;
-    }
 
     public boolean mayWrite(OfferedMessage offer) {
         return state.mayWrite(offer.message().isDurable() || offer.purpose() == OfferedMessage.Purpose.DELTA);
@@ -98,9 +80,7 @@ public final class PublishAdmission {
         if (base == null) {
             return noSnapshot(delta);
         }
-        return state.settings().whenFull() == StoreSettings.WhenFull.REJECT && capacity.lacksRoom(delta)
-                ? capacity.full()
-                : sizeProblem(delta, base.size());
+        return capacity.rejects(delta) ? capacity.full() : sizeProblem(delta, base.size());
     }
 
     /** Why a delta is too large for a value of that size. */

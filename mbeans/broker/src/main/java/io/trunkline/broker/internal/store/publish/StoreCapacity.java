@@ -4,6 +4,7 @@ import io.trunkline.broker.internal.state.EventSlot;
 import io.trunkline.broker.internal.state.IdSet;
 import io.trunkline.broker.internal.state.StoreState;
 import io.trunkline.broker.spi.model.StoreSettings;
+import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.function.BooleanSupplier;
 
@@ -24,29 +25,27 @@ public final class StoreCapacity {
     }
 
     public long room() {
-        long room = state.room();
-        StoreSettings settings = state.settings();
-        if (deadEventsAreStuck.getAsBoolean()
-                && settings.capacity() != 0
-                && (room != Long.MAX_VALUE || holdsEvictions())) {
-            room = settings.capacity() - state.depth() - state.departing();
-        }
-        return room == Long.MAX_VALUE ? room : Math.max(0, room - reserved);
+        return roomWithin(state.settings().capacity(), state.depth(), state.depth() + state.departing(), reserved);
     }
 
     public long roomBytes() {
-        long room = state.roomBytes();
-        if (deadEventsAreStuck.getAsBoolean()
-                && state.settings().maxBytes() != 0
-                && (room != Long.MAX_VALUE || holdsEvictions())) {
-            room = state.settings().maxBytes() - state.events.contentBytes();
-        }
-        return room == Long.MAX_VALUE ? room : Math.max(0, room - reservedBytes);
+        return roomWithin(
+                state.settings().maxBytes(), state.countedBytes(), state.events.contentBytes(), reservedBytes);
     }
 
-    /** Dropping the oldest makes no room while that has to wait for the dead event store. */
-    private boolean holdsEvictions() {
-        return state.settings().namedDeadStore().isPresent();
+    private long roomWithin(long bound, long used, long usedWhileStuck, long promised) {
+        StoreSettings settings = state.settings();
+        boolean stuck = deadEventsAreStuck.getAsBoolean();
+        // Dropping the oldest makes no room while that has to wait for the dead event store.
+        boolean holdsEvictions = stuck && settings.namedDeadStore().isPresent();
+        if (bound == 0 || (settings.whenFull() == WhenFull.DROP_OLDEST && !holdsEvictions)) {
+            return Long.MAX_VALUE;
+        }
+        return Math.max(0, bound - (stuck ? usedWhileStuck : used) - promised);
+    }
+
+    boolean rejects(OfferedMessage offer) {
+        return state.settings().whenFull() == WhenFull.REJECT && lacksRoom(offer);
     }
 
     boolean lacksRoom(OfferedMessage offer) {

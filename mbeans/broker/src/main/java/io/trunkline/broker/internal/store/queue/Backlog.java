@@ -127,6 +127,17 @@ final class Backlog {
             return filter.isPending();
         }
 
+        /** Why {@link #peek} has found no event, or nothing. */
+        String hindrance() {
+            if (waiting > 0 && !isSearching()) {
+                return "has refused the events that are waiting, or they are not for its user or selector";
+            }
+            if (backingOff.size() > 0) {
+                return "waits for the redelivery delay of " + backingOff.size() + " events that have failed";
+            }
+            return postponed.size() > 0 ? "waits for the delivery time of " + postponed.size() + " events" : "";
+        }
+
         void close() {
             views.remove(this);
         }
@@ -151,14 +162,6 @@ final class Backlog {
 
     long waiting() {
         return waiting;
-    }
-
-    int postponed() {
-        return postponed.size();
-    }
-
-    int backingOff() {
-        return backingOff.size();
     }
 
     private void admit() {

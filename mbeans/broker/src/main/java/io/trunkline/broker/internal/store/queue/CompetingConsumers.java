@@ -131,11 +131,7 @@ public final class CompetingConsumers {
         @Override
         public void takeBack(long eventId, FailedBatch batch) {
             isolation.rolledBack();
-            DeliveryAttempts before = attempts(eventId);
-            putBack(
-                    eventId,
-                    batch.count(before),
-                    batch.extraDelayMillis(before, state.settings().redeliveryDelay()));
+            batch.retry(eventId, attempts(eventId), state.settings(), CompetingConsumers.this::putBack);
         }
 
         @Override
@@ -175,13 +171,7 @@ public final class CompetingConsumers {
                         ? "must settle what it holds first, since the events of a lost consumer or a rolled-back batch go out one at a time"
                         : "";
             }
-            if (backlog.waiting() > 0 && !view.isSearching()) {
-                return "has refused the events that are waiting, or they are not for its user or selector";
-            }
-            if (backlog.backingOff() > 0) {
-                return "waits for the redelivery delay of " + backlog.backingOff() + " events that have failed";
-            }
-            return backlog.postponed() > 0 ? "waits for the delivery time of " + backlog.postponed() + " events" : "";
+            return view.hindrance();
         }
     }
 

@@ -135,10 +135,8 @@ public final class ChannelSubscriptions implements SharedSubscription.Owner {
                 return Optional.of(LinkError.overLimit(label(settings) + " has had its limit of " + MOST_USERS
                         + " users; consume as one of them, or use another name"));
             }
-            record(
-                    subscription.stored.number,
-                    settings.withUser(request.caller().user()),
-                    state.lastId());
+            SubscriptionSettings joined = settings.withUser(request.caller().user());
+            commits.apply(new StoreRecord.Subscribe(subscription.stored.number, joined, state.lastId()));
             listener.added(subscription.stored.settings());
         }
         return Optional.empty();
@@ -152,7 +150,7 @@ public final class ChannelSubscriptions implements SharedSubscription.Owner {
         int number = state.subscriptions.freeNumber();
         // What is stored may be on disk alone, and so cannot be put to a selector here.
         long afterId = settings.selector() == null ? startOf.applyAsLong(start) : Long.MAX_VALUE;
-        record(number, settings, Math.min(afterId, state.lastId()));
+        commits.apply(new StoreRecord.Subscribe(number, settings, Math.min(afterId, state.lastId())));
         byName.put(settings.name(), factory.apply(this, state.subscriptions.get(number)));
         if (!settings.name().durable()) {
             // Its first consumer attaches in a later turn, or is refused if this one's commit fails.
@@ -160,10 +158,6 @@ public final class ChannelSubscriptions implements SharedSubscription.Owner {
         }
         listener.added(settings);
         return Optional.empty();
-    }
-
-    private void record(int number, SubscriptionSettings settings, long afterId) {
-        commits.apply(new StoreRecord.Subscribe(number, settings, afterId));
     }
 
     private String label(SubscriptionSettings settings) {

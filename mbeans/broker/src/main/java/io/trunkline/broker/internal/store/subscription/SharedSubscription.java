@@ -60,11 +60,6 @@ public final class SharedSubscription implements BacklogSource {
         final HeldEvents held = new HeldEvents(state.events, retention::dropIfUnwanted);
 
         @Override
-        public @Nullable EventSlot find(long eventId) {
-            return state.events.find(eventId);
-        }
-
-        @Override
         public void erase(EventSlot event, Changes changes) {
             if (!ended) {
                 state.subscriptions.erase(stored, event, changes);
