@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.trunkline.broker.internal.store.Store;
 import io.trunkline.broker.spi.admin.SettingsText;
+import io.trunkline.broker.spi.admin.StoreObjectNames;
 import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.message.Message;
@@ -193,6 +194,8 @@ class ShortagesTest {
             eventually().until(() -> publisher.ids().size() == outcomes || publisher.error != null);
         }
         eventually().until(() -> broker.catalog.get("q") != failing);
+        // The address leads to the failed store for a moment longer. The new MBean comes after the new address.
+        eventually().until(() -> broker.server.isRegistered(StoreObjectNames.of(failing.settings())));
 
         int accepted = publisher.ids().size();
         assertThat(broker.subscriber("q", accepted).await(accepted).ids()).isEqualTo(publisher.ids());
