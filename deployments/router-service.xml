@@ -5,10 +5,4 @@
   <mbean code="io.trunkline.amqp.RouterNetwork" name="trunkline:type=RouterNetwork">
     <depends>trunkline:type=Broker</depends>
   </mbean>
-
-  <!-- Connects the routers of this cluster to each other. With an empty Stack, only connectors do. -->
-  <mbean code="io.trunkline.router.RouterMesh" name="trunkline:type=RouterMesh">
-    <attribute name="Stack">${trunkline.mesh.stack:tcp}</attribute>
-    <depends>trunkline:type=RouterNetwork</depends>
-  </mbean>
 </server>

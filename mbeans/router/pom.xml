@@ -21,10 +21,6 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
-      <artifactId>trunkline-mux</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-peering</artifactId>
     </dependency>
   </dependencies>

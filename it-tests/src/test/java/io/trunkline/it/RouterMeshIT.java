@@ -9,6 +9,7 @@ import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.qpid.protonj2.client.Message;
 import org.apache.qpid.protonj2.client.Receiver;
@@ -45,6 +46,12 @@ class RouterMeshIT {
                 eventually().untilAsserted(() -> assertThat(a.strings(ROUTER, "Routers"))
                         .containsExactly("A", "B"));
                 pass(sender, receiver, "after the network's restart");
+                for (String file :
+                        List.of("replication-service.xml", "node-directory-service.xml", "router-service.xml")) {
+                    b.invoke(TestNode.deployment(file), "redeploy");
+                    TestCluster.awaitServiceView("trunkline.directory", a, b);
+                    pass(sender, receiver, "after the redeployment of " + file);
+                }
             }
             assertThat(a.number(TestNode.STACK, "FlushRounds")).isZero();
         }

@@ -27,6 +27,7 @@ final class ApiSignatures {
             "io.trunkline.client",
             "io.trunkline.mux",
             "io.trunkline.mux.jmx",
+            "io.trunkline.peering",
             "io.trunkline.replication",
             "io.trunkline.router",
             "io.trunkline.transport");

@@ -191,7 +191,7 @@ class ConsoleIT {
     void aStopAndAStartArePreviewedAndTheGraphShowsWhoWaits() throws Exception {
         browser.open("deployments");
         browser.press("Stop broker-service.xml");
-        browser.awaitText("dialog", "other deployment", "trunkline:type=RouterMesh router-service.xml");
+        browser.awaitText("dialog", "other deployment", "trunkline:type=RouterNetwork router-service.xml");
         browser.press("Stop");
         browser.awaitText("tbody", "waits for trunkline:type=Broker, which is stopped");
         assertThat(browser.all(".arrow.unmet")).isNotEmpty();
@@ -201,7 +201,7 @@ class ConsoleIT {
         browser.awaitText("main", "The broker does not run");
         browser.open("deployments");
         browser.press("Start broker-service.xml");
-        browser.awaitText("dialog", "brings up", "trunkline:type=RouterMesh");
+        browser.awaitText("dialog", "brings up", "trunkline:type=NodeDirectory");
         browser.press("Start");
         browser.awaitText("#toasts", "broker-service.xml is started");
         browser.awaitExactly(".arrow.unmet");

@@ -78,8 +78,7 @@ class SecondGroupIT {
 
     private static void assertNoneServes(Group group, List<Node> nodes) {
         TestCluster.awaitServiceView(
-                "trunkline.replication",
-                nodes.stream().map(node -> node.process).toArray(TestNode[]::new));
+                "trunkline.directory", nodes.stream().map(node -> node.process).toArray(TestNode[]::new));
         eventually().during(TEMPTATION).untilAsserted(() -> {
             for (Node node : nodes) {
                 assertThat(node.get("GroupId")).as("the group of %s", node).isIn("", group.id());

@@ -59,6 +59,8 @@ class FixtureWriter {
             node.terminate();
             Fixtures.copy(data(node), fixture.resolve("data"), lasting.and(file -> !file.startsWith(journal)));
             Fixtures.copy(earlier, fixture.resolve("data"), lasting);
+            Fixtures.copy(node.home().deployments(), fixture.resolve("deployments"), file -> file.toString()
+                    .endsWith(".xml"));
             Files.write(fixture.resolve(Fixtures.CONTENTS), contents);
         }
     }

@@ -35,10 +35,14 @@ class StoredDataIT {
         try (var cluster = new TestCluster(StoredDataIT.class, 1)) {
             TestNode node = cluster.node("A");
             Fixtures.copy(fixture.resolve("data"), Fixtures.data(node), file -> true);
+            Fixtures.copy(fixture.resolve("deployments"), node.home().deployments(), file -> true);
             Fixtures.awaitServing(node.start());
 
             awaitContents(node, fixture, line -> true);
 
+            assertThat(node.get("trunkline:type=NodeDirectory", "Problem")).isEqualTo("");
+            assertThat(node.get(TestNode.deployment("router-service.xml"), "State"))
+                    .isEqualTo("STARTED");
             goOn(node, "clustered");
         }
     }

@@ -4,7 +4,9 @@ import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.broker.Broker;
 import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.cluster.internal.raft.ClusterNode;
+import io.trunkline.cluster.internal.raft.VoterDiscovery;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.peering.spi.directory.DirectoryParts;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.GroupStatus;
 import io.trunkline.raft.spi.VoterGroup;
@@ -24,6 +26,7 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
     private final List<String> firstVoters;
     private volatile @Nullable ClusterNode running;
     private volatile boolean wasClustered;
+    private Runnable withdraw = () -> {};
 
     /** Takes the node's name, address, port offset and first voters from the broker. */
     @Inject
@@ -39,7 +42,14 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
     @Override
     public synchronized void start() throws IOException {
         if (running == null) {
-            running = ClusterNode.start(LocalBroker.of(broker), node, firstVoters);
+            LocalBroker local = LocalBroker.of(broker);
+            ClusterNode started = ClusterNode.start(local, node, firstVoters);
+            running = started;
+            RaftNode raft = started.raft();
+            DirectoryParts directory = DirectoryParts.of(local.node());
+            raft.announceBy(directory::changed);
+            directory.setReplication(new VoterDiscovery(raft::announcement, raft::heard));
+            withdraw = () -> directory.setReplication(null);
         }
     }
 
@@ -48,13 +58,10 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
         ClusterNode stopping = running;
         running = null;
         if (stopping != null) {
+            withdraw.run();
             wasClustered = stopping.gateway().isWanted();
             stopping.close();
         }
-    }
-
-    RaftNode raft() {
-        return running().raft();
     }
 
     private ClusterNode running() {

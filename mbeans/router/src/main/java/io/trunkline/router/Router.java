@@ -18,6 +18,7 @@ import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.peering.spi.directory.DirectoryParts;
 import io.trunkline.router.internal.address.AddressSyntax;
 import io.trunkline.router.internal.admin.EntityAdmin;
 import io.trunkline.router.internal.admin.ManagementNode;
@@ -30,6 +31,7 @@ import io.trunkline.router.internal.inprocess.InProcessSubscriber;
 import io.trunkline.router.internal.jmx.ConnectorMBeans;
 import io.trunkline.router.internal.jmx.TopologyOpenData;
 import io.trunkline.router.internal.mesh.ClientPorts;
+import io.trunkline.router.internal.mesh.MeshMembership;
 import io.trunkline.security.spi.AdminPassword;
 import io.trunkline.security.spi.Caller;
 import io.trunkline.security.spi.Right;
@@ -54,10 +56,9 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     private static final int MOST_LANES = 256;
     private static final long LEAST_MEMORY_BYTES = 1 << 20;
 
-    private record Running(String id, CoreThread core, EntityAdmin management) {}
+    private record Running(String id, CoreThread core, EntityAdmin management, MeshMembership mesh) {}
 
-    final ClientPorts clientPorts = new ClientPorts();
-
+    private final ClientPorts clientPorts = new ClientPorts();
     private final NodeRuntime runtime;
     private final boolean closesRuntime;
     private final Runnable rightsWatcher = this::checkRights;
@@ -109,11 +110,13 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
                 runtime.resize(laneCount, memoryLimitBytes);
                 core = new CoreThread(id, runtime.memory(), runtime.guard());
                 Path file = configurationFile.isEmpty() ? null : Path.of(configurationFile);
-                running = new Running(id, core, new EntityAdmin(core, file));
+                running =
+                        new Running(id, core, new EntityAdmin(core, file), new MeshMembership(id, core, this::clients));
             } catch (RuntimeException e) {
                 close(core);
                 throw e;
             }
+            DirectoryParts.of(runtime).setRouter(running().mesh());
             runtime.guard().watch(rightsWatcher);
             managementNode = new ManagementNode(this);
             bind(MANAGEMENT, managementNode);
@@ -128,7 +131,8 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
         if (stopping != null) {
             Optional.ofNullable(managementNode).ifPresent(ManagementNode::close);
             Optional.ofNullable(connectorMBeans).ifPresent(ConnectorMBeans::close);
-            stopping.management().unplug();
+            unplug(stopping);
+            DirectoryParts.of(runtime).setRouter(null);
             running = null;
             runtime.guard().unwatch(rightsWatcher);
             close(stopping.core());
@@ -213,10 +217,15 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public List<Listener> otherNodes() {
-        return clustered() ? clientPorts.others() : List.of();
+        return clustered() ? read(it -> it.mesh().otherClients(), List.<Listener>of()) : List.of();
     }
 
-    boolean clustered() {
+    /** On a node that is not clustered, a client that failed over would make local stores of the same names. */
+    private Optional<Listener> clients() {
+        return clientPorts.own().filter(listener -> clustered());
+    }
+
+    private boolean clustered() {
         return depot().filter(BrokerServices::isClustered).isPresent();
     }
 
@@ -246,24 +255,16 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
 
     @Override
     public Registration plug(RouterTransport network) {
-        EntityAdmin management = running().management();
-        management.plug(network);
-        return management::unplug;
+        Running current = running();
+        current.mesh().networkStarted(current.management().plug(network));
+        DirectoryParts.of(runtime).changed();
+        return () -> unplug(current);
     }
 
-    Optional<Endpoint> endpoint() {
-        return running().management().endpoint();
-    }
-
-    void meshWith(Set<Endpoint> endpoints) {
-        tellIfRunning(
-                CoreActions.Group.ROUTER_CONTROL, core -> core.connectors().meshWith(endpoints));
-    }
-
-    /** The other members of the cluster, and whether those are all. */
-    void meshHas(Set<String> members, boolean complete) {
-        tellIfRunning(
-                CoreActions.Group.ROUTER_CONTROL, core -> core.storeNames().meshHas(members, complete));
+    private void unplug(Running current) {
+        current.mesh().networkStopped();
+        DirectoryParts.of(runtime).changed();
+        current.management().unplug();
     }
 
     @Override

@@ -1,6 +1,6 @@
 /**
- * What Trunkline's other modules use of the multiplexer beside its API: a node's requirements for its stacks, the files
- * of saved states, and a service through which nodes find each other. It is not for applications.
+ * What Trunkline's other modules use of the multiplexer beside its API: a node's requirements for its stacks, and the
+ * files of saved states. It is not for applications.
  */
 @NullMarked
 package io.trunkline.mux.spi;

@@ -1,6 +1,9 @@
 package io.trunkline.messaging.spi.runtime;
 
 import io.trunkline.security.spi.AdminPassword;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +15,7 @@ public final class NodeRuntime implements AutoCloseable {
     private final AdminPassword adminPassword;
     private final AccessGuard guard = new AccessGuard();
     private final MemoryBudget memory = new MemoryBudget(0);
+    private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
     private volatile @Nullable Lanes lanes;
     private boolean claimed;
 
@@ -58,6 +62,11 @@ public final class NodeRuntime implements AutoCloseable {
 
     public MemoryBudget memory() {
         return memory;
+    }
+
+    /** The node's one object of a type, made at first use. Through it, MBeans meet that must not depend on each other. */
+    public <T> T shared(Class<T> type, Supplier<T> maker) {
+        return type.cast(shared.computeIfAbsent(type, unused -> maker.get()));
     }
 
     public Lanes lanes() {

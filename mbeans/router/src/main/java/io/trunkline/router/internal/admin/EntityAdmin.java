@@ -67,7 +67,8 @@ public final class EntityAdmin implements RouterEntities {
         return definitions.computeIfAbsent(type, unused -> new TreeMap<>());
     }
 
-    public synchronized void plug(RouterTransport network) {
+    /** Returns where other routers reach this one, with port 0 if they cannot. */
+    public synchronized Endpoint plug(RouterTransport network) {
         if (activator.network() != null) {
             throw new IllegalStateException("the router has a network already; deploy only one");
         }
@@ -75,21 +76,13 @@ public final class EntityAdmin implements RouterEntities {
                 network,
                 all(EntityType.LISTENER).values(),
                 all(EntityType.CONNECTOR).values());
+        return new Endpoint(network.routerEndpoint().host(), ports.boundPort(ListenerPorts.OWN));
     }
 
     public synchronized void unplug() {
         if (activator.network() != null) {
             activator.unplug();
         }
-    }
-
-    /** Where other routers reach this one, if they can. */
-    public synchronized Optional<Endpoint> endpoint() {
-        RouterTransport network = activator.network();
-        int port = ports.boundPort(ListenerPorts.OWN);
-        return network == null || port == 0
-                ? Optional.empty()
-                : Optional.of(new Endpoint(network.routerEndpoint().host(), port));
     }
 
     public Runnable declareListener(Endpoint endpoint) {

@@ -8,10 +8,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** Where this node admits AMQP clients, and where the others have said that they do. */
+/** Where this node admits AMQP clients. */
 public final class ClientPorts {
     private final List<Listener> own = new CopyOnWriteArrayList<>();
-    private volatile List<Listener> others = List.of();
 
     /** Counts a listener until the result is run, unless clients of other nodes could not reach it. */
     public Runnable opened(String host, int port, String nodeHost) {
@@ -35,13 +34,5 @@ public final class ClientPorts {
     /** The one that has been open longest. */
     public Optional<Listener> own() {
         return own.stream().findFirst();
-    }
-
-    public List<Listener> others() {
-        return others;
-    }
-
-    public void setOthers(List<Listener> heard) {
-        others = heard;
     }
 }

@@ -1,4 +1,4 @@
-/** What the routers of a cluster announce to each other, and which of them connects to which. */
+/** The router's part in the node directory, which names the other routers of its cluster. */
 @NullMarked
 package io.trunkline.router.internal.mesh;
 

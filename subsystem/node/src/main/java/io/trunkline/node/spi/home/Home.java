@@ -27,8 +27,11 @@ import java.util.stream.Stream;
 public record Home(Path directory) {
     public static final String REPLICATION_DESCRIPTOR = "replication-service.xml";
 
+    static final String DIRECTORY_DESCRIPTOR = "node-directory-service.xml";
+
     private static final int PASSWORD_BYTES = 16;
-    private static final String FORMAT = "1";
+    private static final String FORMAT = "2";
+    private static final String RELEASED_FORMAT = "1";
 
     public Home {
         directory = directory.toAbsolutePath().normalize();
@@ -108,12 +111,17 @@ public record Home(Path directory) {
         if (Files.exists(unfinishedBackupFile())) {
             throw new NodeException(directory + " is a backup that was never finished; delete it, and use another");
         }
-        if (Files.exists(formatFile())
-                && !DurableFiles.isBlank(formatFile())
-                && !Files.readString(formatFile(), ISO_8859_1).strip().equals(FORMAT)) {
-            throw new NodeException("%s does not say format %s; use the version of Trunkline that made this home"
-                    .formatted(formatFile(), FORMAT));
+        if (Files.exists(formatFile()) && !List.of(RELEASED_FORMAT, FORMAT).contains(format())) {
+            throw new NodeException("%s does not say format %s or %s; use the version of Trunkline that made this home"
+                    .formatted(formatFile(), RELEASED_FORMAT, FORMAT));
         }
+    }
+
+    /** Only a release that did not sync this file can have left it blank, and those all wrote format 1. */
+    private String format() throws IOException {
+        return DurableFiles.isBlank(formatFile())
+                ? RELEASED_FORMAT
+                : Files.readString(formatFile(), ISO_8859_1).strip();
     }
 
     /** Takes the home for this process, until the result is closed or the process ends, however it ends. */
@@ -148,6 +156,10 @@ public record Home(Path directory) {
         requireKnownFormat();
         keepPrivate();
         boolean isNew = Files.notExists(formatFile());
+        boolean isOld = !isNew && format().equals(RELEASED_FORMAT);
+        if (isOld) {
+            MeshUpgrade.run(this);
+        }
         copyMissing(installation.defaults(), directory, file -> isNew || !file.endsWith(REPLICATION_DESCRIPTOR));
         requireContent(installation.defaults());
         if (isNew && Files.notExists(lib()) && Files.isWritable(directory)) {
@@ -156,8 +168,7 @@ public record Home(Path directory) {
         if (isNew && withSamples) {
             copyMissing(installation.samples(), deployments(), file -> true);
         }
-        // Only a release that did not sync this file can have left it blank, and those all wrote format 1.
-        if (isNew || DurableFiles.isBlank(formatFile())) {
+        if (isNew || isOld) {
             DurableFiles.write(formatFile(), FORMAT + "\n");
         }
         generateIfMissing(passwordFile());

@@ -11,6 +11,7 @@ public record Installation(Path directory) {
     public static final List<String> SHARED_MODULES = List.of(
             "io.trunkline.base",
             "io.trunkline.mux",
+            "io.trunkline.peering",
             "io.trunkline.router",
             "io.trunkline.broker",
             "io.trunkline.amqp",

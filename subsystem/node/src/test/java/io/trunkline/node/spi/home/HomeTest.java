@@ -92,7 +92,7 @@ class HomeTest {
 
     @Test
     void homeOfAnotherFormatIsRefused() throws Exception {
-        Files.writeString(home.data().resolve("format"), "2");
+        Files.writeString(home.data().resolve("format"), "3");
         assertThatThrownBy(() -> home.prepare(installation, true)).hasMessageContaining("format 1");
         Files.write(home.data().resolve("format"), new byte[] {-1, -2, '1', 0});
         assertThatThrownBy(() -> home.prepare(installation, true)).hasMessageContaining("format 1");
@@ -146,7 +146,7 @@ class HomeTest {
     void whatACrashLeftBlankIsMadeAgainOrNamed(int zeros) throws Exception {
         Path format = Files.write(home.data().resolve("format"), new byte[zeros]);
         home.prepare(installation, true);
-        assertThat(format).hasContent("1");
+        assertThat(format).hasContent("2");
 
         Files.write(home.stacks(), new byte[zeros]);
         assertThatThrownBy(() -> home.prepare(installation, true))

@@ -1,4 +1,4 @@
-package io.trunkline.replication;
+package io.trunkline.cluster.internal.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,37 +11,35 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.logging.Logger;
-import org.jgroups.Address;
-import org.jgroups.util.Util;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** A node takes a group only from what is passed on, and founds one only once that is complete. */
-class ReplicationMeshTest {
-    private final Address a = Util.createRandomAddress("A");
-    private final Address b = Util.createRandomAddress("B");
-    private final Logger log = Logger.getLogger(ReplicationMesh.class.getName());
+class VoterDiscoveryTest {
+    private final Logger log = Logger.getLogger(VoterDiscovery.class.getName());
     private final List<String> logged = new ArrayList<>();
     private List<PeerAnnouncement> others;
     private boolean complete;
 
-    private final ReplicationMesh.Speaker speaker =
-            new ReplicationMesh.Speaker(() -> announcementOf("A", 1), (heard, all) -> {
-                others = heard;
-                complete = all;
-            });
+    private final VoterDiscovery discovery = new VoterDiscovery(() -> announcementOf("A", 1), (heard, all) -> {
+        others = heard;
+        complete = all;
+    });
 
     private static PeerAnnouncement announcementOf(String name, int port) {
         return new PeerAnnouncement(new GroupPeer("id-" + name, name, "127.0.0.1", port), List.of("A"), null);
     }
 
+    private void hearFromB(byte[] announcement) {
+        discovery.heard(Map.of("A", discovery.announcement(), "B", announcement), true);
+    }
+
     @BeforeEach
-    void meet() {
+    void watchTheLog() {
         log.setFilter(record -> logged.add(record.getLevel() + " " + record.getMessage()));
-        speaker.viewed(List.of(a, b));
-        speaker.heard(a, speaker.announcement());
     }
 
     @AfterEach
@@ -51,7 +49,7 @@ class ReplicationMeshTest {
 
     @Test
     void aMemberOfThisVersionIsPassedOn() {
-        speaker.heard(b, AnnouncementCodec.encode(announcementOf("B", 2)));
+        hearFromB(AnnouncementCodec.encode(announcementOf("B", 2)));
 
         assertThat(others).containsExactly(announcementOf("B", 2));
         assertThat(complete).isTrue();
@@ -62,8 +60,8 @@ class ReplicationMeshTest {
     void aMemberOfTheReleaseIsNamedOnceAndNoGroupIsTakenOrFoundedBesideIt() throws IOException {
         try (InputStream in = getClass().getResourceAsStream("/announcement-1.hex")) {
             byte[] released = HexFormat.of().parseHex(new String(in.readAllBytes(), StandardCharsets.US_ASCII).strip());
-            speaker.heard(b, released);
-            speaker.heard(b, released);
+            hearFromB(released);
+            hearFromB(released);
         }
 
         assertThat(others).isEmpty();
@@ -73,14 +71,14 @@ class ReplicationMeshTest {
                         "SEVERE Cannot share clustered stores with the node B: it speaks version 1 of the replication"
                                 + " protocol, and this node speaks version 3; stop all nodes, and start them again with the same release");
 
-        speaker.viewed(List.of(a));
+        discovery.heard(Map.of("A", discovery.announcement()), true);
         assertThat(complete).isTrue();
     }
 
     @Test
     void aMalformedAnnouncementLeavesItsSenderUnheard() {
         for (byte[] bytes : List.of(new byte[0], new byte[] {3}, new byte[] {3, 10, 127, 1})) {
-            speaker.heard(b, bytes);
+            hearFromB(bytes);
             assertThat(others).isEmpty();
             assertThat(complete).isFalse();
         }

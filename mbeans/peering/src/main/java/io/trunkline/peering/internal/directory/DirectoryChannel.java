@@ -1,4 +1,4 @@
-package io.trunkline.mux.spi;
+package io.trunkline.peering.internal.directory;
 
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.MuxChannel;
@@ -14,36 +14,27 @@ import org.jgroups.Receiver;
 import org.jgroups.View;
 import org.jspecify.annotations.Nullable;
 
-/** A service whose members each multicast what they are, at every view. A node runs without it where it cannot join. */
-public final class Announcer {
-    private static final System.Logger LOG = System.getLogger(Announcer.class.getName());
+/** The service whose members each multicast their announcement, at every view. A node runs without it where it cannot join. */
+public final class DirectoryChannel {
+    private static final System.Logger LOG = System.getLogger(DirectoryChannel.class.getName());
+    private static final String SERVICE = "trunkline.directory";
     private static final String NOT_STARTED = "it is not started";
-
-    /** What announces itself, and hears the others. */
-    public interface Speaker {
-        byte[] announcement();
-
-        void viewed(List<Address> members);
-
-        /** Its own announcements come back too. */
-        void heard(Address member, byte[] announcement);
-    }
+    private static final String CONSEQUENCE = "The node directory finds no other routers and no voters: ";
 
     private final JChannelFactoryMBean factory;
-    private final String service;
     private volatile String problem = NOT_STARTED;
     private volatile @Nullable Joined joined;
 
-    private record Joined(MuxChannel channel, Speaker speaker) implements Receiver {
+    private record Joined(MuxChannel channel, DirectoryMember<Address> member) implements Receiver {
         @Override
         public void viewAccepted(View view) {
-            speaker.viewed(view.getMembers());
+            member.viewed(view.getMembers());
             announce();
         }
 
         @Override
         public void receive(Message message) {
-            speaker.heard(
+            member.heard(
                     message.getSrc(),
                     message.hasArray() && message.getLength() > 0
                             ? Arrays.copyOfRange(
@@ -53,16 +44,15 @@ public final class Announcer {
 
         void announce() {
             try {
-                channel.send(new BytesMessage(null, speaker.announcement()));
+                channel.send(new BytesMessage(null, member.announcement()));
             } catch (Exception e) {
                 LOG.log(Level.DEBUG, "the announcement is made again with the next view", e);
             }
         }
     }
 
-    public Announcer(JChannelFactoryMBean factory, String service) {
+    public DirectoryChannel(JChannelFactoryMBean factory) {
         this.factory = factory;
-        this.service = service;
     }
 
     public boolean isJoined() {
@@ -74,15 +64,15 @@ public final class Announcer {
         return problem;
     }
 
-    /** If it cannot, it logs the {@code consequence} with the reason. */
-    public void join(String stack, Speaker speaker, String consequence) throws InterruptedException {
+    /** If it cannot, it logs the reason. */
+    public void join(String stack, DirectoryMember<Address> member) throws InterruptedException {
         problem = obstacle(stack);
         if (!problem.isEmpty()) {
-            LOG.log(Level.INFO, () -> consequence + ": " + problem);
+            LOG.log(Level.INFO, () -> CONSEQUENCE + problem);
             return;
         }
         try {
-            var joining = new Joined(factory.createMultiplexerChannel(stack, service), speaker);
+            var joining = new Joined(factory.createMultiplexerChannel(stack, SERVICE), member);
             joined = joining;
             joining.channel().setReceiver(joining);
             joining.channel().connect();
@@ -94,25 +84,22 @@ public final class Announcer {
             // A node whose applications do not use this stack has to run without it.
             leave();
             problem = String.valueOf(e.getMessage());
-            LOG.log(Level.WARNING, () -> consequence + ": " + problem);
+            LOG.log(Level.WARNING, () -> CONSEQUENCE + problem);
         }
     }
 
     private String obstacle(String stack) {
         if (!List.of(factory.getStackNames()).contains(stack)) {
-            return stack.isEmpty() ? "its Stack is empty" : "there is no stack '" + stack + "'; set the mesh's Stack";
+            return stack.isEmpty()
+                    ? "its Stack is empty"
+                    : "there is no stack '" + stack + "'; set the node directory's Stack";
         }
         return factory.getRole().equals("SPECTATOR") ? "the node is a spectator" : "";
     }
 
     /** Due when the announcement has changed. Any thread may call, since another sends. */
     public void announceAgain() {
-        ForkJoinPool.commonPool().execute(this::announce);
-    }
-
-    /** One at a time, so that the last one sent is the newest. */
-    private synchronized void announce() {
-        Optional.ofNullable(joined).ifPresent(Joined::announce);
+        ForkJoinPool.commonPool().execute(() -> Optional.ofNullable(joined).ifPresent(Joined::announce));
     }
 
     public void leave() {

@@ -1,0 +1,14 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- What joins this node's router to others. The router itself is in broker-service.xml. -->
+<server xmlns="urn:jboss:service:7.0">
+  <!-- Listens on the node's address, at 7830 plus its port offset, unless BindAddress or Port is set. -->
+  <mbean code="io.trunkline.amqp.RouterNetwork" name="trunkline:type=RouterNetwork">
+    <depends>trunkline:type=Broker</depends>
+  </mbean>
+
+  <!-- Connects the routers of this cluster to each other. With an empty Stack, only connectors do. -->
+  <mbean code="io.trunkline.router.RouterMesh" name="trunkline:type=RouterMesh">
+    <attribute name="Stack">${trunkline.mesh.stack:tcp}</attribute>
+    <depends>trunkline:type=RouterNetwork</depends>
+  </mbean>
+</server>
