@@ -25,12 +25,7 @@ public final class TextDecoder {
 
     /** The same, where the encoding is already known. */
     public static String decode(byte[] bytes, Charset charset, String source) throws EncodingException {
-        String text = decodeRest(bytes, charset, source);
-        return text.startsWith(MARK) ? text.substring(1) : text;
-    }
 
-    /** For bytes from after the start of a text, where U+FEFF is a character like any other. */
-    public static String decodeRest(byte[] bytes, Charset charset, String source) throws EncodingException {
         CharsetDecoder decoder = charset.newDecoder();
         CharBuffer decoded = CharBuffer.allocate((int) (bytes.length * (double) decoder.maxCharsPerByte()) + 1);
         boolean malformed =
@@ -44,10 +39,14 @@ public final class TextDecoder {
                     (int) ((nul < 0 ? text : text.substring(0, nul)) + ".")
                             .lines()
                             .count(),
-                    "this is not " + charset + " text"
-                            + (nul < 0 ? "" : ": it has a NUL, as UTF-16 without a byte order mark and UTF-32 do"));
+                    problem(charset, nul >= 0));
         }
-        return text;
+        return text.startsWith(MARK) ? text.substring(1) : text;
+    }
+
+    static String problem(Charset charset, boolean hasNul) {
+        return "this is not " + charset + " text"
+                + (hasNul ? ": it has a NUL, as UTF-16 without a byte order mark and UTF-32 do" : "");
     }
 
     /** The encoding whose byte order mark the bytes begin with. */
