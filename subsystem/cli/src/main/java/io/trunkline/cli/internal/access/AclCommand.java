@@ -8,6 +8,7 @@ import io.trunkline.cli.internal.command.CommandGroup;
 import io.trunkline.cli.internal.command.NodeAction;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.node.spi.home.Home;
 import io.trunkline.security.spi.acl.AccessText;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -31,8 +32,8 @@ import picocli.CommandLine.Parameters;
         })
 public final class AclCommand extends CommandGroup {
     @Override
-    public NodeClient connect() throws CommandException {
-        return NodeClient.connectOrOpen(home());
+    public NodeClient connect(Home home) throws CommandException {
+        return NodeClient.connectOrOpen(home);
     }
 
     private static final String LOOPBACK = "127.0.0.1";
@@ -101,14 +102,10 @@ public final class AclCommand extends CommandGroup {
         @Override
         public void actOn(NodeClient node) throws CommandException {
             RemoteLists lists = RemoteLists.of(node).around(name);
-            if (json) {
-                Terminal.out(lists.json());
-            } else {
-                Terminal.out(
-                        lists.isEmpty()
-                                ? "No lists, so '" + name + "' is open to all, except for purging and managing."
-                                : lists.text());
-            }
+            String text = lists.isEmpty()
+                    ? "No lists, so '" + name + "' is open to all, except for purging and managing."
+                    : lists.text();
+            Terminal.out(json ? lists.json() : text);
         }
     }
 

@@ -8,6 +8,7 @@ import io.trunkline.cli.internal.command.NodeAction;
 import io.trunkline.cli.internal.command.PasswordOptions;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
+import io.trunkline.node.spi.home.Home;
 import io.trunkline.security.spi.Caller;
 import io.trunkline.security.spi.acl.AccessText;
 import java.util.List;
@@ -28,8 +29,8 @@ import picocli.CommandLine.Parameters;
         })
 public final class UserCommand extends CommandGroup {
     @Override
-    public NodeClient connect() throws CommandException {
-        return NodeClient.connectOrOpen(home());
+    public NodeClient connect(Home home) throws CommandException {
+        return NodeClient.connectOrOpen(home);
     }
 
     private abstract static class WithPassword extends NodeAction {
@@ -72,8 +73,8 @@ public final class UserCommand extends CommandGroup {
         @Override
         void checkName() {
             if (name.equals(Caller.ADMIN)) {
-                throw new IllegalArgumentException("admin's password is in "
-                        + group().home().passwordFile() + "; change it there, and restart the node");
+                throw new IllegalArgumentException(
+                        "admin's password is in " + home().passwordFile() + "; change it there, and restart the node");
             }
         }
 

@@ -123,8 +123,7 @@ public final class AmqpClient implements AutoCloseable {
 
     /** The node's own words, without the condition that the client appends. */
     public static String describe(Throwable failure) {
-        return Objects.requireNonNullElse(failure.getMessage(), failure.toString())
-                .replaceFirst(" \\[condition = [^]]*]$", "");
+        return NodeClient.message(failure).replaceFirst(" \\[condition = [^]]*]$", "");
     }
 
     @Override

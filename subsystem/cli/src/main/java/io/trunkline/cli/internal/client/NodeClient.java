@@ -70,25 +70,24 @@ public final class NodeClient implements AutoCloseable {
         // RMI would wait a minute for a frozen node's greeting, and for ever for its answer.
         System.getProperties().putIfAbsent("sun.rmi.transport.tcp.handshakeTimeout", "15000");
         System.getProperties().putIfAbsent("sun.rmi.transport.tcp.responseTimeout", "300000");
-        NodeClient client;
         try {
             Endpoints endpoints = Endpoints.read(home).orElseThrow(() -> noNodeIn(home));
             if (endpoints.tls()) {
                 // The node's stub names the JDK's socket factory, which knows only the default.
                 SSLContext.setDefault(trust(home));
             }
-            client = connect(home, endpoints, home.password());
+            NodeClient client = connect(home, endpoints, home.password());
+            try {
+                client.requireRunsIn(home);
+                client.invoke(ManagementMXBean.NAME, "introduceCommandLine");
+            } catch (CommandException | IOException e) {
+                client.close();
+                throw e;
+            }
+            return client;
         } catch (IOException e) {
             throw new CommandException(NodeException.describe(e), e);
         }
-        try {
-            client.requireRunsIn(home);
-            client.invoke(ManagementMXBean.NAME, "introduceCommandLine");
-        } catch (CommandException e) {
-            client.close();
-            throw e;
-        }
-        return client;
     }
 
     @SuppressWarnings("BanJNDI") // the address is the one that the node wrote into its own home
@@ -114,14 +113,10 @@ public final class NodeClient implements AutoCloseable {
     }
 
     /** A copy of a running node's home holds that node's address and password, but must not act on it. */
-    private void requireRunsIn(Home home) throws CommandException {
+    private void requireRunsIn(Home home) throws CommandException, IOException {
         Path its = Path.of(String.valueOf(get(NodeMXBean.OBJECT_NAME, "Home")));
-        try {
-            if (Files.exists(its) && !Files.isSameFile(its, home.directory())) {
-                throw noNodeIn(home);
-            }
-        } catch (IOException e) {
-            throw new CommandException(NodeException.describe(e), e);
+        if (Files.exists(its) && !Files.isSameFile(its, home.directory())) {
+            throw noNodeIn(home);
         }
     }
 
@@ -216,8 +211,7 @@ public final class NodeClient implements AutoCloseable {
         } catch (InstanceNotFoundException e) {
             throw new CommandException("the node has no MBean " + mbean + "; see 'trunkline status'", e);
         } catch (JMException | JMRuntimeException | SecurityException e) {
-            Throwable thrown = Objects.requireNonNullElse(e.getCause(), e);
-            throw new CommandException(Objects.requireNonNullElse(thrown.getMessage(), thrown.toString()), e);
+            throw new CommandException(message(Objects.requireNonNullElse(e.getCause(), e)), e);
         } catch (IOException e) {
             throw new CommandException("lost the connection to the node: " + rootMessage(e), e);
         }
@@ -225,8 +219,10 @@ public final class NodeClient implements AutoCloseable {
 
     private static String rootMessage(Throwable failure) {
         Throwable cause = failure.getCause();
-        return cause == null
-                ? Objects.requireNonNullElse(failure.getMessage(), failure.toString())
-                : rootMessage(cause);
+        return cause == null ? message(failure) : rootMessage(cause);
+    }
+
+    static String message(Throwable failure) {
+        return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     }
 }

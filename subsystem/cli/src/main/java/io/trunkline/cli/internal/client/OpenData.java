@@ -66,6 +66,24 @@ public final class OpenData {
         return rows;
     }
 
+    /** These keys of a row, in this order. */
+    static Map<String, Object> pick(Map<String, Object> row, List<String> keys, @Nullable Object absent) {
+        Map<String, Object> picked = new LinkedHashMap<>();
+        keys.forEach(key -> picked.put(key, row.getOrDefault(key, absent)));
+        return picked;
+    }
+
+    /** Settings as the MBeans' operations take them. */
+    static String[] pairs(Map<String, ?> settings) {
+        return settings.entrySet().stream()
+                .map(it -> it.getKey() + "=" + it.getValue())
+                .toArray(String[]::new);
+    }
+
+    static List<String> camelCase(List<String> attributes) {
+        return attributes.stream().map(OpenData::camelCase).toList();
+    }
+
     static String camelCase(String attribute) {
         return Character.toLowerCase(attribute.charAt(0)) + attribute.substring(1);
     }

@@ -35,6 +35,13 @@ public final class Printed {
                 .toList());
     }
 
+    /** A list with commas between its elements, and nothing for null. */
+    static String joined(@Nullable Object value) {
+        return value instanceof List<?> list
+                ? list.stream().map(String::valueOf).collect(Collectors.joining(", "))
+                : Objects.toString(value, "");
+    }
+
     static String words(String camelCase) {
         return camelCase.replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
     }

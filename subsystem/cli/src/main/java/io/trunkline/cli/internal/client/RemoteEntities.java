@@ -1,5 +1,6 @@
 package io.trunkline.cli.internal.client;
 
+import static io.trunkline.cli.internal.client.OpenData.pairs;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.cli.internal.error.CommandException;
@@ -37,12 +38,6 @@ public record RemoteEntities(NodeClient node, EntityType type) {
     public List<Map<String, Object>> list() throws CommandException {
         Object all = node.invoke(AddressSpace.NAME, "queryEntities", type.label());
         return Stream.of((CompositeData[]) requireNonNull(all)).map(this::row).toList();
-    }
-
-    private static String[] pairs(Map<String, Object> attributes) {
-        return attributes.entrySet().stream()
-                .map(entry -> entry.getKey() + "=" + entry.getValue())
-                .toArray(String[]::new);
     }
 
     private Map<String, Object> row(@Nullable Object composite) {

@@ -1,9 +1,6 @@
 package io.trunkline.cli.internal.client;
 
-import static java.util.stream.Collectors.joining;
-
 import io.trunkline.cli.internal.error.CommandException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,12 +42,9 @@ public record RemoteGroup(Map<String, Object> values) {
         values.keySet().forEach(key -> fields.put(key, cell(key)));
         fields.remove("replicas");
         fields.values().removeIf(""::equals);
-        List<Map<String, Object>> rows = new ArrayList<>();
-        for (Map<String, Object> replica : OpenData.rows(values.get("replicas"))) {
-            Map<String, Object> row = new LinkedHashMap<>();
-            COLUMNS.forEach(column -> row.put(column, replica.getOrDefault(column, "")));
-            rows.add(row);
-        }
+        List<Map<String, Object>> rows = OpenData.rows(values.get("replicas")).stream()
+                .map(replica -> OpenData.pick(replica, COLUMNS, ""))
+                .toList();
         return Printed.fields(fields) + (rows.isEmpty() ? "" : "\n\n" + Printed.table(rows));
     }
 
@@ -59,10 +53,6 @@ public record RemoteGroup(Map<String, Object> values) {
     }
 
     private String cell(String key) {
-        Object value = values.getOrDefault(key, "");
-        return Printed.line(
-                value instanceof List<?> list
-                        ? list.stream().map(String::valueOf).collect(joining(", "))
-                        : value.toString());
+        return Printed.line(Printed.joined(values.get(key)));
     }
 }

@@ -1,6 +1,8 @@
 package io.trunkline.cli.internal.client;
 
 import static io.trunkline.cli.internal.client.OpenData.camelCase;
+import static io.trunkline.cli.internal.client.OpenData.pairs;
+import static io.trunkline.cli.internal.client.OpenData.pick;
 import static io.trunkline.cli.internal.client.OpenData.plain;
 import static io.trunkline.cli.internal.client.OpenData.read;
 import static io.trunkline.cli.internal.client.OpenData.rows;
@@ -12,7 +14,6 @@ import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -118,12 +119,6 @@ public record RemoteStores(NodeClient node, Kind kind) {
         node.invoke(StoresMXBean.NAME, "change", name, pairs(settings));
     }
 
-    private static String[] pairs(Map<String, String> settings) {
-        return settings.entrySet().stream()
-                .map(it -> it.getKey() + "=" + it.getValue())
-                .toArray(String[]::new);
-    }
-
     public void delete(String name) throws CommandException {
         existing(name);
         node.invoke(Broker.NAME, "delete" + capitalized(), name);
@@ -141,10 +136,7 @@ public record RemoteStores(NodeClient node, Kind kind) {
             Map<String, Object> known = read(node, mbean(name), SUMMARY);
             // One that is deleted meanwhile has no attributes. One that lacks a leader has no figures, but is listed.
             if (!known.isEmpty()) {
-                Map<String, Object> row = new LinkedHashMap<>();
-                SUMMARY.forEach(attribute -> row.put(camelCase(attribute), null));
-                row.putAll(known);
-                rows.add(row);
+                rows.add(pick(known, camelCase(SUMMARY), null));
             }
         }
         return rows;

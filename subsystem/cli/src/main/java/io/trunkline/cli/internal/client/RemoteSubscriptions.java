@@ -2,9 +2,7 @@ package io.trunkline.cli.internal.client;
 
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.cli.internal.error.CommandException;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -29,14 +27,10 @@ public record RemoteSubscriptions(NodeClient node) {
 
     /** Gives a channel's {@code SubscriptionDetails} the columns of {@link #list}, and sorts them by client and name. */
     static List<Map<String, Object>> arranged(List<Map<String, Object>> details) {
-        List<Map<String, Object>> rows = new ArrayList<>();
-        for (Map<String, Object> subscription : details) {
-            Map<String, Object> row = new LinkedHashMap<>();
-            ATTRIBUTES.stream().map(OpenData::camelCase).forEach(key -> row.put(key, subscription.get(key)));
-            rows.add(row);
-        }
-        rows.sort(Comparator.comparing(row -> row.get("clientId") + "," + row.get("name")));
-        return rows;
+        return details.stream()
+                .map(subscription -> OpenData.pick(subscription, OpenData.camelCase(ATTRIBUTES), null))
+                .sorted(Comparator.comparing(row -> row.get("clientId") + "," + row.get("name")))
+                .toList();
     }
 
     /** Without a client id the name must be that of one subscription. A durable one goes before one that is not. */

@@ -1,7 +1,5 @@
 package io.trunkline.cli.internal.client;
 
-import static java.util.stream.Collectors.joining;
-
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.error.CommandException;
@@ -58,19 +56,15 @@ public final class Status {
     private final Map<String, Object> node = new LinkedHashMap<>();
     private final Map<String, List<Map<String, Object>>> tables = new LinkedHashMap<>();
 
-    private Optional<RemoteGroup> group = Optional.empty();
+    private final Optional<RemoteGroup> group;
 
-    private Status() {}
-
-    public static Status of(NodeClient client) throws CommandException {
-        var status = new Status();
-        rows(client, NODE).forEach(status.node::putAll);
-        AmqpEndpoint.of(client).ifPresent(amqp -> status.node.put("amqpUrl", amqp.url()));
-        status.group = RemoteGroup.of(client);
+    public Status(NodeClient client) throws CommandException {
+        rows(client, NODE).forEach(node::putAll);
+        AmqpEndpoint.of(client).ifPresent(amqp -> node.put("amqpUrl", amqp.url()));
+        group = RemoteGroup.of(client);
         for (Section section : TABLES) {
-            status.tables.put(section.title(), rows(client, section));
+            tables.put(section.title(), rows(client, section));
         }
-        return status;
     }
 
     public String json() {
@@ -141,9 +135,6 @@ public final class Status {
 
     /** Names come from users and other nodes, so none may move the cursor or break a row. */
     private static String cell(@Nullable Object value) {
-        String text = value instanceof List<?> list
-                ? list.stream().map(String::valueOf).collect(joining(", "))
-                : value == null ? "" : value.toString();
-        return text.replaceAll("\\p{Cc}+", " ");
+        return Printed.joined(value).replaceAll("\\p{Cc}+", " ");
     }
 }

@@ -39,8 +39,7 @@ public final class StoredEvents {
     }
 
     private static Map<String, Object> parts(Map<String, Object> event) {
-        Map<String, Object> parts = new LinkedHashMap<>();
-        PARTS.forEach(part -> parts.put(part, event.getOrDefault(part, "")));
+        Map<String, Object> parts = OpenData.pick(event, PARTS, "");
         if (event.get(ANNOTATIONS) instanceof Map<?, ?> all) {
             Map<Object, Object> others = new LinkedHashMap<>(all);
             parts.put(PUBLISHER, Objects.requireNonNullElse(others.remove(Message.PUBLISHER), Caller.ANONYMOUS));

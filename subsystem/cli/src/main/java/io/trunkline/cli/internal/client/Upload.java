@@ -20,17 +20,10 @@ import java.util.zip.ZipOutputStream;
 import javax.management.openmbean.CompositeData;
 
 /** A file on its way to a node. An exploded archive travels packed. */
-public final class Upload {
+@SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
+public record Upload(String name, byte[] content) {
     /** Both ends hold several copies in memory while it travels. */
     private static final long MAX_BYTES = 64 << 20;
-
-    private final String name;
-    private final byte[] content;
-
-    private Upload(String name, byte[] content) {
-        this.name = name;
-        this.content = content;
-    }
 
     public static Upload of(Path file) throws CommandException, IOException {
         String name = Objects.toString(file.toAbsolutePath().normalize().getFileName(), "");
@@ -43,14 +36,6 @@ public final class Upload {
             return new Upload(name, pack(file));
         }
         throw new CommandException(file + " is neither a file nor a directory whose name ends in .sar");
-    }
-
-    public String name() {
-        return name;
-    }
-
-    public byte[] content() {
-        return content;
     }
 
     /** The node holds two copies while it arrives, beside a memory budget of half its heap. */

@@ -1,5 +1,9 @@
 package io.trunkline.cli.internal.command;
 
+import io.trunkline.base.spi.text.Json;
+import io.trunkline.cli.internal.client.Printed;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Prints lines that quote users' files and names, whose control characters must not reach the terminal. */
@@ -14,6 +18,15 @@ public final class Terminal {
 
     public static void err(String text) {
         System.err.println(plain(text));
+    }
+
+    /** Prints rows as a JSON array, as a table, or as the words for none. */
+    public static void list(List<Map<String, Object>> rows, boolean json, String none) {
+        if (json) {
+            out(Json.write(rows));
+        } else {
+            out(rows.isEmpty() ? none : Printed.table(rows));
+        }
     }
 
     /** Tells a person, but not a script, what the command is waiting for. */

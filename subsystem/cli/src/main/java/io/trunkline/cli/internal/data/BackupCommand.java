@@ -3,7 +3,7 @@ package io.trunkline.cli.internal.data;
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.home.Home;
@@ -11,30 +11,26 @@ import io.trunkline.node.spi.home.HomeData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backup", description = "Copies a running node's home and stores, for 'run --home DIR' to start from.")
-public final class BackupCommand implements Callable<Integer> {
-    @Mixin
-    private HomeOption home = new HomeOption();
+public final class BackupCommand extends HomeCommand {
 
     @Parameters(paramLabel = "DIR", description = "A new or empty directory.")
     private Path directory = Path.of("");
 
     @Override
-    public Integer call() throws CommandException, IOException {
+    protected int execute() throws CommandException, IOException {
         var copy = new Home(directory);
-        try (NodeClient node = NodeClient.connect(home.home())) {
+        try (NodeClient node = NodeClient.connect(home())) {
             Path data = Path.of(String.valueOf(node.get(Broker.NAME, "DataDirectory")));
-            HomeData.backup(home.home(), copy, into -> copyJournal(node, into));
+            HomeData.backup(home(), copy, into -> copyJournal(node, into));
             Terminal.out("Backed up to " + copy.directory() + "; 'trunkline run --home' starts from it");
             if (Files.exists(ClusterFiles.directory(data).resolve(ClusterFiles.IDENTITY))) {
                 Terminal.err("trunkline: the copy has this node's local stores only; the clustered ones are not in it");
             }
-            if (!Files.exists(data) || !Files.isSameFile(data, home.home().data())) {
+            if (!Files.exists(data) || !Files.isSameFile(data, home().data())) {
                 Terminal.err("trunkline: the broker's DataDirectory is " + data + "; before starting from the copy, set"
                         + " it to ${trunkline.home}/data in the copy's broker-service.xml");
             }

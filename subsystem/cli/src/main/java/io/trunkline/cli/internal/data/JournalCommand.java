@@ -1,6 +1,7 @@
 package io.trunkline.cli.internal.data;
 
 import io.trunkline.cli.internal.command.CommandGroup;
+import io.trunkline.cli.internal.command.LeafCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.journal.spi.file.JournalRepair;
@@ -10,21 +11,16 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 @Command(
         name = "journal",
         description = "Checks or mends the journal of a node that is not running.",
         subcommands = {JournalCommand.Verify.class, JournalCommand.Salvage.class})
 public final class JournalCommand extends CommandGroup {
-    private abstract static class Action implements Callable<Integer> {
-        @ParentCommand
-        @SuppressWarnings("NullAway.Init") // set by picocli
-        private JournalCommand group;
+    private abstract static class Action extends LeafCommand {
 
         @Parameters(
                 arity = "0..1",
@@ -35,8 +31,8 @@ public final class JournalCommand extends CommandGroup {
         abstract JournalRepair.Report run(Path journal) throws IOException;
 
         @Override
-        public final Integer call() throws CommandException, IOException {
-            Home home = group.home();
+        protected final int execute() throws CommandException, IOException {
+            Home home = home();
             Path journal = directory == null ? home.data().resolve("journal") : directory;
             if (directory == null && !Files.isDirectory(journal)) {
                 throw new CommandException(

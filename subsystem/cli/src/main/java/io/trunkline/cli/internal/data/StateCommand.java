@@ -1,15 +1,16 @@
 package io.trunkline.cli.internal.data;
 
 import io.trunkline.base.spi.jmx.ObjectNames;
-import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.command.CommandGroup;
+import io.trunkline.cli.internal.command.LeafCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.mux.spi.SavedStates;
 import io.trunkline.mux.spi.SavedStates.Entry;
 import io.trunkline.mux.spi.SavedStates.Kind;
+import io.trunkline.node.spi.home.Home;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,15 +39,15 @@ public final class StateCommand extends CommandGroup {
             description = "A factory's StateDirectory, if it is not the home's data/state.")
     private @Nullable Path directory;
 
-    private SavedStates states() throws CommandException {
-        Path needed = directory != null ? directory : home().data();
+    private SavedStates states(Home home) throws CommandException {
+        Path needed = directory != null ? directory : home.data();
         if (!Files.isDirectory(needed)) {
             throw new CommandException("there is no directory " + needed + "; give --home, or --dir");
         }
-        return new SavedStates(directory != null ? directory : home().states());
+        return new SavedStates(directory != null ? directory : home.states());
     }
 
-    private abstract static class Action implements Callable<Integer> {
+    private abstract static class Action extends LeafCommand {
         @ParentCommand
         @SuppressWarnings("NullAway.Init") // set by picocli
         StateCommand group;
@@ -59,16 +59,13 @@ public final class StateCommand extends CommandGroup {
         private boolean json;
 
         @Override
-        public Integer call() throws CommandException, IOException {
-            List<Entry> files = group.states().list();
+        protected int execute() throws CommandException, IOException {
+            List<Entry> files = group.states(home()).list();
             List<Map<String, Object>> rows = files.stream()
                     .filter(it -> it.kind() != Kind.HANDOVER || !it.problem().isEmpty())
                     .map(it -> row(it, files))
                     .toList();
-            Terminal.out(
-                    json
-                            ? Json.write(rows)
-                            : rows.isEmpty() ? "no service has a saved state here" : Printed.table(rows));
+            Terminal.list(rows, json, "no service has a saved state here");
             return 0;
         }
 
@@ -121,7 +118,7 @@ public final class StateCommand extends CommandGroup {
         private @Nullable String host;
 
         @Override
-        public Integer call() throws CommandException, IOException {
+        protected int execute() throws CommandException, IOException {
             if (host != null) {
                 forgetHost(host);
             } else {
@@ -131,7 +128,7 @@ public final class StateCommand extends CommandGroup {
         }
 
         private void forgetFiles() throws CommandException, IOException {
-            SavedStates states = group.states();
+            SavedStates states = group.states(home());
             List<Entry> all = states.of(service);
             List<Entry> chosen = all.stream()
                     .filter(it -> file == null || it.file().getFileName().equals(file.getFileName()))
@@ -151,7 +148,7 @@ public final class StateCommand extends CommandGroup {
         }
 
         private void forgetHost(String name) throws CommandException {
-            try (NodeClient node = group.connect()) {
+            try (NodeClient node = group.connect(home())) {
                 int told = 0;
                 for (ObjectName mbean : node.query("*:type=Service,stack=*,name=" + ObjectNames.value(service))) {
                     if (node.strings(mbean.toString(), "MissingHosts").contains(name)) {

@@ -3,6 +3,7 @@ package io.trunkline.cli.internal.deployment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.LeafCommand;
 import io.trunkline.cli.internal.command.PropertyOptions;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
@@ -15,25 +16,19 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "check",
         description = "Validates stack files, descriptors and archives, without starting anything.",
         sortOptions = false)
-public final class CheckCommand implements Callable<Integer> {
-    @Spec
-    @SuppressWarnings("NullAway.Init") // set by picocli
-    private CommandSpec spec;
+public final class CheckCommand extends LeafCommand {
 
     @Option(names = "--upgrade", description = "Print one stack file as today's JGroups would have it written.")
     private boolean upgrade;
@@ -42,7 +37,7 @@ public final class CheckCommand implements Callable<Integer> {
     private boolean wildfly;
 
     @Mixin
-    private HomeOption home = new HomeOption();
+    HomeOption homeOption = new HomeOption();
 
     @Mixin
     private PropertyOptions properties = new PropertyOptions();
@@ -51,12 +46,12 @@ public final class CheckCommand implements Callable<Integer> {
     private List<Path> files = new ArrayList<>();
 
     @Override
-    public Integer call() throws CommandException, IOException {
+    protected int execute() throws CommandException, IOException {
         if (upgrade && files.size() > 1) {
             throw new ParameterException(spec.commandLine(), "--upgrade prints one file, so give it only one");
         }
         defineWhatANodeWould();
-        ClassLoader libraries = HomeLibraries.open(home.home()).classLoader();
+        ClassLoader libraries = HomeLibraries.open(home()).classLoader();
         boolean usable = true;
         for (Path file : files) {
             FileCheck check = FileCheck.of(file, wildfly, libraries);
@@ -71,12 +66,11 @@ public final class CheckCommand implements Callable<Integer> {
 
     private void defineWhatANodeWould() throws CommandException, IOException {
         properties.apply();
-        System.getProperties()
-                .putIfAbsent(NodeSettings.HOME, home.home().directory().toString());
+        System.getProperties().putIfAbsent(NodeSettings.HOME, home().directory().toString());
         try {
             NodeOptions settings = NodeOptions.from(System.getProperties());
             settings.publishTo(System.getProperties());
-            JBossProperties.publishTo(System.getProperties(), settings, home.home(), Installation.current());
+            JBossProperties.publishTo(System.getProperties(), settings, home(), Installation.current());
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }

@@ -6,7 +6,7 @@ import io.trunkline.base.spi.xml.XmlException;
 import io.trunkline.base.spi.xml.XmlReader;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Upload;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.kernel.spi.DeploymentState;
@@ -15,31 +15,27 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import javax.management.ObjectName;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "deploy",
         description = "Adds or replaces a deployment on a running node, and waits until it has settled.")
-public final class DeployCommand implements Callable<Integer> {
-    @Mixin
-    private HomeOption home = new HomeOption();
+public final class DeployCommand extends HomeCommand {
 
     @Parameters(paramLabel = "FILE", description = "A NAME-service.xml descriptor, or a NAME.sar archive or directory.")
     @SuppressWarnings("NullAway.Init") // set by picocli
     private Path file;
 
     @Override
-    public Integer call() throws CommandException, IOException {
+    protected int execute() throws CommandException, IOException {
         Upload upload = Upload.of(file);
         String name = upload.name();
         if (name.toLowerCase(Locale.ROOT).endsWith(".xml")) {
             refuseForeign(upload);
         }
-        try (NodeClient node = NodeClient.connect(home.home())) {
+        try (NodeClient node = NodeClient.connect(home())) {
             upload.requireRoomOn(node);
             Object state = node.invoke(NodeClient.KERNEL, "deploy", name, upload.content());
             String problem = "";

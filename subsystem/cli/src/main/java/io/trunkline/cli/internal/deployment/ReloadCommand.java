@@ -1,26 +1,22 @@
 package io.trunkline.cli.internal.deployment;
 
 import io.trunkline.cli.internal.client.NodeClient;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.mux.JChannelFactory;
 import java.util.List;
-import java.util.concurrent.Callable;
 import javax.management.ObjectName;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "reload", description = "Has a running node read its stack files again, and prints what changed.")
-public final class ReloadCommand implements Callable<Integer> {
-    @Mixin
-    private HomeOption home = new HomeOption();
+public final class ReloadCommand extends HomeCommand {
 
     @Override
-    public Integer call() throws CommandException {
+    protected int execute() throws CommandException {
         int status = ExitCode.OK;
-        try (NodeClient node = NodeClient.connect(home.home())) {
+        try (NodeClient node = NodeClient.connect(home())) {
             List<ObjectName> factories = node.instancesOf(JChannelFactory.class);
             if (factories.isEmpty()) {
                 throw new CommandException("the node runs no channel factory; see 'trunkline status'");

@@ -2,6 +2,7 @@ package io.trunkline.cli.internal.local;
 
 import static java.util.stream.Collectors.joining;
 
+import io.trunkline.kernel.spi.content.FileTrees;
 import io.trunkline.node.spi.home.Home;
 import io.trunkline.node.spi.home.Installation;
 import io.trunkline.node.spi.settings.NodeOptions;
@@ -10,9 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Nodes A, B, C and so on, with temporary homes, free ports and a cluster name of their own. Closing it, or ending the
@@ -49,14 +48,10 @@ public final class LocalCluster implements AutoCloseable {
     @Override
     public synchronized void close() {
         nodes.forEach(LocalNode::retire);
-        if (Files.exists(directory)) {
-            try (Stream<Path> tree = Files.walk(directory)) {
-                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(path);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException("cannot delete " + directory, e);
-            }
+        try {
+            FileTrees.delete(directory);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot delete " + directory, e);
         }
     }
 }

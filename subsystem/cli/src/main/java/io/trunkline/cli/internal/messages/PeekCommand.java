@@ -5,33 +5,21 @@ import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteStores;
 import io.trunkline.cli.internal.client.StoredEvents;
 import io.trunkline.cli.internal.command.Converters;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "peek", description = "Shows a channel's or queue's stored events, and removes nothing.")
-public final class PeekCommand implements Callable<Integer> {
+public final class PeekCommand extends HomeCommand {
     private static final int PAGE = 1_000;
     private static final int MOST = 10_000;
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // set by picocli
-    private CommandSpec spec;
-
-    @Mixin
-    private HomeOption home = new HomeOption();
 
     @Parameters(paramLabel = "NAME", description = "The store's name.")
     private String name = "";
@@ -54,13 +42,16 @@ public final class PeekCommand implements Callable<Integer> {
     private boolean json;
 
     @Override
-    public Integer call() throws CommandException {
+    protected void checkUsage() {
         if (count < 1 || count > MOST) {
-            throw new ParameterException(
-                    spec.commandLine(), "--count takes 1 to " + MOST + "; for more, peek again with --after");
+            throw new IllegalArgumentException("--count takes 1 to " + MOST + "; for more, peek again with --after");
         }
+    }
+
+    @Override
+    protected int execute() throws CommandException {
         List<Map<String, Object>> events = new ArrayList<>();
-        try (NodeClient node = NodeClient.connect(home.home())) {
+        try (NodeClient node = NodeClient.connect(home())) {
             RemoteStores stores = RemoteStores.holding(node, name);
             for (long after = afterId; events.size() < count; ) {
                 List<Map<String, Object>> page = stores.peek(name, after, (int) Math.min(PAGE, count - events.size()));

@@ -2,10 +2,9 @@ package io.trunkline.cli.internal.messages;
 
 import io.trunkline.cli.internal.client.AmqpClient;
 import io.trunkline.cli.internal.client.InputLines;
-import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.Publishing;
 import io.trunkline.cli.internal.command.Converters;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.node.spi.NodeException;
@@ -14,29 +13,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.apache.qpid.protonj2.client.Message;
 import org.apache.qpid.protonj2.client.exceptions.ClientException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "publish",
         description = "Sends messages to a channel or queue, and waits until they are accepted.",
         sortOptions = false)
-public final class PublishCommand implements Callable<Integer> {
-    @Spec
-    @SuppressWarnings("NullAway.Init") // set by picocli
-    private CommandSpec spec;
-
-    @Mixin
-    private HomeOption home = new HomeOption();
+public final class PublishCommand extends HomeCommand {
 
     @Parameters(index = "0", paramLabel = "ADDRESS", description = "A store's name. An unknown one becomes a queue.")
     private String address = "";
@@ -80,31 +69,25 @@ public final class PublishCommand implements Callable<Integer> {
 
     private Map<String, Object> properties = Map.of();
 
-    private void checkUsage() {
-        try {
-            properties = content.properties();
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), Printed.line(String.valueOf(e.getMessage())), e);
-        }
+    @Override
+    protected void checkUsage() {
+        properties = content.properties();
         if (asBytes && (content.isBodiless() || !texts.isEmpty())) {
-            throw new ParameterException(spec.commandLine(), "--bytes is for the standard input; pipe the messages in");
+            throw new IllegalArgumentException("--bytes is for the standard input; pipe the messages in");
         }
         if (content.isBodiless() && !texts.isEmpty()) {
-            throw new ParameterException(
-                    spec.commandLine(),
+            throw new IllegalArgumentException(
                     "--delta, --remove, --delete and --no-body send no TEXT; give the fields with -p or -P");
         }
         if (!content.isBodiless() && texts.isEmpty() && login.usesInput()) {
-            throw new ParameterException(
-                    spec.commandLine(),
+            throw new IllegalArgumentException(
                     "the standard input cannot hold both password and messages; give TEXT, or use --password-file");
         }
     }
 
     @Override
-    public Integer call() throws CommandException, IOException {
-        checkUsage();
-        try (AmqpClient amqp = login.connect(home.home())) {
+    protected int execute() throws CommandException, IOException {
+        try (AmqpClient amqp = login.connect(home())) {
             var publishing = new Publishing(amqp.sender(address, channel, timeout), timeout);
             if (content.isBodiless()) {
                 send(publishing, Message.create(), 0);

@@ -3,14 +3,13 @@ package io.trunkline.cli.internal.messages;
 import io.trunkline.cli.internal.client.AmqpClient;
 import io.trunkline.cli.internal.client.ShownEvent;
 import io.trunkline.cli.internal.command.Converters;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -29,13 +28,10 @@ import picocli.CommandLine.Parameters;
         name = "subscribe",
         description = "Prints a channel's events, or takes and prints a queue's, one a line.",
         sortOptions = false)
-public final class SubscribeCommand implements Callable<Integer> {
+public final class SubscribeCommand extends HomeCommand {
     private static final int PREFETCH = 100;
     private static final long POLL_MILLIS = 100;
     private static final int STOP_SECONDS = 5;
-
-    @Mixin
-    private HomeOption home = new HomeOption();
 
     @Parameters(paramLabel = "ADDRESS", description = "A store's name. An unknown one becomes a queue.")
     private String address = "";
@@ -113,9 +109,9 @@ public final class SubscribeCommand implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws CommandException, IOException {
+    protected int execute() throws CommandException, IOException {
         var done = new CountDownLatch(1);
-        try (AmqpClient amqp = login.connect(home.home());
+        try (AmqpClient amqp = login.connect(home());
                 Receiver receiver = amqp.receiver(source(), channel, browse)) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(done), "trunkline-shutdown"));
             Terminal.hint("Subscribed to " + address + "; end with Ctrl-C.");

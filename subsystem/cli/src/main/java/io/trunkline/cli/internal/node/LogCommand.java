@@ -31,14 +31,12 @@ public final class LogCommand extends CommandGroup {
             Map<String, String> levels = new LinkedHashMap<>();
             for (String entry : node.strings(LoggingMXBean.NAME, "Levels")) {
                 String category = entry.substring(0, entry.lastIndexOf('='));
-                String level = entry.substring(category.length() + 1);
-                levels.put(category, level);
-                if (!json) {
-                    Terminal.out("%-7s %s".formatted(level, category));
-                }
+                levels.put(category, entry.substring(category.length() + 1));
             }
             if (json) {
                 Terminal.out(Json.write(levels));
+            } else {
+                levels.forEach((category, level) -> Terminal.out("%-7s %s".formatted(level, category)));
             }
         }
     }

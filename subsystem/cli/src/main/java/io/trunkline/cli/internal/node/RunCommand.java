@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.node;
 
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
 import io.trunkline.cli.internal.command.PropertyOptions;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.spi.address.NodeNameClash;
@@ -10,24 +10,15 @@ import io.trunkline.node.spi.boot.Signals;
 import io.trunkline.node.spi.security.Protection;
 import io.trunkline.node.spi.settings.NodeOptions;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(name = "run", description = "Runs one node in the foreground, until Ctrl-C or SIGTERM.", sortOptions = false)
-public final class RunCommand implements Callable<Integer> {
-    @Spec
-    @SuppressWarnings("NullAway.Init") // set by picocli
-    private CommandSpec spec;
-
-    @Mixin
-    private HomeOption home = new HomeOption();
+public final class RunCommand extends HomeCommand {
 
     @Option(names = "--name", paramLabel = "N", description = "The node's name in views (default: node-PORT).")
     private @Nullable String name;
@@ -80,9 +71,9 @@ public final class RunCommand implements Callable<Integer> {
     private PropertyOptions properties = new PropertyOptions();
 
     @Override
-    public Integer call() throws CommandException, IOException, InterruptedException {
+    protected int execute() throws CommandException, IOException, InterruptedException {
         NodeOptions settings = settings();
-        var node = new Node(home.home(), settings, new Protection(home.home(), settings, insecure));
+        var node = new Node(home(), settings, new Protection(home(), settings, insecure));
         Runtime.getRuntime().addShutdownHook(new Thread(node::close, "trunkline-shutdown"));
         Signals.exitCleanlyOnTermination();
         if (owner != null) {

@@ -1,6 +1,6 @@
 package io.trunkline.cli.internal.router;
 
-import io.trunkline.messaging.spi.address.EntityType;
+import io.trunkline.cli.internal.command.CommandGroup;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -8,7 +8,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code address}. */
 @Command(
         name = "address",
         description = "Manages the patterns of routed addresses, whose messages are never stored.",
@@ -19,13 +18,8 @@ import picocli.CommandLine.Parameters;
             AddressCommand.Update.class,
             EntityAction.Delete.class
         })
-public final class AddressCommand extends EntityAction.Top {
+public final class AddressCommand extends CommandGroup {
     static final String PATTERN = "Words split by / or a dot, with * for one word and # for any number.";
-
-    @Override
-    public EntityType type() {
-        return EntityType.ADDRESS;
-    }
 
     @Command(name = "create", description = "Routes the addresses that match a pattern.")
     static final class Create extends EntityAction.Create {

@@ -4,13 +4,12 @@ import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteEntities;
-import io.trunkline.cli.internal.command.CommandGroup;
 import io.trunkline.cli.internal.command.NodeAction;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.messaging.spi.address.EntityType;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,20 +18,18 @@ import picocli.CommandLine.Parameters;
 
 /** A subcommand that acts on a running router's entities of one type. */
 abstract class EntityAction extends NodeAction {
-    /** A command whose subcommands all act on this type. */
-    interface Group {
-        EntityType type();
-    }
-
-    /** A command of the first level. */
-    abstract static class Top extends CommandGroup implements Group {}
 
     abstract void run(RemoteEntities entities) throws CommandException;
+
+    /** The command above is named after the type, as {@code link-route} is after {@code LINK_ROUTE}. */
+    EntityType type() {
+        return EntityType.valueOf(spec.parent().name().toUpperCase(Locale.ROOT).replace('-', '_'));
+    }
 
     @Override
     public final void actOn(NodeClient node) throws CommandException {
         try {
-            run(new RemoteEntities(node, ((Group) spec.parent().userObject()).type()));
+            run(new RemoteEntities(node, type()));
         } catch (CommandException e) {
             // Only the router knows what a good pattern is.
             if (e.getCause() != null && e.getCause().getCause() instanceof IllegalArgumentException refusal) {
@@ -42,12 +39,12 @@ abstract class EntityAction extends NodeAction {
         }
     }
 
-    static String words(EntityType type) {
-        return type == EntityType.LINK_ROUTE ? "link route" : type.label();
+    final String typeInWords() {
+        return type() == EntityType.LINK_ROUTE ? "link route" : type().label();
     }
 
-    static void report(RemoteEntities entities, @Nullable Object name, String news) {
-        Terminal.out(Printed.line(words(entities.type()) + " '" + name + "': " + news));
+    final void report(@Nullable Object name, String news) {
+        Terminal.out(Printed.line(typeInWords() + " '" + name + "': " + news));
     }
 
     /** A command that makes or changes one entity. */
@@ -57,11 +54,11 @@ abstract class EntityAction extends NodeAction {
 
         final Map<String, Object> attributes = new LinkedHashMap<>();
 
-        final void print(RemoteEntities entities, Map<String, Object> result, String news) {
+        final void print(Map<String, Object> result, String news) {
             if (json) {
                 Terminal.out(Json.write(result));
             } else {
-                report(entities, result.get("name"), news);
+                report(result.get("name"), news);
             }
         }
     }
@@ -74,7 +71,7 @@ abstract class EntityAction extends NodeAction {
 
         @Override
         final void run(RemoteEntities entities) throws CommandException {
-            print(entities, entities.create(attributes), "created");
+            print(entities.create(attributes), "created");
         }
     }
 
@@ -94,7 +91,7 @@ abstract class EntityAction extends NodeAction {
 
         @Override
         final void run(RemoteEntities entities) throws CommandException {
-            print(entities, entities.update(name, attributes), "updated");
+            print(entities.update(name, attributes), "updated");
         }
     }
 
@@ -105,12 +102,7 @@ abstract class EntityAction extends NodeAction {
 
         @Override
         void run(RemoteEntities entities) throws CommandException {
-            List<Map<String, Object>> rows = entities.list();
-            if (json) {
-                Terminal.out(Json.write(rows));
-            } else {
-                Terminal.out(rows.isEmpty() ? "There is no " + words(entities.type()) + "." : Printed.table(rows));
-            }
+            Terminal.list(entities.list(), json, "There is no " + typeInWords() + ".");
         }
     }
 
@@ -137,7 +129,7 @@ abstract class EntityAction extends NodeAction {
         @Override
         void run(RemoteEntities entities) throws CommandException {
             entities.delete(name);
-            report(entities, name, "deleted");
+            report(name, "deleted");
         }
     }
 }

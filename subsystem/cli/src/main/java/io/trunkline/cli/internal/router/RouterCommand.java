@@ -3,11 +3,11 @@ package io.trunkline.cli.internal.router;
 import io.trunkline.broker.Broker;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.RemoteEntities;
+import io.trunkline.cli.internal.command.CommandGroup;
 import io.trunkline.cli.internal.command.NodeAction;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.cli.internal.router.EntityAction.Delete;
-import io.trunkline.cli.internal.router.EntityAction.Group;
 import io.trunkline.cli.internal.router.EntityAction.ListAll;
 import io.trunkline.cli.internal.router.EntityAction.Show;
 import io.trunkline.messaging.spi.address.EntityType;
@@ -19,7 +19,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code router}. */
 @Command(
         name = "router",
         description = "Joins routers and brokers, and shows the network.",
@@ -34,12 +33,7 @@ import picocli.CommandLine.Parameters;
             RouterCommand.Links.class,
             RouterCommand.Forget.class
         })
-public final class RouterCommand extends EntityAction.Top {
-    /** For {@code connect}. */
-    @Override
-    public EntityType type() {
-        return EntityType.CONNECTOR;
-    }
+public final class RouterCommand extends CommandGroup {
 
     @Command(name = "connect", description = "Keeps a connection to another router, or changes that connection's cost.")
     static final class Connect extends EntityAction.Change {
@@ -53,6 +47,11 @@ public final class RouterCommand extends EntityAction.Top {
         private int checkedCost;
 
         @Override
+        EntityType type() {
+            return EntityType.CONNECTOR;
+        }
+
+        @Override
         public void checkUsage() {
             endpoint = EntityOptions.endpoint(target, 1);
             checkedCost = cost == null ? 0 : EntityOptions.number("--cost", cost, 1);
@@ -61,7 +60,7 @@ public final class RouterCommand extends EntityAction.Top {
         @Override
         void run(RemoteEntities entities) throws CommandException {
             Map<String, Object> connector = entities.connect(endpoint.host(), endpoint.port(), checkedCost);
-            print(entities, connector, connector.get("state") + ", at cost " + connector.get("cost"));
+            print(connector, connector.get("state") + ", at cost " + connector.get("cost"));
         }
     }
 
@@ -81,12 +80,7 @@ public final class RouterCommand extends EntityAction.Top {
             name = "connector",
             description = "Manages the connections that this router keeps to routers and brokers.",
             subcommands = {CreateConnector.class, ListAll.class, Show.class, UpdateConnector.class, Delete.class})
-    static final class Connectors implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.CONNECTOR;
-        }
-    }
+    static final class Connectors {}
 
     @Command(name = "create", description = "Keeps a connection to a router or a broker.")
     static final class CreateConnector extends EntityAction.Create {
@@ -122,12 +116,7 @@ public final class RouterCommand extends EntityAction.Top {
             name = "listener",
             description = "Manages the ports for AMQP clients and for other routers.",
             subcommands = {CreateListener.class, ListAll.class, Show.class, UpdateListener.class, Delete.class})
-    static final class Listeners implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.LISTENER;
-        }
-    }
+    static final class Listeners {}
 
     @Command(name = "create", description = "Opens a port.")
     static final class CreateListener extends EntityAction.Create {
@@ -163,12 +152,7 @@ public final class RouterCommand extends EntityAction.Top {
             name = "link-route",
             description = "Manages the patterns whose links go whole to a broker, or to another node's stores.",
             subcommands = {CreateLinkRoute.class, ListAll.class, Show.class, UpdateLinkRoute.class, Delete.class})
-    static final class LinkRoutes implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.LINK_ROUTE;
-        }
-    }
+    static final class LinkRoutes {}
 
     @Command(name = "create", description = "Routes the links whose addresses match a pattern.")
     static final class CreateLinkRoute extends EntityAction.Create {
@@ -204,43 +188,23 @@ public final class RouterCommand extends EntityAction.Top {
             name = "node",
             description = "Shows the routers of the network, and the paths to them.",
             subcommands = {ListAll.class, Show.class})
-    static final class Nodes implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.NODE;
-        }
-    }
+    static final class Nodes {}
 
     @Command(
             name = "route",
             description = "Shows the addresses in use, with their senders and consumers.",
             subcommands = {ListAll.class, Show.class})
-    static final class Routes implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.ROUTE;
-        }
-    }
+    static final class Routes {}
 
     @Command(
             name = "connection",
             description = "Shows the open connections.",
             subcommands = {ListAll.class, Show.class})
-    static final class Connections implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.CONNECTION;
-        }
-    }
+    static final class Connections {}
 
     @Command(
             name = "link",
             description = "Shows the router's links.",
             subcommands = {ListAll.class, Show.class})
-    static final class Links implements Group {
-        @Override
-        public EntityType type() {
-            return EntityType.LINK;
-        }
-    }
+    static final class Links {}
 }

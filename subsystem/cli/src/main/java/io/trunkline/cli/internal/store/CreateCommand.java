@@ -48,15 +48,12 @@ abstract class CreateCommand extends StoreCommand.Action {
     }
 
     @Command(name = "create")
-    static final class OfQueue extends CreateCommand {
-        @Override
-        Map<String, String> ofKind() {
-            return Map.of();
-        }
-    }
+    static final class OfQueue extends CreateCommand {}
 
     /** The settings that only a channel has. */
-    abstract Map<String, String> ofKind();
+    Map<String, String> ofKind() {
+        return Map.of();
+    }
 
     private Map<String, String> given() {
         Map<String, String> given = options.given();

@@ -97,14 +97,10 @@ public abstract class StoreCommand extends CommandGroup {
         @Override
         void run(RemoteStores stores) throws CommandException {
             List<Map<String, Object>> rows = stores.list(folder);
-            if (json) {
-                Terminal.out(Json.write(rows));
-            } else {
-                if (rows.stream().noneMatch(row -> Objects.equals(row.get("clustered"), true))) {
-                    rows.forEach(row -> row.keySet().removeAll(List.of("clustered", "leader")));
-                }
-                Terminal.out(rows.isEmpty() ? "No " + StoreSettings.word(kind()) + "s." : Printed.table(rows));
+            if (!json && rows.stream().noneMatch(row -> Objects.equals(row.get("clustered"), true))) {
+                rows.forEach(row -> row.keySet().removeAll(List.of("clustered", "leader")));
             }
+            Terminal.list(rows, json, "No " + StoreSettings.word(kind()) + "s.");
         }
     }
 

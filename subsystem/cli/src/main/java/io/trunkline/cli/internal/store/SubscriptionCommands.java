@@ -1,6 +1,5 @@
 package io.trunkline.cli.internal.store;
 
-import io.trunkline.base.spi.text.Json;
 import io.trunkline.cli.internal.client.NodeClient;
 import io.trunkline.cli.internal.client.Printed;
 import io.trunkline.cli.internal.client.RemoteStores;
@@ -28,8 +27,7 @@ final class SubscriptionCommands {
         @Override
         public void actOn(NodeClient node) throws CommandException {
             var rows = new RemoteSubscriptions(node).list(RemoteStores.within(folder));
-            String text = rows.isEmpty() ? "No subscriptions." : Printed.table(rows);
-            Terminal.out(json ? Json.write(rows) : text);
+            Terminal.list(rows, json, "No subscriptions.");
         }
     }
 

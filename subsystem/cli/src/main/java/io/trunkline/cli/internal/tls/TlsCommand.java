@@ -1,7 +1,7 @@
 package io.trunkline.cli.internal.tls;
 
-import io.trunkline.cli.internal.client.Printed;
-import io.trunkline.cli.internal.command.HomeOption;
+import io.trunkline.cli.internal.command.HomeCommand;
+import io.trunkline.cli.internal.command.LeafCommand;
 import io.trunkline.cli.internal.command.Terminal;
 import io.trunkline.cli.internal.error.CommandException;
 import io.trunkline.security.spi.tls.Certificates;
@@ -18,27 +18,17 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-/** {@code tls}. */
 @Command(
         name = "tls",
         description = "Creates a cluster's authority, and issues and installs its nodes' certificates.",
         subcommands = {TlsCommand.Issue.class, TlsCommand.Renew.class, TlsCommand.Install.class, TlsCommand.Show.class})
 public final class TlsCommand {
-    private abstract static class Signing implements Callable<Integer> {
+    private abstract static class Signing extends LeafCommand {
         private static final int MOST_DAYS = 7_300;
-
-        @Spec
-        @SuppressWarnings("NullAway.Init") // set by picocli
-        private CommandSpec spec;
 
         @Option(
                 names = "--authority",
@@ -49,21 +39,18 @@ public final class TlsCommand {
         @Option(names = "--days", paramLabel = "N", description = "How long the certificates last (default: 730).")
         private int days = 730;
 
-        abstract void checkUsage() throws CommandException;
-
         abstract List<Subject> nodes(Authority authority)
                 throws CommandException, IOException, GeneralSecurityException;
 
         @Override
-        public final Integer call() throws CommandException, IOException {
-            try {
-                if (days < 1 || days > MOST_DAYS) {
-                    throw new IllegalArgumentException("--days takes 1 to " + MOST_DAYS + ", not " + days);
-                }
-                checkUsage();
-            } catch (IllegalArgumentException e) {
-                throw new ParameterException(spec.commandLine(), Printed.line(String.valueOf(e.getMessage())), e);
+        protected void checkUsage() throws CommandException {
+            if (days < 1 || days > MOST_DAYS) {
+                throw new IllegalArgumentException("--days takes 1 to " + MOST_DAYS + ", not " + days);
             }
+        }
+
+        @Override
+        protected final int execute() throws CommandException, IOException {
             try (var authority = new Authority(directory)) {
                 for (Subject node : nodes(authority)) {
                     X509Certificate issued = authority.issue(node, Instant.now(), Duration.ofDays(days));
@@ -89,7 +76,8 @@ public final class TlsCommand {
         private List<Subject> nodes = List.of();
 
         @Override
-        void checkUsage() {
+        protected void checkUsage() throws CommandException {
+            super.checkUsage();
             nodes = given.stream().map(Subject::parse).toList();
             Set<String> seen = new HashSet<>();
             for (Subject node : nodes) {
@@ -115,7 +103,8 @@ public final class TlsCommand {
         private List<String> names = new ArrayList<>();
 
         @Override
-        void checkUsage() throws CommandException {
+        protected void checkUsage() throws CommandException {
+            super.checkUsage();
             names.forEach(Subject::checkName);
             if (!Authority.existsIn(directory)) {
                 throw new CommandException("there is no authority in " + directory + "; give --authority");
@@ -129,18 +118,16 @@ public final class TlsCommand {
     }
 
     @Command(name = "install", description = "Puts a node's certificate into its home, which it creates if need be.")
-    static final class Install implements Callable<Integer> {
-        @Mixin
-        private HomeOption home = new HomeOption();
+    static final class Install extends HomeCommand {
 
         @Parameters(paramLabel = "DIR", description = "A directory with ca.pem, node.pem and node.key.")
         private Path from = Path.of("");
 
         @Override
-        public Integer call() throws CommandException, IOException {
-            boolean renewal = Files.exists(home.home().tls().resolve(NodeTls.CERTIFICATE_FILE));
-            NodeTls installed = KeyFiles.install(from, home.home());
-            Terminal.out(home.home().tls() + ": " + Certificates.describe(installed.certificate()));
+        protected int execute() throws CommandException, IOException {
+            boolean renewal = Files.exists(home().tls().resolve(NodeTls.CERTIFICATE_FILE));
+            NodeTls installed = KeyFiles.install(from, home());
+            Terminal.out(home().tls() + ": " + Certificates.describe(installed.certificate()));
             Terminal.out(
                     renewal
                             ? "A node that runs with TLS takes it up within seconds."
@@ -150,13 +137,11 @@ public final class TlsCommand {
     }
 
     @Command(name = "show", description = "Checks and shows the certificate in a home.")
-    static final class Show implements Callable<Integer> {
-        @Mixin
-        private HomeOption home = new HomeOption();
+    static final class Show extends HomeCommand {
 
         @Override
-        public Integer call() throws CommandException, IOException {
-            Path directory = home.home().tls();
+        protected int execute() throws CommandException, IOException {
+            Path directory = home().tls();
             NodeTls tls = NodeTls.load(directory)
                     .orElseThrow(() -> new CommandException(
                             "there is no certificate in " + directory + "; see 'trunkline tls issue --help'"));
