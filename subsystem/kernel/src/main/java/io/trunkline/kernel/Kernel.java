@@ -6,6 +6,7 @@ import io.trunkline.kernel.internal.deploy.DeploymentModules;
 import io.trunkline.kernel.internal.deploy.DeploymentReport;
 import io.trunkline.kernel.internal.jmx.KernelControl;
 import io.trunkline.kernel.internal.lifecycle.LifecycleContext;
+import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
 import io.trunkline.kernel.spi.DeploymentException;
 import io.trunkline.kernel.spi.DeploymentStatus;
 import io.trunkline.kernel.spi.content.Stager;
@@ -20,37 +21,26 @@ import javax.management.MBeanServer;
  * <p>A deployment has <em>settled</em> when it has started, has failed, or waits for something that is not on its way.
  */
 public final class Kernel implements AutoCloseable {
-    private final MBeanServer server;
+
     private final Deployer deployer;
     private final DeploymentDirectory directory;
     private final KernelControl control;
     private boolean closed;
 
     private Kernel(KernelOptions options) throws IOException {
-        server = options.server;
+        MBeanServer server = options.server();
         if (server.isRegistered(KernelControl.NAME)) {
             throw new IllegalStateException("another kernel already runs on this MBean server");
         }
         LifecycleContext.silenceMsc();
-        Files.createDirectories(options.deployments);
-        Stager stager = new Stager(options.work);
-        DeploymentModules modules = new DeploymentModules(options.modules, options.sharedModules);
-        deployer = new Deployer(server, modules, options.runtime, options.lifecycleTimeout());
-        directory = new DeploymentDirectory(options.deployments, stager, deployer);
+        Files.createDirectories(options.deployments());
+        Stager stager = new Stager(options.work());
+        DeploymentModules modules = new DeploymentModules(options.modules(), options.sharedModules());
+        deployer = new Deployer(
+                server, modules, options.runtime(), LifecycleTimeout.orProperty(options.lifecycleTimeout()));
+        directory = new DeploymentDirectory(options.deployments(), stager, deployer);
         control = new KernelControl(server, deployer, directory);
         control.register();
-    }
-
-    /** Creates and starts a kernel, and returns once the first deployments have settled. */
-    public static Kernel boot(KernelOptions options) throws IOException {
-        Kernel kernel = create(options);
-        try {
-            kernel.start();
-        } catch (IOException | RuntimeException e) {
-            kernel.close();
-            throw e;
-        }
-        return kernel;
     }
 
     /** Creates a kernel that deploys nothing yet, so that another thread can close it while it starts. */

@@ -2,7 +2,6 @@ package io.trunkline.kernel;
 
 import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
-import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,34 +10,16 @@ import javax.management.MBeanServer;
 import org.jboss.modules.ModuleLoader;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Kernel} needs to know. Immutable: each {@code with} method returns a copy. */
-public final class KernelOptions {
+/** What a {@link Kernel} needs to know. Each {@code with} method returns a copy. */
+public record KernelOptions(
+        Path deployments,
+        Path work,
+        MBeanServer server,
+        @Nullable ModuleLoader modules,
+        List<String> sharedModules,
+        @Nullable NodeRuntime runtime,
+        Duration lifecycleTimeout) {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
-
-    final Path deployments;
-    final Path work;
-    final MBeanServer server;
-    final @Nullable ModuleLoader modules;
-    final List<String> sharedModules;
-    final @Nullable NodeRuntime runtime;
-    private final Duration lifecycleTimeout;
-
-    private KernelOptions(
-            Path deployments,
-            Path work,
-            MBeanServer server,
-            @Nullable ModuleLoader modules,
-            List<String> sharedModules,
-            @Nullable NodeRuntime runtime,
-            Duration lifecycleTimeout) {
-        this.deployments = deployments;
-        this.work = work;
-        this.server = server;
-        this.modules = modules;
-        this.sharedModules = sharedModules;
-        this.runtime = runtime;
-        this.lifecycleTimeout = lifecycleTimeout;
-    }
 
     /**
      * Options for a kernel that uses the platform MBean server, and whose deployments see the class path.
@@ -76,9 +57,5 @@ public final class KernelOptions {
     public KernelOptions withLifecycleTimeout(Duration timeout) {
         return new KernelOptions(
                 deployments, work, server, modules, sharedModules, runtime, LifecycleTimeout.inRange(timeout));
-    }
-
-    Duration lifecycleTimeout() throws IOException {
-        return LifecycleTimeout.orProperty(lifecycleTimeout);
     }
 }

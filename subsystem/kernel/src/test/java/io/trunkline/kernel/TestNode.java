@@ -90,7 +90,8 @@ final class TestNode implements BeforeEachCallback, AfterEachCallback {
     }
 
     void boot(UnaryOperator<KernelOptions> options) throws IOException {
-        kernel = Kernel.boot(options.apply(options()));
+        kernel = Kernel.create(options.apply(options()));
+        kernel.start();
     }
 
     KernelOptions options() {

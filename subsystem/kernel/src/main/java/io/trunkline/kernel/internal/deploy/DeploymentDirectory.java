@@ -109,7 +109,7 @@ public final class DeploymentDirectory {
                 throw new DeploymentException(name + ": cannot be deleted: " + FileTrees.describe(e));
             }
             tracker.applied(name, Fingerprint.ABSENT);
-            settled = deployer.apply(List.of(new FileChange.Removed(name)));
+            settled = deployer.remove(name);
         }
         await(settled);
     }
@@ -122,7 +122,7 @@ public final class DeploymentDirectory {
             Fingerprint fingerprint = Fingerprint.of(file);
             DeploymentContent content = accepted(file, name);
             tracker.applied(name, fingerprint);
-            settled = deployer.apply(List.of(new FileChange.Read(content)));
+            settled = deployer.put(List.of(content));
         }
         return statusAfter(name, settled);
     }
@@ -159,7 +159,7 @@ public final class DeploymentDirectory {
                 throw e;
             }
             tracker.applied(name, Fingerprint.of(target));
-            return deployer.apply(List.of(new FileChange.Read(content)));
+            return deployer.put(List.of(content));
         } finally {
             Files.deleteIfExists(upload);
         }

@@ -89,9 +89,9 @@ public final class DeploymentModules extends ModuleLoader {
         if (base == null) {
             spec.setFallbackLoader(new ClassPathLoader());
         } else {
-            JDK_MODULES.forEach(name -> spec.addDependency(dependency(this, new ModuleImport(name, true, false))));
+            JDK_MODULES.forEach(name -> spec.addDependency(dependency(this, name, true, false)));
             for (String name : shared) {
-                spec.addDependency(dependency(base, new ModuleImport(name, false, false)));
+                spec.addDependency(dependency(base, name, false, false));
             }
         }
         spec.addDependency(new LocalDependencySpecBuilder()
@@ -101,10 +101,10 @@ public final class DeploymentModules extends ModuleLoader {
         for (ModuleImport wanted : content.imports()) {
             Loaded archive = archives.get(wanted.name());
             if (archive != null) {
-                spec.addDependency(dependency(this, new ModuleImport(archive.name(), false, wanted.export())));
+                spec.addDependency(dependency(this, archive.name(), false, wanted.export()));
             } else if (!wanted.isArchive() && base != null) {
                 requireExists(base, wanted);
-                spec.addDependency(dependency(base, wanted));
+                spec.addDependency(dependency(base, wanted.name(), wanted.optional(), wanted.export()));
             }
         }
     }
@@ -122,13 +122,13 @@ public final class DeploymentModules extends ModuleLoader {
         }
     }
 
-    private static DependencySpec dependency(ModuleLoader loader, ModuleImport wanted) {
+    private static DependencySpec dependency(ModuleLoader loader, String name, boolean optional, boolean export) {
         return new ModuleDependencySpecBuilder()
                 .setModuleLoader(loader)
-                .setName(wanted.name())
-                .setOptional(wanted.optional())
+                .setName(name)
+                .setOptional(optional)
                 .setImportServices(true)
-                .setExport(wanted.export())
+                .setExport(export)
                 .build();
     }
 

@@ -43,8 +43,8 @@ public final class Bean {
         this.group = group;
         this.blueprint = blueprint;
         this.loader = loader;
-        this.creation = new Phase(engine, serviceName(name(), LifecycleLevel.CREATED), new Creation());
-        this.running = new Phase(engine, serviceName(name(), LifecycleLevel.STARTED), new Running());
+        this.creation = new Phase(engine, serviceName(name(), LifecycleLevel.CREATED), this::create, this::destroy);
+        this.running = new Phase(engine, serviceName(name(), LifecycleLevel.STARTED), this::start, this::stop);
     }
 
     public ObjectName name() {
@@ -187,45 +187,37 @@ public final class Bean {
                 "mbean", java.net.URLEncoder.encode(bean.getCanonicalName(), StandardCharsets.UTF_8), level.name());
     }
 
-    private final class Creation implements Phase.Steps {
-        @Override
-        public void enter(Consumer<Boolean> whenDone) {
-            BeanInstance replaced = blueprint.isReusable() ? null : instance;
-            if (instance == null || replaced != null) {
-                instance = new BeanInstance(blueprint, loader, engine.instances);
-                hasStarted = false;
+    private void create(Consumer<Boolean> whenDone) {
+        BeanInstance replaced = blueprint.isReusable() ? null : instance;
+        if (instance == null || replaced != null) {
+            instance = new BeanInstance(blueprint, loader, engine.instances);
+            hasStarted = false;
+        }
+        BeanInstance target = instance;
+        LifecycleCall.Task task = () -> {
+            if (replaced != null) {
+                replaced.discard();
             }
-            BeanInstance target = instance;
-            LifecycleCall.Task task = () -> {
-                if (replaced != null) {
-                    replaced.discard();
-                }
-                target.create();
-            };
-            Bean.this.enter("create()", target, task, whenDone);
-        }
-
-        @Override
-        public void leave(Runnable whenDone) {
-            BeanInstance target = Objects.requireNonNull(instance);
-            Bean.this.leave("destroy()", target, target::destroy, whenDone);
-        }
+            target.create();
+        };
+        enter("create()", target, task, whenDone);
     }
 
-    private final class Running implements Phase.Steps {
-        @Override
-        public void enter(Consumer<Boolean> whenDone) {
-            BeanInstance target = Objects.requireNonNull(instance);
-            Bean.this.enter("start()", target, target::start, succeeded -> {
-                hasStarted |= succeeded;
-                whenDone.accept(succeeded);
-            });
-        }
+    private void destroy(Runnable whenDone) {
+        BeanInstance target = Objects.requireNonNull(instance);
+        leave("destroy()", target, target::destroy, whenDone);
+    }
 
-        @Override
-        public void leave(Runnable whenDone) {
-            BeanInstance target = Objects.requireNonNull(instance);
-            Bean.this.leave("stop()", target, target::stop, whenDone);
-        }
+    private void start(Consumer<Boolean> whenDone) {
+        BeanInstance target = Objects.requireNonNull(instance);
+        enter("start()", target, target::start, succeeded -> {
+            hasStarted |= succeeded;
+            whenDone.accept(succeeded);
+        });
+    }
+
+    private void stop(Runnable whenDone) {
+        BeanInstance target = Objects.requireNonNull(instance);
+        leave("stop()", target, target::stop, whenDone);
     }
 }

@@ -19,25 +19,22 @@ import org.jspecify.annotations.Nullable;
  * enter the phase and removed when it should leave; MSC holds each move back until the dependencies allow it.
  */
 final class Phase {
-    /** The MBean's side. Both methods run on the loop, and must call back on it. */
-    interface Steps {
-        void enter(Consumer<Boolean> whenDone);
-
-        void leave(Runnable whenDone);
-    }
 
     private final LifecycleContext engine;
     private final ServiceName name;
-    private final Steps steps;
+    private final Consumer<Consumer<Boolean>> onEnter;
+    private final Consumer<Runnable> onLeave;
     private @Nullable ServiceController<?> controller;
     private boolean removing;
     private boolean entered;
     private long requestedNanos;
 
-    Phase(LifecycleContext engine, ServiceName name, Steps steps) {
+    /** The MBean's two steps run on the loop, and must call back on it. The first tells whether it has succeeded. */
+    Phase(LifecycleContext engine, ServiceName name, Consumer<Consumer<Boolean>> onEnter, Consumer<Runnable> onLeave) {
         this.engine = engine;
         this.name = name;
-        this.steps = steps;
+        this.onEnter = onEnter;
+        this.onLeave = onLeave;
     }
 
     boolean isAbsent() {
@@ -75,7 +72,7 @@ final class Phase {
             context.failed(new StartException("no longer wanted"));
             return;
         }
-        steps.enter(succeeded -> {
+        onEnter.accept(succeeded -> {
             entered = succeeded;
             if (succeeded) {
                 context.complete();
@@ -87,7 +84,7 @@ final class Phase {
 
     private void leave(StopContext context) {
         entered = false;
-        steps.leave(context::complete);
+        onLeave.accept(context::complete);
     }
 
     private void removed() {

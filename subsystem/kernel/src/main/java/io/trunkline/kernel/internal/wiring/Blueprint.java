@@ -1,7 +1,7 @@
 package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.base.spi.reflection.Reflection;
-import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import io.trunkline.kernel.internal.wiring.InjectionPoint.Binding;
 import io.trunkline.kernel.spi.BeanFailure;
 import io.trunkline.kernel.spi.WiringException;
 import io.trunkline.kernel.spi.descriptor.BeanSpec;

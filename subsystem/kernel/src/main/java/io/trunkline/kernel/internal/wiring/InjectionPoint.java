@@ -1,8 +1,21 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.broker.Broker;
+import io.trunkline.broker.EventChannel;
+import io.trunkline.broker.EventQueue;
+import io.trunkline.broker.EventStore;
+import io.trunkline.broker.StoreName;
+import io.trunkline.broker.Stores;
+import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
+import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.Multiplexed;
+import io.trunkline.mux.MuxChannel;
+import jakarta.inject.Named;
 import java.lang.annotation.Annotation;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
 
 /**
  * A field or parameter that asks for a value.
@@ -12,10 +25,69 @@ import java.util.Optional;
  * @param annotations its own, and for a setter's parameter also the setter's
  */
 record InjectionPoint(String label, Class<?> type, List<Annotation> annotations) {
-    <A extends Annotation> Optional<A> qualifier(Class<A> qualifier) {
-        return annotations.stream()
-                .filter(qualifier::isInstance)
-                .map(qualifier::cast)
-                .findFirst();
+    /**
+     * How one injection point is filled.
+     *
+     * @param provider the MBean that the value comes from, and so a dependency
+     * @param supply called before each {@code create()}
+     * @param pinsProvider whether the value may keep the provider's classes loaded
+     */
+    record Binding(ObjectName provider, ValueSupplier supply, boolean pinsProvider) {}
+
+    /** Binds it to the resource that its qualifier asks for, or throws a {@link WiringException}. */
+    Binding bind() {
+        List<Annotation> qualifiers = Stream.of(Multiplexed.class, StoreName.class, Named.class)
+                .flatMap(kind -> annotations.stream().filter(kind::isInstance).limit(1))
+                .toList();
+        if (qualifiers.size() != 1) {
+            throw new WiringException("it needs one qualifier: @Multiplexed(id = \"...\") for a MuxChannel"
+                    + " or @StoreName(\"...\") for an EventChannel or EventQueue"
+                    + " or @Named(\"domain:key=value\") for another MBean");
+        }
+        Annotation qualifier = qualifiers.get(0);
+        if (qualifier instanceof Multiplexed wanted) {
+            return muxChannel(wanted);
+        }
+        return qualifier instanceof StoreName name ? store(name.value()) : otherBean((Named) qualifier);
+    }
+
+    /** A fresh, unconnected MuxChannel, which is closed after {@code destroy()}. */
+    private Binding muxChannel(Multiplexed wanted) {
+        if (!type.isAssignableFrom(MuxChannel.class)) {
+            throw new WiringException("@Multiplexed gives a MuxChannel, which is no " + type.getName());
+        }
+        ObjectName factoryName = ObjectNameParser.parse(wanted.factory());
+        ValueSupplier supply = context -> {
+            if (!(context.instanceOf(factoryName) instanceof JChannelFactory factory)) {
+                throw new WiringException(factoryName + " is not a deployed JChannelFactory");
+            }
+            MuxChannel channel = factory.createMultiplexerChannel(wanted.stack(), wanted.id(), wanted.state());
+            context.own(channel);
+            return channel;
+        };
+        return new Binding(factoryName, supply, false);
+    }
+
+    /** A handle on one of the broker's channels or queues, which is closed after {@code destroy()}. */
+    private Binding store(String name) {
+        boolean queue = type == EventQueue.class;
+        if (!queue && type != EventChannel.class) {
+            throw new WiringException("@StoreName gives an EventChannel or an EventQueue, not a " + type.getName());
+        }
+        ObjectName brokerName = ObjectNameParser.parse(Broker.NAME);
+        ValueSupplier supply = context -> {
+            if (!(context.instanceOf(brokerName) instanceof Broker broker)) {
+                throw new WiringException(brokerName + " is not a deployed Broker");
+            }
+            EventStore store = queue ? Stores.queue(broker, name) : Stores.channel(broker, name);
+            context.own(store);
+            return store;
+        };
+        return new Binding(brokerName, supply, false);
+    }
+
+    private Binding otherBean(Named wanted) {
+        ObjectName name = ObjectNameParser.parse(wanted.value());
+        return new Binding(name, context -> OtherBeans.as(type, name, context), true);
     }
 }

@@ -2,7 +2,7 @@ package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.broker.StoreName;
-import io.trunkline.kernel.internal.wiring.ResourceKind.Binding;
+import io.trunkline.kernel.internal.wiring.InjectionPoint.Binding;
 import io.trunkline.kernel.spi.WiringException;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.Multiplexed;
@@ -26,11 +26,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /** The {@code @Inject} points of one class, each bound to a kind of resource. */
 final class Injections {
-    private static final List<ResourceKind> KINDS = List.of(new MuxChannelKind(), new StoreKind(), new NamedBeanKind());
 
     private final Class<?> type;
     private final Consumer<String> problems;
@@ -151,16 +149,8 @@ final class Injections {
         if (point.type() == NodeRuntime.class) {
             return BeanContext::runtime;
         }
-        List<ResourceKind> kinds = KINDS.stream()
-                .filter(kind -> point.qualifier(kind.qualifier()).isPresent())
-                .toList();
         try {
-            if (kinds.size() != 1) {
-                throw new WiringException(KINDS.stream()
-                        .map(ResourceKind::usage)
-                        .collect(Collectors.joining(" or ", "it needs one qualifier: ", "")));
-            }
-            Binding binding = kinds.get(0).bind(point);
+            Binding binding = point.bind();
             bindings.add(binding);
             return binding.supply();
         } catch (WiringException | IllegalArgumentException e) {

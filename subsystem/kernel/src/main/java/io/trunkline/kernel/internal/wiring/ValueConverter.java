@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javax.management.ObjectName;
 import javax.xml.transform.OutputKeys;
 import javax.xml.transform.Transformer;
@@ -74,12 +73,7 @@ final class ValueConverter {
         WiringException misfit = null;
         for (T candidate : matching) {
             try {
-                return new Call<>(
-                        candidate,
-                        IntStream.range(0, arguments.size())
-                                .mapToObj(i -> supply(
-                                        arguments.get(i).value(), candidate.getParameterTypes()[i]))
-                                .toList());
+                return new Call<>(candidate, supplies(arguments, List.of(candidate.getParameterTypes())));
             } catch (WiringException e) {
                 misfit = misfit == null ? e : misfit;
             }
@@ -87,18 +81,19 @@ final class ValueConverter {
         if (misfit != null) {
             throw misfit;
         }
+        String given = arguments.stream()
+                .map(each -> Objects.requireNonNullElse(each.type(), "any"))
+                .collect(Collectors.joining(", "));
+        String offered =
+                candidates.stream().map(ValueConverter::signature).sorted().collect(Collectors.joining(" or "));
         throw new WiringException("there is no public %s that takes (%s)%s"
-                .formatted(
-                        what,
-                        arguments.stream()
-                                .map(each -> Objects.requireNonNullElse(each.type(), "any"))
-                                .collect(Collectors.joining(", ")),
-                        candidates.isEmpty()
-                                ? ""
-                                : candidates.stream()
-                                        .map(ValueConverter::signature)
-                                        .sorted()
-                                        .collect(Collectors.joining(" or ", "; give ", ""))));
+                .formatted(what, given, candidates.isEmpty() ? "" : "; give " + offered));
+    }
+
+    private List<ValueSupplier> supplies(List<Argument> arguments, List<Class<?>> types) {
+        return IntStream.range(0, arguments.size())
+                .mapToObj(i -> supply(arguments.get(i).value(), types.get(i)))
+                .toList();
     }
 
     ValueSupplier supply(DescriptorValue value, Class<?> type) {
@@ -214,16 +209,15 @@ final class ValueConverter {
     private static boolean matchesDeclaredTypes(Executable candidate, List<Argument> arguments) {
         Class<?>[] types = candidate.getParameterTypes();
         return types.length == arguments.size()
-                && IntStream.range(0, types.length).allMatch(i -> {
-                    String declared = arguments.get(i).type();
-                    return declared == null
-                            || Stream.of(
-                                            types[i].getName(),
-                                            types[i].getTypeName(),
-                                            types[i].getSimpleName(),
-                                            Reflection.boxed(types[i]).getName())
-                                    .anyMatch(declared::equals);
-                });
+                && IntStream.range(0, types.length)
+                        .allMatch(i -> isNamedBy(types[i], arguments.get(i).type()));
+    }
+
+    private static boolean isNamedBy(Class<?> type, @Nullable String declared) {
+        String boxed = Reflection.boxed(type).getName();
+        return declared == null
+                || List.of(type.getName(), type.getTypeName(), type.getSimpleName(), boxed)
+                        .contains(declared);
     }
 
     private static long nonStrings(Executable candidate) {

@@ -28,17 +28,6 @@ public record DeploymentContent(
         List<String> notes,
         @Nullable ClassLoader loader) {
 
-    DeploymentContent(
-            String name,
-            Path copy,
-            List<Path> classPath,
-            List<ModuleImport> imports,
-            boolean described,
-            List<BeanSpec> beans,
-            List<String> notes) {
-        this(name, copy, classPath, imports, described, beans, notes, null);
-    }
-
     public static boolean isArchive(String name) {
         return name.toLowerCase(Locale.ROOT).endsWith(".sar");
     }

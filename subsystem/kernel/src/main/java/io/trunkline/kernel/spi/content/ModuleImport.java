@@ -26,10 +26,6 @@ public record ModuleImport(String name, boolean optional, boolean export, boolea
     private static final int MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
     private static final List<String> FLAGS = List.of("optional", "export", "services", "annotations", "meta-inf");
 
-    public ModuleImport(String name, boolean optional, boolean export) {
-        this(name, optional, export, false);
-    }
-
     public boolean isArchive() {
         return DeploymentContent.isArchive(name);
     }

@@ -50,7 +50,7 @@ public final class Stager {
         Path copy = Files.createTempDirectory(work, COPY_PREFIX);
         if (!DeploymentContent.isArchive(name)) {
             List<BeanSpec> beans = DescriptorReader.read(file, name, findings);
-            return new DeploymentContent(name, copy, List.of(), List.of(), true, beans, findings.notes());
+            return new DeploymentContent(name, copy, List.of(), List.of(), true, beans, findings.notes(), null);
         }
         try {
             Unpacker.unpack(file, copy);
@@ -106,6 +106,6 @@ public final class Stager {
         } else {
             findings.problem(name, "there is no " + DESCRIPTOR + "; add one that declares the MBeans");
         }
-        return new DeploymentContent(name, root, classPath, imports, described, beans, findings.notes());
+        return new DeploymentContent(name, root, classPath, imports, described, beans, findings.notes(), null);
     }
 }

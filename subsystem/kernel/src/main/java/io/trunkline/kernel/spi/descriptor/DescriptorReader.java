@@ -14,17 +14,31 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a service descriptor, in the dialects of JBoss AS 3 to 6 and of WildFly. */
 public final class DescriptorReader {
     private static final int MAX_MBEANS = 500;
+
+    /** The class names that the factory had in JGroups and JBoss AS, and the attributes that it has lost since. */
+    private static final Pattern OLD_FACTORY = Pattern.compile("org\\.(jgroups|jboss)\\.[\\w.]*JChannelFactory");
+
+    private static final Set<String> OLD_FACTORY_ATTRIBUTES = Set.of(
+            "addmissingsingletonname",
+            "assignlogicaladdresses",
+            "classloaderleakprevention",
+            "managenewthreadclassloader",
+            "managereleasedthreadclassloader",
+            "namingserviceport",
+            "nodeaddress");
 
     private final DescriptorFindings findings;
     private final DescriptorSyntax syntax;
@@ -102,7 +116,7 @@ public final class DescriptorReader {
         if (name == null || code == null) {
             return null;
         }
-        if (OldFactory.isNamedBy(code)) {
+        if (OLD_FACTORY.matcher(code).matches()) {
             findings.note(element.where(), code + " is read as " + JChannelFactory.class.getName());
             code = JChannelFactory.class.getName();
             dropOldFactorySettings(settings);
@@ -130,7 +144,7 @@ public final class DescriptorReader {
 
     private void dropOldFactorySettings(List<Setting> settings) {
         for (Setting setting : List.copyOf(settings)) {
-            if (OldFactory.hasLost(setting.name())) {
+            if (OLD_FACTORY_ATTRIBUTES.contains(setting.name().toLowerCase(Locale.ROOT))) {
                 findings.note(
                         setting.where(), "attribute " + setting.name() + " is ignored: the factory no longer has it");
                 settings.remove(setting);
