@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
+import io.trunkline.management.internal.http.HttpReplies;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,51 +26,32 @@ public final class ConsolePages implements HttpHandler {
             + " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'; trusted-types stack-file";
 
-    private record Reply(int status, String type, ByteBuffer body) {
-        static Reply refusal(int status, String text) {
-            return new Reply(status, "text/plain", ByteBuffer.wrap(text.getBytes(UTF_8)));
-        }
-    }
-
-    private static final String NOT_FOUND = "No such page. Start at /\n";
-
     @Override
     public void handle(HttpExchange exchange) throws IOException {
-        try (exchange) {
-            String method = exchange.getRequestMethod();
-            boolean head = method.equals("HEAD");
-            Reply reply = head || method.equals("GET")
-                    ? find(exchange.getRequestURI().getPath())
-                    : Reply.refusal(405, "This page can only be read\n");
-            Headers headers = exchange.getResponseHeaders();
-            headers.set("Allow", "GET, HEAD");
-            headers.set("Content-Type", reply.type() + "; charset=utf-8");
-            headers.set("Content-Security-Policy", POLICY);
-            headers.set("X-Content-Type-Options", "nosniff");
-            headers.set("Cache-Control", "no-store");
-            exchange.sendResponseHeaders(
-                    reply.status(), head ? -1 : reply.body().remaining());
-            if (!head) {
-                exchange.getResponseBody().write(reply.body().array());
-            }
-        }
-    }
-
-    private static Reply find(String path) throws IOException {
-        if (path.equals("/")) {
-            return file("index.html", "text/html");
-        }
+        Headers headers = exchange.getResponseHeaders();
+        headers.set("Allow", "GET, HEAD");
+        headers.set("Content-Security-Policy", POLICY);
+        headers.set("X-Content-Type-Options", "nosniff");
+        String path = exchange.getRequestURI().getPath();
         Matcher asset = ASSET.matcher(path);
-        return asset.matches()
-                ? file(asset.group(1), requireNonNull(TYPES.get(asset.group(2))))
-                : Reply.refusal(404, NOT_FOUND);
+        if (!HttpReplies.onlyReads(exchange)) {
+            HttpReplies.refuseWrite(exchange);
+        } else if (path.equals("/")) {
+            send(exchange, "index.html", "text/html");
+        } else if (asset.matches()) {
+            send(exchange, asset.group(1), requireNonNull(TYPES.get(asset.group(2))));
+        } else {
+            HttpReplies.notFound(exchange);
+        }
     }
 
-    private static Reply file(String resource, String type) throws IOException {
+    private static void send(HttpExchange exchange, String resource, String type) throws IOException {
         try (InputStream content = ConsolePages.class.getResourceAsStream(resource)) {
-            return content == null
-                    ? Reply.refusal(404, NOT_FOUND)
-                    : new Reply(200, type, ByteBuffer.wrap(content.readAllBytes()));
+            if (content == null) {
+                HttpReplies.notFound(exchange);
+            } else {
+                HttpReplies.send(exchange, 200, type, new String(content.readAllBytes(), UTF_8));
+            }
         }
     }
 }

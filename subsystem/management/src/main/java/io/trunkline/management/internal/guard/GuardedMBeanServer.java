@@ -3,10 +3,10 @@ package io.trunkline.management.internal.guard;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.base.spi.jmx.DescribedMBean;
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.management.spi.audit.AuditLog;
 import io.trunkline.management.spi.audit.ManagementCaller;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -56,13 +56,7 @@ public record GuardedMBeanServer(
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given) throws Throwable {
         Object[] arguments = given == null ? new Object[0] : given;
-        Call call = () -> {
-            try {
-                return method.invoke(server, arguments);
-            } catch (InvocationTargetException e) {
-                throw Objects.requireNonNullElse(e.getCause(), e);
-            }
-        };
+        Call call = () -> Reflection.invoke(method, server, arguments);
         return switch (method.getName()) {
             case "equals" -> proxy == arguments[0];
             case "hashCode" -> System.identityHashCode(proxy);

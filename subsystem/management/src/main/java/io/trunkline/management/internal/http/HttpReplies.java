@@ -9,6 +9,19 @@ import java.io.IOException;
 public final class HttpReplies {
     private HttpReplies() {}
 
+    public static boolean onlyReads(HttpExchange exchange) {
+        return exchange.getRequestMethod().matches("GET|HEAD");
+    }
+
+    public static void refuseWrite(HttpExchange exchange) throws IOException {
+        exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+        send(exchange, 405, "text/plain", "This page can only be read\n");
+    }
+
+    public static void notFound(HttpExchange exchange) throws IOException {
+        send(exchange, 404, "text/plain", "No such page. Start at /\n");
+    }
+
     public static void send(HttpExchange exchange, int status, String type, String body) throws IOException {
         try (exchange) {
             exchange.getResponseHeaders().set("Content-Type", type + "; charset=utf-8");

@@ -1,14 +1,13 @@
 package io.trunkline.management.internal.jolokia;
 
+import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.management.spi.access.ManagementAccess;
 import io.trunkline.management.spi.audit.ManagementCaller;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -52,9 +51,7 @@ final class GuardedJolokia extends LocalRequestHandler {
         if (request instanceof JolokiaWriteRequest
                 && request.getPathParts() != null
                 && !request.getPathParts().isEmpty()
-                && ManagementCaller.calling()
-                        .filter(ManagementCaller::isReadOnly)
-                        .isPresent()) {
+                && ManagementCaller.callerIsReadOnly()) {
             throw new SecurityException("this user may only read; log in as admin");
         }
         if (!(request instanceof JolokiaNotificationRequest notifying)) {
@@ -90,13 +87,10 @@ final class GuardedJolokia extends LocalRequestHandler {
                 return Set.of(guarded);
             }
         };
-        InvocationHandler otherwiseTheSame = (proxy, method, arguments) -> {
-            try {
-                return method.getName().equals("getMBeanServerAccess") ? access : method.invoke(context, arguments);
-            } catch (InvocationTargetException e) {
-                throw Objects.requireNonNullElse(e.getCause(), e);
-            }
-        };
+        InvocationHandler otherwiseTheSame =
+                (proxy, method, arguments) -> method.getName().equals("getMBeanServerAccess")
+                        ? access
+                        : Reflection.invoke(method, context, arguments);
         super.init((JolokiaContext) Proxy.newProxyInstance(
                 JolokiaContext.class.getClassLoader(), new Class<?>[] {JolokiaContext.class}, otherwiseTheSame));
     }

@@ -29,13 +29,8 @@ record NodeMetrics(MBeanReader mbeans, NodeReadiness readiness) {
             read(samples, stack, MetricNames.STACK, Labels.of("domain", stack.getDomain(), "stack", name(stack)));
         }
         for (ObjectName service : mbeans.ofMultiplexers("type=Service,stack=*,name=*")) {
-            Labels labels = Labels.of(
-                    "domain",
-                    service.getDomain(),
-                    "stack",
-                    ObjectNames.key(service, "stack"),
-                    "service",
-                    name(service));
+            String stack = ObjectNames.key(service, "stack");
+            Labels labels = Labels.of("domain", service.getDomain(), "stack", stack, "service", name(service));
             read(samples, service, MetricNames.SERVICE, labels);
         }
         readOne(samples, "trunkline:type=Broker", MetricNames.BROKER);

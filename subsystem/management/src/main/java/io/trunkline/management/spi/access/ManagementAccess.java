@@ -61,9 +61,7 @@ public final class ManagementAccess {
 
         @Override
         public boolean isReadOnly() {
-            return ManagementCaller.calling()
-                    .filter(ManagementCaller::isReadOnly)
-                    .isPresent();
+            return ManagementCaller.callerIsReadOnly();
         }
 
         @Override

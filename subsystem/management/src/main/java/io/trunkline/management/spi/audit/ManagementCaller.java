@@ -31,6 +31,10 @@ public final class ManagementCaller {
         return Optional.ofNullable(CALLING.get());
     }
 
+    public static boolean callerIsReadOnly() {
+        return calling().filter(ManagementCaller::isReadOnly).isPresent();
+    }
+
     /** Makes this the calling visitor, and returns what undoes that. */
     public Runnable enter() {
         ManagementCaller before = CALLING.get();

@@ -96,16 +96,13 @@ public final class HttpEndpoint implements AutoCloseable {
     /** A context matches by prefix; a page is its exact path, and read-only. */
     private static HttpHandler page(HttpHandler handler) {
         return exchange -> {
-            String method = exchange.getRequestMethod();
-            if (!exchange.getHttpContext()
-                    .getPath()
-                    .equals(exchange.getRequestURI().getPath())) {
-                HttpReplies.send(exchange, 404, "text/plain", "No such page. Start at /\n");
-            } else if (method.equals("GET") || method.equals("HEAD")) {
+            String path = exchange.getRequestURI().getPath();
+            if (!exchange.getHttpContext().getPath().equals(path)) {
+                HttpReplies.notFound(exchange);
+            } else if (HttpReplies.onlyReads(exchange)) {
                 handler.handle(exchange);
             } else {
-                exchange.getResponseHeaders().set("Allow", "GET, HEAD");
-                HttpReplies.send(exchange, 405, "text/plain", "This page can only be read\n");
+                HttpReplies.refuseWrite(exchange);
             }
         };
     }
