@@ -4,7 +4,6 @@ import io.trunkline.broker.Broker;
 import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
 import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
 import io.trunkline.wildfly.internal.runtime.KernelService;
-import java.lang.management.ManagementFactory;
 import java.util.Optional;
 import java.util.Set;
 import javax.management.ObjectName;
@@ -147,7 +146,7 @@ final class BeanResource extends SimpleResourceDefinition {
             if (kind.isStore()
                     && !existed
                     && MBeanOperations.exists(kind.running(name))
-                    && Long.valueOf(0).equals(MBeanOperations.call(() -> ManagementFactory.getPlatformMBeanServer()
+                    && Long.valueOf(0).equals(MBeanOperations.call(() -> MBeanOperations.server()
                             .getAttribute(kind.running(name), "Depth")))) {
                 deleteStore(name);
             }
@@ -218,7 +217,7 @@ final class BeanResource extends SimpleResourceDefinition {
             if (host.resource(kind.deployment(name)) != null) {
                 throw new OperationFailedException("'" + name + "' cannot be deleted and added in one batch; use two");
             }
-            Object sources = MBeanOperations.call(() -> ManagementFactory.getPlatformMBeanServer()
+            Object sources = MBeanOperations.call(() -> MBeanOperations.server()
                     .queryNames(new ObjectName("trunkline:*"), Query.eq(Query.attr("DeadStore"), Query.value(name))));
             if (!Set.of().equals(sources)) {
                 throw new OperationFailedException("'" + name + "' is the dead event store of " + sources

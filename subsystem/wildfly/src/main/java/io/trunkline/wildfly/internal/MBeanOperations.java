@@ -111,7 +111,7 @@ final class MBeanOperations {
         }
     }
 
-    private static MBeanServer server() {
+    static MBeanServer server() {
         return ManagementFactory.getPlatformMBeanServer();
     }
 }

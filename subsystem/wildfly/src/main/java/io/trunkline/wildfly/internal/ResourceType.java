@@ -14,6 +14,7 @@ import io.trunkline.wildfly.internal.runtime.NodeDescriptors;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.management.ObjectName;
 import org.jboss.as.controller.OperationContext;
 import org.jboss.as.controller.OperationFailedException;
@@ -27,6 +28,20 @@ import org.jboss.dmr.ModelNode;
  */
 record ResourceType(
         String type, Class<?> code, String description, List<MBeanAttribute> settings, List<MBeanAttribute> figures) {
+    private static final List<MBeanAttribute> STORE_SETTINGS = MBeanAttribute.settings(
+            StoreDefinitionMBean.class,
+            "Type",
+            "Ttl",
+            "Capacity",
+            "WhenFull",
+            "DeadStore",
+            "DeliveryLimit",
+            "MaxBytes",
+            "RedeliveryDelay",
+            "Clustered");
+    private static final List<MBeanAttribute> KEY_SETTINGS =
+            MBeanAttribute.settings(StoreDefinitionMBean.class, "Keys", "Merge");
+
     static final ResourceType LISTENER = of(
             "Listener",
             AmqpListener.class,
@@ -56,35 +71,13 @@ record ResourceType(
             ChannelDefinition.class,
             StoreMXBean.class,
             "A store whose every subscriber gets each event",
-            MBeanAttribute.settings(
-                    StoreDefinitionMBean.class,
-                    "Type",
-                    "Ttl",
-                    "Capacity",
-                    "WhenFull",
-                    "DeadStore",
-                    "DeliveryLimit",
-                    "MaxBytes",
-                    "RedeliveryDelay",
-                    "Clustered",
-                    "Keys",
-                    "Merge"));
+            Stream.concat(STORE_SETTINGS.stream(), KEY_SETTINGS.stream()).toList());
     static final ResourceType QUEUE = of(
             "Queue",
             QueueDefinition.class,
             StoreMXBean.class,
             "A store that gives each event to one consumer",
-            MBeanAttribute.settings(
-                    StoreDefinitionMBean.class,
-                    "Type",
-                    "Ttl",
-                    "Capacity",
-                    "WhenFull",
-                    "DeadStore",
-                    "DeliveryLimit",
-                    "MaxBytes",
-                    "RedeliveryDelay",
-                    "Clustered"));
+            STORE_SETTINGS);
     static final List<ResourceType> ALL = List.of(LISTENER, CHANNEL, QUEUE);
 
     private static ResourceType of(

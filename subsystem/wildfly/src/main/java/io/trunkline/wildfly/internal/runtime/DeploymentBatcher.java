@@ -1,6 +1,5 @@
 package io.trunkline.wildfly.internal.runtime;
 
-import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.kernel.spi.DeploymentState;
 import io.trunkline.kernel.spi.DeploymentStatus;
 import io.trunkline.kernel.spi.content.DeploymentContent;
@@ -48,15 +47,13 @@ final class DeploymentBatcher {
         gathered.add(new Offer(service, guest, onSettled));
         offered.add(service);
         if (gathered.size() == 1) {
-            DaemonThreads.named("trunkline-batch", DeploymentBatcher.class)
-                    .newThread(() -> {
-                        try {
-                            awaitOthers(services);
-                        } finally {
-                            deploy(take());
-                        }
-                    })
-                    .start();
+            KernelService.startThread("trunkline-batch", () -> {
+                try {
+                    awaitOthers(services);
+                } finally {
+                    deploy(take());
+                }
+            });
         }
     }
 

@@ -63,9 +63,6 @@ public final class KernelService {
     private volatile @Nullable NodeRuntime runtime;
     private volatile @Nullable EmbeddedKernel kernel;
 
-    /** Nothing runs before its service is installed. */
-    public KernelService() {}
-
     /** WildFly's MBean server must be there first. */
     public void install(ServiceTarget target, ServiceName mbeanServer, Plan plan) {
         ServiceBuilder<?> builder = target.addService();
@@ -75,29 +72,7 @@ public final class KernelService {
                     @Override
                     public void start(StartContext context) {
                         context.asynchronous();
-                        DaemonThreads.named("trunkline-start", KernelService.class)
-                                .newThread(() -> {
-                                    try {
-                                        boot(plan);
-                                        provided.accept(KernelService.this);
-                                        context.complete();
-                                    } catch (IOException
-                                            | ModuleLoadException
-                                            | DeploymentException
-                                            | RuntimeException
-                                            | LinkageError e) {
-                                        LOG.debug("Trunkline did not start", e);
-                                        try {
-                                            shutDown();
-                                        } finally {
-                                            context.failed(new StartException("Trunkline did not start: "
-                                                    + (e instanceof IOException io
-                                                            ? NodeException.describe(io)
-                                                            : e.getMessage())));
-                                        }
-                                    }
-                                })
-                                .start();
+                        startThread("trunkline-start", () -> bootOrFail(plan, provided, context));
                     }
 
                     @Override
@@ -111,15 +86,17 @@ public final class KernelService {
     /** The kernel waits for applications, which WildFly's few service threads must not. */
     static void stopAside(StopContext context, Runnable work) {
         context.asynchronous();
-        DaemonThreads.named("trunkline-stop", KernelService.class)
-                .newThread(() -> {
-                    try {
-                        work.run();
-                    } finally {
-                        context.complete();
-                    }
-                })
-                .start();
+        startThread("trunkline-stop", () -> {
+            try {
+                work.run();
+            } finally {
+                context.complete();
+            }
+        });
+    }
+
+    static void startThread(String name, Runnable work) {
+        DaemonThreads.named(name, KernelService.class).newThread(work).start();
     }
 
     public boolean isRunning() {
@@ -151,6 +128,22 @@ public final class KernelService {
             throw new IllegalStateException("Trunkline is not running; reload the server");
         }
         return running;
+    }
+
+    private void bootOrFail(Plan plan, Consumer<KernelService> provided, StartContext context) {
+        try {
+            boot(plan);
+            provided.accept(this);
+            context.complete();
+        } catch (IOException | ModuleLoadException | DeploymentException | RuntimeException | LinkageError e) {
+            LOG.debug("Trunkline did not start", e);
+            try {
+                shutDown();
+            } finally {
+                String reason = e instanceof IOException io ? NodeException.describe(io) : e.getMessage();
+                context.failed(new StartException("Trunkline did not start: " + reason));
+            }
+        }
     }
 
     private void boot(Plan plan) throws IOException, ModuleLoadException, DeploymentException {
