@@ -170,7 +170,7 @@ public final class ReplicaSupervisor {
         }
     }
 
-    /** The replica is about to be deleted, and an empty one is due at once. */
+    /** The node gives the replica up. An empty one is due at once. */
     public void forget() {
         stop();
         damage = "";

@@ -25,16 +25,19 @@ import org.apache.ratis.server.raftlog.RaftLog;
 public final class GroupAdmin {
     private static final Duration HAND_OVER_PATIENCE = Duration.ofSeconds(10);
     private final Supplier<Optional<VoterGroup>> group;
+    private final boolean hasFixedVoters;
     private final Supplier<Optional<GroupReplica>> replica;
     private final LeaderTracker tracker;
     private final LongSupplier clockNanos;
 
     GroupAdmin(
             Supplier<Optional<VoterGroup>> group,
+            boolean hasFixedVoters,
             Supplier<Optional<GroupReplica>> replica,
             LeaderTracker tracker,
             LongSupplier clockNanos) {
         this.group = group;
+        this.hasFixedVoters = hasFixedVoters;
         this.replica = replica;
         this.tracker = tracker;
         this.clockNanos = clockNanos;
@@ -66,6 +69,10 @@ public final class GroupAdmin {
 
     /** A leader that is to leave hands over first, or it could not answer. */
     public void change(String leaving, String joining) {
+        if (hasFixedVoters) {
+            throw new IllegalStateException(
+                    "the voters of this group are fixed; only those of the first group can change");
+        }
         String leader = awaitLeader("");
         boolean hasOthers = status().filter(it -> it.voters().size() > 1).isPresent();
         if (hasOthers && (AddressBook.find(leader).name().equals(leaving) || leader.equals(leaving))) {

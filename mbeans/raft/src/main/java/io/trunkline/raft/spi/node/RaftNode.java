@@ -5,19 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
-import io.trunkline.raft.internal.election.LeaderTracker;
-import io.trunkline.raft.internal.election.VoterPolls;
 import io.trunkline.raft.internal.fitness.StallTimer;
 import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.ReplicaFiles;
-import io.trunkline.raft.internal.membership.GroupFounding;
-import io.trunkline.raft.internal.membership.PeerIdentity;
-import io.trunkline.raft.internal.replica.GroupReplica;
-import io.trunkline.raft.internal.replica.ReplicaSupervisor;
+import io.trunkline.raft.internal.membership.NodeMembership;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.server.RatisServer;
 import io.trunkline.raft.spi.GroupPeer;
-import io.trunkline.raft.spi.GroupStatus;
 import io.trunkline.raft.spi.LeaderClient;
 import io.trunkline.raft.spi.PeerAnnouncement;
 import io.trunkline.raft.spi.RatisSettings;
@@ -28,8 +22,11 @@ import java.lang.System.Logger.Level;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -37,55 +34,43 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A node's part in a Raft group. It founds or joins the group, keeps a replica running, and keeps its client connected to the
- * leader. Its user finds the other nodes, by passing {@linkplain #announcement() announcements} between them.
+ * What the Raft groups of a node share: its id, its server and port, and its threads. It founds or joins a first group, and
+ * can {@linkplain #startGroup start further ones}. Its user finds the other nodes, by passing {@linkplain #announcement()
+ * announcements} between them.
  *
- * <p>One thread does all that may wait for the disk. A second keeps the connections, and a third watches the replica.
+ * <p>One thread does all that may wait for the disk. A second keeps the connections, and a third watches the replicas.
  */
 public final class RaftNode {
     private static final System.Logger LOG = System.getLogger(RaftNode.class.getName());
     private static final long TICK_MILLIS = 25;
     private static final long PATIENCE_SECONDS = 60;
 
-    /** What the other nodes have announced, and whether every node that is in sight has been heard. */
-    private record HeardNodes(List<PeerAnnouncement> others, boolean complete) {}
+    private record FurtherGroup(VoterGroup group, GroupMember member) {}
 
     private final Path directory;
-    private final LeaderClient client;
+    private final LeaderClient firstClient;
     private final LongSupplier clockNanos;
-    private final GroupPeer node;
-    private final List<String> firstVoters;
     private final ScheduledExecutorService thread = newThread("trunkline-replication");
     private final ScheduledExecutorService caller = newThread("trunkline-replication-caller");
     private final ScheduledExecutorService watcher = newThread("trunkline-replication-watcher");
-    private final VoterPolls polls = new VoterPolls();
-    private final LeaderTracker tracker;
-    private final ReplicaSupervisor supervisor;
-    private final GroupAdmin admin;
-    private final AtomicReference<@Nullable GroupStatus> leadersStatus = new AtomicReference<>();
-    private volatile PeerIdentity identity;
-    private volatile HeardNodes heardNodes = new HeardNodes(List.of(), false);
+    private final RatisServer server = new RatisServer();
+    private final NodeMembership membership;
+    private final GroupMember first;
+    private final Map<String, FurtherGroup> further = new ConcurrentHashMap<>();
     private volatile Runnable announcer = () -> {};
-
-    private volatile String foundingObstacle =
-            "the group of voters is not founded yet: the other nodes have not been heard";
-    /** As the replica last had it. A deposed leader, which knows older voters, must not make it delete itself. */
-    private long configuration = Long.MAX_VALUE;
-
     private boolean ticking;
-    private volatile String warned = "";
 
     /**
-     * @param directory has the node's identity and its replica
+     * The service and the client are those of the first group.
+     *
+     * @param directory has the node's identity and its replicas
      * @param node its id is not given, but found in the directory
-     * @param firstVoters the names of the nodes that found the group, in the same order on each of them
+     * @param firstVoters the names of the nodes that found the first group, in the same order on each of them
+     * @param clockNanos a monotonic clock
      */
     public RaftNode(
             Path directory,
@@ -96,21 +81,13 @@ public final class RaftNode {
             LongSupplier clockNanos)
             throws IOException {
         this.directory = directory;
-        this.client = client;
+        this.firstClient = client;
         this.clockNanos = clockNanos;
-        this.node = node;
-        this.firstVoters = firstVoters;
         RatisSettings.check();
-        tracker = new LeaderTracker(client, clockNanos);
-        supervisor =
-                new ReplicaSupervisor(new RatisServer(), service, this::present, tracker::leader, polls, clockNanos);
-        admin = new GroupAdmin(this::group, supervisor::replica, tracker, clockNanos);
-        identity = PeerIdentity.read(directory);
-        if (identity.peer().isEmpty() && !firstVoters.isEmpty()) {
-            identity = new PeerIdentity(GroupPeer.newId(), null, false).write(directory);
-        }
+        membership = new NodeMembership(directory, node, firstVoters, () -> announcer.run());
+        first = new GroupMember(server, membership::group, membership::present, false, service, client, clockNanos);
         try {
-            runOn(thread, this::begin);
+            runOn(thread, () -> group().ifPresent(this::resume));
         } catch (IllegalStateException e) {
             thread.shutdown();
             throw new IOException(e.getMessage(), e);
@@ -138,43 +115,71 @@ public final class RaftNode {
         }
     }
 
-    private void begin() {
-        VoterGroup group = identity.group();
+    private void resume(VoterGroup group) {
         try {
-            if (group != null) {
-                group.voters().forEach(AddressBook::suggest);
-                startReplica(group);
-            }
+            group.voters().forEach(AddressBook::suggest);
+            startFirstReplica(group);
         } catch (IOException e) {
             throw new IllegalStateException("this node's replica cannot start: " + e.getMessage(), e);
         }
     }
 
-    private GroupPeer self() {
-        return node.withId(identity.peer());
-    }
-
+    /** The first group, once the node knows it. */
     public Optional<VoterGroup> group() {
-        return Optional.ofNullable(identity.group());
+        return membership.group();
     }
 
+    /** Of the first group. */
     public GroupAdmin admin() {
-        return admin;
+        return first.admin();
     }
 
-    /** Why this node's replica does not do its part, or why the leader commits nothing. */
+    /** See {@link GroupMember#replicaProblem()}, of the first group. */
     public String replicaProblem() {
-        String own = supervisor.problem();
-        return own.isEmpty() ? tracker.leadersProblem() : own;
+        return first.replicaProblem();
     }
 
-    /** Why the disk of this node's replica is nearly full, or nothing. */
+    /** See {@link GroupMember#replicaWarning()}, of the first group. */
     public String replicaWarning() {
-        return supervisor.warning();
+        return first.replicaWarning();
+    }
+
+    /** Why no leader of the first group serves this node, if none does. */
+    public String obstacle() {
+        return group().isEmpty() ? membership.foundingObstacle() : first.obstacle();
+    }
+
+    /**
+     * Takes part in a further group until the node closes. The node runs a replica if it is one of the voters, and otherwise
+     * only the client. The voters are fixed. The caller stores the group, and gives the same one to every node at every start.
+     *
+     * @param group its id is a UUID in lower case, and all its voters are founders
+     */
+    public GroupMember startGroup(VoterGroup group, ReplicatedService service, LeaderClient client) {
+        if (group().isEmpty() || watcher.isShutdown()) {
+            throw new IllegalStateException("this node is closed, or has yet to join its first group");
+        }
+        if (!UUID.fromString(group.id()).toString().equals(group.id())
+                || group.voters().isEmpty()
+                || !group.voters().stream().allMatch(it -> group.founders().contains(it.id()))
+                || !group.founders().stream().allMatch(group::hasVoter)) {
+            throw new IllegalArgumentException(group
+                    + " needs a UUID in lower case for its id, and one or more voters that are also its founders");
+        }
+        var member = new GroupMember(server, () -> Optional.of(group), List::of, true, service, client, clockNanos);
+        runOn(thread, () -> {
+            if (further.containsKey(group.id()) || group().orElseThrow().id().equals(group.id())) {
+                throw new IllegalStateException("this node already takes part in the group " + group.id());
+            }
+            group.voters().forEach(AddressBook::suggest);
+            client.expectLeader();
+            further.put(group.id(), new FurtherGroup(group, member));
+        });
+        return member;
     }
 
     public PeerAnnouncement announcement() {
-        return new PeerAnnouncement(self(), firstVoters, identity.group());
+        return membership.announcement();
     }
 
     /** The step runs whenever the {@link #announcement()} has changed. */
@@ -184,11 +189,7 @@ public final class RaftNode {
 
     /** The others are {@code complete} if every node that is in sight has been heard. Any thread may call. */
     public void heard(List<PeerAnnouncement> others, boolean complete) {
-        heardNodes = new HeardNodes(others, complete);
-        others.stream()
-                .map(PeerAnnouncement::peer)
-                .filter(it -> !it.id().isEmpty() && !it.id().equals(identity.peer()))
-                .forEach(AddressBook::put);
+        membership.heard(others, complete);
         try {
             thread.execute(this::wake);
         } catch (RejectedExecutionException e) {
@@ -198,16 +199,17 @@ public final class RaftNode {
 
     /** A node that has nothing to do with any group does not tick. */
     private void wake() {
-        if (!ticking
-                && !watcher.isShutdown()
-                && (!identity.peer().isEmpty() || heardNodes.others().stream().anyMatch(it -> it.group() != null))) {
+        if (!ticking && !watcher.isShutdown() && membership.expectsGroup()) {
             ticking = true;
-            client.expectLeader();
+            firstClient.expectLeader();
             repeat(thread, TICK_MILLIS, this::tick);
-            repeat(caller, TICK_MILLIS, () -> group().ifPresent(this::call));
-            repeat(watcher, StallTimer.TICK_MILLIS, () -> supervisor.watch(identity.peer()));
+            repeat(caller, TICK_MILLIS, () -> forEachMember(it -> it.call(id(), clockNanos.getAsLong())));
+            repeat(
+                    watcher,
+                    StallTimer.TICK_MILLIS,
+                    () -> forEachMember(it -> it.supervisor().watch(id())));
         }
-        warnOfConflicts();
+        membership.warnOfConflicts();
     }
 
     /** The executor would end the ticks without a word after the first that throws. */
@@ -216,192 +218,80 @@ public final class RaftNode {
         executor.scheduleWithFixedDelay(VitalThreads.guard(step), 0, millis, TimeUnit.MILLISECONDS);
     }
 
-    private void warnOfConflicts() {
-        String own = group().map(VoterGroup::id).orElse("");
-        for (PeerAnnouncement other : heardNodes.others()) {
-            if (!own.isEmpty() && other.group() != null && !other.group().id().equals(own)) {
-                warn(
-                        other.peer().name()
-                                + " belongs to another group of voters, whose stores are not this one's; give the two groups different --cluster names");
-            } else if (!own.isEmpty()
-                    && other.peer().id().equals(identity.peer())
-                    && !other.peer().equals(self())) {
-                warn(
-                        other.peer().name()
-                                + " has a copy of this node's data directory, which can lose events; stop it, and delete its data/cluster");
-            }
-        }
+    private String id() {
+        return membership.self().id();
     }
 
-    private void warn(String text) {
-        if (!text.equals(warned)) {
-            warned = text;
-            LOG.log(Level.WARNING, () -> text);
-        }
-    }
-
-    private void tick() {
-        try {
-            VoterGroup group = identity.group();
-            if (group == null) {
-                seekGroup();
-            } else {
-                tend(group);
-            }
-        } catch (IOException | RuntimeException e) {
-            foundingObstacle = "the replication service is failing: " + e.getMessage();
-            warn("the replication service is failing: " + e);
-        }
-    }
-
-    private void seekGroup() throws IOException {
-        HeardNodes heard = heardNodes;
-        GroupFounding founding = GroupFounding.judge(announcement(), heard.others(), heard.complete());
-        VoterGroup group = founding.group();
-        if (group == null) {
-            foundingObstacle = founding.obstacle();
-            return;
-        }
-        group.voters().forEach(AddressBook::suggest);
-        String id = identity.peer().isEmpty() ? GroupPeer.newId() : identity.peer();
-        become(new PeerIdentity(id, group, false));
-        LOG.log(
-                Level.INFO,
-                () -> "this node belongs to the group " + group.id() + " of the voters "
-                        + GroupPeer.names(group.voters()));
-        if (!group.hasVoter(id)
-                && group.voters().stream().anyMatch(it -> it.name().equals(node.name()))) {
-            warn(
-                    "this node is empty, and so is not the voter that had its name; to make it one, run 'trunkline voter replace "
-                            + node.name() + " " + node.name() + "'");
-        }
-    }
-
-    private void become(PeerIdentity next) throws IOException {
-        identity = next.write(directory);
-        announcer.run();
-    }
-
-    private void tend(VoterGroup group) throws IOException {
-        try {
-            if (supervisor.isDue()) {
-                startReplica(group);
-            }
-            supervisor.replica().ifPresent(it -> configuration = it.configuration());
-            supervisor.tick(files(group));
-        } catch (IOException | RuntimeException e) {
-            supervisor.fail(e);
-        }
-        GroupStatus status = leadersStatus.getAndSet(null);
-        Optional<GroupReplica> voter = supervisor.replica().filter(it -> it.counts(identity.peer()));
-        if (status != null) {
-            follow(status);
-        } else if (voter.isPresent()) {
-            remember(voter.get().voters().list());
-        }
-    }
-
-    /** It never waits for the disk, so that this node's clients reach the leader whatever ails its replica. */
-    private void call(VoterGroup group) {
-        String self = identity.peer();
-        Optional<GroupReplica> replica = supervisor.replica();
-        String followed =
-                replica.filter(it -> it.counts(self)).map(GroupReplica::leader).orElse("");
-        tracker.tick(
-                group.id(), self, followed, replica.filter(GroupReplica::leads).isPresent(), () -> candidates(group));
-        tracker.poll().ifPresent(leadersStatus::set);
-        polls.tick(
-                group.id(),
-                group.voters().stream()
-                        .map(GroupPeer::id)
-                        .filter(id -> group.hasVoter(self) && !id.equals(self))
-                        .toList(),
-                clockNanos.getAsLong());
-    }
-
-    private List<String> candidates(VoterGroup group) {
-        return Stream.concat(group.voters().stream(), present().stream().map(PeerAnnouncement::peer))
-                .map(GroupPeer::id)
-                .distinct()
-                .toList();
+    private void forEachMember(Consumer<GroupMember> step) {
+        step.accept(first);
+        further.values().forEach(it -> step.accept(it.member()));
     }
 
     private ReplicaFiles files(VoterGroup group) {
         return new ReplicaFiles(directory.resolve(group.id()), group.id());
     }
 
-    private void startReplica(VoterGroup group) throws IOException {
-        ReplicaFiles files = files(group);
-        if (identity.hasStorage() && files.term().isEmpty()) {
-            // It must never vote again under an id whose votes it has lost. Its journal may be the last one.
-            Path aside = directory.resolve("damaged-" + identity.peer());
-            boolean kept = Files.exists(files.directory());
-            if (kept) {
-                DurableFiles.rename(files.directory(), aside);
+    private void tick() {
+        try {
+            VoterGroup group = group().orElse(null);
+            if (group == null) {
+                membership.seekGroup();
+            } else {
+                first.tend(files(group), () -> startFirstReplica(group));
+                followVoters(group);
             }
-            warn("the replica in " + files.directory() + " is incomplete, so this node starts again as an empty one"
-                    + (kept ? ", and keeps the files in " + aside : "")
-                    + "; if it was a voter, run 'trunkline voter replace'");
-            become(new PeerIdentity(GroupPeer.newId(), group, false));
+        } catch (IOException | RuntimeException e) {
+            membership.noteFailure(e);
         }
-        AddressBook.put(self());
-        supervisor.start(files, group, self());
-        if (!identity.hasStorage()) {
-            become(new PeerIdentity(identity.peer(), group, true));
+        for (FurtherGroup each : further.values()) {
+            if (each.group().hasVoter(id())) {
+                each.member().tend(files(each.group()), () -> startFurtherReplica(each));
+            }
         }
     }
 
-    private void follow(GroupStatus status) throws IOException {
-        status.peers().forEach(AddressBook::suggest);
-        VoterGroup before = requireNonNull(identity.group());
-        if (status.configuration() < 0 || status.configuration() < configuration) {
-            return;
+    private void startFirstReplica(VoterGroup group) throws IOException {
+        membership.checkStorage(files(group));
+        // The server has one id. If the node has taken a new one, the replicas that ran under the old one must leave
+        // it.
+        for (FurtherGroup each : further.values()) {
+            if (!each.group().hasVoter(id())) {
+                each.member().supervisor().forget();
+            }
         }
-        List<GroupPeer> voters =
-                status.peers().stream().map(it -> AddressBook.find(it.id())).toList();
-        if (before.hasVoter(identity.peer()) && !before.withVoters(voters).hasVoter(identity.peer())) {
+        AddressBook.put(membership.self());
+        first.supervisor().start(files(group), group, membership.self());
+        membership.noteStorage();
+    }
+
+    /** The node's id also votes in the other groups, so a replica that has lost its votes cannot start again under a new one. */
+    private void startFurtherReplica(FurtherGroup starting) throws IOException {
+        ReplicaFiles files = files(starting.group());
+        Path marker = directory.resolve(files.group() + ".started");
+        boolean hasRun = !Files.notExists(marker);
+        if (hasRun && files.term().isEmpty()) {
+            throw new IOException(
+                    "the replica in " + files.directory()
+                            + " is incomplete, and must not vote again under this node's id; the other voters go on without it");
+        }
+        starting.member().supervisor().start(files, starting.group(), membership.self());
+        if (!hasRun) {
+            DurableFiles.write(marker, "");
+        }
+    }
+
+    private void followVoters(VoterGroup before) throws IOException {
+        Optional<VoterGroup> told = first.takeLeadersVoters().map(before::withVoters);
+        if (told.isEmpty()) {
+            membership.remember(first.loggedVoters(id()).map(before::withVoters).orElse(before));
+        } else if (before.hasVoter(id()) && !told.get().hasVoter(id())) {
             LOG.log(Level.INFO, "this node is no longer a voter, and deletes its replica");
-            supervisor.forget();
+            first.supervisor().forget();
             Directories.delete(files(before).directory());
-            become(new PeerIdentity(GroupPeer.newId(), before.withVoters(voters), false));
+            membership.leaveVoters(told.get());
         } else {
-            remember(voters);
+            membership.remember(told.get());
         }
-    }
-
-    private void remember(List<GroupPeer> voters) throws IOException {
-        VoterGroup group = requireNonNull(identity.group());
-        if (!voters.equals(group.voters())) {
-            become(new PeerIdentity(identity.peer(), group.withVoters(voters), identity.hasStorage()));
-        }
-    }
-
-    /** The nodes of this group that are in sight, with this one. */
-    private List<PeerAnnouncement> present() {
-        String own = group().map(VoterGroup::id).orElse("");
-        return Stream.concat(
-                        Stream.of(announcement()),
-                        heardNodes.others().stream()
-                                .filter(it ->
-                                        it.group() != null && it.group().id().equals(own)))
-                .toList();
-    }
-
-    /** Why no leader serves this node, if none does. */
-    public String obstacle() {
-        VoterGroup group = identity.group();
-        if (group == null) {
-            return foundingObstacle;
-        }
-        String leader = supervisor.replica().map(GroupReplica::leader).orElse("");
-        String reason = !leader.isEmpty()
-                ? "the leader " + AddressBook.find(leader).name() + " is taking over, or is out of reach"
-                : "this node reaches no leader, which needs a majority of "
-                        + (group.voters().size() / 2 + 1) + " of the voters " + GroupPeer.names(group.voters())
-                        + "; start them, or mend the network";
-        return Stream.of(reason, tracker.lastFailure(), supervisor.problem())
-                .filter(it -> !it.isEmpty())
-                .collect(Collectors.joining("; "));
     }
 
     /** A leader hands over first. */
@@ -410,13 +300,12 @@ public final class RaftNode {
         try {
             runOn(thread, () -> {
                 thread.shutdown();
-                supervisor.close();
+                forEachMember(it -> it.supervisor().close());
             });
         } finally {
             runOn(caller, () -> {
                 caller.shutdown();
-                polls.close();
-                tracker.hangUp();
+                forEachMember(GroupMember::hangUp);
             });
         }
     }

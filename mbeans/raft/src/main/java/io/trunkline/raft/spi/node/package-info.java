@@ -1,4 +1,4 @@
-/** A node's part in a Raft group, and the operator's requests to that group. */
+/** A node that hosts Raft groups, its part in each of them, and the operator's requests to a group. */
 @NullMarked
 package io.trunkline.raft.spi.node;
 
