@@ -8,7 +8,6 @@ import io.trunkline.broker.Event;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Stores;
 import io.trunkline.journal.spi.file.JournalRepair;
-import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.state.ReplicaJournal;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.ratis.util.FileUtils;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -155,7 +155,7 @@ class RebuildTest extends LocalVoters {
         List<String> two = List.of("A", "B");
         publish(found(two), PRECIOUS);
         stop("B");
-        Directories.delete(journal("B"));
+        FileUtils.deleteFully(journal("B"));
 
         start("B", two);
         awaitSound();

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.apache.ratis.util.FileUtils;
 
 /**
  * Makes Ratis's log fit to be opened. Ratis refuses a torn or damaged one, and takes whatever it can read for synced.
@@ -85,7 +86,7 @@ public final class LogRecovery {
         }
         Abstention.begin(files);
         Path aside = files.damagedLog();
-        Directories.delete(aside);
+        FileUtils.deleteFully(aside);
         for (LogSegmentFile segment : segments) {
             if (segment.lastIndex() >= index) {
                 Path file = segment.name().file();

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param group the one to take, if any
  * @param obstacle why there is none
  */
-public record GroupFounding(@Nullable VoterGroup group, String obstacle) {
+record GroupFounding(@Nullable VoterGroup group, String obstacle) {
     /** The others are {@code complete} if every node that is in sight has been heard. */
-    public static GroupFounding judge(PeerAnnouncement own, List<PeerAnnouncement> others, boolean complete) {
+    static GroupFounding judge(PeerAnnouncement own, List<PeerAnnouncement> others, boolean complete) {
         Optional<VoterGroup> known =
                 others.stream().flatMap(it -> Stream.ofNullable(it.group())).findFirst();
         if (known.isPresent()) {

@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
  * @param peer empty while the node has nothing to do with any group
  * @param hasStorage whether a replica has run under this id, which may then have voted
  */
-public record PeerIdentity(String peer, @Nullable VoterGroup group, boolean hasStorage) {
+record PeerIdentity(String peer, @Nullable VoterGroup group, boolean hasStorage) {
     private static final String FILE = "identity";
 
     private static final String VERSION = "1";
     private static final String CANDIDATE = "candidate";
 
-    public static PeerIdentity read(Path directory) throws IOException {
+    static PeerIdentity read(Path directory) throws IOException {
         PrivateFiles.restrict(directory);
         Path file = directory.resolve(FILE);
         file = Files.exists(file) ? file : directory.resolve(CANDIDATE);
@@ -104,7 +104,7 @@ public record PeerIdentity(String peer, @Nullable VoterGroup group, boolean hasS
     }
 
     /** Returns itself, once it is synced. */
-    public PeerIdentity write(Path directory) throws IOException {
+    PeerIdentity write(Path directory) throws IOException {
         var fields = new Properties();
         fields.putAll(Map.of("version", VERSION, "peer", peer, "storage", Boolean.toString(hasStorage)));
         if (group != null) {

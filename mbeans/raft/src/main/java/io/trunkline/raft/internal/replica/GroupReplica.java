@@ -7,7 +7,6 @@ import io.trunkline.raft.internal.leader.Leadership;
 import io.trunkline.raft.internal.leader.Proposer;
 import io.trunkline.raft.internal.log.Abstention;
 import io.trunkline.raft.internal.log.CacheEviction;
-import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.LogDirectory;
 import io.trunkline.raft.internal.log.LogRecovery;
 import io.trunkline.raft.internal.log.ReplicaFiles;
@@ -37,6 +36,7 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.util.ExitUtils;
+import org.apache.ratis.util.FileUtils;
 
 /** One group's log and journal on this node. On a node that is no voter it stays empty, and waits to be made one. */
 public final class GroupReplica {
@@ -74,7 +74,7 @@ public final class GroupReplica {
         id = RaftGroupId.valueOf(UUID.fromString(group.id()));
         boolean recovers = files.term().isPresent();
         if (!recovers) {
-            Directories.delete(files.directory());
+            FileUtils.deleteFully(files.directory());
         }
         logDirectory = new LogDirectory(files);
         replicaJournal = new ReplicaJournal(files.directory(), id.getUuid());

@@ -162,7 +162,7 @@ public final class ReplicaSupervisor {
         lastFailureIsOld.setIn(RESTART_PAUSE.multipliedBy(2));
     }
 
-    void stop() {
+    private void stop() {
         GroupReplica stopping = replica;
         replica = null;
         if (stopping != null) {

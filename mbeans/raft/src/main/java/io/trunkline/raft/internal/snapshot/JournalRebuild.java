@@ -7,7 +7,6 @@ import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.raft.internal.fitness.VoterReport;
 import io.trunkline.raft.internal.log.Abstention;
 import io.trunkline.raft.internal.log.AppliedPosition;
-import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.LogSegmentFile.Name;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.rpc.AddressBook;
@@ -29,6 +28,7 @@ import java.util.concurrent.Executors;
 import java.util.function.LongSupplier;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
+import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,7 +154,7 @@ public final class JournalRebuild implements AutoCloseable {
 
     public void deleteLeftover(ReplicaFiles files) throws IOException {
         if (fetching == null) {
-            Directories.delete(place(files));
+            FileUtils.deleteFully(place(files));
         }
     }
 

@@ -5,7 +5,6 @@ import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.base.spi.files.PrivateFiles;
 import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.raft.internal.log.AppliedPosition;
-import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.rpc.PeerChannel;
@@ -39,6 +38,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.ratis.util.FileUtils;
 
 /** Copies of this journal for a voter that the log no longer reaches, or that is damaged. It pulls one while writes go on. */
 public final class SnapshotTransfer implements Closeable {
@@ -71,7 +71,7 @@ public final class SnapshotTransfer implements Closeable {
         this.replicaJournal = replicaJournal;
         this.isLeader = isLeader;
         this.clockNanos = clockNanos;
-        Directories.delete(scratch);
+        FileUtils.deleteFully(scratch);
     }
 
     public boolean isServing() {
@@ -108,7 +108,7 @@ public final class SnapshotTransfer implements Closeable {
             offered.put(number, new Offered(copy, new AtomicLong(clockNanos.getAsLong()), new AtomicInteger(1)));
             return copy;
         } catch (IOException e) {
-            Directories.delete(directory);
+            FileUtils.deleteFully(directory);
             throw e;
         } finally {
             copying.decrementAndGet();
@@ -138,7 +138,7 @@ public final class SnapshotTransfer implements Closeable {
         for (Offered offer : List.copyOf(offered.values())) {
             if (clockNanos.getAsLong() - offer.usedAtNanos().get() > KEPT_NANOS) {
                 offered.remove(offer.copy().getNumber());
-                Directories.delete(place(offer.copy().getNumber()));
+                FileUtils.deleteFully(place(offer.copy().getNumber()));
             }
         }
     }
@@ -160,7 +160,7 @@ public final class SnapshotTransfer implements Closeable {
 
     /** Fetches and syncs a copy of a voter's journal, and returns its size. A failure leaves nothing behind. */
     static long download(String group, String source, Path target, BooleanSupplier wanted) throws IOException {
-        Directories.delete(target);
+        FileUtils.deleteFully(target);
         PrivateFiles.directory(target);
         try (var channel = new PeerChannel(group, source)) {
             SnapshotOffer copy = channel.call(VoterCalls.COPY, VoterCalls.EMPTY, COPY_PATIENCE, wanted);
@@ -193,7 +193,7 @@ public final class SnapshotTransfer implements Closeable {
             DurableFiles.syncDirectory(target);
             return bytes;
         } catch (IOException e) {
-            Directories.delete(target);
+            FileUtils.deleteFully(target);
             throw e;
         }
     }
@@ -205,7 +205,7 @@ public final class SnapshotTransfer implements Closeable {
         try {
             installed = replicaJournal.install(incoming);
         } finally {
-            Directories.delete(incoming);
+            FileUtils.deleteFully(incoming);
         }
         installed.ifPresent(position -> LOG.log(
                 Level.INFO,

@@ -6,7 +6,6 @@ import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.raft.internal.log.AppliedPosition;
-import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.spi.RatisSettings;
 import java.io.Closeable;
@@ -22,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,7 +80,7 @@ public final class ReplicaJournal implements Closeable {
     /** Finishes an installation first, which a crash may have interrupted. */
     private FileJournal open() throws IOException {
         if (Files.exists(directory.resolve(INSTALLING))) {
-            Directories.delete(directory.resolve(JOURNAL));
+            FileUtils.deleteFully(directory.resolve(JOURNAL));
             DurableFiles.rename(directory.resolve(INSTALLING), directory.resolve(JOURNAL));
         }
         return FileJournal.open(directory.resolve(JOURNAL));

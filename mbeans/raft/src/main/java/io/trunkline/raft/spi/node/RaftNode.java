@@ -6,7 +6,6 @@ import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.raft.internal.fitness.StallTimer;
-import io.trunkline.raft.internal.log.Directories;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.membership.NodeMembership;
 import io.trunkline.raft.internal.rpc.AddressBook;
@@ -36,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.apache.ratis.util.FileUtils;
 
 /**
  * What the Raft groups of a node share: its id, its server and port, and its threads. It founds or joins a first group, and
@@ -252,8 +252,7 @@ public final class RaftNode {
 
     private void startFirstReplica(VoterGroup group) throws IOException {
         membership.checkStorage(files(group));
-        // The server has one id. If the node has taken a new one, the replicas that ran under the old one must leave
-        // it.
+        // The server has one id. If the node has taken a new one, the replicas of the old one must stop.
         for (FurtherGroup each : further.values()) {
             if (!each.group().hasVoter(id())) {
                 each.member().supervisor().forget();
@@ -287,7 +286,7 @@ public final class RaftNode {
         } else if (before.hasVoter(id()) && !told.get().hasVoter(id())) {
             LOG.log(Level.INFO, "this node is no longer a voter, and deletes its replica");
             first.supervisor().forget();
-            Directories.delete(files(before).directory());
+            FileUtils.deleteFully(files(before).directory());
             membership.leaveVoters(told.get());
         } else {
             membership.remember(told.get());

@@ -26,6 +26,7 @@ import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogOutputStream;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.FileUtils;
 import org.apache.ratis.util.SizeInBytes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -44,7 +45,7 @@ class LogRecoveryTest {
 
     @BeforeEach
     void writeLog() throws IOException {
-        Directories.delete(directory.resolve("replica"));
+        FileUtils.deleteFully(directory.resolve("replica"));
         files = new ReplicaFiles(directory.resolve("replica"), "group");
         files.enterTerm(TERM);
         closed = write(Name.of(files.log(), 0, 3), 3);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import org.junit.jupiter.api.Tag;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.raft.spi.GroupPeer;
@@ -44,6 +43,7 @@ import org.awaitility.core.ConditionFactory;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -316,7 +316,7 @@ class RaftNodeTest {
 
     @Test
     @Tag("slow")
-void aNodeThatLeavesTheVotersKeepsOnlyItsClientOfTheSecondGroup() throws IOException {
+    void aNodeThatLeavesTheVotersKeepsOnlyItsClientOfTheSecondGroup() throws IOException {
         VoterGroup second = found(THREE, THREE);
         GroupMember a = join("A", second);
         join("B", second);
@@ -339,7 +339,7 @@ void aNodeThatLeavesTheVotersKeepsOnlyItsClientOfTheSecondGroup() throws IOExcep
 
     @Test
     @Tag("slow")
-void aSecondReplicaThatHasLostItsVotesStaysStoppedAndIsTriedAgainByTheGivenClock() throws IOException {
+    void aSecondReplicaThatHasLostItsVotesStaysStoppedAndIsTriedAgainByTheGivenClock() throws IOException {
         List<String> one = List.of("A");
         VoterGroup second = found(one, one);
         join("A", second);

@@ -31,7 +31,7 @@ final class PasswordVerifier {
     }
 
     /** In a flood they share a hash, or made-up names would keep every user from a first login. */
-    synchronized CompletableFuture<Boolean> refuseSlowly() {
+    private synchronized CompletableFuture<Boolean> refuseSlowly() {
         if (waitingDecoys < MOST_DECOYS) {
             lastDecoy = CompletableFuture.supplyAsync(this::hashDecoy, hashers);
             waitingDecoys++;
