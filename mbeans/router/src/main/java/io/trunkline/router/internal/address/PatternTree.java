@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * that match, the most specific wins: from the left, a word beats {@code *}, which beats {@code #}.
  */
 public final class PatternTree<T> {
-    public static final int MOST_WORDS = 32;
+    private static final int MOST_WORDS = 32;
 
     private static final String ONE = "*";
     private static final String ANY = "#";

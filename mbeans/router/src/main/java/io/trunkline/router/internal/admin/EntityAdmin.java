@@ -122,14 +122,14 @@ public final class EntityAdmin implements RouterEntities {
 
     @Override
     public Map<String, Object> update(EntityType type, String name, Map<String, ?> attributes) {
-        Map<String, Object> row;
-        synchronized (this) {
-            EntityDefinition before = find(type, name);
-            EntityDefinition after = before.with(attributes);
-            change(before, after);
-            row = activator.row(after);
-        }
-        return told(row);
+        return told(replace(type, name, attributes));
+    }
+
+    private synchronized Map<String, Object> replace(EntityType type, String name, Map<String, ?> attributes) {
+        EntityDefinition before = find(type, name);
+        EntityDefinition after = before.with(attributes);
+        change(before, after);
+        return activator.row(after);
     }
 
     @Override
@@ -146,9 +146,7 @@ public final class EntityAdmin implements RouterEntities {
     }
 
     private EntityDefinition find(EntityType type, String name) {
-        if (!type.isConfigurable()) {
-            throw new IllegalArgumentException("a " + type.label() + " can only be read and queried");
-        }
+        EntityDefinition.requireConfigurable(type);
         EntityDefinition found = lookUp(type, name);
         if (found != null) {
             return found;

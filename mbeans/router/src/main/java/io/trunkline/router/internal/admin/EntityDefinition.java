@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A configured entity, whose values have been checked. Each is text, and none is missing. */
@@ -21,35 +23,27 @@ record EntityDefinition(EntityType type, String name, Map<String, String> values
 
     /** What can be set, with the defaults. */
     private static final Map<EntityType, Map<String, String>> DEFAULTS = Map.of(
-            EntityType.ADDRESS, Map.of("pattern", "", "treatment", "balanced"),
-            EntityType.LINK_ROUTE, Map.of("pattern", "", "direction", "both", "connector", "", "node", ""),
-            EntityType.LISTENER, Map.of("role", "amqp", "host", "", "port", ""),
-            EntityType.CONNECTOR,
-                    Map.of(
-                            "role",
-                            "router",
-                            "host",
-                            "",
-                            "port",
-                            "",
-                            "cost",
-                            "1",
-                            "user",
-                            "",
-                            "password",
-                            "",
-                            "tls",
-                            "false",
-                            "trust",
-                            ""));
+            EntityType.ADDRESS, defaults("pattern= treatment=balanced"),
+            EntityType.LINK_ROUTE, defaults("pattern= direction=both connector= node="),
+            EntityType.LISTENER, defaults("role=amqp host= port="),
+            EntityType.CONNECTOR, defaults("role=router host= port= cost=1 user= password= tls=false trust="));
+
+    private static Map<String, String> defaults(String pairs) {
+        return Stream.of(pairs.split(" "))
+                .map(pair -> pair.split("=", 2))
+                .collect(Collectors.toUnmodifiableMap(pair -> pair[0], pair -> pair[1]));
+    }
+
+    static void requireConfigurable(EntityType type) {
+        if (!type.isConfigurable()) {
+            throw new IllegalArgumentException("a " + type.label() + " can only be read and queried");
+        }
+    }
 
     /** @throws IllegalArgumentException naming the attribute at fault */
     static EntityDefinition of(EntityType type, Map<String, ?> attributes) {
-        Map<String, String> defaults = DEFAULTS.get(type);
-        if (defaults == null) {
-            throw new IllegalArgumentException("a " + type.label() + " can only be read and queried");
-        }
-        return new EntityDefinition(type, "", defaults).with(attributes);
+        requireConfigurable(type);
+        return new EntityDefinition(type, "", requireNonNull(DEFAULTS.get(type))).with(attributes);
     }
 
     /** @throws IllegalArgumentException naming the attribute at fault */

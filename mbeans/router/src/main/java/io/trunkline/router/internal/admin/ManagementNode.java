@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The address {@code $management}. Its one thread serves requests in order, so no lane waits for the core or the disk. */
 public final class ManagementNode implements Destination, AutoCloseable {
-    static final int LINK_CREDIT = 8;
-    static final int MOST_REQUEST_BYTES = 64 << 10;
+    private static final int LINK_CREDIT = 8;
+    private static final int MOST_REQUEST_BYTES = 64 << 10;
 
     /** Requests that wait, or whose replies do. Those to be refused count apart, so they never crowd a manager out. */
-    static final int MOST_PENDING = 128;
+    private static final int MOST_PENDING = 128;
 
     private static final System.Logger LOG = System.getLogger(ManagementNode.class.getName());
 

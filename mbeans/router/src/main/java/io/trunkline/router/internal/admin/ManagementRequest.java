@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a manager's request and carries it out. */
 final class ManagementRequest {
-    static final int MOST_RESULTS = 10_000;
+    private static final int MOST_RESULTS = 10_000;
 
     private static final System.Logger LOG = System.getLogger(ManagementRequest.class.getName());
-    private static final Set<String> CHANGES = Set.of("CREATE", "UPDATE", "DELETE");
+    private static final Set<String> OPERATIONS = Set.of("CREATE", "READ", "UPDATE", "DELETE", "QUERY");
 
     private final Map<String, Object> properties;
     private final Map<String, Object> body = new LinkedHashMap<>();
@@ -66,7 +66,7 @@ final class ManagementRequest {
 
     private ManagementReply carryOut(Caller caller, RouterEntities entities) {
         String operation = required("operation").toUpperCase(Locale.ROOT);
-        if (!CHANGES.contains(operation) && !operation.equals("READ") && !operation.equals("QUERY")) {
+        if (!OPERATIONS.contains(operation)) {
             return ManagementReply.failure(
                     Status.NOT_IMPLEMENTED,
                     "there is no operation " + EntityNames.quoted(operation)

@@ -1,7 +1,7 @@
 package io.trunkline.router.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.StandardOpenOption.APPEND;
 
 import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.base.spi.text.EncodingException;
@@ -137,8 +137,11 @@ final class RouterConfFile {
         int written = lines;
         lines = -1;
         if (append && Files.exists(file)) {
-            try (FileChannel out = FileChannel.open(file, WRITE)) {
-                put(out.position(out.size()), line);
+            try (FileChannel out = FileChannel.open(file, APPEND)) {
+                for (ByteBuffer bytes = UTF_8.encode(line); bytes.hasRemaining(); ) {
+                    out.write(bytes);
+                }
+                out.force(false);
             }
             lines = written + 1;
         } else {
@@ -158,13 +161,6 @@ final class RouterConfFile {
                 .forEach((key, value) ->
                         line.append('\t').append(key).append('=').append(value));
         return line.append('\n').toString();
-    }
-
-    private static void put(FileChannel out, String text) throws IOException {
-        for (ByteBuffer bytes = UTF_8.encode(text); bytes.hasRemaining(); ) {
-            out.write(bytes);
-        }
-        out.force(false);
     }
 
     @Override

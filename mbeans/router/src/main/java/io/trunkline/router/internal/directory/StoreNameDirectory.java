@@ -207,9 +207,7 @@ public final class StoreNameDirectory {
     /** Of several owners, one that can be reached comes first, and then the lowest name, so that all nodes agree. */
     Optional<Owner> ownerOf(List<String> stores, Predicate<String> claimCounts) {
         for (String store : stores) {
-            List<String> holders = table.nodes().stream()
-                    .filter(node -> table.of(node).contains(store))
-                    .toList();
+            List<String> holders = table.othersWith(store);
             Optional<String> node = holders.stream()
                     .filter(this::isReachable)
                     .findFirst()

@@ -125,7 +125,7 @@ final class StoreNameTable extends BatchedPart {
         }
     }
 
-    private List<String> othersWith(String store) {
+    List<String> othersWith(String store) {
         return nodes().stream().filter(node -> of(node).contains(store)).toList();
     }
 

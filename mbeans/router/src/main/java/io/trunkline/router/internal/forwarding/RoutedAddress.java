@@ -33,12 +33,8 @@ final class RoutedAddress extends BatchedPart {
     }
 
     final String name;
-    final AddressClass addressClass;
     final Set<RoutedSenderLink> senders = new LinkedHashSet<>(2);
     final List<RoutedConsumerLink> consumers = new ArrayList<>(0);
-
-    /** Only those of reachable routers. */
-    final List<RemoteConsumers> remotes = new ArrayList<>(0);
 
     /** Of the bodies that this router's senders have left here, be they attached or not. */
     long heldBytes;
@@ -51,6 +47,10 @@ final class RoutedAddress extends BatchedPart {
     /** Sent here by another router, for this one's consumers. */
     private final ArrayDeque<RoutedMessage> arrived = new ArrayDeque<>(0);
 
+    /** Only those of reachable routers. */
+    private final List<RemoteConsumers> remotes = new ArrayList<>(0);
+
+    private final AddressClass addressClass;
     private final AddressPatterns patterns;
     private final LinkState linkState;
     private final MessageForwarder forwarder;
