@@ -12,6 +12,8 @@ import io.trunkline.broker.internal.jmx.StoreMBeans;
 import io.trunkline.broker.internal.jmx.StoreMonitor;
 import io.trunkline.broker.internal.placement.AllStoreServices;
 import io.trunkline.broker.internal.placement.AllStores;
+import io.trunkline.broker.internal.placement.CarriedSubscriptionRecords;
+import io.trunkline.broker.internal.placement.CarriedSubscriptions;
 import io.trunkline.broker.internal.placement.Declarations;
 import io.trunkline.broker.internal.placement.NoClusteredStores;
 import io.trunkline.broker.internal.placement.RemoteStoreRecords;
@@ -73,6 +75,7 @@ final class BrokerComponents {
 
     private AllStores restoreStores(Journal journal, Path data, ClusterProvider provider) throws IOException {
         var remoteStores = new RemoteStoreRecords(journal);
+        var remoteSubscriptions = new CarriedSubscriptionRecords(journal);
         var beans = new StoreMBeans(server);
         var ownership = new StoreOwnership(beans);
         var catalog = new StoreCatalog(journal, router, router.runtime(), System::currentTimeMillis, ownership);
@@ -87,7 +90,8 @@ final class BrokerComponents {
                 beans,
                 autoCreate));
         catalog.subscriptions().shareNamesWith(cluster.mirror()::vacate);
-        router.setDepot(new AllStoreServices(router.depot().orElseThrow(), cluster));
+        var carried = new CarriedSubscriptions(remoteSubscriptions, catalog.subscriptions(), router);
+        router.setDepot(new AllStoreServices(router.depot().orElseThrow(), cluster, carried));
         if (ClusterFiles.expectsGroup(router.runtime().settings().voters(), data)) {
             cluster.want();
         }

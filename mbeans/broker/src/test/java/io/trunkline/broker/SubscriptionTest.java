@@ -49,6 +49,25 @@ class SubscriptionTest {
     }
 
     @Test
+    void aLinkThatOnlyResumesCreatesAndReplacesNothing() {
+        broker.subscriber(durable("a"), 0).detach(false);
+        broker.subscriber(member("other", "b", true, false), 0).detach(false);
+        broker.publish("news", "kept");
+
+        for (Attach outdated : List.of(
+                member("weather", "a", true, false),
+                member("other", "a", true, false),
+                durable("a").withSelector(Selector.parse("price > 3")))) {
+            assertThat(broker.subscriber(outdated.with(Attach.Option.RESUMED), 0)
+                            .error
+                            .isDeleted())
+                    .isTrue();
+        }
+        assertThat(broker.catalog.find("weather")).isEmpty();
+        broker.subscriber(durable("a"), 1).await(1);
+    }
+
+    @Test
     void anEventIsKeptOnceUntilTheLastSubscriptionHasConsumedIt() throws Exception {
         for (String name : List.of("a", "b", "c")) {
             broker.subscriber(durable(name), 0).detach(false);

@@ -13,9 +13,11 @@ import io.trunkline.broker.Broker;
 import io.trunkline.broker.Messages;
 import io.trunkline.broker.QueueDefinition;
 import io.trunkline.broker.StoreMXBean;
+import io.trunkline.broker.TestBroker;
 import io.trunkline.broker.internal.catalog.StoreCatalog;
 import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.StoreSettings.Kind;
+import io.trunkline.messaging.spi.address.BrokerServices;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.transaction.Transaction;
 import io.trunkline.security.spi.Caller;
@@ -79,6 +81,28 @@ class ClusteredStoresTest {
         assertThat(both.commit().join().isAccepted()).isEqualTo(commits);
         assertThat(clustered.getDepth()).isEqualTo(commits ? 1 : 0);
         assertThat(store(group.b, "Queue", reply).getDepth()).isEqualTo(commits ? 1 : 0);
+    }
+
+    @Test
+    void aSubscriptionThatAnotherNodeGrantsReplacesTheClusteredOneOfItsName() throws IOException {
+        group.elect();
+        group.b.broker.createChannel("news", "", "", 0, "", "", "", false, true);
+        var audit = new Attach.Membership(new Attach.SubscriptionName("app", "audit", true), false);
+        Attach request = TestBroker.request("news", "app").withSubscription(audit);
+        BrokerServices services = group.b.router.depot().orElseThrow();
+        TestGroup.subscriber(group.b, request, 0).detach(false);
+        StoreMXBean news = store(group.b, "Channel", "news");
+        eventually()
+                .until(() -> news.getConsumers() == 0
+                        && services.findSubscription(audit.name(), request.caller())
+                                .isPresent());
+
+        services.subscribed(request.withAddress("far"), true).join();
+
+        eventually().until(() -> news.getSubscriptions() == 0);
+        assertThat(services.findSubscription(audit.name(), request.caller()))
+                .map(Attach::address)
+                .contains("far");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.trunkline.amqp.internal.link.AmqpLink;
 import io.trunkline.amqp.internal.link.DynamicNodes;
 import io.trunkline.amqp.internal.mapping.RefusalException;
+import io.trunkline.amqp.internal.mapping.Termini;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.outcome.LinkError;
@@ -41,6 +42,9 @@ public final class SourceResolver {
     private TerminusDurability durability = TerminusDurability.UNSETTLED_STATE;
     private @Nullable Attach asked;
 
+    /** The client's attach, if it has no source. */
+    private org.apache.qpid.protonj2.types.transport.@Nullable Attach sourceless;
+
     /** What to say if no request is granted. A lack of rights comes before a store of the other kind. */
     private @Nullable LinkError refusal;
 
@@ -57,6 +61,7 @@ public final class SourceResolver {
     Runnable prepare(org.apache.qpid.protonj2.types.transport.Attach request) throws RefusalException {
         Source source = request.getSource();
         if (source == null) {
+            sourceless = request;
             Optional<String> dynamic = context.dynamicNodes().addressOf(link.name);
             untried.add(
                     dynamic.isPresent()
@@ -93,6 +98,23 @@ public final class SourceResolver {
         link.close(requireNonNull(refusal));
     }
 
+    /** Tells the broker where a durable subscription is. {@link #granted} is due when this has ended, however it has. */
+    CompletableFuture<Void> recordName(Subscriber.Outlet outlet) {
+        Attach request = requireNonNull(asked);
+        Attach.SubscriptionName name = subscription();
+        return context.sources()
+                .broker()
+                .get()
+                .filter(broker -> name != null && name.durable())
+                .map(broker -> broker.subscribed(
+                        request.withAddress(Termini.withoutOptions(request.address())), outlet.isOnOtherNode()))
+                .orElse(CompletableFuture.completedFuture(null));
+    }
+
+    private void forgetName(Attach.SubscriptionName name) {
+        context.sources().broker().get().ifPresent(broker -> broker.unsubscribed(name));
+    }
+
     /** The address space has said yes. */
     void granted(Subscriber.Outlet outlet) {
         SourceReader.describe(requireNonNull(asked), durability, answer);
@@ -118,9 +140,20 @@ public final class SourceResolver {
 
     /** The address space has said no. */
     void refused(LinkError error) {
+        // The broker remembered a subscription on another node, which has been deleted there.
+        boolean outdated = asked != null && asked.has(Attach.Option.RESUMED) && error.isDeleted();
+        if (outdated) {
+            forgetName(requireNonNull(subscription()));
+        }
         asked = null;
         if (unsubscribed != null) {
             unsubscribed.complete(Optional.of(error));
+        } else if (!link.isEnded() && outdated) {
+            try {
+                prepare(requireNonNull(sourceless)).run();
+            } catch (RefusalException e) {
+                link.close(e.error());
+            }
         } else if (!link.isEnded() && error.condition().equals("amqp:not-found")) {
             refusal = refusal == null ? error : refusal;
             tryNext();
@@ -143,6 +176,11 @@ public final class SourceResolver {
         }
         context.releaseDetachedConsumers().accept(name);
         unsubscribed = outlet == null ? new CompletableFuture<>() : outlet.unsubscribe();
-        return unsubscribed;
+        return unsubscribed.thenApply(refusal -> {
+            if (refusal.isEmpty()) {
+                forgetName(name);
+            }
+            return refusal;
+        });
     }
 }

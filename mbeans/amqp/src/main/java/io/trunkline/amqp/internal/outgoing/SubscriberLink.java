@@ -66,6 +66,9 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
     /** Nothing of these has been written. They wait here too if the client has taken their credit back. */
     private final ArrayDeque<Delivery> waiting = new ArrayDeque<>(0);
 
+    /** The attach is granted, and its answer waits for the broker. */
+    private boolean recordingName;
+
     private @Nullable Outlet outlet;
     private Outcome defaultOutcome = Outcome.FAILED;
     private @Nullable ConsumerOutcomes outcomes;
@@ -130,22 +133,35 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
     @Override
     public void attached(Outlet given) {
         executor.execute(() -> {
-            boolean wanted = resolved();
-            resolver.granted(given);
-            if (wanted) {
-                outlet = given;
-                outcomes = new ConsumerOutcomes(session, executor, given, this::close);
-                writeAttach();
-                change();
+            CompletableFuture<Void> recorded = resolver.recordName(given);
+            recordingName = !recorded.isDone();
+            if (recordingName) {
+                executor.when(recorded, (unused, failure) -> answerAttach(given));
+            } else {
+                answerAttach(given);
             }
         });
+    }
+
+    private void answerAttach(Outlet given) {
+        recordingName = false;
+        boolean wanted = resolved();
+        resolver.granted(given);
+        if (wanted) {
+            outlet = given;
+            outcomes = new ConsumerOutcomes(session, executor, given, this::close);
+            writeAttach();
+            change();
+        }
     }
 
     @Override
     public void closed(LinkError error) {
         executor.execute(() -> {
             resolved();
-            if (outlet == null) {
+            if (recordingName) {
+                closingError = error;
+            } else if (outlet == null) {
                 resolver.refused(error);
             } else {
                 close(error);

@@ -51,6 +51,9 @@ public final class FirstUse implements Destination, AutoCloseable {
         if (name.startsWith(AddressSpace.DYNAMIC_PREFIX)) {
             return Optional.of(LinkError.notFound("the temporary address '" + name + "' is gone, or never existed"));
         }
+        if (request.subscription() != null && request.has(Attach.Option.RESUMED)) {
+            return Optional.of(LinkError.deleted("channel '" + name + "' was deleted, with its subscriptions"));
+        }
         if (request.has(Attach.Option.DELTA)
                 || request.has(Attach.Option.CONFLATE)
                 || request.has(Attach.Option.KEYED)) {

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a broker's subscriptions by name. Attaches take turns on one thread, so that no two get the same name. */
@@ -72,8 +73,16 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
 
     @Override
     public CompletableFuture<Optional<LinkError>> vacate(Attach request) {
-        return CompletableFuture.supplyAsync(
-                        () -> makeWay(null, SubscriptionSettings.of(request), request.caller()), worker::offer)
+        return inTurn(() -> makeWay(null, request));
+    }
+
+    /** For a request that another node has granted: ends the local or clustered one of its name, or tells why it stays. */
+    public CompletableFuture<Optional<LinkError>> vacateBothSides(Attach request) {
+        return inTurn(() -> makeWay(null, request).or(() -> otherSide.apply(request)));
+    }
+
+    private CompletableFuture<Optional<LinkError>> inTurn(Supplier<Optional<LinkError>> step) {
+        return CompletableFuture.supplyAsync(step, worker::offer)
                 .exceptionally(failure -> Optional.of(LinkError.stopped(
                         String.valueOf(requireNonNull(failure.getCause()).getMessage()))));
     }
@@ -95,8 +104,8 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
     private void attachInTurn(Store channel, Attach request, Subscriber subscriber) {
         SubscriptionSettings wanted = SubscriptionSettings.of(request);
         try {
-            Optional<LinkError> refusal = makeWay(channel, wanted, request.caller())
-                    .or(() -> otherSide.apply(request))
+            Optional<LinkError> refusal = makeWay(channel, request)
+                    .or(() -> request.has(Attach.Option.RESUMED) ? Optional.empty() : otherSide.apply(request))
                     .or(() -> Answers.await(channel.subscriptions.define(request)));
             show(wanted.name());
             refusal.ifPresentOrElse(
@@ -106,14 +115,17 @@ public final class SubscriptionNames implements StoreContext.Registry, LocalSubs
         }
     }
 
-    private Optional<LinkError> makeWay(@Nullable Store channel, SubscriptionSettings wanted, Caller caller) {
+    /** A request that only resumes ends no other subscription. Its channel refuses it if its own is gone. */
+    private Optional<LinkError> makeWay(@Nullable Store channel, Attach request) {
+        SubscriptionSettings wanted = SubscriptionSettings.of(request);
+        Caller caller = request.caller();
         Entry old = byName.get(wanted.name());
         long most = Runtime.getRuntime().maxMemory() / HEAP_BYTES_EACH;
         if (old == null && channel != null && byName.size() >= most) {
             return Optional.of(LinkError.overLimit(wanted.label() + " cannot be created, because the broker has the "
                     + most + " subscriptions that fit its heap; unsubscribe some, or give it a larger heap"));
         }
-        if (old == null) {
+        if (old == null || (request.has(Attach.Option.RESUMED) && !old.channel().equals(channel))) {
             return Optional.empty();
         }
         Optional<LinkError> conflict = SubscriptionConflict.between(old.settings(), wanted, caller);

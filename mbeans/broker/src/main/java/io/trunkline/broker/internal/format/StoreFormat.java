@@ -234,22 +234,24 @@ public record StoreFormat(long key) {
     }
 
     public void putSubscription(int number, SubscriptionSettings settings, Changes changes) {
-        changes.put(subscriptionSpace(), number, NOTHING, bytes(out -> {
-            out.writeUTF(settings.name().container());
-            out.writeUTF(settings.name().name());
-            out.writeBoolean(settings.shared());
-            out.writeBoolean(settings.noLocal());
-            byte[] selector = settings.selectorText().getBytes(UTF_8);
-            out.writeInt(selector.length);
-            out.write(selector);
-            out.writeInt(settings.users().size());
-            for (String user : settings.users()) {
-                out.writeUTF(user);
-            }
-            if (!settings.name().durable()) {
-                out.writeBoolean(false);
-            }
-        }));
+        changes.put(subscriptionSpace(), number, NOTHING, bytes(out -> writeSubscription(settings, out)));
+    }
+
+    public static void writeSubscription(SubscriptionSettings settings, DataOutputStream out) throws IOException {
+        out.writeUTF(settings.name().container());
+        out.writeUTF(settings.name().name());
+        out.writeBoolean(settings.shared());
+        out.writeBoolean(settings.noLocal());
+        byte[] selector = settings.selectorText().getBytes(UTF_8);
+        out.writeInt(selector.length);
+        out.write(selector);
+        out.writeInt(settings.users().size());
+        for (String user : settings.users()) {
+            out.writeUTF(user);
+        }
+        if (!settings.name().durable()) {
+            out.writeBoolean(false);
+        }
     }
 
     public static SubscriptionSettings readSubscription(byte[] bytes) throws IOException {

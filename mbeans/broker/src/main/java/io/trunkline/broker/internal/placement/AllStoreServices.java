@@ -1,5 +1,7 @@
 package io.trunkline.broker.internal.placement;
 
+import static java.util.Objects.requireNonNull;
+
 import io.trunkline.broker.spi.cluster.ClusteredStores;
 import io.trunkline.messaging.spi.address.BrokerServices;
 import io.trunkline.messaging.spi.link.Attach;
@@ -8,8 +10,9 @@ import io.trunkline.security.spi.Caller;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** The broker as its listeners see it, with the subscriptions of clustered channels. */
-public record AllStoreServices(BrokerServices local, ClusteredStores cluster) implements BrokerServices {
+/** The broker as its listeners see it, with the subscriptions of clustered channels and of other nodes. */
+public record AllStoreServices(BrokerServices local, ClusteredStores cluster, CarriedSubscriptions carried)
+        implements BrokerServices {
     @Override
     public Transaction begin() {
         return local.begin();
@@ -22,7 +25,23 @@ public record AllStoreServices(BrokerServices local, ClusteredStores cluster) im
 
     @Override
     public Optional<Attach> findSubscription(Attach.SubscriptionName name, Caller caller) {
+        return carried.records().find(name, caller).or(() -> findHere(name, caller));
+    }
+
+    private Optional<Attach> findHere(Attach.SubscriptionName name, Caller caller) {
         return local.findSubscription(name, caller).or(() -> cluster.mirror().findSubscription(name, caller));
+    }
+
+    @Override
+    public CompletableFuture<Void> subscribed(Attach granted, boolean onOtherNode) {
+        Attach.SubscriptionName name = requireNonNull(granted.subscription()).name();
+        return carried.granted(granted, onOtherNode, findHere(name, granted.caller()));
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // An entry that a crash brings back is found to be gone.
+    public void unsubscribed(Attach.SubscriptionName name) {
+        carried.records().remove(name);
     }
 
     @Override

@@ -28,4 +28,15 @@ public interface BrokerServices {
 
     /** The request that resumes a subscription as it is, if there is one of this name. */
     Optional<Attach> findSubscription(Attach.SubscriptionName name, Caller caller);
+
+    /**
+     * A client of this node has been granted a durable subscription, at an address without options. Completes once the
+     * name leads there, and what it meant on another node is deleted. The link must stay attached until then.
+     */
+    default CompletableFuture<Void> subscribed(Attach granted, boolean onOtherNode) {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    /** A durable subscription has been deleted, or has turned out to be gone. */
+    default void unsubscribed(Attach.SubscriptionName name) {}
 }

@@ -38,7 +38,10 @@ public record Attach(
         MARKER,
         /** For a publisher: nothing but a channel that has a key will do. */
         KEYED,
-        /** The subscriber does not know that it was cut off, so what it has missed must not pass in silence. */
+        /**
+         * The subscriber does not know that it was cut off, so what it has missed must not pass in silence. Its
+         * subscription must exist as it asks for it: none is created or replaced.
+         */
         RESUMED,
         /** It was cut off for longer than events are kept for it. */
         LATE

@@ -20,6 +20,10 @@ public record LinkError(String condition, String description) {
         return condition + ": " + description;
     }
 
+    public boolean isDeleted() {
+        return condition.equals("amqp:resource-deleted");
+    }
+
     public static LinkError notFound(String description) {
         return new LinkError("amqp:not-found", description);
     }

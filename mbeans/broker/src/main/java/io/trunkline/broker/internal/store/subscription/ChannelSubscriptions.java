@@ -114,11 +114,12 @@ public final class ChannelSubscriptions implements SharedSubscription.Owner {
     private Optional<LinkError> ensure(Attach request) {
         SubscriptionSettings wanted = SubscriptionSettings.of(request);
         SharedSubscription subscription = byName.get(wanted.name());
-        if (subscription == null && request.has(Attach.Option.RESUMED)) {
+        boolean exists = subscription != null && subscription.stored.settings().selectsLike(wanted);
+        if (!exists && request.has(Attach.Option.RESUMED)) {
             return Optional.of(LinkError.deleted(
                     label(wanted) + " ended while this consumer was cut off from the leader; subscribe again"));
         }
-        if (subscription != null && !subscription.stored.settings().selectsLike(wanted)) {
+        if (subscription != null && !exists) {
             Optional<LinkError> busy = end(wanted.name());
             return busy.isPresent() ? busy : create(wanted, request.start());
         }

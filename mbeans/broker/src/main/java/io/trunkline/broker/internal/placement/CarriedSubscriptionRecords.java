@@ -1,0 +1,135 @@
+package io.trunkline.broker.internal.placement;
+
+import io.trunkline.broker.internal.format.StoreFormat;
+import io.trunkline.broker.spi.model.SubscriptionSettings;
+import io.trunkline.broker.spi.runtime.Answers;
+import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.DamagedJournalException;
+import io.trunkline.journal.spi.Journal;
+import io.trunkline.messaging.spi.link.Attach;
+import io.trunkline.security.spi.Caller;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+
+/**
+ * Keeps in the local journal the durable subscriptions that this node's clients have on other nodes. An entry's head is
+ * its version. Its body is the channel's address, and then the subscription as {@link StoreFormat} writes it.
+ */
+public final class CarriedSubscriptionRecords {
+    private static final System.Logger LOG = System.getLogger(CarriedSubscriptionRecords.class.getName());
+
+    static final long SPACE = 14;
+    private static final byte VERSION = 1;
+    private static final int HEAP_BYTES_EACH = 8 << 10;
+
+    private record Entry(long id, String channel, SubscriptionSettings settings) {}
+
+    private final Journal journal;
+    private final long most;
+
+    /** By rising id, so the one that was attached longest ago comes first. */
+    private final Map<Attach.SubscriptionName, Entry> byName = new LinkedHashMap<>();
+
+    private long lastId;
+
+    /** Reads a journal that has just been opened. */
+    public CarriedSubscriptionRecords(Journal journal) throws IOException {
+        this(journal, Runtime.getRuntime().maxMemory() / HEAP_BYTES_EACH);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The journal reports a failure, and writes the changes again.
+    CarriedSubscriptionRecords(Journal journal, long most) throws IOException {
+        this.journal = journal;
+        this.most = most;
+        var scan = new Scan();
+        journal.scan(SPACE, scan);
+        if (scan.version != VERSION) {
+            throw new IOException("the journal's list of subscriptions on other nodes has format version "
+                    + scan.version + ", and this release reads version " + VERSION + "; use the release that wrote it");
+        }
+        long[] found = scan.found.build().toArray();
+        List<Optional<byte[]>> bodies = Answers.await(journal.read(SPACE, found));
+        for (int i = 0; i < found.length; i++) {
+            var in = new DataInputStream(new ByteArrayInputStream(bodies.get(i).orElseThrow()));
+            var entry = new Entry(found[i], in.readUTF(), StoreFormat.readSubscription(in.readAllBytes()));
+            byName.put(entry.settings().name(), entry);
+        }
+        commit(scan.repairs);
+    }
+
+    private final class Scan implements Journal.Visitor {
+        final LongStream.Builder found = LongStream.builder();
+        final Changes repairs = new Changes();
+        int version = VERSION;
+
+        @Override
+        public void visit(long id, ByteBuffer head, int bodyBytes) {
+            version = Math.max(version, Byte.toUnsignedInt(head.get()));
+            found.add(id);
+            lastId = id;
+        }
+
+        /** The subscription itself is safe, and its next attach writes the entry again. */
+        @Override
+        public void damaged(long id, DamagedJournalException damage) {
+            LOG.log(Level.WARNING, () -> "the name of a subscription on another node is lost: " + damage.getMessage());
+            repairs.remove(SPACE, id, id);
+            lastId = id;
+        }
+    }
+
+    /** The request that attaches to it if it is still there, and that creates and replaces nothing. */
+    synchronized Optional<Attach> find(Attach.SubscriptionName name, Caller caller) {
+        return Optional.ofNullable(byName.get(name))
+                .map(entry ->
+                        entry.settings().resumption(entry.channel(), caller).with(Attach.Option.RESUMED));
+    }
+
+    /** Completes once it is synced. Entries of subscriptions that were deleted elsewhere go when room is needed. */
+    synchronized CompletableFuture<Void> put(String channel, SubscriptionSettings settings) {
+        var changes = new Changes();
+        if (!remove(settings.name(), changes) && byName.size() >= most) {
+            Entry oldest = byName.values().iterator().next();
+            remove(oldest.settings().name(), changes);
+            LOG.log(
+                    Level.WARNING,
+                    () -> "this node has the names of the " + most + " subscriptions on other nodes that fit its heap,"
+                            + " and forgets " + oldest.settings().label() + " of '" + oldest.channel()
+                            + "' until its next attach; the subscription stays on that channel's node");
+        }
+        byName.put(settings.name(), new Entry(++lastId, channel, settings));
+        changes.put(SPACE, lastId, new byte[] {VERSION}, StoreFormat.bytes(out -> {
+            out.writeUTF(channel);
+            StoreFormat.writeSubscription(settings, out);
+        }));
+        return commit(changes);
+    }
+
+    /** Completes once that is synced, and at once if the name is unknown. */
+    synchronized CompletableFuture<Void> remove(Attach.SubscriptionName name) {
+        var changes = new Changes();
+        remove(name, changes);
+        return commit(changes);
+    }
+
+    private boolean remove(Attach.SubscriptionName name, Changes changes) {
+        Entry entry = byName.remove(name);
+        if (entry != null) {
+            changes.remove(SPACE, entry.id(), entry.id());
+        }
+        return entry != null;
+    }
+
+    private CompletableFuture<Void> commit(Changes changes) {
+        return changes.list().isEmpty() ? CompletableFuture.completedFuture(null) : journal.commit(changes);
+    }
+}
