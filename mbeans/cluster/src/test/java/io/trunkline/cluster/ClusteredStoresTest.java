@@ -88,7 +88,7 @@ class ClusteredStoresTest {
         group.elect();
         group.b.broker.createChannel("news", "", "", 0, "", "", "", false, true);
         var audit = new Attach.Membership(new Attach.SubscriptionName("app", "audit", true), false);
-        Attach request = TestBroker.request("news", "app").withSubscription(audit);
+        Attach request = TestBroker.request("news", Caller.ANONYMOUS).withSubscription(audit);
         BrokerServices services = group.b.router.depot().orElseThrow();
         TestGroup.subscriber(group.b, request, 0).detach(false);
         StoreMXBean news = store(group.b, "Channel", "news");
@@ -99,7 +99,7 @@ class ClusteredStoresTest {
 
         services.subscribed(request.withAddress("far"), true).join();
 
-        eventually().until(() -> news.getSubscriptions() == 0);
+        assertThat(news.getSubscriptions()).isZero();
         assertThat(services.findSubscription(audit.name(), request.caller()))
                 .map(Attach::address)
                 .contains("far");
