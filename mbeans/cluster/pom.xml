@@ -57,6 +57,11 @@
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
+        <configuration>
+          <importPaths>
+            <importPath>${project.basedir}/../peering/src/main/proto</importPath>
+          </importPaths>
+        </configuration>
       </plugin>
     </plugins>
   </build>

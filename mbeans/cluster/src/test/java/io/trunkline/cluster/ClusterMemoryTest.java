@@ -21,6 +21,7 @@ import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.peering.spi.frame.LinkFrame;
 import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.time.Duration;
@@ -96,7 +97,7 @@ class ClusterMemoryTest {
 
     /** Waits until the leader has had time to answer all that the gateway has asked so far. */
     private void awaitRequests(int count) {
-        eventually().until(() -> group.count(gateway, GatewayFrame.Reserve.class) == count);
+        eventually().until(() -> group.count(gateway, LinkFrame.Reserve.class) == count);
         IntStream.range(0, 3).forEach(i -> store(gateway, "Queue", "q").getDepth());
     }
 
@@ -111,8 +112,8 @@ class ClusterMemoryTest {
         group.decide(fate);
         publishers.forEach(it -> it.send(body(4)));
         awaitRequests(6);
-        eventually().until(() -> used(leader) >= 4 * MB && group.count(gateway, GatewayFrame.Send.class) > 0);
-        assertThat(group.count(gateway, GatewayFrame.Send.class)).isOne();
+        eventually().until(() -> used(leader) >= 4 * MB && group.count(gateway, LinkFrame.Send.class) > 0);
+        assertThat(group.count(gateway, LinkFrame.Send.class)).isOne();
 
         group.elect();
         publishers.forEach(it -> it.awaitOutcomes(1));
@@ -129,7 +130,7 @@ class ClusterMemoryTest {
                     .send(Stream.generate(() -> new byte[1_000]).limit(100).toArray())
                     .awaitOutcomes(100 * i);
         }
-        assertThat(group.count(gateway, GatewayFrame.Reserve.class)).isZero();
+        assertThat(group.count(gateway, LinkFrame.Reserve.class)).isZero();
     }
 
     @Test
@@ -176,7 +177,7 @@ class ClusterMemoryTest {
         TestPublisher publisher = publisher(gateway, "q");
         group.decide(Fate.UNHEARD);
         publisher.send("before", new byte[12 * MB], "after");
-        eventually().until(() -> group.count(gateway, GatewayFrame.Send.class) == 2);
+        eventually().until(() -> group.count(gateway, LinkFrame.Send.class) == 2);
         group.awaitHangingCommit();
         group.elect();
 
@@ -193,7 +194,7 @@ class ClusterMemoryTest {
         TestPublisher publisher = publisher(gateway, "q");
         group.decide(Fate.UNHEARD);
         publisher.send(body(8));
-        eventually().until(() -> group.count(gateway, GatewayFrame.Send.class) == 1 && queue.getDepth() == 1);
+        eventually().until(() -> group.count(gateway, LinkFrame.Send.class) == 1 && queue.getDepth() == 1);
         group.host = gateway;
         group.elect();
 

@@ -11,9 +11,7 @@ import io.trunkline.broker.TestSubscriber;
 import io.trunkline.cluster.internal.gateway.Gateway;
 import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.cluster.internal.leader.LeaderStores;
-import io.trunkline.cluster.internal.protocol.FramePieces;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.cluster.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.cluster.internal.wire.GatewayFrameCodec;
 import io.trunkline.journal.spi.Changes;
@@ -21,6 +19,9 @@ import io.trunkline.journal.spi.Journal;
 import io.trunkline.journal.spi.file.FileJournal;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.peering.spi.frame.FramePieces;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -98,8 +99,8 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
-    private static final class Wire implements LeaderConnection {
-        final CompletableFuture<LeaderConnection> far = new CompletableFuture<>();
+    private static final class Wire implements PeerConnection {
+        final CompletableFuture<PeerConnection> far = new CompletableFuture<>();
         volatile boolean closed;
         volatile boolean losing;
 
@@ -107,7 +108,7 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
         final Queue<String> storesAskedAbout = new ConcurrentLinkedQueue<>();
 
         @Override
-        public synchronized void send(GatewayFrame frame) {
+        public synchronized void send(PeerFrame frame) {
             if (!closed && !losing) {
                 passed.add(frame.getClass());
                 if (frame instanceof GatewayFrame.Call call) {
@@ -165,7 +166,7 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** How many such frames the node has sent on its present connection. */
-    long count(RunningBroker node, Class<? extends GatewayFrame> kind) {
+    long count(RunningBroker node, Class<? extends PeerFrame> kind) {
         return wires.get(node).passed.stream().filter(kind::equals).count();
     }
 

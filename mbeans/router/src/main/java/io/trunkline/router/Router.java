@@ -18,6 +18,7 @@ import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.messaging.spi.transaction.RemoteParts;
 import io.trunkline.peering.spi.directory.DirectoryParts;
 import io.trunkline.router.internal.address.AddressSyntax;
 import io.trunkline.router.internal.admin.EntityAdmin;
@@ -108,7 +109,8 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
             CoreThread core = null;
             try {
                 runtime.resize(laneCount, memoryLimitBytes);
-                core = new CoreThread(id, runtime.memory(), runtime.guard());
+                core = new CoreThread(
+                        id, runtime, () -> depot().map(BrokerServices::begin).orElseGet(RemoteParts::new));
                 Path file = configurationFile.isEmpty() ? null : Path.of(configurationFile);
                 running =
                         new Running(id, core, new EntityAdmin(core, file), new MeshMembership(id, core, this::clients));

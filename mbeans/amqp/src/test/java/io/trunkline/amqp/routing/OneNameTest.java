@@ -143,30 +143,6 @@ class OneNameTest {
     }
 
     @Test
-    void transactionsAndDurableSubscriptionsAreRefusedWithTheWayOut() {
-        send(a, "orders", "tea");
-        a.broker.createChannel("news");
-        String[] reason = {"is on node A", "connect to that node itself"};
-        try (JMSContext jms = jms(b, JMSContext.SESSION_TRANSACTED)) {
-            assertThatThrownBy(() -> jms.createDurableConsumer(jms.createTopic("news"), "reader"))
-                    .hasMessageContaining("durable or shared subscriptions")
-                    .hasMessageContainingAll(reason);
-            assertThatThrownBy(() -> {
-                        jms.createProducer().send(jms.createQueue("orders"), "never");
-                        jms.commit();
-                    })
-                    .hasMessageContaining("no transactions")
-                    .hasMessageContainingAll(reason);
-        }
-        try (JMSContext jms = jms(b, JMSContext.SESSION_TRANSACTED)) {
-            assertThat(jms.createConsumer(jms.createQueue("orders")).receive(WAIT_MILLIS))
-                    .isNotNull();
-            assertThatThrownBy(jms::commit).hasMessageContainingAll(reason);
-        }
-        assertThat(take(a, "orders")).isEqualTo("tea");
-    }
-
-    @Test
     void aNameIsRefusedWhileItsNodeIsAwayAlsoAfterARestartUntilThatNodeIsForgotten() throws Exception {
         send(a, "orders", "tea");
         a.stop();

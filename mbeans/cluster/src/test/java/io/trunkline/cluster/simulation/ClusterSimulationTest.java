@@ -3,9 +3,10 @@ package io.trunkline.cluster.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.peering.spi.frame.LinkFrame;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -28,7 +29,7 @@ class ClusterSimulationTest {
 
     private record Result(NavigableMap<Long, String> stored, Set<WriteOutcome.Kind> outcomes) {}
 
-    private static Result simulate(long seed, UnaryOperator<GatewayFrame> inTransit) {
+    private static Result simulate(long seed, UnaryOperator<PeerFrame> inTransit) {
         try {
             var cluster = new SimulatedCluster(seed, inTransit);
             for (int i = 0; i < STEPS; i++) {
@@ -99,10 +100,12 @@ class ClusterSimulationTest {
     @Test
     void theChecksFailIfALeaderCannotRecogniseAResend() {
         var lastLink = new AtomicLong();
-        UnaryOperator<GatewayFrame> asANewLink = frame -> frame instanceof GatewayFrame.Open open
-                ? new GatewayFrame.Open(
+        UnaryOperator<PeerFrame> asANewLink = frame -> frame instanceof LinkFrame.Open open
+                ? new LinkFrame.Open(
                         open.link(),
+                        open.role(),
                         open.request(),
+                        open.target(),
                         open.mayCreate(),
                         open.storeKey(),
                         new Publisher.Numbering(

@@ -12,8 +12,6 @@ import io.trunkline.broker.spi.runtime.CatalogResources;
 import io.trunkline.cluster.internal.gateway.Gateway;
 import io.trunkline.cluster.internal.leader.LeaderStores;
 import io.trunkline.cluster.internal.protocol.ClusterRuntime;
-import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.cluster.internal.wire.GatewayFrameCodec;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.messaging.spi.address.AddressSpace;
@@ -23,6 +21,8 @@ import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.security.spi.AdminPassword;
 import io.trunkline.security.spi.Caller;
 import java.io.IOException;
@@ -49,7 +49,7 @@ final class SimulatedCluster {
     final List<RecordingPublisher> publishers = new ArrayList<>();
 
     private final Random random;
-    private final UnaryOperator<GatewayFrame> inTransit;
+    private final UnaryOperator<PeerFrame> inTransit;
     private final SteppedClock clock = new SteppedClock();
     private final List<Changes.Change> log = new ArrayList<>();
     private final List<Node> nodes = new ArrayList<>();
@@ -103,15 +103,15 @@ final class SimulatedCluster {
     }
 
     /** One direction of a connection. Every frame is encoded on its way. */
-    private final class Pipe implements LeaderConnection {
-        final Deque<GatewayFrame> frames = new ArrayDeque<>();
-        LeaderConnection receiver;
+    private final class Pipe implements PeerConnection {
+        final Deque<PeerFrame> frames = new ArrayDeque<>();
+        PeerConnection receiver;
         boolean closed;
         boolean silent;
         boolean over;
 
         @Override
-        public void send(GatewayFrame frame) {
+        public void send(PeerFrame frame) {
             if (!closed) {
                 frames.add(GatewayFrameCodec.decode(GatewayFrameCodec.encode(inTransit.apply(frame))));
             }
@@ -134,7 +134,7 @@ final class SimulatedCluster {
         }
     }
 
-    SimulatedCluster(long seed, UnaryOperator<GatewayFrame> inTransit) throws IOException {
+    SimulatedCluster(long seed, UnaryOperator<PeerFrame> inTransit) throws IOException {
         random = new Random(seed);
         this.inTransit = inTransit;
         elect();
@@ -153,7 +153,7 @@ final class SimulatedCluster {
 
     private ClusterRuntime runtimeOn(SteppedLane lane) {
         var resources = new CatalogResources(() -> lane, new MemoryBudget(16 << 20), new AccessGuard());
-        return new ClusterRuntime(clock, random, resources, (job, threads) -> new DirectExecutor());
+        return new ClusterRuntime(clock, random, resources, 1, (job, threads) -> new DirectExecutor());
     }
 
     private <T> T any(List<T> choices) {

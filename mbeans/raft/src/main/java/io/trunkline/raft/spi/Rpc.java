@@ -16,7 +16,7 @@ import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor.MethodType;
  */
 public record Rpc<Q, A>(String name, MethodType type, Marshaller<Q> request, Marshaller<A> answer) {
     /** Of all that nodes say to each other on the replication port, and of their announcements. */
-    public static final int VERSION = 3;
+    public static final int VERSION = 4;
 
     /** Reads one message. */
     public interface Decoder<T> {

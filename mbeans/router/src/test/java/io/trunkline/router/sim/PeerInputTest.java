@@ -34,8 +34,13 @@ class PeerInputTest {
             }
 
             @Override
-            public void send(List<byte[]> frames) {
+            public void send(List<byte[]> frames, Runnable sent) {
                 frames.forEach(frame -> heard.append(new String(frame, UTF_8)));
+            }
+
+            @Override
+            public void execute(Runnable task) {
+                a.submit(task);
             }
 
             @Override
@@ -63,7 +68,7 @@ class PeerInputTest {
     }
 
     private static RecordEncoder flow(RecordEncoder out, String address) {
-        return hello(out, 2, "B")
+        return hello(out, 3, "B")
                 .begin(RecordType.FLOW)
                 .number(1)
                 .text(address)
@@ -73,10 +78,10 @@ class PeerInputTest {
 
     @Test
     void handshakeNamesWhatIsWrong() {
-        assertThat(answerTo(out -> hello(out, 2, "B"))).isEmpty();
+        assertThat(answerTo(out -> hello(out, 3, "B"))).isEmpty();
         assertThat(answerTo(out -> hello(out, 1, "B"))).contains("versions 1 to 1");
-        assertThat(answerTo(out -> hello(out, 2, "A"))).contains("both ends are named A");
-        assertThat(answerTo(out -> hello(out, 2, "a/b"))).contains("not one word");
+        assertThat(answerTo(out -> hello(out, 3, "A"))).contains("both ends are named A");
+        assertThat(answerTo(out -> hello(out, 3, "a/b"))).contains("not one word");
         assertThat(answerTo(out -> out.begin(RecordType.PING))).contains("begins with one hello");
     }
 

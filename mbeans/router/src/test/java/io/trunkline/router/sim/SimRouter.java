@@ -8,10 +8,12 @@ import io.trunkline.messaging.spi.network.RouterTransport.Endpoint;
 import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.messaging.spi.transaction.RemoteParts;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.core.RouterCore;
 import io.trunkline.security.spi.Caller;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -22,23 +24,36 @@ final class SimRouter implements RouterTransport {
     final AccessGuard guard = new AccessGuard();
     final RouterCore core;
     boolean dead;
+    long actionCount;
 
     private final SimNetwork network;
     private final ArrayDeque<Runnable> actions = new ArrayDeque<>();
+    private final List<Runnable> timers = new ArrayList<>();
     private long nowMillis;
 
     SimRouter(SimNetwork network, String name, long incarnation) {
         this.network = network;
         this.name = name;
-        core = new RouterCore(name, incarnation, memory, guard, (group, action) -> submit(action));
+        core = new RouterCore(
+                name, incarnation, memory, guard, (group, action) -> submit(action), this::schedule, RemoteParts::new);
         Treatment.forUsers().forEach(treatment -> core.addresses().configure(treatment.label() + "/#", treatment));
         core.connectors().useNetwork(this);
     }
 
     void submit(Runnable action) {
+        actionCount++;
         actions.add(action);
         if (actions.size() == 1) {
             network.schedule(this::work);
+        }
+    }
+
+    /** Any delay lasts until time passes. */
+    private void schedule(long delayMillis, Runnable task) {
+        if (delayMillis == 0) {
+            network.schedule(task);
+        } else {
+            timers.add(task);
         }
     }
 
@@ -59,6 +74,8 @@ final class SimRouter implements RouterTransport {
         submit(() -> {
             nowMillis += millis;
             core.tick(nowMillis);
+            timers.forEach(network::schedule);
+            timers.clear();
         });
     }
 

@@ -9,9 +9,12 @@ import io.trunkline.messaging.spi.link.Subscriber;
 import io.trunkline.messaging.spi.link.Subscriber.Settlement;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
+import io.trunkline.messaging.spi.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -25,6 +28,9 @@ final class SimStore implements Destination, Publisher.Inlet, Subscriber.Outlet 
     Client client;
     EndCause ended;
     long firstUnsent;
+    int unsubscriptions;
+    Optional<LinkError> whyItStays = Optional.empty();
+    final List<Transaction> work = new ArrayList<>();
 
     private final Supplier<WriteOutcome> outcomes;
 
@@ -49,6 +55,23 @@ final class SimStore implements Destination, Publisher.Inlet, Subscriber.Outlet 
         int before = receipts.size();
         messages.forEach(message -> receipts.add(new Receipt(1, 100L + receipts.size(), outcomes.get())));
         ((Publisher) client).update(List.copyOf(receipts.subList(before, receipts.size())), messages.size());
+    }
+
+    @Override
+    public boolean sendsInTransactions() {
+        return true;
+    }
+
+    @Override
+    public void send(List<Message> messages, Transaction transaction) {
+        work.add(transaction);
+        send(messages);
+    }
+
+    @Override
+    public CompletableFuture<Optional<LinkError>> unsubscribe() {
+        unsubscriptions++;
+        return CompletableFuture.completedFuture(whyItStays);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
 import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** One direction of a connection. */
@@ -20,6 +21,11 @@ final class SimWire implements Wire {
     SimWire opposite;
 
     private final SimNetwork network;
+    private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
+
+    /** For each of the frames, what is due once the socket has taken it. */
+    private final ArrayDeque<Runnable> whenSent = new ArrayDeque<>();
+
     private boolean frozen;
     private boolean scheduled;
     private boolean closing;
@@ -48,13 +54,21 @@ final class SimWire implements Wire {
     }
 
     @Override
-    public void send(List<byte[]> more) {
+    public void send(List<byte[]> more, Runnable sent) {
         for (byte[] frame : more) {
             assertThat(frame.length).isBetween(1, RouterTransport.FRAME_BYTES);
             network.framedBytes += frame.length;
         }
         frames.addAll(more);
+        whenSent.addAll(Collections.nCopies(more.size() - 1, () -> {}));
+        whenSent.add(sent);
         wake();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+        network.schedule(() -> tasks.remove().run());
     }
 
     void freeze(boolean isFrozen) {
@@ -77,9 +91,10 @@ final class SimWire implements Wire {
         List<byte[]> some = new ArrayList<>();
         for (int left = 1 + network.random.nextInt(8); left > 0 && !frames.isEmpty(); left--) {
             some.add(frames.remove());
+            execute(whenSent.remove());
         }
         if (!some.isEmpty()) {
-            own.sent(some.stream().mapToLong(frame -> frame.length).sum());
+
             opposite.own.received(some);
         }
         if (!frames.isEmpty()) {

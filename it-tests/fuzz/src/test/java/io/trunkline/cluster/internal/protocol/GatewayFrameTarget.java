@@ -18,6 +18,8 @@ import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.selector.Selector;
+import io.trunkline.peering.spi.frame.LinkFrame;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.security.spi.Caller;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -36,16 +38,24 @@ public final class GatewayFrameTarget implements Target {
                 .withSubscription(new Attach.Membership(name, true))
                 .with(Attach.Option.MARKER);
         return Stream.of(
-                        new GatewayFrame.Open(
-                                1, request, true, 2, new Publisher.Numbering(3, 4), new long[] {5}, new long[0]),
-                        new GatewayFrame.Send(1, GatewayFrame.NO_TRANSACTION, 0, List.of(message)),
-                        new GatewayFrame.Piece(0, 4, new byte[2]),
-                        new GatewayFrame.Detach(1, EndCause.CLIENT_LOST, 2),
+                        new LinkFrame.Open(
+                                1,
+                                LinkFrame.Role.PUBLISH,
+                                request,
+                                null,
+                                true,
+                                2,
+                                new Publisher.Numbering(3, 4),
+                                new long[] {5},
+                                new long[0]),
+                        new LinkFrame.Send(1, LinkFrame.NO_TRANSACTION, 0, List.of(message)),
+                        new LinkFrame.Piece(0, 4, new byte[2]),
+                        new LinkFrame.Detach(1, EndCause.CLIENT_LOST, 2),
                         new GatewayFrame.Answer(
                                 8, new byte[2], List.of(new Delivery(7, 1_000, 5, 1, message)), "no", true, false),
-                        new GatewayFrame.Settle(1, 6, List.of(new Settlement(0, 2, Outcome.REJECTED, "no"))),
-                        new GatewayFrame.Deliver(1, List.of(new Delivery(7, 1_000, 0, 0, message))),
-                        new GatewayFrame.Update(
+                        new LinkFrame.Settle(1, 6, List.of(new Settlement(0, 2, Outcome.REJECTED, "no"))),
+                        new LinkFrame.Deliver(1, List.of(new Delivery(7, 1_000, 0, 0, message))),
+                        new LinkFrame.Update(
                                 1, List.of(new Receipt(1, 0, WriteOutcome.refused(LinkError.invalid("no")))), 10),
                         new GatewayFrame.Call(8, new byte[2]),
                         new GatewayFrame.Welcome(
@@ -61,14 +71,14 @@ public final class GatewayFrameTarget implements Target {
 
     @Override
     public boolean accepts(byte[] input, Path scratch) {
-        GatewayFrame frame;
+        PeerFrame frame;
         try {
             frame = GatewayFrameCodec.decode(input);
         } catch (IllegalArgumentException refused) {
             return false;
         }
         byte[] written = GatewayFrameCodec.encode(frame);
-        GatewayFrame again;
+        PeerFrame again;
         try {
             again = GatewayFrameCodec.decode(written);
         } catch (IllegalArgumentException e) {

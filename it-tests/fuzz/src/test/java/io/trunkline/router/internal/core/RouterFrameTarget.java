@@ -6,8 +6,12 @@ import io.trunkline.messaging.spi.message.MessageContent;
 import io.trunkline.messaging.spi.network.RouterTransport;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.messaging.spi.transaction.RemoteParts;
+import io.trunkline.peering.spi.codec.FrameBytes;
+import io.trunkline.peering.spi.codec.LinkFrameMapping;
+import io.trunkline.peering.spi.frame.LinkFrame;
+import io.trunkline.peering.spi.frame.RouterTarget;
 import io.trunkline.router.internal.address.Treatment;
-import io.trunkline.router.internal.tunnel.TunnelRequest;
 import io.trunkline.router.internal.wire.RecordEncoder;
 import io.trunkline.router.internal.wire.RecordType;
 import io.trunkline.security.spi.Caller;
@@ -16,7 +20,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * What a neighbour sends to a router's core. A violation may close the connection, but nothing may throw, and the
@@ -26,6 +29,7 @@ public final class RouterFrameTarget implements Target {
     private static final int BUDGET_BYTES = 8 << 20;
 
     private static final class Socket implements RouterTransport.Wire {
+        final Deque<Runnable> tasks = new ArrayDeque<>();
         boolean closed;
 
         @Override
@@ -34,9 +38,15 @@ public final class RouterFrameTarget implements Target {
         }
 
         @Override
-        public void send(List<byte[]> frames) {
+        public void send(List<byte[]> frames, Runnable sent) {
+            tasks.add(sent);
             frames.forEach(
                     frame -> Target.check(frame.length <= RouterTransport.FRAME_BYTES, "an answer fits its frame"));
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            tasks.add(task);
         }
 
         @Override
@@ -59,37 +69,57 @@ public final class RouterFrameTarget implements Target {
         RecordEncoder messages = hello().begin(RecordType.USER).text("ann");
         messages.begin(RecordType.FLOW).number(1).text("balanced/x").number('B').text("A");
         messages.begin(RecordType.MESSAGE).number(1).number(body.length).raw(body, 0, body.length);
-        return Stream.of(state, messages, link(true), link(false))
-                .map(records -> records.take().get(0))
-                .toList();
+        return List.of(
+                state.take().get(0),
+                messages.take().get(0),
+                link(LinkFrame.Role.SUBSCRIBE),
+                link(LinkFrame.Role.PUBLISH));
     }
 
     private static RecordEncoder hello() {
         return new RecordEncoder()
                 .begin(RecordType.HELLO)
                 .text("trunkline-router")
-                .number(2)
-                .number(2)
+                .number(3)
+                .number(3)
                 .text("B")
                 .number(1);
     }
 
-    private static RecordEncoder link(boolean subscriber) {
-        RecordEncoder out = hello().begin(RecordType.ATTACH).number(1);
+    private static byte[] link(LinkFrame.Role role) {
         Attach request = Attach.to("_topo/0/A/x", Attach.Wants.ANY, new Caller("ann", "127.0.0.1", "shop", "a test"));
-        new TunnelRequest("A", 1, false, subscriber, false, request).write(out);
-        return out;
+        var open = new LinkFrame.Open(
+                1,
+                role,
+                request,
+                new RouterTarget("A", 1, false, true, false),
+                false,
+                0,
+                null,
+                new long[0],
+                new long[0]);
+        return FrameBytes.encode(RecordType.LINK_FRAME.code(), LinkFrameMapping.toProto(open));
     }
 
     @Override
     public boolean accepts(byte[] input, Path scratch) {
         var memory = new MemoryBudget(BUDGET_BYTES);
-        Deque<Runnable> actions = new ArrayDeque<>();
-        var core = new RouterCore("A", 1, memory, new AccessGuard(), (group, action) -> actions.add(action));
-        Treatment.forUsers().forEach(treatment -> core.addresses().configure(treatment.label() + "/#", treatment));
         var socket = new Socket();
+        Deque<Runnable> actions = socket.tasks;
+        var core = new RouterCore(
+                "A",
+                1,
+                memory,
+                new AccessGuard(),
+                (group, action) -> actions.add(action),
+                (delayMillis, task) -> {},
+                RemoteParts::new);
+        Treatment.forUsers().forEach(treatment -> core.addresses().configure(treatment.label() + "/#", treatment));
         RouterTransport.Terminal terminal = core.accept();
         terminal.opened(socket);
+        if (input.length > 0 && input[0] == RecordType.LINK_FRAME.code()) {
+            terminal.received(hello().take());
+        }
         terminal.received(List.of(input));
         settle(core, actions);
         boolean accepted = !socket.closed;

@@ -157,7 +157,7 @@ public final class DestinationPublisher implements Publisher {
         }
         OpenTransaction transaction = waiting.element().transaction;
         if (transaction != null && (!transaction.takesMessages() || !to.sendsInTransactions())) {
-            withhold(waiting.remove(), transaction, to);
+            withhold(waiting.remove(), transaction);
         } else if (credit > skipped) {
             send(waiting, to, transaction);
         } else {
@@ -196,7 +196,7 @@ public final class DestinationPublisher implements Publisher {
      * One for another node's temporary store waits in its transaction. One whose transaction has been rolled back
      * meanwhile was not at fault, and is simply dropped.
      */
-    private void withhold(IncomingDelivery delivery, OpenTransaction transaction, Inlet to) {
+    private void withhold(IncomingDelivery delivery, OpenTransaction transaction) {
         unsent--;
         skipped += credit > skipped ? 1 : 0;
         LinkError refusal = null;
@@ -205,7 +205,7 @@ public final class DestinationPublisher implements Publisher {
         } else if (transaction.hold(address, requireNonNull(delivery.message))) {
             context.counters().received.increment();
         } else {
-            refusal = RefusalException.noTransactions(to, "only channels and queues take part in transactions");
+            refusal = RefusalException.notImplemented("only channels and queues take part in transactions");
         }
         conclude(delivery, 1, delivery.chargedBytes, WriteOutcome.acceptedUnless(refusal));
     }

@@ -1,6 +1,5 @@
 package io.trunkline.amqp.internal.mapping;
 
-import io.trunkline.messaging.spi.link.CarriedLink;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +25,6 @@ public final class RefusalException extends Exception {
 
     public static LinkError notImplemented(String description) {
         return new LinkError("amqp:not-implemented", description);
-    }
-
-    /** For an inlet or outlet that takes no part in transactions. One to another node has a reason of its own. */
-    public static LinkError noTransactions(Object end, String usualReason) {
-        return notImplemented(end instanceof CarriedLink carried ? carried.whyNoTransactions() : usualReason);
     }
 
     public static LinkError noBroker(String wish) {

@@ -50,8 +50,8 @@ final class ConsumerOutcomes implements OpenTransaction.PendingSettlements {
             transaction = named;
         }
         if (named != null && !outlet.settlesInTransactions()) {
-            LinkError problem = RefusalException.noTransactions(
-                    outlet, "the deliveries of this link cannot be settled in a transaction");
+            LinkError problem =
+                    RefusalException.notImplemented("the deliveries of this link cannot be settled in a transaction");
             named.fail(problem);
             return problem;
         }

@@ -215,14 +215,14 @@ final class PeerSocket extends ChannelInboundHandlerAdapter implements Wire {
     }
 
     @Override
-    public void send(List<byte[]> outgoing) {
-        onLane(() -> {
+    public void send(List<byte[]> outgoing, Runnable sent) {
+        execute(() -> {
             int bytes = outgoing.stream().mapToInt(each -> each.length).sum();
             ByteBuf buffer = socket.alloc().ioBuffer(bytes + outgoing.size() * Integer.BYTES);
             outgoing.forEach(each -> buffer.writeInt(each.length).writeBytes(each));
             socket.writeAndFlush(buffer).addListener(write -> {
                 if (write.isSuccess()) {
-                    terminal.sent(bytes);
+                    sent.run();
                 } else {
                     fail(reason(write.cause()));
                 }
@@ -233,15 +233,16 @@ final class PeerSocket extends ChannelInboundHandlerAdapter implements Wire {
     @Override
     public void pause(boolean paused) {
         // Always as a task, so that a pause from the lane and a resumption from the core keep their order.
-        onLane(() -> socket.config().setAutoRead(!paused));
+        execute(() -> socket.config().setAutoRead(!paused));
     }
 
     @Override
     public void close() {
-        onLane(socket::close);
+        execute(socket::close);
     }
 
-    private void onLane(Runnable task) {
+    @Override
+    public void execute(Runnable task) {
         if (!socket.eventLoop().isShuttingDown()) {
             socket.eventLoop().execute(task);
         }

@@ -3,7 +3,7 @@ package io.trunkline.cluster.internal.failover;
 import io.trunkline.broker.spi.cluster.LeaderStatus;
 import io.trunkline.broker.spi.runtime.StoreClock;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
+import io.trunkline.peering.spi.frame.PeerConnection;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -24,7 +24,7 @@ public final class Uplink implements LeaderStatus {
     private volatile boolean ready;
     private volatile long cutAtMillis;
 
-    private @Nullable LeaderConnection toLeader;
+    private @Nullable PeerConnection toLeader;
     private boolean closed;
 
     public Uplink(ScheduledExecutorService lane, StoreClock clock) {
@@ -69,7 +69,7 @@ public final class Uplink implements LeaderStatus {
         return ready ? 0 : nowMillis() - cutAtMillis;
     }
 
-    public void connected(LeaderConnection connection) {
+    public void connected(PeerConnection connection) {
         toLeader = connection;
     }
 

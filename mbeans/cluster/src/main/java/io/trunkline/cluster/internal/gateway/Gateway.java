@@ -5,17 +5,19 @@ import io.trunkline.broker.spi.cluster.BrokerParts;
 import io.trunkline.broker.spi.cluster.CatalogMirror;
 import io.trunkline.broker.spi.cluster.ClusteredStores;
 import io.trunkline.broker.spi.runtime.Answers;
-import io.trunkline.cluster.internal.failover.FailoverLinks;
+import io.trunkline.cluster.internal.failover.HeartbeatMonitor;
 import io.trunkline.cluster.internal.failover.Uplink;
 import io.trunkline.cluster.internal.protocol.ClusterRuntime;
-import io.trunkline.cluster.internal.protocol.FramePieces;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.HeartbeatMonitor;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.peering.spi.frame.FramePieces;
+import io.trunkline.peering.spi.frame.LinkFrame;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.frame.PeerFrame;
+import io.trunkline.peering.spi.outgoing.CarriedLinks;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -24,11 +26,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A node's way to the clustered stores, wherever their leader is. Its links outlive a connection to the leader, and carry on over
- * the next. They, and the connection, belong to one lane.
+ * the next. The connection belongs to one lane, and the links use all.
  */
 public final class Gateway implements ClusteredStores {
     private static final System.Logger LOG = System.getLogger(Gateway.class.getName());
@@ -45,45 +48,34 @@ public final class Gateway implements ClusteredStores {
     private final RemoteStoreAdmin admin;
     private final GatewayMirror mirror;
     private final LeaderHandshake handshake;
-    private final FailoverLinks links;
+    private final CarriedLinks links;
 
     private @Nullable Connection current;
     private @Nullable Future<?> timer;
 
     /** This end of one connection. */
-    private final class Connection implements LeaderConnection {
-        final LeaderConnection toLeader;
+    private final class Connection implements PeerConnection {
+        final PeerConnection toLeader;
         final HeartbeatMonitor heartbeat;
-        final FramePieces.Joiner joiner = new FramePieces.Joiner(memory.limitBytes());
-        /** For the messages whose pieces are arriving. */
-        long chargedBytes;
+        final FramePieces.Joiner joiner = new FramePieces.Joiner(memory, true);
 
-        Connection(LeaderConnection toLeader) {
+        Connection(PeerConnection toLeader) {
             this.toLeader = toLeader;
             heartbeat = new HeartbeatMonitor(lane, toLeader, PATIENCE_MILLIS, () -> lose(this));
         }
 
         @Override
-        public void send(GatewayFrame frame) {
+        public void send(PeerFrame frame) {
             heartbeat.hear();
-            if (frame instanceof GatewayFrame.Piece piece) {
-                int allocated = joiner.add(piece);
-                uplink.execute(() -> charge(equals(current) ? allocated : 0));
-                return;
-            }
-            GatewayFrame whole = joiner.complete(frame);
-            uplink.execute(() -> {
-                if (equals(current)) {
-                    take(this, whole);
-                    charge(-chargedBytes);
-                }
-            });
-        }
-
-        void charge(long bytes) {
-            if (bytes != 0) {
-                memory.charge(bytes);
-                chargedBytes += bytes;
+            PeerFrame whole = joiner.take(frame);
+            if (whole instanceof LinkFrame.Reply reply) {
+                links.take(toLeader, reply);
+            } else if (whole instanceof GatewayFrame own) {
+                uplink.execute(() -> {
+                    if (equals(current)) {
+                        take(this, own);
+                    }
+                });
             }
         }
 
@@ -116,7 +108,12 @@ public final class Gateway implements ClusteredStores {
                 broker.access(),
                 new RemoteSharedAccess(calls),
                 runtime.newWorker("cluster-handshake"));
-        links = new FailoverLinks(uplink, runtime, broker.autoCreate(), admin::unsubscribeAsync);
+        links = new CarriedLinks(
+                new LeaderPeer(uplink, admin, broker.autoCreate()),
+                Stream.generate(runtime::nextLane).limit(runtime.lanes()).toList(),
+                memory,
+                runtime.clock()::monotonicMillis,
+                runtime.random());
     }
 
     private void afterNews(Runnable step) {
@@ -175,7 +172,7 @@ public final class Gateway implements ClusteredStores {
     }
 
     /** Replaces any earlier connection. Returns the end that takes what the leader sends. */
-    public LeaderConnection connect(LeaderConnection toLeader) {
+    public PeerConnection connect(PeerConnection toLeader) {
         var connection = new Connection(toLeader);
         uplink.execute(() -> {
             Optional.ofNullable(current).ifPresent(this::lose);
@@ -184,23 +181,17 @@ public final class Gateway implements ClusteredStores {
             if (uplink.isClosed()) {
                 lose(connection);
             } else {
-                toLeader.send(new GatewayFrame.Hello(identity, memory.limitBytes()));
-                links.connected();
+                links.connected(toLeader, () -> toLeader.send(new GatewayFrame.Hello(identity)));
             }
         });
         return connection;
     }
 
     private void take(Connection connection, GatewayFrame frame) {
-        if (frame instanceof GatewayFrame.OfLink ofLink) {
-            links.take(ofLink);
-        } else if (frame instanceof GatewayFrame.Ended ended) {
-            links.take(ended);
-        } else if (frame instanceof GatewayFrame.Answer answer) {
+        if (frame instanceof GatewayFrame.Answer answer) {
             uplink.tell(new GatewayFrame.Received(answer.call()));
             calls.answered(answer);
-        } else if (frame instanceof GatewayFrame.SendLimits limits) {
-            links.take(limits);
+
         } else if (frame instanceof GatewayFrame.Welcome welcome) {
             uplink.welcomedBy(welcome.leader());
             mirror.take(welcome);
@@ -223,7 +214,7 @@ public final class Gateway implements ClusteredStores {
 
     private void lose(Connection connection) {
         connection.heartbeat.stop();
-        connection.charge(-connection.chargedBytes);
+        connection.joiner.close();
         connection.toLeader.close();
         if (!connection.equals(current)) {
             return;
@@ -261,27 +252,20 @@ public final class Gateway implements ClusteredStores {
     }
 
     private void begin(Attach request, Client client) {
-        uplink.execute(() -> {
-            if (uplink.isClosed()) {
-                client.closed(LinkError.stopped("the broker is stopping"));
-            } else {
-                links.attach(request, client);
-            }
-        });
+        links.attach(request, null, client);
     }
 
     @Override
     public void close() {
-        var done = new CompletableFuture<Boolean>();
+        var done = new CompletableFuture<CompletableFuture<Void>>();
         uplink.execute(() -> {
             uplink.close();
             Optional.ofNullable(timer).ifPresent(it -> it.cancel(false));
             Optional.ofNullable(current).ifPresent(this::lose);
-            links.close(LinkError.stopped("the broker is stopping"));
-            tick();
-            done.complete(true);
+            calls.expire();
+            done.complete(links.close(LinkError.stopped("the broker is stopping")));
         });
-        Answers.await(done);
+        Answers.await(done.thenCompose(closing -> closing));
         handshake.close();
         mirror.close();
     }

@@ -3,7 +3,7 @@ package io.trunkline.cluster.internal.gateway;
 import static io.trunkline.cluster.internal.wire.AdminMapping.fromProto;
 import static io.trunkline.cluster.internal.wire.AdminMapping.toProto;
 import static io.trunkline.cluster.internal.wire.ModelMapping.STORE_KINDS;
-import static io.trunkline.cluster.internal.wire.ModelMapping.each;
+import static io.trunkline.peering.spi.codec.LinkMapping.each;
 import static java.util.stream.Collectors.toMap;
 
 import io.trunkline.broker.StoreMXBean.EventInfo;
@@ -23,6 +23,7 @@ import io.trunkline.cluster.internal.wire.ModelMapping;
 import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.outcome.LinkError;
+import io.trunkline.peering.spi.codec.LinkMapping;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,10 +89,10 @@ record RemoteStoreAdmin(AdminCalls calls) implements StoreAdmin {
 
     /** For a link, which must not block its lane. */
     CompletableFuture<Optional<LinkError>> unsubscribeAsync(String channel, SubscriptionName name) {
-        return calls.changeAsync(about(channel).setUnsubscribe(ModelMapping.toProto(name)))
+        return calls.changeAsync(about(channel).setUnsubscribe(LinkMapping.toProto(name)))
                 .thenApply(response -> Optional.of(response)
                         .filter(AdminResponse::hasRefusal)
-                        .map(it -> ModelMapping.fromProto(it.getRefusal())));
+                        .map(it -> LinkMapping.fromProto(it.getRefusal())));
     }
 
     @Override
@@ -110,7 +111,7 @@ record RemoteStoreAdmin(AdminCalls calls) implements StoreAdmin {
 
     @Override
     public SubscriptionInfo subscription(String channel, SubscriptionName name) {
-        var request = about(channel).setSubscription(ModelMapping.toProto(name));
+        var request = about(channel).setSubscription(LinkMapping.toProto(name));
         return fromProto(calls.read(request).getSubscriptions(0));
     }
 

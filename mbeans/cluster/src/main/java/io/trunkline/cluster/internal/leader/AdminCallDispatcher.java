@@ -3,7 +3,7 @@ package io.trunkline.cluster.internal.leader;
 import static io.trunkline.cluster.internal.wire.AdminMapping.fromProto;
 import static io.trunkline.cluster.internal.wire.AdminMapping.toProto;
 import static io.trunkline.cluster.internal.wire.ModelMapping.STORE_KINDS;
-import static io.trunkline.cluster.internal.wire.ModelMapping.each;
+import static io.trunkline.peering.spi.codec.LinkMapping.each;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.trunkline.broker.spi.admin.StoreAdmin;
@@ -17,6 +17,7 @@ import io.trunkline.cluster.internal.wire.AdminProto.AdminRequest;
 import io.trunkline.cluster.internal.wire.AdminProto.AdminResponse;
 import io.trunkline.cluster.internal.wire.ModelMapping;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
+import io.trunkline.peering.spi.codec.LinkMapping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -86,8 +87,8 @@ final class AdminCallDispatcher {
                 response.setChanged(admin.deleteKey(store, key.getKey(), key.getValue()));
             }
             case UNSUBSCRIBE ->
-                admin.unsubscribe(store, ModelMapping.fromProto(request.getUnsubscribe()))
-                        .ifPresent(refusal -> response.setRefusal(ModelMapping.toProto(refusal)));
+                admin.unsubscribe(store, LinkMapping.fromProto(request.getUnsubscribe()))
+                        .ifPresent(refusal -> response.setRefusal(LinkMapping.toProto(refusal)));
             case SNAPSHOT ->
                 response.setSnapshot(
                         toProto(admin.snapshot(store, request.getSnapshot().getDetailed())));
@@ -95,7 +96,7 @@ final class AdminCallDispatcher {
                 admin.figuresOf(request.getFiguresOf().getStoresList())
                         .forEach((name, figures) -> response.putFigures(name, toProto(figures)));
             case SUBSCRIPTION -> {
-                var name = ModelMapping.fromProto(request.getSubscription());
+                var name = LinkMapping.fromProto(request.getSubscription());
                 response.addSubscriptions(toProto(admin.subscription(store, name)));
             }
             case SUBSCRIPTIONS -> response.addAllSubscriptions(each(admin.subscriptions(), AdminMapping::toProto));

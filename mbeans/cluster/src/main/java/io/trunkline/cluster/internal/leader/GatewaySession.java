@@ -1,58 +1,44 @@
 package io.trunkline.cluster.internal.leader;
 
-import io.trunkline.broker.spi.catalog.JournalCatalog;
-import io.trunkline.cluster.internal.protocol.FramePieces;
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.cluster.internal.failover.HeartbeatMonitor;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.HeartbeatMonitor;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.journal.spi.Changes;
-import io.trunkline.messaging.spi.link.Attach;
-import io.trunkline.messaging.spi.outcome.EndCause;
-import io.trunkline.messaging.spi.outcome.LinkError;
-import io.trunkline.messaging.spi.outcome.WriteOutcome;
-import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.peering.spi.frame.FramePieces;
+import io.trunkline.peering.spi.frame.LinkFrame;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.frame.PeerFrame;
+import io.trunkline.peering.spi.incoming.ServedLinks;
 import java.lang.System.Logger.Level;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** The leader's end of one gateway's connection. Its state belongs to the leader's lane. */
-final class GatewaySession implements LeaderConnection {
+/** The leader's end of one gateway's connection. Its state belongs to that gateway's lane, which the hello tells. */
+final class GatewaySession implements PeerConnection {
     private static final System.Logger LOG = System.getLogger(GatewaySession.class.getName());
     private static final int PATIENCE_MILLIS = 5_000;
 
-    final LeaderStores stores;
-    final boolean inProcess;
-
-    private final LeaderConnection toGateway;
+    private final LeaderStores stores;
+    private final PeerConnection toGateway;
     private final HeartbeatMonitor heartbeat;
     private final FramePieces.Joiner joiner;
-    private final Map<Long, RemoteClientLink> links = new HashMap<>();
-    private final Map<Long, OpenWork> transactions = new HashMap<>();
-    /** Why transactions that lack some of their work cannot commit. */
-    private final Map<Long, LinkError> incomplete = new HashMap<>();
-
-    /** From the gateway's hello on, before which it has no links. */
-    private volatile GatewayMemory gatewayMemory;
-
+    private final AnswerMemory answers;
+    private volatile Executor lane;
     private volatile boolean ended;
 
-    private record OpenWork(Transaction transaction, TransactionReservations.Share memory) {}
+    /** From the gateway's hello on. */
+    private @Nullable ServedLinks links;
 
-    GatewaySession(LeaderStores stores, LeaderConnection toGateway) {
+    GatewaySession(LeaderStores stores, PeerConnection toGateway) {
         this.stores = stores;
         this.toGateway = toGateway;
-        inProcess = toGateway.isInProcess();
-        joiner = new FramePieces.Joiner(stores.memory.limitBytes());
-        gatewayMemory = new GatewayMemory(stores.memory, 0);
-        heartbeat = new HeartbeatMonitor(stores.lane, toGateway, PATIENCE_MILLIS, this::end);
-    }
-
-    GatewayMemory gatewayMemory() {
-        return gatewayMemory;
+        lane = stores.lane;
+        joiner = new FramePieces.Joiner(stores.memory, false);
+        answers = new AnswerMemory(stores.memory);
+        heartbeat = new HeartbeatMonitor(stores.lane, toGateway, PATIENCE_MILLIS, this::close);
     }
 
     void tell(GatewayFrame frame) {
@@ -62,20 +48,21 @@ final class GatewaySession implements LeaderConnection {
     }
 
     @Override
-    public void send(GatewayFrame frame) {
+    public void send(PeerFrame frame) {
         heartbeat.hear();
-        if (frame instanceof GatewayFrame.Piece piece) {
-            joiner.add(piece);
-            return;
+        PeerFrame whole = joiner.take(frame);
+        if (whole instanceof GatewayFrame.Hello hello) {
+            lane = stores.laneOf(hello.gateway());
         }
-        GatewayFrame whole = joiner.complete(frame);
-        execute(() -> {
-            if (stores.isOver()) {
-                end();
-            } else if (!ended) {
-                take(whole);
-            }
-        });
+        if (whole != null) {
+            execute(() -> {
+                if (stores.isOver()) {
+                    end();
+                } else if (!ended) {
+                    take(whole);
+                }
+            });
+        }
     }
 
     @Override
@@ -83,14 +70,15 @@ final class GatewaySession implements LeaderConnection {
         execute(this::end);
     }
 
-    void execute(Runnable step) {
+    private void execute(Runnable step) {
+        // A step that the hello has overtaken follows it to the other lane.
+        Executor chosen = lane;
         try {
-            stores.lane.execute(() -> {
-                try {
-                    step.run();
-                } catch (RuntimeException e) {
-                    LOG.log(Level.ERROR, "the leader drops a gateway's connection after a failure", e);
-                    end();
+            chosen.execute(() -> {
+                if (chosen.equals(lane)) {
+                    run(step);
+                } else {
+                    execute(step);
                 }
             });
         } catch (RejectedExecutionException e) {
@@ -98,25 +86,25 @@ final class GatewaySession implements LeaderConnection {
         }
     }
 
-    private void take(GatewayFrame frame) {
-        if (frame instanceof GatewayFrame.Open open) {
-            open(open);
-        } else if (frame instanceof GatewayFrame.OfLink ofLink) {
-            pass(ofLink);
-        } else if (frame instanceof GatewayFrame.Commit commit) {
-            commit(commit.transaction());
-        } else if (frame instanceof GatewayFrame.RollBack back) {
-            rollBack(back.transaction(), back.cause(), null);
-        } else if (frame instanceof GatewayFrame.Forget forget) {
-            stores.outcomes.forget(forget.transaction());
+    private void run(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            LOG.log(Level.ERROR, "the leader drops a gateway's connection after a failure", e);
+            end();
+        }
+    }
+
+    private void take(PeerFrame frame) {
+        if (frame instanceof LinkFrame ofLinks) {
+            requireNonNull(links).take(ofLinks);
         } else if (frame instanceof GatewayFrame.Call call) {
-            stores.adminCalls.dispatch(call, answer -> tell(gatewayMemory.hold(answer)));
+            ServedLinks served = requireNonNull(links);
+            stores.adminCalls.dispatch(call, answer -> tell(answers.hold(answer, served.obstacleTo(answer.events()))));
         } else if (frame instanceof GatewayFrame.Received received) {
-            gatewayMemory.received(received.call());
-        } else if (frame instanceof GatewayFrame.Unwritten unwritten) {
-            gatewayMemory.setStaleBytes(unwritten.bytes());
+            answers.received(received.call());
         } else if (frame instanceof GatewayFrame.Hello hello) {
-            gatewayMemory = new GatewayMemory(stores.memory, hello.memoryBytes());
+            links = stores.serve(toGateway, this::execute);
             greet(hello.gateway());
         }
     }
@@ -133,89 +121,7 @@ final class GatewaySession implements LeaderConnection {
                 }));
     }
 
-    private void open(GatewayFrame.Open open) {
-        RemoteClientLink remote = RemoteClientLink.of(this, open);
-        links.put(open.link(), remote);
-        Attach request = open.request();
-        Optional<JournalCatalog.Found> store = stores.catalog.find(request.address());
-        if (open.storeKey() != 0
-                && store.filter(it -> it.key() == open.storeKey()).isEmpty()) {
-            remote.closed(LinkError.deleted("'" + request.address() + "' was deleted"));
-        } else {
-            store.map(JournalCatalog.Found::destination)
-                    .orElse(stores.catalog.firstUse(open.mayCreate()))
-                    .attach(request, remote.client());
-        }
-    }
-
-    private void pass(GatewayFrame.OfLink frame) {
-        RemoteClientLink remote =
-                frame instanceof GatewayFrame.Detach ? links.remove(frame.link()) : links.get(frame.link());
-        long number = frame instanceof GatewayFrame.Send send
-                ? send.transaction()
-                : frame instanceof GatewayFrame.Settle settle ? settle.transaction() : GatewayFrame.NO_TRANSACTION;
-        if (remote == null) {
-            if (number != GatewayFrame.NO_TRANSACTION) {
-                incomplete.putIfAbsent(number, LinkError.stopped("some of its work came on a link that had ended"));
-            }
-        } else if (number == GatewayFrame.NO_TRANSACTION) {
-            remote.take(frame, null);
-        } else {
-            passInTransaction(remote, frame, number);
-        }
-    }
-
-    /** Messages that a transaction has no room for still get their receipts in order, and are then let go of. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void passInTransaction(RemoteClientLink remote, GatewayFrame.OfLink frame, long number) {
-        OpenWork work = transactions.computeIfAbsent(
-                number, unused -> new OpenWork(stores.catalog.begin(), stores.transactionMemory.new Share(inProcess)));
-        if (frame instanceof GatewayFrame.Send send) {
-            LinkError noRoom =
-                    incomplete.computeIfAbsent(number, unused -> work.memory().hold(send.messages()));
-            if (noRoom != null) {
-                Transaction discarded = stores.catalog.begin();
-                remote.take(frame, discarded);
-                discarded.rollBack(EndCause.NODE);
-                return;
-            }
-        }
-        remote.take(frame, work.transaction());
-    }
-
-    void forget(long link) {
-        links.remove(link);
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void commit(long number) {
-        if (incomplete.containsKey(number)) {
-            rollBack(number, EndCause.NODE, incomplete.get(number));
-            return;
-        }
-        Optional<OpenWork> work = Optional.ofNullable(transactions.remove(number));
-        stores.outcomes
-                .commit(number, work.map(OpenWork::transaction).orElse(null))
-                .whenComplete(
-                        (outcome, thrown) -> work.ifPresent(it -> it.memory().release()))
-                .thenAccept(outcome -> tell(new GatewayFrame.Ended(number, outcome)));
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void rollBack(long number, EndCause cause, @Nullable LinkError refusal) {
-        incomplete.remove(number);
-        OpenWork work = transactions.remove(number);
-        if (work != null) {
-            work.memory().release();
-        }
-        (work == null
-                        ? CompletableFuture.completedFuture(true)
-                        : work.transaction().rollBack(cause))
-                .thenRun(() -> tell(new GatewayFrame.Ended(number, WriteOutcome.acceptedUnless(refusal))));
-    }
-
-    /** On the lane. What the gateway's consumers held goes back through no fault of theirs, unless they claim it first. */
-    @SuppressWarnings("FutureReturnValueIgnored")
+    /** On the lane. */
     void end() {
         if (ended) {
             return;
@@ -224,19 +130,7 @@ final class GatewaySession implements LeaderConnection {
         heartbeat.stop();
         toGateway.close();
         stores.leave(this);
-        if (!stores.isOver()) {
-
-            transactions.values().forEach(work -> work.transaction().rollBack(EndCause.NODE));
-            links.forEach(
-                    (link, remote) -> remote.take(new GatewayFrame.Detach(link, EndCause.NODE, Long.MAX_VALUE), null));
-        }
-        links.values().forEach(RemoteClientLink::release);
-        transactions.values().forEach(work -> work.memory().release());
-        transactions.clear();
-        gatewayMemory.close();
-    }
-
-    boolean hasEnded() {
-        return ended;
+        Optional.ofNullable(links).ifPresent(ServedLinks::close);
+        answers.close();
     }
 }

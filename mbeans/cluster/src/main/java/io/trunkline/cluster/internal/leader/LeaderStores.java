@@ -4,17 +4,24 @@ import io.trunkline.broker.spi.catalog.JournalAccess;
 import io.trunkline.broker.spi.catalog.JournalCatalog;
 import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.SubscriptionSettings;
+import io.trunkline.cluster.internal.failover.CommitOutcomeLog;
 import io.trunkline.cluster.internal.protocol.ClusterRuntime;
 import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.incoming.DelayedExecutor;
+import io.trunkline.peering.spi.incoming.LinkHost;
+import io.trunkline.peering.spi.incoming.LinkServer;
+import io.trunkline.peering.spi.incoming.ServedLinks;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
 
@@ -29,11 +36,17 @@ public final class LeaderStores {
 
     final Journal journal;
     final MemoryBudget memory;
-    final JournalCatalog catalog;
-    final CommitOutcomeLog outcomes;
+
     final AdminCallDispatcher adminCalls;
-    final LeaderReservations reservations;
-    final TransactionReservations transactionMemory;
+
+    private final JournalCatalog catalog;
+    private final ClusterRuntime runtime;
+    private final LinkServer linkServer;
+    private final LinkHost linkHost;
+
+    /** All connections of one gateway get the same lane, so that an earlier one has ended before the next is welcomed. */
+    private final Map<Long, Executor> lanes = new ConcurrentHashMap<>();
+
     private final String group;
     private final String leader;
     private final JournalAccess access;
@@ -53,11 +66,12 @@ public final class LeaderStores {
         this.leader = leader;
         lane = runtime.nextLane();
         memory = runtime.memory();
-        reservations = new LeaderReservations(memory, lane, runtime.clock());
-        transactionMemory = new TransactionReservations(memory);
+        this.runtime = runtime;
+        linkServer = new LinkServer(memory, DelayedExecutor.on(lane), runtime.clock()::monotonicMillis);
         access = new JournalAccess(journal, runtime.random().nextLong(), change -> announce(frameOf(change)));
-        outcomes = new CommitOutcomeLog(journal, runtime.clock());
+        var outcomes = new CommitOutcomeLog(journal, runtime.clock());
         catalog = new JournalCatalog(journal, runtime.resources(), runtime.clock(), autoCreate, new Announcer());
+        linkHost = new LeaderLinkHost(catalog, outcomes, this::isOver);
         adminCalls = new AdminCallDispatcher(catalog.admin(), access, this::review, runtime);
     }
 
@@ -66,7 +80,7 @@ public final class LeaderStores {
     }
 
     /** Returns the end that takes what the gateway sends. */
-    public LeaderConnection accept(LeaderConnection toGateway) {
+    public PeerConnection accept(PeerConnection toGateway) {
         return new GatewaySession(this, toGateway);
     }
 
@@ -74,12 +88,19 @@ public final class LeaderStores {
         return over;
     }
 
+    Executor laneOf(long gateway) {
+        return lanes.computeIfAbsent(gateway, unused -> runtime.nextLane());
+    }
+
+    ServedLinks serve(PeerConnection toGateway, Executor gatewayLane) {
+        return linkServer.serve(toGateway, gatewayLane, linkHost);
+    }
+
     synchronized void welcome(long gateway, GatewaySession session) {
         GatewaySession earlier = sessions.put(gateway, session);
         if (earlier != null) {
             earlier.end();
         }
-        announce(reservations.limitsFor(sessions.size()));
         List<GatewayFrame.Defined> defined = stores.values().stream()
                 .map(it -> new GatewayFrame.Defined(it.name(), it))
                 .toList();
@@ -88,9 +109,7 @@ public final class LeaderStores {
     }
 
     synchronized void leave(GatewaySession session) {
-        if (sessions.values().remove(session)) {
-            announce(reservations.limitsFor(sessions.size()));
-        }
+        sessions.values().remove(session);
     }
 
     synchronized void announce(GatewayFrame news) {

@@ -21,10 +21,15 @@ public record ClusterRuntime(
         StoreClock clock,
         Random random,
         CatalogResources resources,
+        int lanes,
         BiFunction<String, Integer, ExecutorService> workers) {
     public static ClusterRuntime of(NodeRuntime node) {
         return new ClusterRuntime(
-                System::currentTimeMillis, new SecureRandom(), CatalogResources.of(node), BlockingWorker::pool);
+                System::currentTimeMillis,
+                new SecureRandom(),
+                CatalogResources.of(node),
+                node.lanes().count(),
+                BlockingWorker::pool);
     }
 
     public ScheduledExecutorService nextLane() {

@@ -2,8 +2,8 @@ package io.trunkline.cluster.internal.raft;
 
 import io.trunkline.cluster.internal.gateway.Gateway;
 import io.trunkline.cluster.internal.leader.LeaderStores;
-import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.raft.spi.LeaderClient;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Connects the node's gateway to the leader that Raft has found. One thread connects and disconnects. */
 final class GatewayDialer implements LeaderClient {
     /** What the gateway sends to. Within one node the frames need no encoding. */
-    private record Outgoing(CompletableFuture<LeaderConnection> onward, Runnable closed) implements LeaderConnection {
+    private record Outgoing(CompletableFuture<PeerConnection> onward, Runnable closed) implements PeerConnection {
         /** The gateway may send before the far end is there, but only for a moment. */
         @Override
-        public void send(GatewayFrame frame) {
+        public void send(PeerFrame frame) {
             onward.join().send(frame);
         }
 
@@ -34,7 +34,7 @@ final class GatewayDialer implements LeaderClient {
 
     private final Gateway gateway;
     private final Supplier<Optional<LeaderStores>> ownStores;
-    private @Nullable LeaderConnection gatewayEnd;
+    private @Nullable PeerConnection gatewayEnd;
 
     GatewayDialer(Gateway gateway, Supplier<Optional<LeaderStores>> ownStores) {
         this.gateway = gateway;
@@ -64,7 +64,7 @@ final class GatewayDialer implements LeaderClient {
                 closed);
     }
 
-    private void connect(UnaryOperator<LeaderConnection> farEnd, Runnable closed) {
+    private void connect(UnaryOperator<PeerConnection> farEnd, Runnable closed) {
         var outgoing = new Outgoing(new CompletableFuture<>(), closed);
         gatewayEnd = gateway.connect(outgoing);
         outgoing.onward().complete(farEnd.apply(gatewayEnd));

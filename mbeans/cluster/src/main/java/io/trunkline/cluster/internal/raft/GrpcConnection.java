@@ -1,9 +1,9 @@
 package io.trunkline.cluster.internal.raft;
 
-import io.trunkline.cluster.internal.protocol.FramePieces;
-import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.cluster.internal.protocol.LeaderConnection;
 import io.trunkline.cluster.internal.wire.GatewayFrameCodec;
+import io.trunkline.peering.spi.frame.FramePieces;
+import io.trunkline.peering.spi.frame.PeerConnection;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.raft.spi.Rpc;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,36 +17,36 @@ import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link LeaderConnection} over a gRPC stream. gRPC copies what it is given into direct memory without a bound, so frames wait here
+ * A {@link PeerConnection} over a gRPC stream. gRPC copies what it is given into direct memory without a bound, so frames wait here
  * unencoded until it is ready. Their messages are charged by whoever sent them.
  */
-final class GrpcConnection implements LeaderConnection {
-    static final Rpc<GatewayFrame, GatewayFrame> CALL =
+final class GrpcConnection implements PeerConnection {
+    static final Rpc<PeerFrame, PeerFrame> CALL =
             Rpc.stream("Line", Rpc.marshaller(GatewayFrameCodec::encode, GatewayFrameCodec::decode));
 
     /** gRPC is ready while it holds less than this. */
     static final int READY_BYTES = 1 << 20;
 
-    private final Deque<Iterator<GatewayFrame>> waiting = new ArrayDeque<>();
+    private final Deque<Iterator<PeerFrame>> waiting = new ArrayDeque<>();
 
-    private @Nullable CallStreamObserver<GatewayFrame> out;
+    private @Nullable CallStreamObserver<PeerFrame> out;
 
     /** Due before the call starts, or on a server before its handler returns. */
-    synchronized void open(CallStreamObserver<GatewayFrame> stream) {
+    synchronized void open(CallStreamObserver<PeerFrame> stream) {
         out = stream;
         stream.setOnReadyHandler(this::write);
     }
 
     /** Passes on what comes from the other side. On a client, it also opens this connection. */
-    StreamObserver<GatewayFrame> into(LeaderConnection receiver, Consumer<Throwable> broken) {
-        return new ClientResponseObserver<GatewayFrame, GatewayFrame>() {
+    StreamObserver<PeerFrame> into(PeerConnection receiver, Consumer<Throwable> broken) {
+        return new ClientResponseObserver<PeerFrame, PeerFrame>() {
             @Override
-            public void beforeStart(ClientCallStreamObserver<GatewayFrame> stream) {
+            public void beforeStart(ClientCallStreamObserver<PeerFrame> stream) {
                 open(stream);
             }
 
             @Override
-            public void onNext(GatewayFrame frame) {
+            public void onNext(PeerFrame frame) {
                 receiver.send(frame);
             }
 
@@ -64,7 +64,7 @@ final class GrpcConnection implements LeaderConnection {
     }
 
     @Override
-    public synchronized void send(GatewayFrame frame) {
+    public synchronized void send(PeerFrame frame) {
         if (out != null) {
             waiting.add(FramePieces.split(frame));
             write();
@@ -74,7 +74,7 @@ final class GrpcConnection implements LeaderConnection {
     private synchronized void write() {
         try {
             while (out != null && !waiting.isEmpty() && out.isReady()) {
-                GatewayFrame next = waiting.element().next();
+                PeerFrame next = waiting.element().next();
                 if (!waiting.element().hasNext()) {
                     waiting.remove();
                 }
@@ -88,7 +88,7 @@ final class GrpcConnection implements LeaderConnection {
 
     @Override
     public synchronized void close() {
-        StreamObserver<GatewayFrame> closing = out;
+        StreamObserver<PeerFrame> closing = out;
         out = null;
         waiting.clear();
         if (closing != null) {

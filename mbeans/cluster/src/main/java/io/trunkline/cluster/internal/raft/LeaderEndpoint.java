@@ -2,8 +2,8 @@ package io.trunkline.cluster.internal.raft;
 
 import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.cluster.internal.leader.LeaderStores;
-import io.trunkline.cluster.internal.protocol.GatewayFrame;
 import io.trunkline.journal.spi.Journal;
+import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.raft.spi.LeaderTerm;
 import io.trunkline.raft.spi.ReplicatedService;
 import java.io.IOException;
@@ -71,8 +71,8 @@ final class LeaderEndpoint implements ReplicatedService {
                 GrpcConnection.CALL.in(group), ServerCalls.asyncBidiStreamingCall(this::accept)));
     }
 
-    private StreamObserver<GatewayFrame> accept(StreamObserver<GatewayFrame> toGateway) {
-        var stream = (ServerCallStreamObserver<GatewayFrame>) toGateway;
+    private StreamObserver<PeerFrame> accept(StreamObserver<PeerFrame> toGateway) {
+        var stream = (ServerCallStreamObserver<PeerFrame>) toGateway;
         // Without a handler, sending on a cancelled call throws.
         stream.setOnCancelHandler(() -> {});
         stream.setOnReadyThreshold(GrpcConnection.READY_BYTES);

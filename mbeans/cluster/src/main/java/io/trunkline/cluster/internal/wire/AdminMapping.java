@@ -2,7 +2,7 @@ package io.trunkline.cluster.internal.wire;
 
 import static io.trunkline.cluster.internal.wire.ModelMapping.STORE_TYPES;
 import static io.trunkline.cluster.internal.wire.ModelMapping.WHEN_FULL;
-import static io.trunkline.cluster.internal.wire.ModelMapping.each;
+import static io.trunkline.peering.spi.codec.LinkMapping.each;
 import static java.util.Optional.ofNullable;
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
@@ -17,6 +17,7 @@ import io.trunkline.broker.spi.model.Loss;
 import io.trunkline.broker.spi.model.RedeliveryDelay;
 import io.trunkline.broker.spi.model.StoreFigures;
 import io.trunkline.cluster.internal.wire.AdminProto.StoreFigures.LossCount;
+import io.trunkline.peering.spi.codec.EnumMapping;
 import java.util.List;
 import java.util.Map;
 

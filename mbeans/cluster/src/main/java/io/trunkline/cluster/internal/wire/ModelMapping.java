@@ -6,14 +6,11 @@ import io.trunkline.broker.spi.model.Keying;
 import io.trunkline.broker.spi.model.RedeliveryDelay;
 import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.SubscriptionSettings;
-import io.trunkline.messaging.spi.link.Attach.SubscriptionName;
-import io.trunkline.messaging.spi.outcome.LinkError;
-import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.selector.Selector;
-import java.util.List;
+import io.trunkline.peering.spi.codec.EnumMapping;
+import io.trunkline.peering.spi.codec.LinkMapping;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /** Converts the messages of {@code model.proto}. Each {@code fromProto} throws {@link IllegalArgumentException} for bad values. */
 public final class ModelMapping {
@@ -39,20 +36,9 @@ public final class ModelMapping {
                 case REJECT -> ModelProto.StoreSettings.WhenFull.REJECT;
             });
 
-    private static final EnumMapping<WriteOutcome.Kind, ModelProto.WriteOutcome.Kind> WRITE_OUTCOMES =
-            new EnumMapping<>(WriteOutcome.Kind.class, kind -> switch (kind) {
-                case ACCEPTED -> ModelProto.WriteOutcome.Kind.ACCEPTED;
-                case REFUSED -> ModelProto.WriteOutcome.Kind.REFUSED;
-                case UNKNOWN -> ModelProto.WriteOutcome.Kind.UNKNOWN;
-            });
-
     private ModelMapping() {}
 
     /** Converts the elements of a repeated field, in either direction. */
-    public static <A, B> List<B> each(List<A> values, Function<A, B> conversion) {
-        return values.stream().map(conversion).toList();
-    }
-
     public static ModelProto.StoreSettings toProto(StoreSettings settings) {
         var proto = ModelProto.StoreSettings.newBuilder()
                 .setName(settings.name())
@@ -68,7 +54,7 @@ public final class ModelMapping {
                 .setMaxRedeliveryMillis(settings.redeliveryDelay().maxMillis())
                 .setAutoCreated(settings.autoCreated())
                 .setMerge(settings.keying().merge());
-        proto.addAllKeys(each(settings.keying().keys(), ModelMapping::toProto));
+        proto.addAllKeys(LinkMapping.each(settings.keying().keys(), ModelMapping::toProto));
         Optional.ofNullable(settings.owner()).ifPresent(proto::setOwner);
         return proto.build();
     }
@@ -86,7 +72,7 @@ public final class ModelMapping {
                 proto.getDeliveryLimit(),
                 new RedeliveryDelay(proto.getMinRedeliveryMillis(), proto.getMaxRedeliveryMillis()),
                 proto.getAutoCreated(),
-                new Keying(each(proto.getKeysList(), ModelMapping::fromProto), proto.getMerge()),
+                new Keying(LinkMapping.each(proto.getKeysList(), ModelMapping::fromProto), proto.getMerge()),
                 proto.hasOwner() ? proto.getOwner() : null);
     }
 
@@ -101,21 +87,9 @@ public final class ModelMapping {
         return new Keying.Key(proto.getName(), proto.getDepth());
     }
 
-    public static ModelProto.SubscriptionName toProto(SubscriptionName name) {
-        return ModelProto.SubscriptionName.newBuilder()
-                .setContainer(name.container())
-                .setName(name.name())
-                .setDurable(name.durable())
-                .build();
-    }
-
-    public static SubscriptionName fromProto(ModelProto.SubscriptionName proto) {
-        return new SubscriptionName(proto.getContainer(), proto.getName(), proto.getDurable());
-    }
-
     public static ModelProto.SubscriptionSettings toProto(SubscriptionSettings settings) {
         var proto = ModelProto.SubscriptionSettings.newBuilder()
-                .setName(toProto(settings.name()))
+                .setName(LinkMapping.toProto(settings.name()))
                 .setShared(settings.shared())
                 .setNoLocal(settings.noLocal())
                 .addAllUsers(settings.users().stream().sorted().toList());
@@ -125,7 +99,7 @@ public final class ModelMapping {
 
     public static SubscriptionSettings fromProto(ModelProto.SubscriptionSettings proto) {
         return new SubscriptionSettings(
-                fromProto(proto.getName()),
+                LinkMapping.fromProto(proto.getName()),
                 proto.getShared(),
                 proto.hasSelector() ? Selector.parse(proto.getSelector()) : null,
                 proto.getNoLocal(),
@@ -143,26 +117,5 @@ public final class ModelMapping {
                 proto.getSpace(),
                 proto.getId(),
                 proto.hasBody() ? proto.getBody().toByteArray() : null);
-    }
-
-    public static ModelProto.LinkError toProto(LinkError error) {
-        return ModelProto.LinkError.newBuilder()
-                .setCondition(error.condition())
-                .setDescription(error.description())
-                .build();
-    }
-
-    public static LinkError fromProto(ModelProto.LinkError proto) {
-        return new LinkError(proto.getCondition(), proto.getDescription());
-    }
-
-    public static ModelProto.WriteOutcome toProto(WriteOutcome outcome) {
-        var proto = ModelProto.WriteOutcome.newBuilder().setKind(WRITE_OUTCOMES.toProto(outcome.kind()));
-        return (outcome.isAccepted() ? proto : proto.setCause(toProto(outcome.error()))).build();
-    }
-
-    public static WriteOutcome fromProto(ModelProto.WriteOutcome proto) {
-        return new WriteOutcome(
-                WRITE_OUTCOMES.fromProto(proto.getKind()), proto.hasCause() ? fromProto(proto.getCause()) : null);
     }
 }

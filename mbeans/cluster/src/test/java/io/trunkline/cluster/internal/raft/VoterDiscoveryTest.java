@@ -69,7 +69,7 @@ class VoterDiscoveryTest {
         assertThat(logged)
                 .containsExactly(
                         "SEVERE Cannot share clustered stores with the node B: it speaks version 1 of the replication"
-                                + " protocol, and this node speaks version 3; stop all nodes, and start them again with the same release");
+                                + " protocol, and this node speaks version 4; stop all nodes, and start them again with the same release");
 
         discovery.heard(Map.of("A", discovery.announcement()), true);
         assertThat(complete).isTrue();

@@ -16,6 +16,7 @@ import io.trunkline.broker.spi.model.StoreFigures;
 import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.StoreSettings.Kind;
 import io.trunkline.cluster.internal.wire.AdminProto.AdminRequest;
+import io.trunkline.peering.spi.codec.LinkProto;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,7 +124,7 @@ class AdminMappingTest {
     private static List<AdminRequest> requests() {
         var spec = AdminMapping.toProto(spec(ALL_SETTINGS));
         var settings = ModelMapping.toProto(StoreSettings.defaults("q", Kind.QUEUE, true));
-        var name = ModelProto.SubscriptionName.newBuilder().setName("audit");
+        var name = LinkProto.SubscriptionName.newBuilder().setName("audit");
         var key = AdminRequest.KeyValue.newBuilder().setKey("id").setValue("x");
         var peek = AdminRequest.Peek.newBuilder().setUser("ann").setAfterId(1).setCount(2);
         var entries = AdminRequest.AccessEntries.newBuilder()
@@ -168,7 +169,7 @@ class AdminMappingTest {
         var response = AdminProto.AdminResponse.newBuilder()
                 .setPurged(2)
                 .setChanged(true)
-                .setRefusal(ModelProto.LinkError.newBuilder().setDescription("no"))
+                .setRefusal(LinkProto.LinkError.newBuilder().setDescription("no"))
                 .setSnapshot(snapshot)
                 .putFigures("q", snapshot.getFigures())
                 .addSubscriptions(snapshot.getSubscriptions(0))
@@ -180,6 +181,6 @@ class AdminMappingTest {
                 .toList();
 
         Files.write(Path.of("target/admin.txt"), lines);
-        assertThat(lines).isEqualTo(Files.readAllLines(Path.of("src/test/resources/admin-3.txt")));
+        assertThat(lines).isEqualTo(Files.readAllLines(Path.of("src/test/resources/admin-4.txt")));
     }
 }

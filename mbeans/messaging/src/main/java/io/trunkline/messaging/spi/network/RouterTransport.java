@@ -21,8 +21,11 @@ public interface RouterTransport {
         /** The far end, for an operator. */
         String remote();
 
-        /** Takes over the frames, and answers with {@link Terminal#sent}. */
-        void send(List<byte[]> frames);
+        /** Takes over the frames, and runs {@code sent} on its lane once the socket has them. */
+        void send(List<byte[]> frames, Runnable sent);
+
+        /** Runs a task on the lane that calls the terminal, after the tasks that it has. */
+        void execute(Runnable task);
 
         /** Stops or resumes reading. */
         void pause(boolean paused);
@@ -35,9 +38,6 @@ public interface RouterTransport {
         void opened(Wire wire);
 
         void received(List<byte[]> frames);
-
-        /** The socket has taken frames of this many bytes. */
-        void sent(long bytes);
 
         /** The last call, and the only one if the connection never came about. */
         void closed(String reason);

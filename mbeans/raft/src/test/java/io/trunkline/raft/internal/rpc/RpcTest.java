@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The bytes are those of version 3. Other bytes need a new version. */
+/** The bytes are those of version 4. Other bytes need a new version. */
 class RpcTest {
     private static final GroupPeer PEER = new GroupPeer("i", "A", "h", 7);
     private static final String PEER_BYTES = "0b0a01691201411a01682007";
@@ -44,7 +44,7 @@ class RpcTest {
     @Test
     void announcementKeepsItsBytes() throws IOException {
         var announcement = new PeerAnnouncement(PEER, List.of("A"), new VoterGroup("g", List.of("i"), List.of(PEER)));
-        String hex = "030a" + PEER_BYTES + "1201411a130a01671201691a" + PEER_BYTES;
+        String hex = "040a" + PEER_BYTES + "1201411a130a01671201691a" + PEER_BYTES;
 
         assertThat(HexFormat.of().formatHex(AnnouncementCodec.encode(announcement)))
                 .isEqualTo(hex);

@@ -53,7 +53,7 @@ class SecretChannelsTest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final byte[] GREETING = "TRNR\3".getBytes(US_ASCII);
     private static final String OLDER =
-            "it speaks version 1 of the replication protocol, and this node speaks version 3;"
+            "it speaks version 1 of the replication protocol, and this node speaks version 4;"
                     + " stop all nodes, and start them again with the same release";
 
     private final List<String> served = new CopyOnWriteArrayList<>();

@@ -6,8 +6,9 @@ import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.ThreadHeartbeat;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
-import io.trunkline.messaging.spi.runtime.AccessGuard;
-import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.messaging.spi.runtime.NodeRuntime;
+import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.peering.spi.incoming.DelayedExecutor;
 import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.link.DropCounters;
 import java.lang.System.Logger.Level;
@@ -25,6 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The one thread that owns the {@link RouterCore}, and the queue that feeds it. */
 public final class CoreThread implements CoreActions, AutoCloseable {
@@ -43,8 +45,15 @@ public final class CoreThread implements CoreActions, AutoCloseable {
     private volatile int addressCount;
     private volatile long longestStallNanos;
 
-    public CoreThread(String routerId, MemoryBudget memory, AccessGuard guard) {
-        core = new RouterCore(routerId, System.currentTimeMillis(), memory, guard, this);
+    public CoreThread(String routerId, NodeRuntime node, Supplier<Transaction> transactions) {
+        core = new RouterCore(
+                routerId,
+                System.currentTimeMillis(),
+                node.memory(),
+                node.guard(),
+                this,
+                DelayedExecutor.on(node.lanes().next()),
+                transactions);
         Arrays.stream(Group.values()).forEach(group -> done.put(group, new AtomicLong()));
         DaemonThreads.named("trunkline-router-core", CoreThread.class)
                 .newThread(this::runToEnd)

@@ -4,11 +4,15 @@ import io.trunkline.messaging.spi.network.RouterTransport.Terminal;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.AccessGuard;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.messaging.spi.transaction.Transaction;
+import io.trunkline.peering.spi.incoming.DelayedExecutor;
+import io.trunkline.peering.spi.incoming.LinkServer;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.AddressPatterns;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.batch.FlushQueue;
+import io.trunkline.router.internal.carrier.NeighbourCarrier;
 import io.trunkline.router.internal.directory.StoreNameDirectory;
 import io.trunkline.router.internal.forwarding.AddressTable;
 import io.trunkline.router.internal.forwarding.ForwardingSession;
@@ -22,13 +26,13 @@ import io.trunkline.router.internal.neighbour.NeighbourConnectors;
 import io.trunkline.router.internal.topology.Advert;
 import io.trunkline.router.internal.topology.LinkState;
 import io.trunkline.router.internal.topology.Routes;
-import io.trunkline.router.internal.tunnel.TunnelCarrier;
 import io.trunkline.router.internal.wire.RecordType;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -54,10 +58,17 @@ public final class RouterCore {
     private final LiveEntities liveEntities;
     private long linkStateBytes;
     private long lastSerial;
-    private long nowMillis;
+    private volatile long nowMillis;
 
-    /** The incarnation should be higher than at this router's last start. Time begins at 0. */
-    public RouterCore(String id, long incarnation, MemoryBudget budget, AccessGuard guard, CoreActions actions) {
+    /** The incarnation should be higher than at this router's last start. Time begins at 0. The transactions are for links from other routers. */
+    public RouterCore(
+            String id,
+            long incarnation,
+            MemoryBudget budget,
+            AccessGuard guard,
+            CoreActions actions,
+            DelayedExecutor timer,
+            Supplier<Transaction> transactions) {
         LongSupplier clockMillis = () -> nowMillis;
         LongSupplier serials = () -> ++lastSerial;
         memory = new BatchMemory(budget);
@@ -69,7 +80,8 @@ public final class RouterCore {
         connectors = new NeighbourConnectors(id, connections, clockMillis);
         forwarder = new MessageForwarder(connections);
         addresses = new AddressTable(patterns, linkState, forwarder, context);
-        var carrier = new TunnelCarrier(connections, linkState, context);
+        var carrier = new NeighbourCarrier(
+                connections, linkState, context, new LinkServer(budget, timer, clockMillis), transactions);
         linkRoutes = new LinkRoutes(id, linkState, carrier);
         resolver = new AttachResolver(id, patterns, addresses, linkRoutes, carrier, guard, links);
         storeNames = new StoreNameDirectory(id, connections, carrier, flushes, clockMillis);
@@ -162,7 +174,7 @@ public final class RouterCore {
         storeNames.close();
         connectors.useNetwork(null);
         List.copyOf(links).forEach(link -> link.close(LinkError.stopped("the router is stopping")));
-        flush();
+        linkState.flush();
         linkState.forgetOthers();
         flush();
         drops.stop();

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Counts and logs the messages that this router has given up, or lost sight of. It cannot tell which of them were sent
- * settled, so that nobody hears their outcome, and counts all. Any thread may read the counts.
+ * settled, so that nobody hears their outcome, and counts all. Any thread may call.
  */
 public final class DropCounters {
     private static final System.Logger LOG = System.getLogger(DropCounters.class.getName());
@@ -57,7 +57,7 @@ public final class DropCounters {
         Arrays.stream(Reason.values()).forEach(reason -> counts.put(reason, new Count()));
     }
 
-    public void add(Reason reason, String address, int messages) {
+    public synchronized void add(Reason reason, String address, int messages) {
         if (messages > 0) {
             Count count = requireNonNull(counts.get(reason));
             count.total.addAndGet(messages);
@@ -67,7 +67,7 @@ public final class DropCounters {
     }
 
     /** Logs a reason's first drops at once, and then at most one line a minute. */
-    public void tick(long nowMillis) {
+    public synchronized void tick(long nowMillis) {
         counts.forEach((reason, count) -> {
             if (count.unlogged > 0 && throttle.admits(reason, nowMillis)) {
                 log(reason, count);
@@ -76,7 +76,7 @@ public final class DropCounters {
     }
 
     /** Logs what the throttle has held back. */
-    public void stop() {
+    public synchronized void stop() {
         counts.forEach((reason, count) -> {
             if (count.unlogged > 0) {
                 log(reason, count);

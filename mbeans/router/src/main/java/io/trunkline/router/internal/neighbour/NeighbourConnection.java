@@ -7,6 +7,7 @@ import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.AddressSyntax;
 import io.trunkline.router.internal.batch.BatchMemory;
+import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.batch.FlushQueue;
 import io.trunkline.router.internal.topology.Advert;
 import io.trunkline.router.internal.topology.LinkState;
@@ -28,7 +29,7 @@ public final class NeighbourConnection implements LinkState.Neighbour {
 
     private static final System.Logger LOG = System.getLogger(NeighbourConnection.class.getName());
     private static final String MAGIC = "trunkline-router";
-    private static final int VERSION = 2;
+    private static final int VERSION = 3;
     private static final long PING_MILLIS = 1_000;
     private static final long SILENCE_MILLIS = 8_000;
 
@@ -49,6 +50,7 @@ public final class NeighbourConnection implements LinkState.Neighbour {
     private final @Nullable Initiator initiator;
     private final NeighbourOutput output;
     private final MessageBodyReader bodyReader;
+    private final LinkStream linkStream;
     private final Map<RecordType.Protocol, ProtocolSession> sessions = new EnumMap<>(RecordType.Protocol.class);
     private Map<String, Advert> entries = new LinkedHashMap<>();
     private long entryBytes;
@@ -67,6 +69,7 @@ public final class NeighbourConnection implements LinkState.Neighbour {
             LinkState linkState,
             BatchMemory memory,
             FlushQueue flushes,
+            CoreActions actions,
             LongSupplier clockMillis,
             @Nullable Initiator initiator) {
         this.self = self;
@@ -75,12 +78,18 @@ public final class NeighbourConnection implements LinkState.Neighbour {
         this.memory = memory;
         this.clockMillis = clockMillis;
         this.initiator = initiator;
-        output = new NeighbourOutput(flushes, memory);
+        output = new NeighbourOutput(flushes, memory, actions);
+        linkStream = new LinkStream(
+                memory.budget(), reason -> actions.submit(CoreActions.Group.CONNECTIONS, () -> refuse(reason)));
         bodyReader = new MessageBodyReader(memory.budget());
     }
 
     public NeighbourOutput output() {
         return output;
+    }
+
+    public LinkStream linkStream() {
+        return linkStream;
     }
 
     public MessageBodyReader bodyReader() {
@@ -136,16 +145,18 @@ public final class NeighbourConnection implements LinkState.Neighbour {
                 }
             }
         } catch (RouterProtocolException e) {
-            // Whoever dials has the reason in its connector, and logs it once.
-            LOG.log(
-                    isUp() ? Level.WARNING : Level.DEBUG,
-                    "Closed the router connection with " + remote + ": " + e.getMessage());
-            close(String.valueOf(e.getMessage()));
+            refuse(String.valueOf(e.getMessage()));
         } catch (RuntimeException | OutOfMemoryError e) {
             // With records unread, the two ends would no longer number messages alike.
             close("router " + self + " has failed to handle a record");
             throw e;
         }
+    }
+
+    private void refuse(String reason) {
+        // Whoever dials has the reason in its connector, and logs it once.
+        LOG.log(isUp() ? Level.WARNING : Level.DEBUG, "Closed the router connection with " + remote + ": " + reason);
+        close(reason);
     }
 
     private void read(RecordType type, RecordDecoder in) {
@@ -307,6 +318,7 @@ public final class NeighbourConnection implements LinkState.Neighbour {
         }
         boolean wasUp = isUp();
         ended = true;
+        linkStream.end();
         output.close();
         bodyReader.drop();
         dropEntries();

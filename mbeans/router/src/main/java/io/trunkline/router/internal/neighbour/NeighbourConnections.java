@@ -65,7 +65,7 @@ public final class NeighbourConnections {
     }
 
     NeighbourConnection create(NeighbourConnection.@Nullable Initiator initiator) {
-        return new NeighbourConnection(self, this, linkState, memory, flushes, clockMillis, initiator);
+        return new NeighbourConnection(self, this, linkState, memory, flushes, actions, clockMillis, initiator);
     }
 
     Terminal terminalOf(NeighbourConnection connection) {

@@ -4,6 +4,7 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.network.RouterTransport.Wire;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.BatchedPart;
+import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.batch.FlushQueue;
 import io.trunkline.router.internal.wire.RecordEncoder;
 import io.trunkline.router.internal.wire.RecordType;
@@ -30,6 +31,7 @@ public final class NeighbourOutput extends BatchedPart {
     }
 
     private final BatchMemory memory;
+    private final CoreActions actions;
     private final RecordEncoder control = new RecordEncoder();
     private final RecordEncoder data = new RecordEncoder();
     private final ArrayDeque<Writer> writers = new ArrayDeque<>();
@@ -42,8 +44,9 @@ public final class NeighbourOutput extends BatchedPart {
 
     private int position;
 
-    NeighbourOutput(FlushQueue flushes, BatchMemory memory) {
+    NeighbourOutput(FlushQueue flushes, BatchMemory memory, CoreActions actions) {
         super(flushes);
+        this.actions = actions;
         this.memory = memory;
     }
 
@@ -54,6 +57,11 @@ public final class NeighbourOutput extends BatchedPart {
     public RecordEncoder control(RecordType type) {
         touch();
         return control.begin(type);
+    }
+
+    /** Hands the control records so far to the socket, ahead of whatever is sent after this call. */
+    public void sendControl() {
+        send(control);
     }
 
     public RecordEncoder data(RecordType type) {
@@ -104,7 +112,7 @@ public final class NeighbourOutput extends BatchedPart {
         return unsentBytes;
     }
 
-    void sent(long bytes) {
+    private void sent(long bytes) {
         if (wire != null) {
             unsentBytes -= bytes;
             memory.charge(-bytes);
@@ -151,7 +159,7 @@ public final class NeighbourOutput extends BatchedPart {
             if (wire != null) {
                 unsentBytes += bytes;
                 memory.charge(bytes);
-                wire.send(frames);
+                wire.send(frames, () -> actions.submit(CoreActions.Group.CONNECTIONS, () -> sent(bytes)));
             }
         }
     }

@@ -2,12 +2,8 @@ package io.trunkline.router.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.spi.link.Publisher.Receipt;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.link.Subscriber.Settlement;
-import io.trunkline.messaging.spi.outcome.EndCause;
-import io.trunkline.messaging.spi.outcome.LinkError;
-import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.router.internal.address.AddressSyntax;
 import java.util.List;
 
@@ -97,27 +93,6 @@ public final class RecordDecoder {
         }
         position += length;
         return position - length;
-    }
-
-    public long bits() {
-        return number() << Integer.SIZE | number();
-    }
-
-    public EndCause endCause() {
-        return oneOf(RecordEncoder.END_CAUSES);
-    }
-
-    public LinkError error() {
-        return new LinkError(text(), text());
-    }
-
-    public WriteOutcome writeOutcome() {
-        WriteOutcome.Kind kind = oneOf(RecordEncoder.WRITE_OUTCOMES);
-        return kind == WriteOutcome.Kind.ACCEPTED ? WriteOutcome.ACCEPTED : new WriteOutcome(kind, error());
-    }
-
-    public Receipt receipt() {
-        return new Receipt(count(), number() - 1, writeOutcome());
     }
 
     public Settlement settlement() {

@@ -2,12 +2,8 @@ package io.trunkline.router.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.messaging.spi.link.Publisher.Receipt;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
 import io.trunkline.messaging.spi.link.Subscriber.Settlement;
-import io.trunkline.messaging.spi.outcome.EndCause;
-import io.trunkline.messaging.spi.outcome.LinkError;
-import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,10 +24,6 @@ public final class RecordEncoder {
             Outcome.FAILED_FOR_OTHERS,
             Outcome.INTERRUPTED);
 
-    static final List<EndCause> END_CAUSES = List.of(EndCause.CLIENT_REQUEST, EndCause.CLIENT_LOST, EndCause.NODE);
-    static final List<WriteOutcome.Kind> WRITE_OUTCOMES =
-            List.of(WriteOutcome.Kind.ACCEPTED, WriteOutcome.Kind.REFUSED, WriteOutcome.Kind.UNKNOWN);
-
     private static final int REMARK_CHARS = 1024;
     private static final int LONGEST_NUMBER = 9;
 
@@ -44,7 +36,7 @@ public final class RecordEncoder {
         if (size >= PIECE_BYTES) {
             endFrame();
         }
-        return number(type.code);
+        return number(type.code());
     }
 
     /** One that is negative is written as 0. */
@@ -84,28 +76,6 @@ public final class RecordEncoder {
                 .number(settlement.count())
                 .number(OUTCOMES.indexOf(settlement.outcome()))
                 .remark(Objects.requireNonNullElse(settlement.reason(), ""));
-    }
-
-    /** All 64 bits. */
-    public RecordEncoder bits(long value) {
-        return number(value >>> Integer.SIZE).number(Integer.toUnsignedLong((int) value));
-    }
-
-    public RecordEncoder endCause(EndCause cause) {
-        return number(END_CAUSES.indexOf(cause));
-    }
-
-    public RecordEncoder error(LinkError error) {
-        return remark(error.condition()).remark(error.description());
-    }
-
-    public RecordEncoder writeOutcome(WriteOutcome outcome) {
-        number(WRITE_OUTCOMES.indexOf(outcome.kind()));
-        return outcome.isAccepted() ? this : error(outcome.error());
-    }
-
-    public RecordEncoder receipt(Receipt receipt) {
-        return number(receipt.count()).number(receipt.firstEventId() + 1).writeOutcome(receipt.outcome());
     }
 
     private void reserve(int bytes) {

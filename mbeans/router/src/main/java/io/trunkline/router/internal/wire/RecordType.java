@@ -3,7 +3,7 @@ package io.trunkline.router.internal.wire;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of protocol version 2. A frame holds whole records, each a code and its fields. Numbers are unsigned and
+ * The records of protocol version 3. A frame holds whole records, each a code and its fields. Numbers are unsigned and
  * of variable length, seven bits a byte; text is a length and UTF-8. A body is a length, then the bytes if there are up
  * to {@link RecordEncoder#PIECE_BYTES}, or else {@link #PIECE} records with only control records between them.
  */
@@ -50,30 +50,13 @@ public enum RecordType {
     FREED(20),
     /** A settlement of messages: first, count, outcome, reason. */
     SETTLED(21),
-    /** A routed link's id, which its other records begin with too, and its request. */
-    ATTACH(32),
-    SEND(33),
-    /** Limit and drain. */
-    LINK_FLOW(34),
-    WRITTEN(35),
-    CONSUMED(36),
-    /** Who has ended it, and the first unsent delivery. */
-    DETACH(37),
-    /** Asks when the settlements so far are synced. The next follows only after the answer. */
-    SYNC(38),
-    ATTACHED(48),
-    CREDIT(49),
-    /** A consumer's or an outside broker's settlement. A link has these, or else receipts. */
-    OUTCOME(50),
-    /** Event id plus one, time stored, time to live, delivery count, body. */
-    DELIVER(51),
-    DRAINED(52),
-    /** Condition and description. */
-    CLOSED(53),
-    /** A store's answer to the next messages: count, first event id plus one, outcome of the write. */
-    RECEIPT(54),
-    /** The outcome of the write. */
-    SYNCED(55);
+
+    /**
+     * A message of {@code links.proto}, or its end, which is the whole rest of a frame. No other record is in that frame.
+     */
+    LINK_FRAME(64),
+    /** The same for an earlier part of such a message. */
+    LINK_PART(65);
 
     /** The protocols that share a connection. They hear of its start and its end in this order. */
     public enum Protocol {
@@ -92,10 +75,14 @@ public enum RecordType {
         }
     }
 
-    final int code;
+    private final int code;
 
     RecordType(int code) {
         this.code = code;
+    }
+
+    public int code() {
+        return code;
     }
 
     public Protocol protocol() {
@@ -103,7 +90,7 @@ public enum RecordType {
             case HELLO, GOODBYE, PING, COST, ENTRY, UPDATE, ASK, USER, PIECE -> Protocol.CONNECTION;
             case JOIN, HOLD, LISTED, RELEASE, CLAIM, CLAIM_SEEN, HEARSAY, FORGET -> Protocol.STORE_NAMES;
             case FLOW, MESSAGE, FREED, SETTLED -> Protocol.MESSAGES;
-            default -> Protocol.LINKS;
+            case LINK_FRAME, LINK_PART -> Protocol.LINKS;
         };
     }
 

@@ -60,11 +60,11 @@ class NeighbourConnectionTest implements RouterTransport.Wire {
         var out = new RecordEncoder();
         out.begin(RecordType.HELLO)
                 .text("trunkline-router")
-                .number(2)
-                .number(2)
+                .number(3)
+                .number(3)
                 .text("B")
                 .number(1);
-        List.of(RecordType.JOIN, RecordType.PING, RecordType.SYNC, RecordType.FREED)
+        List.of(RecordType.JOIN, RecordType.PING, RecordType.LINK_FRAME, RecordType.FREED)
                 .forEach(out::begin);
 
         terminal.received(out.take());
@@ -76,7 +76,7 @@ class NeighbourConnectionTest implements RouterTransport.Wire {
                         "LINKS opened to B",
                         "STORE_NAMES opened to B",
                         "STORE_NAMES read JOIN",
-                        "LINKS read SYNC",
+                        "LINKS read LINK_FRAME",
                         "MESSAGES read FREED",
                         "MESSAGES lost",
                         "LINKS lost",
@@ -97,7 +97,12 @@ class NeighbourConnectionTest implements RouterTransport.Wire {
     }
 
     @Override
-    public void send(List<byte[]> frames) {}
+    public void send(List<byte[]> frames, Runnable sent) {}
+
+    @Override
+    public void execute(Runnable task) {
+        task.run();
+    }
 
     @Override
     public void pause(boolean paused) {}
