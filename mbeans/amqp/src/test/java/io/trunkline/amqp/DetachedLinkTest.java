@@ -115,7 +115,7 @@ class DetachedLinkTest {
     @ParameterizedTest
     @ValueSource(strings = {"address", "dynamic", "no source"})
     void dynamicNodeStaysUntilItsLinkIsAttachedAgainAndClosed(String how) throws IOException {
-        ProbeDepot depot = node.start().depot();
+        ProbeBroker services = node.start().brokerServices();
         peer = node.session();
         String address = attachDynamic();
         peer.send(new Detach().setHandle(0)).expect(Detach.class);
@@ -132,23 +132,23 @@ class DetachedLinkTest {
                         .getSource()
                         .getAddress())
                 .isEqualTo(address);
-        assertThat(depot.temporaries).containsOnlyKeys(address);
+        assertThat(services.temporaries).containsOnlyKeys(address);
 
         peer.send(new Detach().setHandle(0).setClosed(true)).expect(Detach.class);
-        assertThat(depot.temporaries).isEmpty();
+        assertThat(services.temporaries).isEmpty();
     }
 
     @Test
     void dynamicNodeOfADetachedLinkGoesWithItsSession() throws IOException {
-        ProbeDepot depot = node.start().depot();
+        ProbeBroker services = node.start().brokerServices();
         peer = node.session();
         String address = attachDynamic();
         peer.send(new Detach().setHandle(0)).expect(Detach.class);
         peer.roundTrip();
-        assertThat(depot.temporaries).containsOnlyKeys(address);
+        assertThat(services.temporaries).containsOnlyKeys(address);
 
         peer.send(new End()).expect(End.class);
 
-        assertThat(depot.temporaries).isEmpty();
+        assertThat(services.temporaries).isEmpty();
     }
 }

@@ -28,7 +28,7 @@ class EndCauseTest {
 
     private Probe probe;
     private Probe relayed;
-    private ProbeDepot depot;
+    private ProbeBroker services;
     private Peer peer;
     private Controller control;
     private Binary id;
@@ -37,7 +37,7 @@ class EndCauseTest {
     private void start(Source source) throws IOException {
         probe = node.start().probe("a");
         relayed = node.probe("b");
-        depot = node.depot();
+        services = node.brokerServices();
         peer = node.session();
         peer.attach(Peer.sender(0, null));
         peer.publish(Peer.to("b"));
@@ -52,7 +52,7 @@ class EndCauseTest {
             assertThat(probe.detaches).containsExactly(cause);
             assertThat(probe.inletDetaches).containsExactly(cause);
             assertThat(relayed.inletDetaches).containsExactly(cause);
-            assertThat(depot.steps(0)).containsExactly(step);
+            assertThat(services.steps(0)).containsExactly(step);
         });
     }
 
@@ -115,7 +115,7 @@ class EndCauseTest {
         rejection(control.post(id, new byte[] {1}), "amqp:decode-error");
         control.rollBack(id);
 
-        assertThat(depot.steps(0)).containsExactly("aborted");
+        assertThat(services.steps(0)).containsExactly("aborted");
     }
 
     @Test

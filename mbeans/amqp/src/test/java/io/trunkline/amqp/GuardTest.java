@@ -151,7 +151,7 @@ class GuardTest implements AccessGuard.Rules {
     @Test
     void attachWithoutTheRightNeverReachesTheAddressSpace() throws IOException {
         deny("PUBLISH a", "SUBSCRIBE a");
-        node.depot()
+        node.brokerServices()
                 .subscriptions
                 .put(
                         new io.trunkline.messaging.spi.link.Attach.SubscriptionName("c", "s", true),

@@ -28,11 +28,11 @@ class JmsUnknownOutcomeTest {
     private static final WriteOutcome UNKNOWN = WriteOutcome.unknown("the sync failed");
 
     private Probe probe;
-    private ProbeDepot depot;
+    private ProbeBroker services;
 
     private Session session(String url, int mode) throws JMSException {
         probe = node.start().probe("a");
-        depot = node.depot();
+        services = node.brokerServices();
         return node.closeLater(new JmsConnectionFactory(url.formatted(node.port())).createConnection())
                 .createSession(mode);
     }
@@ -66,7 +66,7 @@ class JmsUnknownOutcomeTest {
         Session session = session(url, Session.SESSION_TRANSACTED);
         MessageProducer producer = session.createProducer(session.createQueue("a"));
         producer.send(session.createMessage());
-        CompletableFuture<WriteOutcome> outcome = depot.delayCommit(0);
+        CompletableFuture<WriteOutcome> outcome = services.delayCommit(0);
         CompletableFuture<Exception> commit = commitInBackground(session);
 
         outcome.complete(UNKNOWN);
@@ -74,7 +74,7 @@ class JmsUnknownOutcomeTest {
         assertThat(commit.join()).isExactlyInstanceOf(JMSException.class).hasMessageContaining("unknown");
         producer.send(session.createMessage());
         session.commit();
-        assertThat(depot.transactions)
+        assertThat(services.transactions)
                 .filteredOn(it -> it.steps.equals(List.of("send", "commit")))
                 .hasSize(2);
     }
@@ -86,10 +86,10 @@ class JmsUnknownOutcomeTest {
         Session session =
                 session("failover:(amqp://127.0.0.1:%d)?failover.maxReconnectAttempts=1", Session.SESSION_TRANSACTED);
         session.createProducer(session.createQueue("a")).send(session.createMessage());
-        CompletableFuture<WriteOutcome> outcome = depot.delayCommit(0);
+        CompletableFuture<WriteOutcome> outcome = services.delayCommit(0);
         CompletableFuture<Exception> commit = commitInBackground(session);
-        eventually(
-                () -> assertThat(depot.transactions).as("the next is declared").hasSize(2));
+        eventually(() ->
+                assertThat(services.transactions).as("the next is declared").hasSize(2));
         Peer idle = node.session();
 
         CompletableFuture<Void> stopped =
@@ -117,7 +117,7 @@ class JmsUnknownOutcomeTest {
                     }
                 },
                 task -> new Thread(task).start());
-        eventually(() -> assertThat(depot.steps(0)).contains("commit"));
+        eventually(() -> assertThat(services.steps(0)).contains("commit"));
         return thrown.orTimeout(20, TimeUnit.SECONDS);
     }
 }

@@ -48,10 +48,10 @@ final class Node implements AfterEachCallback {
         return probe;
     }
 
-    ProbeDepot depot() {
-        var depot = new ProbeDepot(router);
-        router.setDepot(depot);
-        return depot;
+    ProbeBroker brokerServices() {
+        var services = new ProbeBroker(router);
+        router.setBrokerServices(services);
+        return services;
     }
 
     int port() {

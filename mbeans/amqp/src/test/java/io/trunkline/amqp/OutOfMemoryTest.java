@@ -20,7 +20,7 @@ class OutOfMemoryTest {
     void alsoIfTheClosingItselfRunsOutOfMemory(String step, int shortages) throws IOException {
         node.listener.setMemoryWaitMillis(100);
         Probe probe = node.start().probe("a");
-        ProbeDepot depot = node.depot();
+        ProbeBroker services = node.brokerServices();
         Peer peer = node.session().consume(Peer.receiver(1, "a"), probe, 2);
         peer.attach(Peer.sender(0, "a"));
         Controller control = Controller.attach(peer);
@@ -38,7 +38,7 @@ class OutOfMemoryTest {
         eventually(() -> {
             assertThat(probe.detaches).containsExactly(cause);
             assertThat(probe.inletDetaches).containsExactly(cause);
-            assertThat(depot.steps(0)).hasSize(2);
+            assertThat(services.steps(0)).hasSize(2);
             assertThat(node.listener.getConnectionCount()).isZero();
             assertThat(node.router.getMemoryUsedBytes()).isZero();
         });

@@ -130,7 +130,7 @@ final class Probe implements Destination, Publisher.Inlet, Subscriber.Outlet {
 
     @Override
     public void send(List<Message> sent, Transaction transaction) {
-        ((ProbeDepot.Log) transaction).steps.addAll(Collections.nCopies(sent.size(), "send"));
+        ((ProbeBroker.Log) transaction).steps.addAll(Collections.nCopies(sent.size(), "send"));
         if (accepts) {
             answer(sent.size(), outcome);
         }
@@ -145,7 +145,7 @@ final class Probe implements Destination, Publisher.Inlet, Subscriber.Outlet {
     public void settle(List<Settlement> more, Transaction transaction) {
         for (Settlement range : more) {
             LongStream.range(range.first(), range.first() + range.count())
-                    .forEach(number -> ((ProbeDepot.Log) transaction).steps.add(range.outcome() + " " + number));
+                    .forEach(number -> ((ProbeBroker.Log) transaction).steps.add(range.outcome() + " " + number));
         }
     }
 

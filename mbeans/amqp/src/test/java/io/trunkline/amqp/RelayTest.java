@@ -103,7 +103,7 @@ class RelayTest {
 
     @Test
     void deletedTemporaryIsNotFoundEvenBeforeItHasClosedItsLinks() throws IOException {
-        node.start().depot();
+        node.start().brokerServices();
         Peer owner = node.session();
         String address = owner.attach(Peer.receiver(0, null).setSource(new Source().setDynamic(true)))
                 .getSource()
@@ -135,7 +135,7 @@ class RelayTest {
     @ValueSource(strings = {"QpidJMS", "other"})
     void unroutableMessageFailsATransactionOnlyForAClientThatWouldNotNotice(String product) throws IOException {
         node.start().probe("a");
-        ProbeDepot depot = node.depot();
+        ProbeBroker services = node.brokerServices();
         Peer peer = relay(node.connect()
                 .open(new Open().setProperties(Map.of(Symbol.valueOf("product"), product)))
                 .begin(100));
@@ -149,14 +149,14 @@ class RelayTest {
         if (product.equals("QpidJMS")) {
             rejection(result, "amqp:not-found");
         }
-        assertThat(depot.steps(0)).containsExactly("send", product.equals("other") ? "commit" : "aborted");
+        assertThat(services.steps(0)).containsExactly("send", product.equals("other") ? "commit" : "aborted");
     }
 
     @Test
     void commitDoesNotWaitForEverForATargetWithoutCredit() throws IOException {
         node.listener.setMemoryWaitMillis(100);
         node.start().probe("full").credit = 0;
-        node.depot();
+        node.brokerServices();
         Peer peer = relay(node.session());
         Controller control = Controller.attach(peer);
         Binary id = control.declare();

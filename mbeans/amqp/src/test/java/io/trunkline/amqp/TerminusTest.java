@@ -34,13 +34,13 @@ class TerminusTest {
     final Node node = new Node();
 
     private Probe probe;
-    private ProbeDepot depot;
+    private ProbeBroker services;
     private Peer peer;
 
     @BeforeEach
     void start() throws IOException {
         probe = node.start().probe("a");
-        depot = node.depot();
+        services = node.brokerServices();
         peer = node.session();
     }
 
@@ -108,7 +108,7 @@ class TerminusTest {
     @Test
     void linkWithoutASourceResumesAndMayCloseBeforeItIsAnswered() throws IOException {
         var name = new SubscriptionName("", "s", true);
-        depot.subscriptions.put(
+        services.subscriptions.put(
                 name,
                 io.trunkline.messaging.spi.link.Attach.to("a", Wants.CHANNEL, Caller.inProcess(""))
                         .withSelector(Selector.parse("x = 1"))
@@ -148,15 +148,16 @@ class TerminusTest {
         String linked = dynamicTarget(1, DeleteOnNoLinks.getInstance());
         String filled = dynamicTarget(2, DeleteOnNoMessages.getInstance());
         peer.attach(Peer.receiver(3, linked));
-        assertThat(depot.temporaries).isEqualTo(Map.of(plain, Wants.ANY, linked, Wants.CHANNEL, filled, Wants.CHANNEL));
+        assertThat(services.temporaries)
+                .isEqualTo(Map.of(plain, Wants.ANY, linked, Wants.CHANNEL, filled, Wants.CHANNEL));
 
         for (int handle = 0; handle < 3; handle++) {
             peer.send(close(handle)).expect(Detach.class);
         }
-        assertThat(depot.temporaries).containsOnlyKeys(linked, filled);
+        assertThat(services.temporaries).containsOnlyKeys(linked, filled);
         peer.send(close(3)).expect(Detach.class);
-        assertThat(depot.temporaries).containsOnlyKeys(filled);
+        assertThat(services.temporaries).containsOnlyKeys(filled);
         peer.close();
-        eventually(() -> assertThat(depot.temporaries).isEmpty());
+        eventually(() -> assertThat(services.temporaries).isEmpty());
     }
 }

@@ -41,7 +41,7 @@ class TransactionLimitsTest {
     void timeoutRollsBackFreesTheMemoryAndRefusesTheCommit() throws IOException {
         node.listener.setTransactionTimeoutMillis(500);
         Probe probe = node.start().probe("a");
-        ProbeDepot depot = node.depot();
+        ProbeBroker services = node.brokerServices();
         Controller control = publisher("one");
         Peer peer = control.peer().consume(Peer.receiver(1, "a"), probe, 2);
         Binary idle = control.declare();
@@ -54,7 +54,7 @@ class TransactionLimitsTest {
                         .setState(accepting(id))),
                 peer.transferFrame(peer.delivery(0).setSettled(true).setState(in(id)), Peer.message(50_000)));
 
-        eventually(() -> assertThat(depot.steps(1)).containsExactlyInAnyOrder("ACCEPTED 0", "send", "aborted"));
+        eventually(() -> assertThat(services.steps(1)).containsExactlyInAnyOrder("ACCEPTED 0", "send", "aborted"));
         eventually(() -> assertThat(node.router.getMemoryUsedBytes()).isLessThan(1000));
         assertThat(node.listener.getTransactionBytes()).isZero();
         assertThat(node.listener.getTransactionsTimedOut()).isOne();
@@ -63,7 +63,7 @@ class TransactionLimitsTest {
         peer.settle(1, 1, accepting(id));
         assertThat(rejection(control.commit(id), TIMEOUT).getDescription())
                 .contains("rolled back", "TransactionTimeoutMillis", "500 ms");
-        assertThat(depot.steps(2)).as("later work is never applied").containsExactly("ACCEPTED 1", "aborted");
+        assertThat(services.steps(2)).as("later work is never applied").containsExactly("ACCEPTED 1", "aborted");
         assertThat(probe.settlements).isEmpty();
         assertThat(control.commit(idle)).as("one without work has no age").isInstanceOf(Accepted.class);
     }

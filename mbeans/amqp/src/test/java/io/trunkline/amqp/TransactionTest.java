@@ -38,13 +38,13 @@ class TransactionTest {
     final Node node = new Node();
 
     private Probe probe;
-    private ProbeDepot depot;
+    private ProbeBroker services;
     private Peer peer;
     private Controller control;
 
     private Binary start() throws IOException {
         probe = node.start().probe("a");
-        depot = node.depot();
+        services = node.brokerServices();
         peer = node.session();
         peer.attach(Peer.sender(0, "a"));
         control = Controller.attach(peer);
@@ -76,12 +76,12 @@ class TransactionTest {
 
         peer.settle(0, 1, accepting(id)).transfer(peer.delivery(0).setState(in(id)), MESSAGE);
         control.beginCommit(id).roundTrip();
-        assertThat(depot.steps(0)).containsExactlyInAnyOrder("ACCEPTED 0", "ACCEPTED 1", "send");
+        assertThat(services.steps(0)).containsExactlyInAnyOrder("ACCEPTED 0", "ACCEPTED 1", "send");
         probe.accept(1);
 
         assertThat(peer.expect(Disposition.class).getState()).isInstanceOf(TransactionalState.class);
         assertThat(peer.expect(Disposition.class).getState()).isInstanceOf(Accepted.class);
-        assertThat(depot.steps(0)).endsWith("commit");
+        assertThat(services.steps(0)).endsWith("commit");
         rejection(control.commit(id), UNKNOWN);
     }
 
@@ -101,10 +101,10 @@ class TransactionTest {
         control.commit(first);
         control.rollBack(second);
 
-        assertThat(depot.steps(0))
+        assertThat(services.steps(0))
                 .containsExactlyInAnyOrder("send", "ACCEPTED 2", "commit")
                 .endsWith("commit");
-        assertThat(depot.steps(1))
+        assertThat(services.steps(1))
                 .containsExactlyInAnyOrder("send", "ACCEPTED 0", "rollback")
                 .endsWith("rollback");
         assertThat(probe.messages).hasSize(1);
@@ -128,8 +128,8 @@ class TransactionTest {
                 .returns(true, Disposition::getSettled)
                 .returns(Role.SENDER, Disposition::getRole);
         assertThat(peer.expect(Disposition.class).getState()).isInstanceOf(Accepted.class);
-        assertThat(depot.steps(0)).containsExactly("rollback");
-        assertThat(depot.steps(1)).containsExactly("ACCEPTED 1", "ACCEPTED 2", "commit");
+        assertThat(services.steps(0)).containsExactly("rollback");
+        assertThat(services.steps(1)).containsExactly("ACCEPTED 1", "ACCEPTED 2", "commit");
         peer.settle(0, 3, null);
         eventually(() -> assertThat(probe.outcomes())
                 .containsExactly(
@@ -149,7 +149,7 @@ class TransactionTest {
         probe.accept(1);
 
         assertThat(control.commit(id)).isInstanceOf(Accepted.class);
-        assertThat(depot.steps(0)).containsExactlyInAnyOrder("ACCEPTED 0", "ACCEPTED 1", "send", "commit");
+        assertThat(services.steps(0)).containsExactlyInAnyOrder("ACCEPTED 0", "ACCEPTED 1", "send", "commit");
         assertThat(probe.inletDetaches).containsExactly(EndCause.CLIENT_REQUEST);
     }
 
@@ -168,7 +168,7 @@ class TransactionTest {
         }
 
         rejection(control.commit(id), ROLLBACK);
-        assertThat(depot.steps(0)).containsExactly("aborted");
+        assertThat(services.steps(0)).containsExactly("aborted");
     }
 
     @Test
@@ -184,7 +184,7 @@ class TransactionTest {
     @Test
     void storesRefusalIsARollback() throws IOException {
         Binary id = start();
-        depot.delayCommit(0).complete(WriteOutcome.refused(LinkError.overLimit("queue 'a' is full")));
+        services.delayCommit(0).complete(WriteOutcome.refused(LinkError.overLimit("queue 'a' is full")));
 
         assertThat(rejection(control.commit(id), ROLLBACK).getDescription()).contains("'a' is full");
     }
@@ -210,7 +210,7 @@ class TransactionTest {
         rejection(control.send("commit").expect(Disposition.class).getState(), "amqp:decode-error");
         peer.transfer(peer.delivery(0).setState(in(id)).setMore(true), MESSAGE);
         control.beginCommit(id).expectDetach(ROLLBACK);
-        assertThat(depot.steps(0)).containsExactly("aborted");
+        assertThat(services.steps(0)).containsExactly("aborted");
 
         Peer other = Controller.attach(node.session()).peer();
         other.transfer(
@@ -245,7 +245,7 @@ class TransactionTest {
             default -> peer.close();
         }
 
-        eventually(() -> assertThat(depot.steps(0)).containsExactly("send", step));
+        eventually(() -> assertThat(services.steps(0)).containsExactly("send", step));
     }
 
     private void post(Binary id, int messages) throws IOException {

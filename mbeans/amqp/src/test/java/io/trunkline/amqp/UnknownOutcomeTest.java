@@ -128,13 +128,13 @@ class UnknownOutcomeTest {
     @Test
     void unknownCommitClosesItsLinksAndOtherCommitsAreStillAnswered() throws IOException {
         probe = node.start().probe("a");
-        ProbeDepot depot = node.depot();
+        ProbeBroker services = node.brokerServices();
         peer = node.session().consume(Peer.receiver(1, "a"), probe, 1);
         Controller control = Controller.attach(peer);
         Binary doubtful = control.declare();
         Binary sound = control.declare();
-        CompletableFuture<WriteOutcome> first = depot.delayCommit(0);
-        CompletableFuture<WriteOutcome> second = depot.delayCommit(1);
+        CompletableFuture<WriteOutcome> first = services.delayCommit(0);
+        CompletableFuture<WriteOutcome> second = services.delayCommit(1);
         peer.propose(0, 0, accepting(doubtful));
         control.beginCommit(doubtful);
         control.beginCommit(sound).roundTrip();
@@ -152,7 +152,7 @@ class UnknownOutcomeTest {
     @Test
     void unknownReceiptInATransactionMakesSureThatItRollsBack() throws IOException {
         node.start().probe("a").outcome = UNKNOWN;
-        ProbeDepot depot = node.depot();
+        ProbeBroker services = node.brokerServices();
         peer = node.session();
         peer.attach(Peer.sender(0, "a"));
         Controller control = Controller.attach(peer);
@@ -162,7 +162,7 @@ class UnknownOutcomeTest {
 
         assertThat(rejection(control.commit(id), "amqp:transaction:rollback").getDescription())
                 .doesNotContain("unknown");
-        assertThat(depot.steps(0)).containsExactly("send", "aborted");
+        assertThat(services.steps(0)).containsExactly("send", "aborted");
     }
 
     static Stream<Arguments> heldMessages() {
@@ -178,7 +178,7 @@ class UnknownOutcomeTest {
         probe = node.probe(address);
         probe.transacts = false;
         probe.outcome = outcome;
-        node.depot();
+        node.brokerServices();
         peer = node.session();
         peer.attach(Peer.sender(0, address));
         Controller control = Controller.attach(peer);

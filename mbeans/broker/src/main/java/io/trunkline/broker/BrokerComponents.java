@@ -91,7 +91,7 @@ final class BrokerComponents {
                 autoCreate));
         catalog.subscriptions().shareNamesWith(cluster.mirror()::vacate);
         var carried = new CarriedSubscriptions(remoteSubscriptions, catalog.subscriptions(), router);
-        router.setDepot(new AllStoreServices(router.depot().orElseThrow(), cluster, carried));
+        router.setBrokerServices(new AllStoreServices(router.brokerServices().orElseThrow(), cluster, carried));
         if (ClusterFiles.expectsGroup(router.runtime().settings().voters(), data)) {
             cluster.want();
         }

@@ -265,7 +265,7 @@ class OutcomesTest {
     @Test
     void aFailedChannelsSubscriptionKeepsItsNameUntilTheChannelIsDeleted() {
         var name = new Attach.SubscriptionName("app", "audit", true);
-        BrokerServices depot = broker.router.depot().orElseThrow();
+        BrokerServices services = broker.router.brokerServices().orElseThrow();
         broker.subscriber(durable("c"), 0);
         Store failing = broker.catalog.get("c");
         failing.execute(() -> {
@@ -273,9 +273,9 @@ class OutcomesTest {
         });
         assertThat(failing.figures()).failsWithin(Duration.ofSeconds(30));
 
-        assertThat(depot.findSubscription(name, Caller.inProcess("test"))).isPresent();
+        assertThat(services.findSubscription(name, Caller.inProcess("test"))).isPresent();
         broker.catalog.delete(Kind.CHANNEL, "c");
-        assertThat(depot.findSubscription(name, Caller.inProcess("test"))).isEmpty();
+        assertThat(services.findSubscription(name, Caller.inProcess("test"))).isEmpty();
     }
 
     @Test

@@ -101,7 +101,7 @@ class SubscriptionTest {
                 "news", event("no", "n", 1), event("yes", "n", 2), event("bob's", "n", 3, Conventions.SUBJECTS, "bob"));
         eventually().until(() -> broker.store("news").getDepth() == 1);
         Attach found = broker.router
-                .depot()
+                .brokerServices()
                 .orElseThrow()
                 .findSubscription(picky.subscription().name(), picky.caller())
                 .orElseThrow();
@@ -201,7 +201,7 @@ class SubscriptionTest {
     @Test
     void aTemporaryQueueServesOnlyItsOwnerAndLeavesNoTrace() throws IOException {
         BrokerServices.Temporary temporary = broker.router
-                .depot()
+                .brokerServices()
                 .orElseThrow()
                 .createTemporary(Attach.Wants.QUEUE, request("", "owner").caller())
                 .join();

@@ -186,7 +186,7 @@ public final class TestBroker implements BeforeEachCallback, AfterEachCallback {
     }
 
     Transaction begin() {
-        return router.depot().orElseThrow().begin();
+        return router.brokerServices().orElseThrow().begin();
     }
 
     /** Waits until the store exists and holds these. */

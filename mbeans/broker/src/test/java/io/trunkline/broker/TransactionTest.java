@@ -29,7 +29,7 @@ class TransactionTest {
     final TestBroker broker = new TestBroker();
 
     private Transaction begin() {
-        return broker.router.depot().orElseThrow().begin();
+        return broker.router.brokerServices().orElseThrow().begin();
     }
 
     private void send(Transaction transaction, String address, Object... bodies) {

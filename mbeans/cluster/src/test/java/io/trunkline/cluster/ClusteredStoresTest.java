@@ -66,7 +66,7 @@ class ClusteredStoresTest {
         StoreMXBean clustered = group.queue("q");
         String reply = group.b
                 .router
-                .depot()
+                .brokerServices()
                 .orElseThrow()
                 .createTemporary(Attach.Wants.QUEUE, Caller.inProcess("test"))
                 .join()
@@ -89,7 +89,7 @@ class ClusteredStoresTest {
         group.b.broker.createChannel("news", "", "", 0, "", "", "", false, true);
         var audit = new Attach.Membership(new Attach.SubscriptionName("app", "audit", true), false);
         Attach request = TestBroker.request("news", Caller.ANONYMOUS).withSubscription(audit);
-        BrokerServices services = group.b.router.depot().orElseThrow();
+        BrokerServices services = group.b.router.brokerServices().orElseThrow();
         TestGroup.subscriber(group.b, request, 0).detach(false);
         StoreMXBean news = store(group.b, "Channel", "news");
         eventually()

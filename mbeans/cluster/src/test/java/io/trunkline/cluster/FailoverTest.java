@@ -410,7 +410,7 @@ class FailoverTest {
                 .until(() -> first.getConsumers() == 0
                         && group.b
                                 .router
-                                .depot()
+                                .brokerServices()
                                 .orElseThrow()
                                 .findSubscription(name.name(), Caller.inProcess(""))
                                 .isPresent());

@@ -249,7 +249,7 @@ final class TestGroup implements BeforeEachCallback, AfterEachCallback {
     }
 
     static Transaction begin(RunningBroker node) {
-        return node.router.depot().orElseThrow().begin();
+        return node.router.brokerServices().orElseThrow().begin();
     }
 
     @Override

@@ -63,7 +63,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     private final NodeRuntime runtime;
     private final boolean closesRuntime;
     private final Runnable rightsWatcher = this::checkRights;
-    private volatile @Nullable BrokerServices depot;
+    private volatile @Nullable BrokerServices services;
     private volatile int laneCount = Runtime.getRuntime().availableProcessors();
     private volatile long memoryLimitBytes = Runtime.getRuntime().maxMemory() / 2;
     private volatile String id;
@@ -109,8 +109,9 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
             CoreThread core = null;
             try {
                 runtime.resize(laneCount, memoryLimitBytes);
-                core = new CoreThread(
-                        id, runtime, () -> depot().map(BrokerServices::begin).orElseGet(RemoteParts::new));
+                core = new CoreThread(id, runtime, () -> brokerServices()
+                        .map(BrokerServices::begin)
+                        .orElseGet(RemoteParts::new));
                 Path file = configurationFile.isEmpty() ? null : Path.of(configurationFile);
                 running =
                         new Running(id, core, new EntityAdmin(core, file), new MeshMembership(id, core, this::clients));
@@ -228,7 +229,7 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     private boolean clustered() {
-        return depot().filter(BrokerServices::isClustered).isPresent();
+        return brokerServices().filter(BrokerServices::isClustered).isPresent();
     }
 
     @Override
@@ -343,13 +344,13 @@ public final class Router extends DescribedMBean implements RouterMBean, Routing
     }
 
     @Override
-    public Optional<BrokerServices> depot() {
-        return Optional.ofNullable(depot);
+    public Optional<BrokerServices> brokerServices() {
+        return Optional.ofNullable(services);
     }
 
     @Override
-    public void setDepot(@Nullable BrokerServices running) {
-        depot = running;
+    public void setBrokerServices(@Nullable BrokerServices running) {
+        services = running;
     }
 
     @Override

@@ -117,7 +117,13 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
                 this::consumes);
         var transactionMemory = new TransactionMemory(listener.memory(), counters.transactionBytes);
         transactions = new ConnectionTransactions(
-                listener.addresses()::depot, executor, client, limits, counters, transactionMemory, this::sendHeld);
+                listener.addresses()::brokerServices,
+                executor,
+                client,
+                limits,
+                counters,
+                transactionMemory,
+                this::sendHeld);
         dynamicNodes = new DynamicNodes(counters.deletedTemporaries);
         links = linkFactory(isTimestamp);
     }
@@ -126,7 +132,7 @@ public final class AmqpConnection implements ServerFrameReader.Receiver {
         var quota = new LinkQuota(counters.links, limits.links());
         var names = new LinkNames(client, executor, listener.containers().links);
         var link = new AmqpLinkContext(executor, client, listener.addresses(), quota, names, dynamicNodes, linkReports);
-        var reader = new SourceReader(client, listener.addresses()::depot, isTimestamp);
+        var reader = new SourceReader(client, listener.addresses()::brokerServices, isTimestamp);
         var sources = new SourceResolver.Context(reader, dynamicNodes, this::releaseDetachedConsumers);
         var publishers = new DestinationPublisher.Context(
                 executor, client, incomingMemory, listener.lingering(), counters, limits.memoryWaitMillis());

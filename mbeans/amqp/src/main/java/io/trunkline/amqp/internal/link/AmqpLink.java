@@ -146,7 +146,7 @@ public abstract class AmqpLink {
             next.accept(existing.get());
             return;
         }
-        Optional<BrokerServices> broker = context.addresses().depot();
+        Optional<BrokerServices> broker = context.addresses().brokerServices();
         if (broker.isEmpty()) {
             close(RefusalException.noBroker("a dynamic node"));
             return;

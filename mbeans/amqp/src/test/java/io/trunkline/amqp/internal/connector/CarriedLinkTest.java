@@ -269,17 +269,17 @@ class CarriedLinkTest {
         try {
             Attach request = to("news").withSubscription(membership("shop", "mine", true, false));
             var name = new Attach.SubscriptionName("trunkline/far", "shop:mine", true);
-            BrokerServices depot = far.router.depot().orElseThrow();
+            BrokerServices services = far.router.brokerServices().orElseThrow();
             Subscriber.Outlet first = new Receiving(broker, request).outlet();
             assertThat(new Receiving(broker, request).error().condition()).isEqualTo("amqp:resource-locked");
             first.detach(EndCause.CLIENT_REQUEST);
             eventually(() -> assertThat(far.listener.getSessionCount()).isZero());
-            assertThat(depot.findSubscription(name, request.caller())).isPresent();
+            assertThat(services.findSubscription(name, request.caller())).isPresent();
 
             Subscriber.Outlet second = new Receiving(broker, request).outlet();
             second.detach(EndCause.CLIENT_REQUEST);
             assertThat(second.unsubscribe().get(20, TimeUnit.SECONDS)).isEmpty();
-            assertThat(depot.findSubscription(name, request.caller())).isEmpty();
+            assertThat(services.findSubscription(name, request.caller())).isEmpty();
         } finally {
             stores.stop();
             stores.destroy();

@@ -75,7 +75,7 @@ public final class StoreCatalog implements AutoCloseable {
     private final Watcher watcher;
     private final StoreContext context;
     private final StoreTransactions transactions;
-    private final @Nullable CatalogServices depot;
+    private final @Nullable CatalogServices services;
     private final BlockingWorker subscriptionWorker = new BlockingWorker("subscriptions");
     private final StoreTicker ticker = new StoreTicker();
     private final Map<String, Store> stores = new ConcurrentSkipListMap<>();
@@ -128,8 +128,8 @@ public final class StoreCatalog implements AutoCloseable {
         restored.forEach(subscriptions::restore);
         restored.forEach(this::open);
         transactions = new StoreTransactions(journal);
-        depot = addresses == null ? null : new CatalogServices(this, addresses, subscriptions);
-        addresses().ifPresent(it -> it.setDepot(depot));
+        services = addresses == null ? null : new CatalogServices(this, addresses, subscriptions);
+        addresses().ifPresent(it -> it.setBrokerServices(services));
     }
 
     private Optional<AddressSpace> addresses() {
@@ -343,9 +343,9 @@ public final class StoreCatalog implements AutoCloseable {
     public synchronized void close() throws IOException {
         closed = true;
         upkeep.close();
-        addresses().ifPresent(it -> it.setDepot(null));
+        addresses().ifPresent(it -> it.setBrokerServices(null));
         try (Journal journal = journal()) {
-            Optional.ofNullable(depot).ifPresent(CatalogServices::close);
+            Optional.ofNullable(services).ifPresent(CatalogServices::close);
             Answers.await(transactions.close());
             stores.values().stream()
                     .map(store -> close(store, LinkError.stopped("the broker is stopping"), false))

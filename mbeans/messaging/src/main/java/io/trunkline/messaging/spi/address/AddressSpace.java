@@ -16,9 +16,9 @@ public interface AddressSpace extends Destination {
     String DYNAMIC_PREFIX = "_topo/";
 
     /** Nothing while no broker runs. */
-    Optional<BrokerServices> depot();
+    Optional<BrokerServices> brokerServices();
 
-    void setDepot(@Nullable BrokerServices depot);
+    void setBrokerServices(@Nullable BrokerServices services);
 
     /** An address for a dynamic node, which has never been used and cannot be guessed. */
     String freshAddress();

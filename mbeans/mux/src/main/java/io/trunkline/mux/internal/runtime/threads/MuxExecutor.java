@@ -12,7 +12,7 @@ public final class MuxExecutor implements Executor {
 
     private MuxExecutor(int width, @Nullable ClassLoader applicationLoader) {
         this.applicationLoader = applicationLoader;
-        tasks = new SerialExecutor(drain -> MuxThreads.POOL.execute(() -> runAsThisLane(drain)), width);
+        tasks = new SerialExecutor(drain -> MuxThreads.POOL.execute(() -> runWithApplicationLoader(drain)), width);
     }
 
     /** For our own work, one task at a time. */
@@ -30,7 +30,7 @@ public final class MuxExecutor implements Executor {
         tasks.execute(task);
     }
 
-    private void runAsThisLane(Runnable drain) {
+    private void runWithApplicationLoader(Runnable drain) {
         var worker = (MuxThreads.Worker) Thread.currentThread();
         ClassLoader ownLoader = worker.getContextClassLoader();
         if (applicationLoader != null) {

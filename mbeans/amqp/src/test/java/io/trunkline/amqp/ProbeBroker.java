@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Stands in for the broker beside {@link Probe}s, and records what the listener asks of it. */
-final class ProbeDepot implements BrokerServices {
+final class ProbeBroker implements BrokerServices {
     /** A transaction that notes each step. */
     static final class Log implements Transaction {
         final List<String> steps = new CopyOnWriteArrayList<>();
@@ -44,7 +44,7 @@ final class ProbeDepot implements BrokerServices {
     final Map<Attach.SubscriptionName, Attach> subscriptions = new ConcurrentHashMap<>();
     private final Router router;
 
-    ProbeDepot(Router router) {
+    ProbeBroker(Router router) {
         this.router = router;
     }
 
