@@ -32,7 +32,7 @@ public final class RemoteParts implements Transaction {
 
     /** The stores that it has work on, if there are any. */
     public Optional<String> stores() {
-        return parts.values().stream().map(Part::stores).reduce((one, other) -> one + " and " + other);
+        return parts.values().stream().map(Part::stores).distinct().reduce((one, other) -> one + " and " + other);
     }
 
     @Override
@@ -43,8 +43,15 @@ public final class RemoteParts implements Transaction {
     @Override
     public CompletableFuture<WriteOutcome> commit() {
         if (parts.size() > 1) {
-            LinkError problem = LinkError.notAllowed("a transaction cannot span " + stores().orElseThrow()
-                    + "; use two transactions, or make all its stores clustered");
+            String stores = stores().orElseThrow();
+            // Each connection to a router is a peer of its own.
+            boolean reconnected =
+                    parts.values().stream().allMatch(part -> part.stores().equals(stores));
+            LinkError problem = reconnected
+                    ? LinkError.stopped(
+                            "the connection to " + stores + " was lost in the middle of it; do its work again")
+                    : LinkError.notAllowed("a transaction cannot span " + stores
+                            + "; use two transactions, or make all its stores clustered");
             return rollBack(EndCause.NODE).thenApply(unused -> WriteOutcome.refused(problem));
         }
         return take().findFirst()
