@@ -12,7 +12,7 @@ import io.trunkline.router.internal.address.AddressPatterns;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.CoreActions;
 import io.trunkline.router.internal.batch.FlushQueue;
-import io.trunkline.router.internal.carrier.NeighbourCarrier;
+import io.trunkline.router.internal.carrier.LinkCarrier;
 import io.trunkline.router.internal.directory.StoreNameDirectory;
 import io.trunkline.router.internal.forwarding.AddressTable;
 import io.trunkline.router.internal.forwarding.ForwardingSession;
@@ -80,7 +80,7 @@ public final class RouterCore {
         connectors = new NeighbourConnectors(id, connections, clockMillis);
         forwarder = new MessageForwarder(connections);
         addresses = new AddressTable(patterns, linkState, forwarder, context);
-        var carrier = new NeighbourCarrier(
+        var carrier = new LinkCarrier(
                 connections, linkState, context, new LinkServer(budget, timer, clockMillis), transactions);
         linkRoutes = new LinkRoutes(id, linkState, carrier);
         resolver = new AttachResolver(id, patterns, addresses, linkRoutes, carrier, guard, links);

@@ -6,7 +6,7 @@ import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Client;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.batch.FlushQueue;
-import io.trunkline.router.internal.link.LinkCarrier;
+import io.trunkline.router.internal.carrier.LinkCarrier;
 import io.trunkline.router.internal.neighbour.NeighbourConnection;
 import io.trunkline.router.internal.neighbour.NeighbourConnections;
 import io.trunkline.router.internal.neighbour.ProtocolSession;

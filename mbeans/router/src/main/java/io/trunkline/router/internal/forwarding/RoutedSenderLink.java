@@ -2,7 +2,9 @@ package io.trunkline.router.internal.forwarding;
 
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Publisher;
+import io.trunkline.messaging.spi.link.Settlements;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import io.trunkline.messaging.spi.link.Subscriber.Settlement;
 import io.trunkline.messaging.spi.message.Conventions;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
@@ -11,16 +13,17 @@ import io.trunkline.messaging.spi.runtime.MemoryBudget;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.BatchedPart;
+import io.trunkline.router.internal.batch.CoreActions;
+import io.trunkline.router.internal.link.CoreLink;
 import io.trunkline.router.internal.link.CoreLinkContext;
-import io.trunkline.router.internal.link.CoreSendingLink;
 import io.trunkline.router.internal.link.DropCounters;
-import io.trunkline.router.internal.link.SendWindow;
 import io.trunkline.router.internal.link.UnsettledRing;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A client that sends to a routed address. */
-final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Origin {
+/** A client that sends to a routed address. Its messages are charged to the budget from the moment they are handed over. */
+final class RoutedSenderLink extends CoreLink implements Publisher.Inlet, RoutedMessage.Origin {
 
     private static final String NO_SUBJECTS = LinkError.notAllowed(Conventions.SUBJECTS
                     + " needs a channel or queue: a routed address would deliver the message to any consumer")
@@ -29,6 +32,9 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
     private final RoutedAddress address;
     private final Consumer<BatchedPart> retryAtTick;
     private final boolean waits;
+    private final Publisher publisher;
+    private final SendWindow window;
+    private final Settlements outcomes = new Settlements();
 
     /** The numbers of its messages that have no outcome yet. */
     private final UnsettledRing<Boolean> open = new UnsettledRing<>();
@@ -39,7 +45,9 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
             Attach request,
             Publisher publisher,
             Consumer<BatchedPart> retryAtTick) {
-        super(context, request, publisher);
+        super(context, request, false);
+        this.publisher = publisher;
+        window = new SendWindow(context.memory().budget());
         this.address = address;
         this.retryAtTick = retryAtTick;
         waits = publisher.waitsForConsumers();
@@ -53,7 +61,24 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
     }
 
     @Override
-    protected void take(Message message) {
+    public void send(List<Message> messages) {
+        window.charge(messages);
+        context.actions().submit(CoreActions.Group.DELIVERIES, () -> {
+            for (Message message : messages) {
+                if (isEnded()) {
+                    window.freed(BatchMemory.costOf(message));
+                    context.drops().add(DropCounters.Reason.LINK_ENDED, request.address(), 1);
+                } else {
+                    window.used(message);
+                    take(message);
+                    deliveries++;
+                }
+            }
+            touch();
+        });
+    }
+
+    private void take(Message message) {
         var routed = new RoutedMessage(this, deliveries, address.treatment(), 0, message);
         address.heldBytes += routed.cost();
         open.add(true);
@@ -68,13 +93,29 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
     }
 
     @Override
-    protected void unused(int credit) {}
+    public boolean chargesMemory() {
+        return window.isKept();
+    }
+
+    @Override
+    public void skip(int messages) {
+        whileOpen(CoreActions.Group.DELIVERIES, () -> {
+            window.skipped(messages);
+            touch();
+        });
+    }
 
     @Override
     public void settled(long number, Outcome outcome, @Nullable String reason) {
         if (open.remove(number)) {
             conclude(number, outcome, reason);
         }
+    }
+
+    private void conclude(long number, Outcome outcome, @Nullable String reason) {
+        window.settled();
+        outcomes.add(number, 1, outcome, reason);
+        touch();
     }
 
     @Override
@@ -108,12 +149,27 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
         if (wanted && starved) {
             retryAtTick.accept(this);
         }
-        report(wanted && !starved ? Integer.MAX_VALUE : 0);
+        report(wanted && !starved);
+    }
+
+    /** Tells the client its outcomes, and any credit with them. */
+    private void report(boolean givesCredit) {
+        List<Settlement> settlements = outcomes.take();
+        int credit = window.grant(givesCredit);
+        if (!settlements.isEmpty() && !isEnded()) {
+            publisher.settled(settlements, credit);
+        } else if (credit > 0) {
+            publisher.update(List.of(), credit);
+        }
     }
 
     /** What it has sent still goes on. */
     @Override
-    protected void detached(EndCause cause) {
+    public void detach(EndCause cause) {
+        whileOpen(CoreActions.Group.LINKS, this::leave);
+    }
+
+    private void leave() {
         end();
         address.senders.remove(this);
         address.touch();
@@ -124,8 +180,8 @@ final class RoutedSenderLink extends CoreSendingLink implements RoutedMessage.Or
         if (!isEnded()) {
             // They may yet be consumed, so the sender must not take them for refused.
             open.takeAll((number, unused) -> conclude(number, Outcome.INTERRUPTED, null));
-            report(0);
-            detached(EndCause.NODE);
+            report(false);
+            leave();
             publisher.closed(error);
         }
     }

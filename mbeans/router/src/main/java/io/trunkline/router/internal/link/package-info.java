@@ -1,7 +1,4 @@
-/**
- * What all links in the core share: their life cycle, a sender's credit, the count of dropped messages, and the
- * interface for carrying a link to another router.
- */
+/** What all links in the core share: their life cycle, and the count of dropped messages. */
 @NullMarked
 package io.trunkline.router.internal.link;
 

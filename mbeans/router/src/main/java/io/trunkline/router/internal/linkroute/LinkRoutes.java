@@ -10,7 +10,7 @@ import io.trunkline.messaging.spi.network.ExternalBroker;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.router.internal.address.AddressClass;
 import io.trunkline.router.internal.address.PatternTree;
-import io.trunkline.router.internal.link.LinkCarrier;
+import io.trunkline.router.internal.carrier.LinkCarrier;
 import io.trunkline.router.internal.topology.Advert;
 import io.trunkline.router.internal.topology.LinkState;
 import java.util.ArrayList;

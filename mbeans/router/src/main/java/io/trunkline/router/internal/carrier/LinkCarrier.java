@@ -12,7 +12,6 @@ import io.trunkline.peering.spi.incoming.LinkServer;
 import io.trunkline.peering.spi.link.LinkHandle;
 import io.trunkline.router.internal.address.AddressSyntax;
 import io.trunkline.router.internal.link.CoreLinkContext;
-import io.trunkline.router.internal.link.LinkCarrier;
 import io.trunkline.router.internal.neighbour.NeighbourConnection;
 import io.trunkline.router.internal.neighbour.NeighbourConnections;
 import io.trunkline.router.internal.neighbour.ProtocolSession;
@@ -23,7 +22,12 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Chooses the connection for each link that leaves this router, and keeps an entry for each that leaves or arrives. */
-public final class NeighbourCarrier implements LinkCarrier {
+public final class LinkCarrier {
+    /** Takes the links that other routers have carried to this one. */
+    public interface Arrivals {
+        void arrived(Attach request, Client client, boolean viaRoute);
+    }
+
     private final NeighbourConnections connections;
     private final LinkState linkState;
     private final CoreLinkContext context;
@@ -34,7 +38,7 @@ public final class NeighbourCarrier implements LinkCarrier {
     /** The open links by the router that they go to, be that this one. */
     private final Map<String, Integer> counts = new HashMap<>();
 
-    public NeighbourCarrier(
+    public LinkCarrier(
             NeighbourConnections connections,
             LinkState linkState,
             CoreLinkContext context,
@@ -83,17 +87,21 @@ public final class NeighbourCarrier implements LinkCarrier {
         counts.compute(router, (unused, before) -> linksTo(router) + links == 0 ? null : linksTo(router) + links);
     }
 
-    @Override
+    /** The open links that have been carried from here to that router; for this router's own id, from others to it. */
     public int linksTo(String router) {
         return counts.getOrDefault(router, 0);
     }
 
-    @Override
+    /**
+     * Along the shortest path. The client is closed if there is none.
+     *
+     * @param viaRoute whether the router was chosen for a link route that it advertises, and not by its name
+     */
     public void carry(String router, boolean viaRoute, Attach request, Client client) {
         depart(targetOf(router, viaRoute, request, client), request, client);
     }
 
-    @Override
+    /** To a neighbour, on this connection. */
     public void carryOver(NeighbourConnection connection, Attach request, Client client) {
         send(connection, targetOf(connection.router(), false, request, client), request, client);
     }

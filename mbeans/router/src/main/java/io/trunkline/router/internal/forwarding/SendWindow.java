@@ -1,4 +1,4 @@
-package io.trunkline.router.internal.link;
+package io.trunkline.router.internal.forwarding;
 
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
@@ -10,9 +10,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * The credit of a client that sends. Credit counts messages where bytes must be bounded, so it is the free bytes over
  * the size of recent messages.
  */
-public final class SendWindow {
+final class SendWindow {
     static final int MOST_UNSETTLED = 2048;
-    public static final long TIGHT_BYTES = 64 << 10;
+    static final long TIGHT_BYTES = 64 << 10;
 
     /** Until a message has shown what sizes to expect. */
     private static final int FIRST_CREDIT = 32;
@@ -53,23 +53,20 @@ public final class SendWindow {
         unsettled++;
     }
 
-    /** Returns how much credit that was. */
-    int skipped(int messages) {
-        int unused = Math.min(credit, messages);
-        credit -= unused;
-        return unused;
+    void skipped(int messages) {
+        credit -= Math.min(credit, messages);
     }
 
-    public void freed(int bytes) {
+    void freed(int bytes) {
         freedBytes += bytes;
     }
 
-    void settled(int messages) {
-        unsettled -= messages;
+    void settled() {
+        unsettled--;
     }
 
     /** Gives back what is freed, and returns the further credit that there is room for. */
-    int grant(long most) {
+    int grant(boolean wanted) {
         long held = heldBytes.addAndGet(-freedBytes);
         if (freedBytes != 0) {
             memory.charge(-freedBytes);
@@ -77,16 +74,16 @@ public final class SendWindow {
         }
         long room = (memory.isTight() ? Math.min(windowBytes, TIGHT_BYTES) : windowBytes) - held;
         long fitting = typicalBytes == 0 ? FIRST_CREDIT : Math.max(held == 0 ? 1 : 0, room / typicalBytes);
-        int more = (int) Math.max(0, Math.min(most, Math.min(fitting, MOST_UNSETTLED - unsettled) - credit));
+        int more = wanted ? (int) Math.max(0, Math.min(fitting, MOST_UNSETTLED - unsettled) - credit) : 0;
         credit += more;
         return more;
     }
 
-    public int credit() {
+    int credit() {
         return credit;
     }
 
-    public int unsettled() {
+    int unsettled() {
         return unsettled;
     }
 }
