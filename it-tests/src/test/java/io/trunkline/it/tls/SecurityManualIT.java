@@ -2,12 +2,12 @@ package io.trunkline.it.tls;
 
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.trunkline.it.apps.Echo;
+import io.trunkline.it.harness.Lab;
+import io.trunkline.it.harness.Lab.Machine;
 import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.Trunkline;
-import io.trunkline.it.tls.Lab.Machine;
 import io.trunkline.node.spi.home.Home;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,8 +49,6 @@ class SecurityManualIT {
 
     @Test
     void theManualGivesAClusterThatAdmitsOnlyThoseWithCredentials() throws Exception {
-        Trunkline.Result probe = Lab.probe();
-        assumeTrue(probe.exit() == 0, "no network namespace can be made here: " + probe.err());
         lab = new Lab(temp);
         desk = lab.add("desk", "192.0.2.9");
         for (String name : List.of("a", "b", "c")) {

@@ -1,9 +1,8 @@
-package io.trunkline.it.tls;
+package io.trunkline.it.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.trunkline.it.harness.TestCluster;
-import io.trunkline.it.harness.Trunkline;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,9 +19,9 @@ import java.util.stream.Stream;
  * Machines on a switch that is connected to nothing else. Each is a network namespace and a directory, with
  * {@code trunkline} on its path and an {@code scp} that copies between those directories.
  */
-final class Lab implements AutoCloseable {
+public final class Lab implements AutoCloseable {
     /** A machine lasts as long as its keeper's input is open, so none outlives the test. */
-    record Machine(String name, String address, Path directory, Process keeper) {}
+    public record Machine(String name, String address, Path directory, Process keeper) {}
 
     private static final String SCP = """
             #!/bin/sh
@@ -33,7 +32,10 @@ final class Lab implements AutoCloseable {
     private final Machine hub;
     private final Deque<Process> processes = new ArrayDeque<>();
 
-    Lab(Path root) throws Exception {
+    /** Skips the test, with the reason, where no namespace can be made. */
+    public Lab(Path root) throws Exception {
+        Trunkline.Result probe = probe();
+        assumeTrue(probe.exit() == 0, "no network namespace can be made here: " + probe.err());
         this.root = root;
         Path scp =
                 Files.writeString(Files.createDirectories(root.resolve("bin")).resolve("scp"), SCP);
@@ -43,7 +45,7 @@ final class Lab implements AutoCloseable {
                 .assertSucceeded();
     }
 
-    static Trunkline.Result probe() throws Exception {
+    private static Trunkline.Result probe() throws Exception {
         String script =
                 "PATH=$PATH:/usr/sbin:/sbin unshare -rn sh -ec 'ip link add name hub type bridge; ip link add near type veth; nsenter -V'";
         return Trunkline.run(new ProcessBuilder("sh", "-c", script));
@@ -65,7 +67,7 @@ final class Lab implements AutoCloseable {
                 .toList();
     }
 
-    Machine add(String name, String address) throws Exception {
+    public Machine add(String name, String address) throws Exception {
         var machine = new Machine(
                 name, address, Files.createDirectories(root.resolve(address)), keep(enter(hub, "unshare", "-n")));
         run(
@@ -91,12 +93,12 @@ final class Lab implements AutoCloseable {
         return builder.directory(machine.directory().toFile());
     }
 
-    Trunkline.Result run(Machine machine, String script) throws Exception {
+    public Trunkline.Result run(Machine machine, String script) throws Exception {
         return Trunkline.run(shell(machine, script));
     }
 
     /** For a script that ends in {@code trunkline run}. */
-    Process launch(Machine machine, String script) throws IOException {
+    public Process launch(Machine machine, String script) throws IOException {
         Path output = machine.directory().resolve("output");
         processes.push(shell(machine, script)
                 .redirectErrorStream(true)
@@ -105,7 +107,7 @@ final class Lab implements AutoCloseable {
         return processes.getFirst();
     }
 
-    static String output(Machine machine) throws IOException {
+    public static String output(Machine machine) throws IOException {
         return Files.readString(machine.directory().resolve("output"));
     }
 
