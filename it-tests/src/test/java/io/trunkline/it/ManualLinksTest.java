@@ -37,15 +37,18 @@ class ManualLinksTest {
     }
 
     @Test
-    void theReadmeLinksToEveryPage() throws IOException {
-        assertThat(find(LOCAL_LINK, README))
+    void theIndexLinksToEveryPage() throws IOException {
+        Path index = README.resolveSibling("docs/README.md");
+
+        assertThat(find(LOCAL_LINK, index))
                 .containsAll(pages().stream()
-                        .map(page -> "docs/" + page.getFileName())
+                        .filter(page -> !page.equals(index))
+                        .map(page -> index.getParent().relativize(page).toString())
                         .toList());
     }
 
     private static List<Path> pages() throws IOException {
-        try (Stream<Path> files = Files.list(README.resolveSibling("docs"))) {
+        try (Stream<Path> files = Files.walk(README.resolveSibling("docs"))) {
             return files.filter(file -> file.toString().endsWith(".md")).toList();
         }
     }

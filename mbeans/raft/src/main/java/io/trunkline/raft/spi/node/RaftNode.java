@@ -153,6 +153,10 @@ public final class RaftNode {
      * Takes part in a further group until the node closes. The node runs a replica if it is one of the voters, and otherwise
      * only the client. The voters are fixed. The caller stores the group, and gives the same one to every node at every start.
      *
+     * <p>Ratis's server has one id and one election timeout. A node that takes a new id in the first group therefore no longer
+     * votes in a further one, and a replica that must abstain cannot run beside one that does not. A further replica that has
+     * lost its files stays stopped.
+     *
      * @param group its id is a UUID in lower case, and all its voters are founders
      */
     public GroupMember startGroup(VoterGroup group, ReplicatedService service, LeaderClient client) {
