@@ -13,7 +13,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.qpid.jms.JmsConnectionFactory;
 
-/** What the writer and the readers of the stored data directories share. */
+/**
+ * What the writer and the readers of the stored data directories share. A fixture is never changed. Before a release that
+ * changes what is stored, add one with {@code mvn verify -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false
+ * -Dit.test=FixtureWriter}, and commit it.
+ */
 final class Fixtures {
     static final Path DIRECTORY = Trunkline.CHECKOUT.resolve("it-tests/src/test/resources/homes");
     static final String CONTENTS = "contents.txt";

@@ -38,6 +38,9 @@ import java.util.stream.IntStream;
  *
  * <p>Version 2 had no bound in bytes, redelivery delay or count of retries, and other entries for resends, which are
  * removed. Version 1 also had no keys, traits, reset point or subscriptions.
+ *
+ * <p>Spaces 1 to 3 have users and lists, 4 to 6 a voter's commit outcomes, position and highest key, and 14 and 15 what
+ * this node knows of other nodes' stores.
  */
 public record StoreFormat(long key) {
     public static final int VERSION = 3;

@@ -12,7 +12,11 @@ import java.util.Deque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a node settles with each leader before its links open: its users, and what its descriptors have declared. */
+/**
+ * What a node settles with each leader before its links open: its users, and what its descriptors have declared.
+ *
+ * <p>A descriptor that starts without a leader has its stores defined here, so a failure can only be logged.
+ */
 final class LeaderHandshake {
     private static final System.Logger LOG = System.getLogger(LeaderHandshake.class.getName());
 

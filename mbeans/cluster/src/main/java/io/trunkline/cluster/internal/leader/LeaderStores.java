@@ -138,7 +138,7 @@ public final class LeaderStores {
         try {
             catalog.close();
         } catch (IOException | IllegalStateException e) {
-            LOG.log(Level.WARNING, "the clustered stores did not close in order", e);
+            LOG.log(Level.WARNING, "the clustered stores did not close cleanly", e);
         }
     }
 

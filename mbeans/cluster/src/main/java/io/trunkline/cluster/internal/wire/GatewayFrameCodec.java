@@ -4,7 +4,7 @@ import io.trunkline.peering.spi.codec.FrameBytes;
 import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.raft.spi.Rpc;
 
-/** Frames as bytes: the version, then one protobuf message.  */
+/** Frames as bytes: the version, then one protobuf message. */
 public final class GatewayFrameCodec {
     /** Frames share the version that nodes check when they connect. */
     public static final int VERSION = Rpc.VERSION;

@@ -9,7 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Decides which segments are worth reclaiming. Called once a round, under the catalog's monitor. */
+/**
+ * Decides which segments are worth reclaiming. Called once a round, under the catalog's monitor.
+ *
+ * <p>A segment is reclaimed when more than half of it is dead, or an eighth while the disk is nearly full. An idle
+ * journal also reclaims its active segment, if that is mostly dead and would free 1 MiB.
+ */
 final class ReclaimPolicy {
     /** How many rounds a mostly dead segment is spared while it keeps losing entries, as it may soon need no copying. */
     private static final int PATIENCE_ROUNDS = 20;

@@ -24,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * <p>The ids are listed while writes go on, at some time after the log passed that point. That is sound because every
  * change which the list reflects is synced before the checkpoint is published, and is replayed over it.
  *
+ * <p>The file has a {@linkplain JournalFormat file header}, groups of live ids, a zero byte, {@code firstLog} (4 bytes),
+ * {@code synced} (8), the count of older segments (4), each one's key, position and length (4 each), and a checksum (4)
+ * of all after the header. A group is unsigned LEB128 numbers: the count of runs, the space, and for each run its
+ * distance from the end of the one before, or from 0, and its length.
+ *
  * @param firstLog the log segment from which everything is replayed
  * @param synced the {@linkplain Segment#location location} up to which the log is known to be synced
  * @param older the segments before {@code firstLog}, with their lengths

@@ -32,7 +32,7 @@ public record DamagedPut(Path file, int offset, int size, long space, long id) {
     }
 
     /**
-     * Mends the fields if one byte of theirs is the damage, so that no other entry gets the blame. A CRC is linear: run
+     * Corrects the fields if one byte of theirs is the damage, so that no other entry gets the blame. A CRC is linear: run
      * backwards from the mismatch, it has only the wrong bits left when it reaches the wrong byte.
      */
     private static void correct(ByteBuffer fields, int mismatch, int checkedBytes) {

@@ -7,7 +7,20 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
-/** The layout of the files, which docs/formats.md describes. Numbers are big-endian and checksums are CRC-32C. */
+/**
+ * The layout of a segment. Numbers are big-endian, checksums are CRC-32C, and sizes are in bytes.
+ *
+ * <pre>
+ * file header   TRNKJRNL, version (4), key (4), random salt (4), checksum (4)
+ * batch header  BATCH or SEAL (4), length of the records (4), length synced so far (4), checksum (4)
+ * put           01, head length (1), body length (4), space (8), id (8), head, body, checksum (4)
+ * removal       02, space (8), first id (8), last id (8), checksum (4)
+ * </pre>
+ *
+ * The key is that of the {@link Segment}, or 0 in the {@link Checkpoint}. Reclaiming replaces a damaged put by a
+ * placeholder, which is a put without head and body whose checksum is inverted. An unreadable end of the log is a torn
+ * tail if nothing shows that it was synced, and otherwise damage.
+ */
 public final class JournalFormat {
     static final int VERSION = 1;
 

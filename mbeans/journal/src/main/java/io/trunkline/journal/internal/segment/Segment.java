@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
 /**
  * A file of batches: a piece of the log, or the entries kept from reclaimed segments. Names sort in the order of replay.
  * The figures are guarded by the {@link SegmentCatalog}.
+ *
+ * <p>{@code 0000000007.log} is log segment 7. {@code 0000000007-0000000003.kept} is the third kept segment, with one entry
+ * to a batch, and is replayed before log segment 7.
  */
 public final class Segment {
     public static final Comparator<Segment> REPLAY_ORDER = Comparator.comparing(Segment::name);

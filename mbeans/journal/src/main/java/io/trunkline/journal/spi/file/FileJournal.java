@@ -25,7 +25,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** A {@link Journal} in a directory. It runs three threads: a writer, a reader and a reclaimer. */
+/**
+ * A {@link Journal} in a directory, which one process may use at a time. It keeps only an index in memory, and about
+ * 2 MiB of direct buffers. It runs three threads: a writer, a reader and a reclaimer. Commits that arrive during one sync
+ * share the next, and a read waits for a sync that is under way.
+ */
 public final class FileJournal implements Journal {
     /**
      * How a journal uses its disk. These may differ from one opening to the next.

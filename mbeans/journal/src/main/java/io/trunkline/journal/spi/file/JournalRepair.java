@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Checks and mends a journal that no node has open. */
+/** Checks and repairs a journal that no node has open. */
 public final class JournalRepair {
     /**
      * What was found.

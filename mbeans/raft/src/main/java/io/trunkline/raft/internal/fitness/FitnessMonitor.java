@@ -20,7 +20,7 @@ public final class FitnessMonitor {
     /** After this long without a leader, any leader is better than none. */
     private static final long CHOOSY_MILLIS = 5_000;
 
-    /** A stall this long may be a dead thread of Ratis's, which only a restart of the replica mends. */
+    /** A stall this long may be a dead thread of Ratis's, which only a restart of the replica repairs. */
     private static final long STUCK_MILLIS = 30_000;
 
     private static final long NEVER = Long.MAX_VALUE / 2;

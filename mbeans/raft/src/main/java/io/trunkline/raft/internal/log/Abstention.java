@@ -8,9 +8,12 @@ import java.util.OptionalLong;
 import org.apache.ratis.server.protocol.TermIndex;
 
 /**
- * The state of a voter that has lost entries which it may have vouched for. Its log no longer shows what a leader must
+ * The state of a voter that has lost entries which it may have acknowledged. Its log no longer shows what a leader must
  * have, so it does not stand for election, and votes only for a log that is known to have all that was committed. It takes
  * entries like any follower.
+ *
+ * <p>It ends when a new leader has brought it up to date, or when it has heard from all other voters and its log is as
+ * long as theirs.
  *
  * @param term no lost entry is of a later one
  * @param sinceNanos what other voters said before this may be older than the lost entries

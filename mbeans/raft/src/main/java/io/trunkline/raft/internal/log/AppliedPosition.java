@@ -12,7 +12,8 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
 
 /**
- * How far a replica's journal has followed the log. It lies in space 5, and is written with each batch.
+ * How far a replica's journal has followed the log. It lies in space 5, and is written with each batch. Its bytes are the
+ * version (1), the group's id (16), and the four fields (8 each).
  *
  * @param next the number of the epoch's next entry
  */

@@ -20,8 +20,8 @@ import org.apache.ratis.util.FileUtils;
  * Makes Ratis's log fit to be opened. Ratis refuses a torn or damaged one, and takes whatever it can read for synced.
  *
  * <p>What stays is the unbroken run of entries that connects to the journal's position. Damage before the position loses nothing,
- * since the journal has applied those entries. Damage after it loses entries that this voter may have vouched for, so the
- * voter {@linkplain Abstention abstains} until it has them again. A crash at any step leaves a log that this mends.
+ * since the journal has applied those entries. Damage after it loses entries that this voter may have acknowledged, so the
+ * voter {@linkplain Abstention abstains} until it has them again. A crash at any step leaves a log that this repairs.
  */
 public final class LogRecovery {
     private static final System.Logger LOG = System.getLogger(LogRecovery.class.getName());

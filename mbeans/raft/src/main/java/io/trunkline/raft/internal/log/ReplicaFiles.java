@@ -9,7 +9,19 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.Properties;
 
-/** The directory of one replica, which docs/formats.md describes. */
+/**
+ * The directory of one replica, {@code data/cluster/GROUP}.
+ *
+ * <ul>
+ *   <li>{@code raft/} is the log, in Ratis's own format, and {@code journal/} has the state that it leads to.
+ *   <li>{@code snapshots/} and {@code rebuild/} have copies of a journal in transit, and each start empties them.
+ *   <li>{@code abstention} exists during an {@link Abstention}. It has the Java properties {@code version} and {@code term}.
+ *   <li>{@code damaged-log/} keeps damaged files for the operator, and is never read.
+ * </ul>
+ *
+ * Beside the directory, {@code damaged-ID/} keeps a replica that has lost its votes. The empty file {@code GROUP.started}
+ * shows that a replica of a group other than the first has run here.
+ */
 public record ReplicaFiles(Path directory, String group) {
     /** Ratis's copy of the last entry that named the voters and was applied. */
     public static final String CONFIGURATION = "raft-meta.conf";

@@ -138,7 +138,7 @@ public final class NodeMembership {
         if (!group.hasVoter(id)
                 && group.voters().stream().anyMatch(it -> it.name().equals(node.name()))) {
             warn(
-                    "this node is empty, and so is not the voter that had its name; to make it one, run 'trunkline voter replace "
+                    "this node has the name of a voter, but not its data; to make it a voter, run 'trunkline voter replace "
                             + node.name() + " " + node.name() + "'");
         }
     }

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Who a data directory is, and which group it knows. Until it knows one, the file has another name, so that the node does
  * not count as a clustered one.
  *
+ * <p>The file has Java properties: {@code version}, {@code peer}, {@code storage}, {@code group}, {@code founders},
+ * {@code voters}, and each voter's name, host and port as last heard.
+ *
  * @param peer empty while the node has nothing to do with any group
  * @param hasStorage whether a replica has run under this id, which may then have voted
  */

@@ -188,7 +188,7 @@ public final class GroupReplica {
             return false;
         }
         Abstention.end(files);
-        LOG.log(Level.INFO, "this replica has again all that the other voters have committed, and votes as before");
+        LOG.log(Level.INFO, "this replica has caught up with the other voters, and takes part in elections again");
         return true;
     }
 
@@ -250,7 +250,7 @@ public final class GroupReplica {
                 hosted) {
             LOG.log(Level.DEBUG, "the replica is closing");
         } catch (IOException e) {
-            LOG.log(Level.WARNING, () -> "the replica did not close in order: " + e.getMessage());
+            LOG.log(Level.WARNING, () -> "the replica did not close cleanly: " + e.getMessage());
         }
     }
 }

@@ -133,7 +133,7 @@ final class ReplicaProbe {
                         + " voters are nearly full; consume or purge events, or make room"));
     }
 
-    /** Ratis tries for ever to send an entry that it cannot read, and tells nobody. The next start mends the log. */
+    /** Ratis tries for ever to send an entry that it cannot read, and tells nobody. The next start repairs the log. */
     void readWhatFollowersLack() throws IOException {
         if (!division.getInfo().isLeader() || !nextLogCheck.hasPassed()) {
             return;

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps a node's replica running: it starts it again after a failure, and has it rebuilt after damage. One thread calls
  * what may wait for the disk, and another {@link #watch}es meanwhile.
+ *
+ * <p>The first restart comes after half a second, and later ones every 3 s. A voter with a damaged journal does not run the
+ * stores, so no client sees the damage and no sound copy of a message is removed.
  */
 public final class ReplicaSupervisor {
     private static final System.Logger LOG = System.getLogger(ReplicaSupervisor.class.getName());

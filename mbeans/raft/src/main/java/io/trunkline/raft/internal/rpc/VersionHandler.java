@@ -12,6 +12,9 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelPromise;
  * Begins each direction of a connection with {@code TRNR} and the version, and passes nothing on from a node of another
  * version. Ratis's own calls carry no version of ours, so voters of two releases would otherwise elect a leader together.
  * Neither end waits for the other, and the handler leaves the pipeline once the versions agree.
+ *
+ * <p>These five bytes follow the TLS handshake, or come before the proof of the secret. gRPC follows. Version 1 begins with
+ * gRPC at once.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket that fails ends up closed, and gRPC hears of that.
 final class VersionHandler extends ChannelDuplexHandler {

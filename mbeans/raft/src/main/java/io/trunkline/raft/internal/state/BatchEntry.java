@@ -12,6 +12,8 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
  * One entry of the log: a piece of a batch of journal changes. An entry counts only if it is the next of the latest epoch, so
  * whatever happens to a leader, its successor finds a prefix of what it wrote.
  *
+ * <p>Its bytes are the version (1), the epoch (8), the number (8), {@code last} (1), and up to 1 MiB of payload.
+ *
  * @param epoch a random number, which a leader draws each time that it begins to write
  * @param number within the epoch; 0 begins it, and has no payload
  * @param last whether the batch ends here

@@ -187,8 +187,7 @@ public final class ReplicaJournal implements Closeable {
     public static AppliedPosition check(Path copy, UUID group) throws IOException {
         try (FileJournal checked = FileJournal.open(copy)) {
             if (checked.damage().isPresent()) {
-                throw new IOException(
-                        "the copy is of no use: " + checked.damage().get());
+                throw new IOException("the copy is damaged: " + checked.damage().get());
             }
             return AppliedPosition.of(checked, group);
         }

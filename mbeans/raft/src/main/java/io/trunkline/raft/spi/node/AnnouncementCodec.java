@@ -9,7 +9,7 @@ import io.trunkline.raft.spi.Rpc;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
-/** An {@link PeerAnnouncement} as bytes. */
+/** A {@link PeerAnnouncement} as bytes. */
 public final class AnnouncementCodec {
     private AnnouncementCodec() {}
 

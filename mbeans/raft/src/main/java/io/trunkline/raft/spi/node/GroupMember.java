@@ -80,7 +80,7 @@ public final class GroupMember {
                 ? "the leader " + AddressBook.find(leader).name() + " is taking over, or is out of reach"
                 : "this node reaches no leader, which needs a majority of "
                         + (voters.size() / 2 + 1) + " of the voters " + GroupPeer.names(voters)
-                        + "; start them, or mend the network";
+                        + "; start them, or repair the network";
         return Stream.of(reason, tracker.lastFailure(), supervisor.problem())
                 .filter(it -> !it.isEmpty())
                 .collect(Collectors.joining("; "));
@@ -119,7 +119,7 @@ public final class GroupMember {
                 .list());
     }
 
-    /** It never waits for the disk, so that this node's clients reach the leader whatever ails its replica. */
+    /** It never waits for the disk, so that this node's clients reach the leader even if its replica is failing. */
     void call(String self, long nowNanos) {
         VoterGroup known = group.get().orElse(null);
         if (known == null) {

@@ -22,6 +22,10 @@ import org.jgroups.util.ByteArray;
 /**
  * A file of a service's state directory: a header, {@code BatchRecords}, the application's snapshot if the holdings have
  * one, and a checksum of it all.
+ *
+ * <p>Numbers are big-endian. The header is {@code TLSTATE} and a line feed, the version (4 bytes), the domain, group and
+ * service id as {@code writeUTF} writes them, and the time in milliseconds since 1970 (8). The holdings follow, after their
+ * length (4). The snapshot is what {@code getState} wrote, and ends before the last 4 bytes, which are the CRC-32C.
  */
 final class SavedStateFile implements AutoCloseable {
     final SavedStateHeader header;
