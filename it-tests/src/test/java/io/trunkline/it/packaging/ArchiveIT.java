@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.security.auth.module.UnixSystem;
+import io.trunkline.it.guide.GuideShell;
 import io.trunkline.it.harness.Trunkline;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,7 +50,8 @@ class ArchiveIT {
         Path zip = unzip();
         run("diff", "-r", tar, zip);
         assertThat(zip.resolve("bin/trunkline")).isExecutable();
-        for (String file : List.of("LICENSE", "README.md", "CHANGELOG.md", "docs/installing.md")) {
+        for (String file :
+                List.of("LICENSE", "README.md", "CHANGELOG.md", "docs/guide/cluster.md", "docs/reference/node.md")) {
             assertThat(tar.resolve(file)).hasSameBinaryContentAs(Trunkline.CHECKOUT.resolve(file));
         }
         assertThat(tar.resolve("THIRD-PARTY.txt"))
@@ -60,6 +62,15 @@ class ArchiveIT {
         assertThat(run("tar", "--numeric-owner", "-tvzf", ARCHIVES.resolve(NAME + ".tar.gz"))
                         .lines())
                 .allMatch(entry -> entry.matches("(.rwxr-xr-x|-rw-r--r--) +0/0 .*"));
+    }
+
+    @Test
+    void theGuideInstallsTheTar() throws Exception {
+        try (var shell = new GuideShell("docs/guide/cluster.md", temp)) {
+            Files.copy(ARCHIVES.resolve(NAME + ".tar.gz"), shell.directory().resolve(NAME + ".tar.gz"));
+            shell.run("tar -xzf");
+            assertThat(shell.sh("command -v trunkline")).endsWith(NAME + "/bin/trunkline\n");
+        }
     }
 
     @Test

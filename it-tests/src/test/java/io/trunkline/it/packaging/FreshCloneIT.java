@@ -155,7 +155,7 @@ class FreshCloneIT {
 
     private static String documented(String language) throws Exception {
         Matcher block = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(clone.resolve("docs/installing.md")));
+                .matcher(Files.readString(clone.resolve("docs/reference/node.md")));
         assertThat(block.find()).as("a block of " + language).isTrue();
         return block.group(1);
     }

@@ -4,6 +4,7 @@ import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.trunkline.it.apps.Echo;
+import io.trunkline.it.guide.GuideShell;
 import io.trunkline.it.harness.Lab;
 import io.trunkline.it.harness.Lab.Machine;
 import io.trunkline.it.harness.Sars;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Sets up a cluster with the commands of docs/security.md, as they stand there, and then tries its doors. */
+/** Sets up a cluster with the commands of docs/guide/cluster.md, as they stand there, and then tests its ports. */
 @Tag("slow")
 class SecurityManualIT {
     private static final Pattern BLOCK = Pattern.compile("(?s)```sh\n# on ([^\n]+)\n(.*?)```");
@@ -88,7 +89,7 @@ class SecurityManualIT {
     }
 
     private void followTheManual() throws Exception {
-        String manual = Files.readString(Trunkline.CHECKOUT.resolve("docs/security.md"));
+        String manual = Files.readString(Trunkline.CHECKOUT.resolve("docs/guide/cluster.md"));
         int followed = 0;
         for (Matcher block = BLOCK.matcher(manual); block.find(); followed++) {
             String script = block.group(2);
@@ -105,7 +106,9 @@ class SecurityManualIT {
                 default -> throw new AssertionError("there is no machine '" + block.group(1) + "'");
             }
         }
-        assertThat(followed).as("the manual's blocks of commands").isEqualTo(manual.split("```sh").length - 1);
+        assertThat(followed)
+                .as("all blocks but the installation, which ArchiveIT runs")
+                .isEqualTo(GuideShell.blocks("docs/guide/cluster.md", "sh").size() - 1);
     }
 
     private static void awaitOutput(Machine machine, String... parts) {
@@ -156,13 +159,13 @@ class SecurityManualIT {
     }
 
     private void tryToJoin(String preparation, String itsLog, String clustersLog) throws Exception {
-        Process stranger = lab.launch(
+        Process outsider = lab.launch(
                 desk,
                 preparation
                         + "exec trunkline run --name $NAME --bind $ADDRESS --seeds 192.0.2.1:7800 --no-samples --insecure");
         awaitOutput(desk, "Trunkline ready", itsLog);
         awaitOutput(nodes.get(0), clustersLog);
         assertThat(Lab.output(desk)).doesNotContain("member a ");
-        stranger.destroyForcibly().waitFor();
+        outsider.destroyForcibly().waitFor();
     }
 }

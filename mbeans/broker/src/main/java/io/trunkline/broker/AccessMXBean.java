@@ -4,13 +4,13 @@ import io.trunkline.mux.jmx.Description;
 import io.trunkline.mux.jmx.ReadOnly;
 import java.util.List;
 
-/** Users and access lists, as {@code trunkline:type=Access}. A change is on disk and in force when its call returns. */
-@Description("Keeps this node's users and access lists")
+/** Manages users and access lists. A change is on disk and applies to new links when its call returns. */
+@Description("The users and access lists. Nodes with voters share them")
 public interface AccessMXBean {
     /** The ObjectName that the broker registers it under. */
     String NAME = "trunkline:type=Access";
 
-    /** What one user may do from some hosts. The rights have commas between them. */
+    /** What one user may do from some hosts. The rights are separated by commas. */
     record EntryInfo(String user, String host, String rights) {}
 
     /** The list on a store, an address or a folder. */
@@ -22,19 +22,21 @@ public interface AccessMXBean {
     @Description("The access lists, by name; / is the root folder")
     List<ListInfo> getLists();
 
-    @Description("The logins as a user or as admin since the broker was created")
+    @Description("The number of successful logins, as a user or as admin, since the broker was created")
     long getLogins();
 
-    @Description("The logins that were refused for a wrong name or password")
+    @Description("The number of logins that were refused for a wrong name or password")
     long getFailedLogins();
 
-    @Description("The logins that were turned away unchecked, because too many were waiting")
+    @Description("The number of logins that got SASL's sys-temp without a check, because too many were waiting")
     long getUncheckedLogins();
 
-    @Description("Adds a user. From the first one on, a login with a wrong name or password fails")
-    void addUser(@Description("With no comma, * or space") String user, @Description("The password") String password);
+    @Description("Adds a user. Once there is a user, a login with a wrong name or password fails")
+    void addUser(
+            @Description("A case-sensitive name with no comma, * or space") String user,
+            @Description("The password") String password);
 
-    @Description("Gives a user another password; open connections stay")
+    @Description("Changes a user's password. Open connections stay open")
     void changePassword(@Description("The user") String user, @Description("The new password") String password);
 
     @Description("Removes a user and the user's entries from every list, and closes the user's connections")
@@ -44,20 +46,23 @@ public interface AccessMXBean {
     void grant(
             @Description("A store, address or folder, which need not exist; / for all") String name,
             @Description("A user, anonymous, or * for all who have logged in") String user,
-            @Description("An IP address or a range like 10.0.0.0/8; * or empty for any") String host,
-            @Description("Of publish, subscribe, peek, purge and manage, with commas; or all") String rights);
+            @Description("An IP address, or a range like 10.1.0.0/16 or 10.1.*, but no host name; * or empty for any")
+                    String host,
+            @Description("Any of publish, subscribe, peek, purge and manage, separated by commas; or all")
+                    String rights);
 
-    @Description("Takes rights off a list, and closes the links that needed them; a list that is left empty stays")
+    @Description("Removes rights from a list, and closes the links that needed them. An empty list is kept")
     void revoke(
             @Description("The list's name") String name,
             @Description("The user, as in the list") String user,
             @Description("The host, as in the list; empty for all of the user's entries") String host,
-            @Description("Of publish, subscribe, peek, purge and manage, with commas; or all") String rights);
+            @Description("Any of publish, subscribe, peek, purge and manage, separated by commas; or all")
+                    String rights);
 
-    @Description("Creates an empty list, which admits nobody by itself")
+    @Description("Creates an empty list, which closes the name to everyone whom no other list admits")
     void createList(@Description("A store, address or folder, which need not exist; / for all") String name);
 
-    @Description("Deletes a list; what no other list covers is then open to all")
+    @Description("Deletes a list. Everyone may then publish, subscribe and peek where no other list applies")
     void deleteList(@Description("The list's name") String name);
 
     @Description("The rights that a user has on an address, from all the lists that cover it")

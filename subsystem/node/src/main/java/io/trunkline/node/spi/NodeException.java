@@ -6,7 +6,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 
-/** A problem with a node's files, ports or options. Its message tells the operator how to mend it. */
+/** A problem with a node's files, ports or options. Its message tells the operator how to fix it. */
 public final class NodeException extends IOException {
     private static final long serialVersionUID = 1;
 

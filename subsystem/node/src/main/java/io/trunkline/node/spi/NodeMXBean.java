@@ -16,7 +16,7 @@ public interface NodeMXBean {
     @Description("STARTING, UP or STOPPING")
     String getHealth();
 
-    @Description("Why the node is not ready, as /health/ready says; none when it is")
+    @Description("The reasons why the node is not ready, as /health/ready lists them; empty when it is ready")
     String[] getProblems();
 
     @Description("CORE or SPECTATOR")

@@ -23,7 +23,11 @@ import org.jgroups.protocols.TP;
 import org.jgroups.protocols.UDP;
 import org.jgroups.stack.Protocol;
 
-/** Changes the protocols of a stack as {@link StackTls} or {@link StackSecret} requires. */
+/**
+ * Changes the protocols of a stack as {@link StackTls} or {@link StackSecret} requires, when the stack is opened. The file
+ * and its dump stay as they are. JGroups' {@code UDP} and {@code TCP_NIO2} have no TLS, so under TLS our transport takes
+ * their address and port. Multicast discovery stays in its group, since its datagrams only say where to connect.
+ */
 final class StackSecurity {
     private static final System.Logger LOG = System.getLogger(StackSecurity.class.getName());
     private static final Pattern ANY_TRANSPORTS =

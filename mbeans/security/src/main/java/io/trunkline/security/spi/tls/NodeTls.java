@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The TLS credentials of the node in this JVM. They are held statically, since Ratis makes the channels that need them
  * through a service loader, which passes no arguments. Its managers follow a renewal of the files.
+ * Between nodes, only the replication port compares a certificate with the peer's address.
  */
 public final class NodeTls {
     public static final String AUTHORITY_FILE = "ca.pem";

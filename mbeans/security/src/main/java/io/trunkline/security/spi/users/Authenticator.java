@@ -12,7 +12,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Says who a client is, and keeps count. */
+/**
+ * Decides who a client is, and counts logins. A wrong password and an unknown name get the same answer after the same time.
+ * Only a user's first login after a start needs the slow hash.
+ */
 public final class Authenticator {
     private static final int MOST_HASHERS = 4;
     private static final int MOST_WAITING_HASHES = 256;

@@ -11,9 +11,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lines logins up by name and host, checks one of a line at a time, and pauses the line after a failure. So guessing is
+ * Queues logins by name and host, checks one of each queue at a time, and pauses the queue after a failure. So guessing is
  * slow, and slows neither other users at that host nor that user elsewhere. The right password waits its turn like any
- * other: if it passed at once, a guesser would not have to wait for the refusals. Only the timer's thread uses it.
+ * other: if it passed at once, a guesser would not have to wait for the refusals. All of loopback, or of an IPv6 /64,
+ * counts as one host. With too many queues, the least recently used is forgotten. Only the timer's thread uses it.
  */
 final class LoginThrottle {
     static final int FREE_FAILURES = 3;

@@ -30,7 +30,10 @@ final class PasswordVerifier {
                 : refuseSlowly();
     }
 
-    /** In a flood they share a hash, or made-up names would keep every user from a first login. */
+    /**
+     * In a flood, refusals share a hash, or made-up names would keep every user from a first login. Their timing can
+     * therefore reveal a user who has not logged in since the start.
+     */
     private synchronized CompletableFuture<Boolean> refuseSlowly() {
         if (waitingDecoys < MOST_DECOYS) {
             lastDecoy = CompletableFuture.supplyAsync(this::hashDecoy, hashers);

@@ -16,6 +16,9 @@ import java.util.stream.Stream;
 /**
  * Keeps other sites' pages from using an operator's browser against the node: by a name of their own that they point at
  * its address, which shows in Host, or by a direct call, which shows in Origin. It runs before the password is asked for.
+ *
+ * <p>Host may be an IP address, {@code localhost}, the machine's name, the name given to {@code --bind}, or a name in the
+ * certificate or in {@link #HOSTS}. Origin must be absent, or the request's own scheme, host and port.
  */
 public final class SiteCheck extends Filter {
     /** The system property with further names of the node, such as a proxy's. */

@@ -93,7 +93,7 @@ public final class BootChecks {
                     CheckedStackFile.load((String) server.getAttribute(factory, "MultiplexerConfig"), libraries);
             Optional<String> unusable = file.describeUnusable(stack);
             if (unusable.isPresent()) {
-                throw new NodeException("the node's own %s\nMend it, or name another stack with -D%s=NAME"
+                throw new NodeException("the node's own %s\nFix it, or name another stack with -D%s=NAME"
                         .formatted(unusable.get(), NodeOptions.MESH_STACK));
             }
         } catch (JMException | ConfigurationException e) {

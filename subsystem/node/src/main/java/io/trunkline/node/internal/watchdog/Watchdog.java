@@ -15,7 +15,8 @@ import org.jboss.logging.Logger;
  *
  * <p>With no heap, any thread can fail at any step, and libraries swallow that, so nothing is known of their state
  * afterwards. The watchdog holds a reserve that the JVM gives up before it refuses anyone memory. If the reserve cannot be
- * had again, the heap is exhausted. One allocation that was too large does not end the node.
+ * had again, the heap is exhausted. One allocation that was too large does not end the node, nor does the death of an
+ * application's thread. WildFly has no watchdog: a failed thread is logged there, and the server needs a reload.
  */
 public final class Watchdog {
     private static final long LOOK_MILLIS = 500;
@@ -96,7 +97,7 @@ public final class Watchdog {
         }
     }
 
-    /** Ratis ends threads with an exception when a replica's disk fails or its role changes, and replication mends that. */
+    /** Ratis ends threads with an exception when a replica's disk fails or its role changes, and replication repairs that. */
     private void ratisThreadDied(Thread thread, Throwable failure) {
         if (failure instanceof Error) {
             exit.uncaughtException(thread, failure);

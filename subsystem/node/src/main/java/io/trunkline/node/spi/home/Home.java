@@ -231,7 +231,7 @@ public record Home(Path directory) {
     private static String passwordIn(Path file) throws IOException {
         return SingleLine.of(Files.readAllBytes(file), file.toString())
                 .orElseThrow(() -> new NodeException(
-                        file + " must hold the password on one line; mend it, or delete it to have one generated"))
+                        file + " must hold the password on one line; fix it, or delete it to have one generated"))
                 .strip();
     }
 

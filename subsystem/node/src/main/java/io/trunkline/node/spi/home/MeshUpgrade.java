@@ -58,7 +58,7 @@ final class MeshUpgrade {
                 new MeshUpgrade(home.deployments()).upgrade(home.data().resolve("deployments-1"));
             } catch (IOException | XmlException e) {
                 throw new NodeException(
-                        "cannot replace RouterMesh and ReplicationMesh by NodeDirectory in %s (%s); mend that, and start again"
+                        "cannot replace RouterMesh and ReplicationMesh by NodeDirectory in %s (%s); fix that, and start again"
                                 .formatted(
                                         home.deployments(),
                                         e instanceof IOException io ? NodeException.describe(io) : e.getMessage()),

@@ -138,7 +138,7 @@ public final class Protection implements AutoCloseable {
     private static void warnOfExpiry(CertificateMXBean certificate) {
         if (certificate.getDaysLeft() < WARNING_DAYS) {
             log().warnf(
-                            "No new connection will work after %s, when the node's certificate ends; see 'trunkline tls renew'",
+                            "No new connection will work after %s, when the node's certificate expires; see 'trunkline tls renew'",
                             certificate.getNotAfter());
         }
     }
