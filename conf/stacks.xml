@@ -1,8 +1,27 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
-  The JGroups stacks that services can share. A running node reads this file again when it is saved;
+  The JGroups stacks that services can share. A running node reads this file again when you save it.
   "trunkline check" validates it. The multiplexer does flow control and state transfer, so no stack has them.
-  Members are watched by heartbeats and through the transport's own connections, so one port is enough.
+  Heartbeats and the transport's own connections detect failures, so each stack needs only one port.
+  The node's port offset is added to that port.
+
+  Set these properties with -Dname=value. Their defaults follow the colon in each expression below.
+
+  trunkline.bind.address         The address of every stack.
+  trunkline.seeds                The members that the default stack asks, as host[port],host[port].
+  trunkline.nio.seeds            The same for the second stack.
+  trunkline.discovery.timeout    How long a starting member of the default stack looks for a master.
+  trunkline.connect.timeout      How long the default stack waits for a connection to a member.
+  trunkline.join.timeout         How long a member waits for the master to answer its join. On the other two
+                                 stacks, also how long it looks for a master.
+  trunkline.failure.timeout      How long a member may be silent before it is suspected. The default stack needs
+                                 at least 500 ms. On TCP, a broken connection makes it a suspect at once.
+  trunkline.failure.interval     The time between heartbeats.
+  trunkline.verify.timeout       How long a suspected member has to answer.
+  trunkline.merge.min, .max      How often the sides of a partition look for each other.
+  trunkline.retransmit.interval  How often a member asks for lost messages.
+  trunkline.multicast.address, .port, .ttl
+                                 The IP multicast group of the third stack.
 -->
 <protocol_stacks>
   <stack name="tcp" description="The default: virtual multicast over TCP, with a list of seeds">

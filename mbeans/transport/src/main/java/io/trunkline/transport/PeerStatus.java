@@ -1,12 +1,12 @@
 package io.trunkline.transport;
 
 /**
- * How sending to one peer has gone.
+ * The connection to one peer, and its counters.
  *
  * @param address the peer's {@code host:port}
- * @param queuedBytes what waits for the peer's socket
+ * @param queuedBytes the bytes that wait for the peer's socket
  * @param failures connections that could not be made, were refused, broke or stalled
- * @param droppedFrames frames given up because the queue was full or the connection failed
+ * @param droppedFrames frames dropped because the queue was full or the connection failed
  * @param lastFailure why the latest failure happened; empty if there was none
  */
 public record PeerStatus(

@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Admits only members that know a secret, over JGroups' own transports. Those have no handshake in which to prove it, so
  * each message is encrypted whole, with its headers. It belongs right above the transport, or above MPING or BPING.
+ *
+ * <p>Encryption uses AES-GCM, and costs a copy and at least 41 bytes for each message. A message that was made without
+ * the secret, or that was received before, is dropped. The secret is that in {@code secret_file}, or else the node's,
+ * or outside a node the account's.
  */
 @MBean(description = "Encrypts each message under the members' shared secret")
 public class SecretEncryption extends Protocol {

@@ -29,6 +29,16 @@ import org.jspecify.annotations.Nullable;
  * Finds the group through well-known addresses, the seeds in {@code initial_hosts}. Unlike {@link TCPPING} it has a
  * timeout of its own, keeps asking until that ends, asks only the listed seeds and known members, lets any member
  * point a joiner to the master, and logs each absent seed once.
+ *
+ * <p>A starting member asks five times a second. Of several that start together and hear each other, only one becomes
+ * master. Later, members ask at MERGE3's interval. A host name that does not resolve is tried again each time. List
+ * each seed by the address that it advertises, or it stays in {@code AbsentSeeds}.
+ *
+ * <p>With {@code mcast_addr}, {@code initial_hosts} is optional. Members then announce themselves on {@code mcast_port}
+ * (default 7600) with {@code ip_ttl} (default 8). Up to 256 announced seeds are remembered, for 30 s each.
+ *
+ * <p>The other attributes are those of TCPPING, but {@code port_range} is 0 by default. Members with either protocol
+ * can share a group.
  */
 @MBean(description = "Finds the group through well-known addresses")
 public class SeedDiscovery extends TCPPING {

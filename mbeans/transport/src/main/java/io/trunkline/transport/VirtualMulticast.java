@@ -42,6 +42,24 @@ import org.jspecify.annotations.Nullable;
  * A JGroups transport that multicasts over one TCP connection to each member. No sender ever waits for a peer: what
  * a socket cannot take at once goes to that peer's bounded queue, and what the queue cannot take is dropped, for the
  * reliable protocols above to repeat. A broken connection raises a suspicion, so the stack needs no FD_SOCK.
+ *
+ * <p>The transport has two threads, however large the group. One reads, with epoll on Linux (x86-64 and AArch64) and
+ * NIO elsewhere. The other connects and drains the queues, always with NIO, whose sockets senders can share safely. A
+ * broadcast is encoded once, and the peers' queues share its bytes. In a burst, a message waits up to about 0.1 ms for
+ * others to fill its frame. Under TLS, every frame goes through the writing thread and is encrypted once for each
+ * member.
+ *
+ * <p>A dropped message with the flag {@code NO_RELIABILITY} is lost. A member that leaves on purpose is not suspected.
+ * A connection that sends a bad frame, or has another version, group or secret, is closed and counted. When the JGroups
+ * channel has closed, the port is free, and queued frames get one more second in the background.
+ *
+ * <p>Unless {@link #useTls} is called, both ends of a connection prove the secret in {@code secret_file}, or else the
+ * node's secret. A program outside a node uses its account's secret on loopback, so it joins that account's nodes. On
+ * any other address it has no secret by default, and admits every member that has none.
+ *
+ * <p>The attributes for addresses, ports and {@code thread_pool} are those of every JGroups transport. Of the {@code
+ * bundler} attributes only {@code max_size} counts, unless {@code bundler_type} chooses one of JGroups' bundlers. With
+ * the factory's {@code ExposeProtocols} on, the protocol's MBean shows each peer's connection and queue.
  */
 @MBean(description = "Multicast over one TCP connection to each member")
 public class VirtualMulticast extends TP {
@@ -60,7 +78,7 @@ public class VirtualMulticast extends TP {
             name = "stall_timeout",
             type = AttributeType.TIME,
             writable = false,
-            description = "How long a peer may read nothing of its queue, or withhold its handshake")
+            description = "How long a peer may read nothing while frames wait, or delay its handshake; at least 500ms")
     private long stallTimeoutMillis = 10_000;
 
     @Property(
@@ -77,7 +95,10 @@ public class VirtualMulticast extends TP {
             description = "The largest frame sent or accepted; a larger one closes its connection")
     private int maxFrameBytes = 32_000_000;
 
-    @Property(name = "max_connections", writable = false, description = "The incoming connections held at once")
+    @Property(
+            name = "max_connections",
+            writable = false,
+            description = "The most incoming connections that may be open at once")
     private int maxConnections = 1_024;
 
     @Property(
@@ -128,7 +149,7 @@ public class VirtualMulticast extends TP {
         return tls.isPresent();
     }
 
-    /** How sending has gone, for each member and each address tried in the last minute. */
+    /** Returns the status of each member, and of each other address that was tried in the last minute. */
     public List<PeerStatus> peers() {
         PeerSenders current = peers;
         return current == null ? List.of() : current.statuses();

@@ -1,4 +1,7 @@
-/** Two JGroups protocols for networks without IP multicast: a transport on Netty, and discovery through seeds. */
+/**
+ * JGroups protocols that work with or without the multiplexer: a transport and a discovery for networks without IP
+ * multicast, and encryption with a shared secret for JGroups' own transports.
+ */
 @NullMarked
 package io.trunkline.transport;
 

@@ -110,7 +110,7 @@ public final class MessageCipher {
             plain = cipher(Cipher.DECRYPT_MODE, key, number)
                     .doFinal(bytes, offset + HEADER_BYTES, length - HEADER_BYTES);
         } catch (AEADBadTagException e) {
-            throw new ProtocolException("it is of another group, or " + secret.mismatch());
+            throw new ProtocolException("it belongs to another group, or " + secret.mismatch());
         }
         Sender sender = known != null
                 ? known

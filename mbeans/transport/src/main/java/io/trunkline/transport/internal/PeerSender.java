@@ -24,7 +24,7 @@ final class PeerSender {
     private static final long REPORT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Connections outside the view are short-lived, so that a healed partition never waits on TCP's back-off. */
-    private static final long STRANGER_TICKS = 3_000 / TransportLimits.TICK_MILLIS;
+    private static final long NON_MEMBER_TICKS = 3_000 / TransportLimits.TICK_MILLIS;
 
     private static final long FORGET_TICKS = 60_000 / TransportLimits.TICK_MILLIS;
 
@@ -205,7 +205,7 @@ final class PeerSender {
             strangerTicks = member ? 0 : strangerTicks + 1;
             if (stalledTicks * TransportLimits.TICK_MILLIS >= peers.limits.stallTimeoutMillis()) {
                 failed(current, "it has read nothing for " + peers.limits.stallTimeoutMillis() + " ms");
-            } else if (strangerTicks > STRANGER_TICKS) {
+            } else if (strangerTicks > NON_MEMBER_TICKS) {
                 disconnect();
             }
         }

@@ -70,13 +70,13 @@ record ResourceType(
             "Channel",
             ChannelDefinition.class,
             StoreMXBean.class,
-            "A store whose every subscriber gets each event",
+            "A store that delivers each message to every subscriber",
             Stream.concat(STORE_SETTINGS.stream(), KEY_SETTINGS.stream()).toList());
     static final ResourceType QUEUE = of(
             "Queue",
             QueueDefinition.class,
             StoreMXBean.class,
-            "A store that gives each event to one consumer",
+            "A store that delivers each message to one consumer",
             STORE_SETTINGS);
     static final List<ResourceType> ALL = List.of(LISTENER, CHANNEL, QUEUE);
 

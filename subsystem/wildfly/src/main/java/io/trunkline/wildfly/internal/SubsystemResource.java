@@ -47,7 +47,9 @@ final class SubsystemResource extends SimpleResourceDefinition {
 
     private static ResourceDescriptions texts() {
         ResourceDescriptions texts = new ResourceDescriptions(
-                        "A Trunkline node: the multiplexer, the router and the broker")
+                        "A Trunkline node: the multiplexer, the router and the broker. An undefined option of the node comes from"
+                                + " its trunkline.* system property, or has the node's default. Stores that a client or a descriptor created"
+                                + " are not resources, but queue-names and channel-names list them")
                 .with(SubsystemSettings.ALL)
                 .with(FACTORY_FIGURES)
                 .with(BROKER_FIGURES)
@@ -56,7 +58,7 @@ final class SubsystemResource extends SimpleResourceDefinition {
                 .with(
                         "reload",
                         "Reads the stack file again, and returns what changed; a file with a problem changes nothing")
-                .with("restart-stack", "Reconnects a stack with the changes that are pending")
+                .with("restart-stack", "Reconnects a stack that pending-restart lists, which applies its changes")
                 .with("restart-stack.stack", "The stack's name");
         ResourceType.ALL.forEach(kind -> texts.with(kind.key(), kind.description()));
         return texts;

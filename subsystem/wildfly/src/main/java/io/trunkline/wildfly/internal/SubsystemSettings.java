@@ -47,7 +47,7 @@ final class SubsystemSettings {
                             .setDefaultValue(
                                     new ModelNode(new ValueExpression("${jboss.socket.binding.port-offset:0}")))
                             .build(),
-                    "What is added to each default port"),
+                    "The number that is added to the ports 5672, 7800, 7830 and 7860"),
             new MBeanAttribute(
                     NodeSettings.HOME,
                     builder("home", ModelType.STRING)

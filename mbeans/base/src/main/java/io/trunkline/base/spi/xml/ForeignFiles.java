@@ -29,7 +29,7 @@ public final class ForeignFiles {
                     "a WildFly or JBoss EAP server configuration",
                     "To reuse a JGroups stack, write each <transport type=\"X\"> and <protocol type=\"X\"> as <X/> in the"
                             + " <config> of a stack file, with its properties and its socket binding's port as"
-                            + " attributes. To run Trunkline inside WildFly, see wildfly.md in the manual"),
+                            + " attributes. To run Trunkline inside WildFly, see docs/reference/wildfly.md"),
             new Kind(
                     "urn:infinispan:",
                     "infinispan",

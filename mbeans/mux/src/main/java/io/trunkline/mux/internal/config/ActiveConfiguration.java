@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stack file that a factory has in force, and the channels made from it. A new file replaces it only after all of
  * it has been checked, and only if it breaks no stack that is usable now. Thread-safe; it calls no one back while it holds a lock.
+ *
+ * <p>A new file may have an unusable stack only if that stack was unusable before, or if it is new and has no mistake
+ * but needs something that this node lacks or refuses.
  */
 public final class ActiveConfiguration {
     private static final System.Logger LOG = System.getLogger(ActiveConfiguration.class.getName());

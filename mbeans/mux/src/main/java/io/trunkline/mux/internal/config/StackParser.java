@@ -21,7 +21,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads the structure of a stack file: its stacks, their includes and their protocols as written. */
+/**
+ * Reads the structure of a stack file: its stacks, their includes and their protocols as written.
+ *
+ * <p>Under a protocol, {@code <property name="n">value</property>} is the same as an attribute.
+ */
 final class StackParser {
     /** {@code complete} is false if a part could not be read, so that what is missing is not reported as well. */
     record StackDraft(

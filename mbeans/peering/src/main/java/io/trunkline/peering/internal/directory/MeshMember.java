@@ -48,7 +48,7 @@ public final class MeshMember {
 
     public void awaitDecision() throws InterruptedException {
         if (!decided.await(2 * DirectoryMember.PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
-            LOG.log(Level.INFO, "The router has yet to hear from the other members of its cluster");
+            LOG.log(Level.INFO, "The router is still waiting for the other members of its cluster");
         }
     }
 

@@ -12,29 +12,29 @@ public interface DeploymentMXBean {
     @Description("STARTED, WAITING, FAILED or STOPPED")
     String getState();
 
-    @Description("Why it does not run, or why its replacement was refused; empty when all is well")
+    @Description("Why the deployment is not running, or why its replacement was refused; empty if there is no problem")
     String getProblem();
 
-    @Description("The names of the MBeans that it declares")
+    @Description("The names of the MBeans that the deployment declares")
     String[] getMBeans();
 
-    @Description("The forms in it that were translated or ignored")
+    @Description("The parts of the descriptor or archive that were translated or ignored")
     String[] getNotes();
 
-    @Description("Starts its MBeans, after a stop or a failure, and brings back their dependents")
+    @Description("Starts the deployment's MBeans after a stop or a failure, and then the MBeans that depend on them")
     void start();
 
-    @Description("Takes down the dependents of its MBeans, and then stops and destroys them")
+    @Description("Stops and destroys the deployment's MBeans, after the MBeans that depend on them")
     void stop();
 
     @Description("Reads the file again, replaces its MBeans, and returns the new state")
     String redeploy();
 
-    @Description("Lists the running MBeans that stop() would take down, in order, and changes nothing")
+    @Description("Lists the running MBeans that stop() would stop, in order, and changes nothing")
     @ReadOnly
     String[] previewStop();
 
-    @Description("Lists the MBeans that start() would bring up if none failed, in order, and changes nothing")
+    @Description("Lists the MBeans that start() would start if none failed, in order, and changes nothing")
     @ReadOnly
     String[] previewStart();
 }

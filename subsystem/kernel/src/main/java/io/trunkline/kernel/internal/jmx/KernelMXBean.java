@@ -6,12 +6,13 @@ import io.trunkline.mux.jmx.ReadOnly;
 import java.util.List;
 
 /** The management interface of {@code trunkline:type=Kernel}. */
-@Description("Deploys and undeploys descriptors and archives")
+@Description("Deploys and undeploys descriptors and archives. A deployment has settled when it has started, has failed,"
+        + " or waits for something that is missing")
 public interface KernelMXBean {
     @Description("The names of all deployments")
     String[] getDeployments();
 
-    @Description("What each deployment needs, which deployment provides it, and why it is not met")
+    @Description("What each deployment needs, which deployment provides it, and why it is missing if it is")
     List<Dependency> getDependencies();
 
     @Description(
@@ -26,7 +27,7 @@ public interface KernelMXBean {
     @Description("Applies all changes in the deployments directory now, and returns once every deployment has settled")
     void scan();
 
-    @Description("Lists the running MBeans that a stop would take down, in order, and changes nothing")
+    @Description("Lists the running MBeans that would stop with this MBean, in order, and changes nothing")
     @ReadOnly
     String[] previewStop(@Description("The ObjectName of a deployed MBean") String objectName);
 }

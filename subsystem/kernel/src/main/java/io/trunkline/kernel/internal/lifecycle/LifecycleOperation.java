@@ -10,9 +10,9 @@ import javax.management.ObjectName;
 /** The four lifecycle operations, as an operator invokes them over JMX. */
 public enum LifecycleOperation {
     CREATE("Creates this MBean if it was destroyed, without starting it"),
-    START("Starts this MBean, creating it first if needed, and then brings back those that depend on it"),
-    STOP("Takes down the MBeans that depend on this one, and then stops it"),
-    DESTROY("Takes down the MBeans that depend on this one, and then stops and destroys it");
+    START("Starts this MBean, creating it first if needed, and then the MBeans that depend on it"),
+    STOP("Stops and destroys the MBeans that depend on this one, and then stops it"),
+    DESTROY("Stops and destroys the MBeans that depend on this one, and then this one");
 
     /** Carries out an operation on a deployed MBean, and throws an IllegalStateException if that fails. */
     @FunctionalInterface

@@ -32,7 +32,12 @@ import java.util.stream.Collectors;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
-/** Converts a descriptor's text to the type of an attribute or argument. */
+/**
+ * Converts a descriptor's text to the type of an attribute or argument.
+ *
+ * <p>Arrays and collections are split at commas and line ends. {@code Properties} have one {@code key=value} on each
+ * line.
+ */
 final class TextValues {
     @FunctionalInterface
     private interface Parser {

@@ -24,7 +24,13 @@ import java.util.regex.Pattern;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a service descriptor, in the dialects of JBoss AS 3 to 6 and of WildFly. */
+/**
+ * Reads a service descriptor, in the dialects of JBoss AS 3 to 6 and of WildFly.
+ *
+ * <p>The root is {@code <server>} or {@code <service>}, with or without the namespace {@code urn:jboss:service:7.0}. An
+ * {@code <inject>} or {@code <value-factory>} implies a dependency on its MBean. An {@code <arg>} needs a type only to
+ * choose between overloads.
+ */
 public final class DescriptorReader {
     private static final int MAX_MBEANS = 500;
 

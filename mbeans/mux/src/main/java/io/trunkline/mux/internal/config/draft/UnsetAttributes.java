@@ -9,6 +9,10 @@ import org.jgroups.stack.Protocol;
 /**
  * JGroups leaves out an attribute whose property is not set, and files rely on that. So do we, unless the stack would
  * then be less secure than its author meant, or look for its members in another place.
+ *
+ * <p>So these are never dropped: all attributes of an authenticating or encrypting protocol, TLS settings, users,
+ * passwords, keys, the address of a listening socket, and attributes such as {@code initial_hosts}. The {@code
+ * bind_addr} of the transport and of FD_SOCK2 is dropped, since it then gets the node's address.
  */
 public final class UnsetAttributes {
     private static final Pattern SECURITY_PROTOCOL = Pattern.compile("(?i)auth|encrypt|key_?exchange|sasl|ssl|tls");
