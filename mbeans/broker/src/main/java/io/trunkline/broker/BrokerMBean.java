@@ -8,7 +8,7 @@ import java.io.IOException;
 @Description("Keeps this node's channels and queues, and reaches the clustered ones. With voters, a new store is"
         + " clustered if its type allows, unless the operation says otherwise")
 public interface BrokerMBean {
-    @Description("Opens the journal, and brings back the stores")
+    @Description("Opens the journal and loads the stores")
     void create() throws IOException;
 
     @Description("Lets first use create stores")
@@ -25,7 +25,8 @@ public interface BrokerMBean {
 
     void setDataDirectory(String directory);
 
-    @Description("Whether a link to an unknown address creates a queue, or a channel if it asks for a topic")
+    @Description("Whether a link to an unknown address creates a store; true by default. While it is false, unused"
+            + " stores are not deleted either")
     boolean isAutoCreate();
 
     void setAutoCreate(boolean enabled);
@@ -50,7 +51,7 @@ public interface BrokerMBean {
             "Frees the names of the stores of a node that is gone for good, on all running nodes; returns their number")
     int forgetNode(@Description("The node's name") String node);
 
-    @Description("Why events for the disk are rejected; empty while they are not")
+    @Description("Why messages for the disk are rejected; empty while they are not")
     String getJournalProblem();
 
     @Description("Why the journal's writes fail or hang; empty while they work, as they do on a nearly full disk")
@@ -65,37 +66,37 @@ public interface BrokerMBean {
     @Description("How often the journal has been synced")
     long getJournalSyncs();
 
-    @Description("Creates a channel of type mixed that keeps its events until they are purged")
+    @Description("Creates a channel of type mixed that keeps its messages until they are purged")
     void createChannel(@Description("Its name, with / between folders") String name);
 
-    @Description("Creates a channel; an empty text chooses the default")
+    @Description("Creates a channel; an empty string chooses the default")
     void createChannel(
             @Description("Its name, with / between folders") String name,
             @Description("transient, simple, reliable, persistent or mixed (the default)") String type,
-            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
-            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("How long a message is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most messages kept; 0 for no limit") long capacity,
             @Description("drop-oldest (the default), block or reject") String whenFull,
-            @Description("The store that gets events which end unconsumed") String deadStore);
+            @Description("The dead-letter queue, or none; by default NAME/dead") String deadStore);
 
-    @Description("Creates a channel that keeps the newest events of each key; an empty text chooses the default")
+    @Description("Creates a channel that keeps the newest messages of each key; an empty string chooses the default")
     void createChannel(
             @Description("Its name, with / between folders") String name,
             @Description("simple, reliable, persistent or mixed (the default)") String type,
-            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
-            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("How long a message is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most messages kept; 0 for no limit") long capacity,
             @Description("drop-oldest (the default), block or reject") String whenFull,
-            @Description("The store that gets events which end unconsumed") String deadStore,
+            @Description("The dead-letter queue, or none; by default NAME/dead") String deadStore,
             @Description("Application properties, each with a depth if that is not 1, such as id:5,region") String keys,
             @Description("Whether deltas are merged, which needs exactly one key of depth 1") boolean merge);
 
-    @Description("Creates a channel, local or clustered; an empty text chooses the default")
+    @Description("Creates a channel, local or clustered; an empty string chooses the default")
     void createChannel(
             @Description("Its name, with / between folders") String name,
             @Description("simple, reliable, persistent or mixed (the default)") String type,
-            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
-            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("How long a message is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most messages kept; 0 for no limit") long capacity,
             @Description("drop-oldest (the default), block or reject") String whenFull,
-            @Description("The store that gets events which end unconsumed") String deadStore,
+            @Description("The dead-letter queue, or none; by default NAME/dead") String deadStore,
             @Description("Application properties, each with a depth if that is not 1, such as id:5,region") String keys,
             @Description("Whether deltas are merged, which needs exactly one key of depth 1") boolean merge,
             @Description("Whether the voters replicate it, which needs the type persistent or mixed")
@@ -104,38 +105,36 @@ public interface BrokerMBean {
     @Description("Creates a queue of type mixed with no capacity or TTL")
     void createQueue(@Description("Its name, with / between folders") String name);
 
-    @Description("Creates a queue; an empty text chooses the default")
+    @Description("Creates a queue; an empty string chooses the default")
     void createQueue(
             @Description("Its name, with / between folders") String name,
             @Description("transient, simple, reliable, persistent or mixed (the default)") String type,
-            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
-            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("How long a message is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most messages kept; 0 for no limit") long capacity,
             @Description("block (the default), drop-oldest or reject") String whenFull,
-            @Description("The store that gets events which end unconsumed") String deadStore,
-            @Description("The failed deliveries after which an event is given up, usually 10; 0 for no limit")
-                    int deliveryLimit);
+            @Description("The dead-letter queue, or none; by default NAME/dead") String deadStore,
+            @Description("Failed deliveries that make a dead letter, usually 10; 0 for no limit") int deliveryLimit);
 
-    @Description("Creates a queue, local or clustered; an empty text chooses the default")
+    @Description("Creates a queue, local or clustered; an empty string chooses the default")
     void createQueue(
             @Description("Its name, with / between folders") String name,
             @Description("transient, simple, reliable, persistent or mixed (the default)") String type,
-            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
-            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("How long a message is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most messages kept; 0 for no limit") long capacity,
             @Description("block (the default), drop-oldest or reject") String whenFull,
-            @Description("The store that gets events which end unconsumed") String deadStore,
-            @Description("The failed deliveries after which an event is given up, usually 10; 0 for no limit")
-                    int deliveryLimit,
+            @Description("The dead-letter queue, or none; by default NAME/dead") String deadStore,
+            @Description("Failed deliveries that make a dead letter, usually 10; 0 for no limit") int deliveryLimit,
             @Description("Whether the voters replicate it, which needs the type persistent or mixed")
                     boolean clustered);
 
-    @Description("Deletes a channel with its events, and closes its links")
+    @Description("Deletes a channel with its messages, and closes its links")
     void deleteChannel(@Description("Its name") String name);
 
-    @Description("Deletes a queue with its events, and closes its links")
+    @Description("Deletes a queue with its messages, and closes its links")
     void deleteQueue(@Description("Its name") String name);
 
     @Description(
-            "Copies the local definitions and the events on disk while the broker runs; a node can start from the copy")
+            "Copies the local definitions and the messages on disk while the broker runs; a node can start from the copy")
     void backup(@Description("A new or empty directory on this node, which becomes a data directory") String directory)
             throws IOException;
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deliveryCount how many earlier deliveries may have been acted on
  * @param body a {@code String}, a {@code byte[]}, or whatever other AMQP value was published
- * @param annotations what the publisher or the broker has noted, such as why a dead event was given up
+ * @param annotations what the publisher or the broker has noted, such as why it became a dead letter
  */
 public record Event(
         long id,

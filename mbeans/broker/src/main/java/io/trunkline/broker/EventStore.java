@@ -8,9 +8,18 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An application's handle on a channel or queue of its own node. Any thread may use it. The store is looked up at each
- * first use, and created then if the broker's {@code AutoCreate} is on. A method throws {@link IllegalStateException} if
- * there is no such store, or if the handle is closed.
+ * An application's handle on a channel or queue. Any thread may use it. A method throws {@link IllegalStateException}
+ * if there is no such store, or if the handle is closed.
+ *
+ * <p>The first use of a handle creates a missing store, if the broker's {@code AutoCreate} is on. Make that use in
+ * {@code start()}: during {@code create()} at boot, the node cannot yet ask whether another node has the store.
+ *
+ * <p>A handle also reaches another node's store, except with {@link #peek}. Its calls fail while that node is away, and
+ * its subscriptions end when that node leaves. To give every node a store of its own, declare the store in a
+ * descriptor.
+ *
+ * <p>The node closes an injected handle after the application's {@code destroy()}. {@link Stores} opens handles for
+ * names that are chosen at run time.
  */
 public interface EventStore extends AutoCloseable {
     String name();
@@ -26,19 +35,22 @@ public interface EventStore extends AutoCloseable {
     }
 
     /**
-     * Sends an event, first waiting while the store gives no credit. Futures complete one at a time and in order, so a
-     * callback on one must not wait for a later one.
+     * Sends a message. It first waits while the store gives no credit, or while 4 MB await their outcome. Futures
+     * complete in order on one thread, so a callback on one must not wait for a later one.
      *
      * @param body a {@code String}, a {@code byte[]}, a boxed primitive, or a list or map of those
      * @param properties whose values are strings, boxed primitives, UUIDs or byte arrays
-     * @return the event's id, once it is accepted. It fails with {@link IllegalStateException} if the store rejects the
-     *     event, and with {@link TimeoutException} or {@link InterruptedException} if no credit came; nothing is stored
-     *     then. After an {@link IOException} the outcome is unknown
+     * @return its event id, once it is accepted. It fails with {@link IllegalStateException} if the store rejects the
+     *     message or the link has closed, and with {@link TimeoutException} or {@link InterruptedException} if no credit
+     *     came; nothing is stored then. After an {@link IOException} the outcome is unknown
      * @throws IllegalArgumentException if AMQP has no encoding for a value, or the message is over 64 MB
      */
     CompletableFuture<Long> publish(@Nullable Object body, Map<String, ?> properties, PublishOptions options);
 
-    /** Returns the first events above an id, and removes nothing. It takes 1 to 1,000, and stops early after 16 MB at most. */
+    /**
+     * Returns up to {@code count} messages above an id, and removes nothing. The count is 1 to 1,000. The result ends
+     * early at 16 MB, or at an eighth of the memory budget.
+     */
     List<Event> peek(long afterId, int count);
 
     /** Closes its subscriptions, and waits up to five seconds for the outcomes of what it has published. */

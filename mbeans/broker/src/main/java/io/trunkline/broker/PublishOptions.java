@@ -3,7 +3,7 @@ package io.trunkline.broker;
 import java.time.Duration;
 
 /**
- * How an event is published.
+ * How a message is published.
  *
  * @param durable whether a {@code mixed} store keeps it on disk
  * @param ttl how long it is kept at most, up to 49 days; zero for as long as the store allows

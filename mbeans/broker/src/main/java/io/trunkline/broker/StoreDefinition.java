@@ -47,7 +47,7 @@ public abstract sealed class StoreDefinition extends DescribedMBean implements S
     }
 
     /**
-     * A dead event store may be defined later in the same batch, all of whose creates come before any start. Until then
+     * A dead-letter queue may be defined later in the same batch, all of whose creates come before any start. Until then
      * a new store has no limits, so that nothing is dropped which should have gone there.
      */
     @Override

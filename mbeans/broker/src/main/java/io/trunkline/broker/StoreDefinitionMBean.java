@@ -3,7 +3,8 @@ package io.trunkline.broker;
 import io.trunkline.mux.jmx.Description;
 
 /** A store's settings, as a descriptor gives them. */
-@Description("Gives a store its settings at each start; the store and its events outlive this MBean")
+@Description("Gives a store its settings at each start; the store and its messages outlive this MBean. Its ObjectName"
+        + " cannot be trunkline:type=Queue or trunkline:type=Channel, which the stores use")
 public interface StoreDefinitionMBean {
     @Description("Creates the store if there is none")
     void create();
@@ -16,27 +17,28 @@ public interface StoreDefinitionMBean {
 
     void setName(String name);
 
-    @Description("transient, simple, reliable, persistent or mixed (the default)")
+    @Description("transient, simple, reliable, persistent or mixed (the default). It can change only if the stored"
+            + " messages are already where the new type keeps them")
     String getType();
 
     void setType(String type);
 
-    @Description("How long an event is kept, such as 10s; by default for ever")
+    @Description("How long a message is kept, such as 10s; by default for ever")
     String getTtl();
 
     void setTtl(String ttl);
 
-    @Description("The most events kept; 0 for no limit")
+    @Description("The most messages kept; 0 for no limit")
     long getCapacity();
 
     void setCapacity(long events);
 
-    @Description("The most bytes that its events may have together, such as 500MB; by default no limit")
+    @Description("The most bytes that its messages may have together, such as 500MB; by default no limit")
     String getMaxBytes();
 
     void setMaxBytes(String maxBytes);
 
-    @Description("The shortest and the longest wait of an event that keeps failing; by default 500ms:30s")
+    @Description("The shortest and the longest wait before a retry; by default 500ms:30s, and 0 for none")
     String getRedeliveryDelay();
 
     void setRedeliveryDelay(String redeliveryDelay);
@@ -46,12 +48,14 @@ public interface StoreDefinitionMBean {
 
     void setWhenFull(String policy);
 
-    @Description("The store that gets events which end unconsumed, or none; by default NAME/dead")
+    @Description("The dead-letter queue, or none; by default NAME/dead. A store that you name must exist or be defined"
+            + " in the same file. Otherwise the deployment fails, and a store that it has just created stays without"
+            + " limits")
     String getDeadStore();
 
     void setDeadStore(String name);
 
-    @Description("The failed deliveries after which an event is given up; 0 for no limit")
+    @Description("How many failed deliveries make a message a dead letter; 10 by default, and 0 for no limit")
     int getDeliveryLimit();
 
     void setDeliveryLimit(int failures);
@@ -66,8 +70,8 @@ public interface StoreDefinitionMBean {
 
     void setMerge(boolean merge);
 
-    @Description("Whether the voters replicate the store. If this is not set, a store that exists keeps its side,"
-            + " and a new one is clustered on a node with voters, where its type and its dead event store allow")
+    @Description("Whether the voters replicate the store. If this is not set, an existing store stays as it is, and a"
+            + " new one is clustered on a node with voters, if its type and its dead-letter queue allow that")
     boolean isClustered();
 
     void setClustered(boolean clustered);

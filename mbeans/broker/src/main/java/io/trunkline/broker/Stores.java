@@ -7,8 +7,9 @@ import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.broker.spi.model.StoreSettings.Kind;
 
 /**
- * Opens handles where {@link StoreName} cannot, as for a name that is chosen at run time. The caller closes them. Their
- * listeners and callbacks run with the context class loader of the thread that opened them.
+ * Opens handles where {@link StoreName} cannot, as for a name that is chosen at run time. Inject the broker as
+ * {@code @Named(Broker.NAME) Broker}. The caller closes the handles. Their listeners and callbacks run with the context
+ * class loader of the thread that opened them.
  */
 public final class Stores {
     private Stores() {}

@@ -7,7 +7,7 @@ import io.trunkline.mux.jmx.Secret;
 import java.util.List;
 
 /** What a console needs of all stores together, as {@code trunkline:type=Stores}. */
-@Description("Lists, edits, publishes to and snoops on any channel or queue, by its name")
+@Description("Lists, changes, publishes to and watches any channel or queue, by its name")
 public interface StoresMXBean {
     /** The ObjectName under which a running broker registers it. */
     String NAME = "trunkline:type=Stores";
@@ -48,10 +48,10 @@ public interface StoresMXBean {
     record FolderInfo(String path, int stores, boolean parent) {}
 
     /**
-     * The events that came since the last call.
+     * The messages that came since the last call.
      *
      * @param position to be passed to the next call
-     * @param missed events that came and could not be kept until this call
+     * @param missed messages that came and could not be kept until this call
      */
     record Snooped(long position, long missed, List<EventInfo> events) {}
 
@@ -74,14 +74,15 @@ public interface StoresMXBean {
             @Description("The folder; empty for the top") String folder,
             @Description("How many to return, up to 1000") int count);
 
-    @Description("Changes a store's limits, and leaves it its type, keys and events; an empty text chooses the default")
+    @Description(
+            "Changes a store's limits, and leaves it its type, keys and messages; an empty string chooses the default")
     void update(
             @Description("The store's name") String name,
-            @Description("How long an event is kept, such as 10s; by default for ever") String ttl,
-            @Description("The most events kept; 0 for no limit") long capacity,
+            @Description("How long a message is kept, such as 10s; by default for ever") String ttl,
+            @Description("The most messages kept; 0 for no limit") long capacity,
             @Description("drop-oldest, block or reject") String whenFull,
-            @Description("The store that gets events which end unconsumed") String deadStore,
-            @Description("The failed deliveries after which an event is given up; 0 for no limit") int deliveryLimit);
+            @Description("The dead-letter queue, or none; by default NAME/dead") String deadStore,
+            @Description("Failed deliveries that make a dead letter; 0 for no limit") int deliveryLimit);
 
     // Jolokia's callers must spell out the signature of an overloaded operation, so this one has a name of its own.
     @Description("Changes the settings that are given, and no others")
@@ -97,7 +98,7 @@ public interface StoresMXBean {
             @Description("Its name, with / between folders") String name,
             @Description("Each as name=value: those of change, and keys, merge and clustered") String[] settings);
 
-    @Description("Publishes one event as the node itself, and returns its id once it is accepted")
+    @Description("Publishes one message as the node itself, and returns its id once it is accepted")
     long publish(
             @Description("The store's name") String name,
             @Secret @Description("The body, as text; empty for none") String body,
@@ -105,7 +106,8 @@ public interface StoresMXBean {
                     String[] properties,
             @Description("Whether a mixed store keeps it on disk") boolean durable);
 
-    @Description("Returns the events stored since the last call, and consumes none. It ends 10 s after the last call")
+    @Description("Returns the messages stored since the last call, and consumes none. Watching ends 10 s after the"
+            + " last call")
     @ReadOnly
     @Secret
     Snooped snoop(

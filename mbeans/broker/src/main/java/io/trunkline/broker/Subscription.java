@@ -9,7 +9,7 @@ public interface Subscription extends AutoCloseable {
 
     /**
      * Ends the deliveries. It waits up to five seconds for a listener that is running, unless that is the caller. A queue
-     * takes back the events that the listener has not finished.
+     * takes back the messages that the listener has not finished.
      */
     @Override
     void close();

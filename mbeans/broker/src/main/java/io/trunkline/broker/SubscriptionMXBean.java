@@ -3,7 +3,8 @@ package io.trunkline.broker;
 import io.trunkline.mux.jmx.Description;
 
 /** A subscription, as {@code trunkline:type=Subscription,channel=C,name=N}, with {@code client=ID} and {@code durable=false} where those apply. */
-@Description("A durable or shared subscription of a channel")
+@Description("A durable or shared subscription of a channel. Its ObjectName has client=ID if it belongs to one"
+        + " client id, and durable=false if it is not durable")
 public interface SubscriptionMXBean {
     @Description("Its name")
     String getName();
@@ -11,7 +12,7 @@ public interface SubscriptionMXBean {
     @Description("The client id that it belongs to; empty if all clients share it")
     String getClientId();
 
-    @Description("The channel whose events it gets")
+    @Description("The channel whose messages it gets")
     String getChannel();
 
     @Description("Whether it outlives its consumers and a restart")
@@ -23,10 +24,11 @@ public interface SubscriptionMXBean {
     @Description("The selector; empty for none")
     String getSelector();
 
-    @Description("Whether it leaves out what its own client publishes")
+    @Description("Whether it leaves out what its own client id publishes")
     boolean isNoLocal();
 
-    @Description("The events that it has yet to consume, with those that consumers have not settled")
+    @Description("The messages that it has yet to consume, including unsettled ones. Each is stored once for the"
+            + " channel, and costs the subscription about 20 bytes of heap")
     long getBacklog();
 
     @Description("The consumers attached")

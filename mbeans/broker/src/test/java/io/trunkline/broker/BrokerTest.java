@@ -114,7 +114,7 @@ class BrokerTest {
                         .local()
                         .define(TestBroker.settings(StoreSettings.Kind.QUEUE, "dead", "dead=work")))
                 .hasMessageContaining("dead -> work -> dead");
-        assertThatThrownBy(() -> broker.deleteQueue("dead")).hasMessageContaining("dead event store of queue 'work'");
+        assertThatThrownBy(() -> broker.deleteQueue("dead")).hasMessageContaining("dead-letter queue of queue 'work'");
         assertThat(broker.getChannelNames()).isEmpty();
     }
 

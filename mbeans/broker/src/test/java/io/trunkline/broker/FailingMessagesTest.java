@@ -160,7 +160,7 @@ class FailingMessagesTest {
         eventually().until(() -> queue.getDeadEventsWaiting() == 2);
         assertThat(broker.stored("s")).containsExactly("2", "3");
         assertThat(queue.getDepth()).isEqualTo(2);
-        assertThat(queue.diagnose()).contains("2 dead events stay here", "queue 's/dead' is full");
+        assertThat(queue.diagnose()).contains("2 dead letters stay here", "queue 's/dead' is full");
 
         dead.setCapacity(2);
         broker.pass(1_000);

@@ -95,7 +95,7 @@ class LimitsTest {
 
         broker.catalog.delete(Kind.QUEUE, "first");
         assertThatThrownBy(() -> broker.catalog.delete(Kind.QUEUE, "second"))
-                .hasMessageContaining("dead event store of queue 'work'");
+                .hasMessageContaining("dead-letter queue of queue 'work'");
         broker.catalog.delete(Kind.QUEUE, "work");
         broker.catalog.delete(Kind.QUEUE, "second");
     }

@@ -46,9 +46,9 @@ class ClusteredStoresTest {
         assertThatThrownBy(() -> broker.createQueue("q", "", "", 0, "", "", 0, false))
                 .hasMessageContaining("exists already as a clustered store");
         assertThatThrownBy(() -> broker.createQueue("x", "", "", 0, "", "local", 0, true))
-                .hasMessageContaining("dead event store 'local' is local");
+                .hasMessageContaining("dead-letter queue 'local' is local");
         assertThatThrownBy(() -> broker.createQueue("x", "", "", 0, "", "q", 0, false))
-                .hasMessageContaining("dead event store 'q' is clustered");
+                .hasMessageContaining("dead-letter queue 'q' is clustered");
         assertThatThrownBy(() -> broker.createQueue("x", "simple", "", 0, "", "", 0, true))
                 .hasMessageContaining("use persistent or mixed");
         Transaction both = begin(group.a);

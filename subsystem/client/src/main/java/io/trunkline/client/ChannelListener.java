@@ -1,7 +1,7 @@
 package io.trunkline.client;
 
 /**
- * Hears of a keyed channel. Calls come one at a time, on the subscription's own thread, and may use the client. What
+ * Gets a keyed channel's changes. Calls come one at a time, on the subscription's own thread, and may use the client. What
  * one throws is logged, and the subscription goes on.
  */
 @FunctionalInterface

@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Named fields, and perhaps a body. It never changes. A field is an AMQP application property, and holds a {@code
- * String}, {@code Boolean}, {@code Character}, {@code Byte}, {@code Short}, {@code Integer}, {@code Long}, {@code Float},
- * {@code Double}, {@code UUID} or {@code byte[]}. Two events are equal if their fields and bodies are.
+ * String}, {@code Boolean}, {@code Character}, {@code Byte}, {@code Short}, {@code Integer}, {@code Long}, {@code
+ * Float}, {@code Double}, {@code UUID} or {@code byte[]}. Two events are equal if their fields and bodies are.
+ *
+ * <p>In an event from another client, a timestamp or unsigned number arrives as a {@code Long} if it fits. A null is an
+ * absent field, and any other type arrives as text.
  */
 public final class Event {
     final Map<String, Object> values;

@@ -65,8 +65,9 @@ public final class KeyedChannel {
     }
 
     /**
-     * Gives the listener the stored events and then live ones, each whole, though only deltas travel. After an
-     * interruption it gets the newest value of each key that has changed, and the keys that have gone.
+     * Gives the listener all stored events and then live ones. Each is whole: the node sends deltas, and the
+     * subscription holds every key's latest value to apply them to. After a reconnect the client reads the whole
+     * channel again, and tells the listener only of the keys that have changed or gone.
      *
      * @throws TrunklineException if the node refuses the subscription or cannot be reached
      */

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The newest value of each of a channel's keys, in this JVM. It reconnects and resynchronises by itself, and meanwhile
  * keeps the values that it had. When it falls behind, it skips to each key's newest value.
+ *
+ * <p>On a channel with several keys, the cache is not told when another key removes a value's newest event.
  */
 public final class LocalCache implements AutoCloseable {
     /** Comes from {@link KeyedChannel#cache()}. It is for one thread. */
@@ -39,8 +41,8 @@ public final class LocalCache implements AutoCloseable {
         }
 
         /**
-         * Takes any event with this key for a heartbeat, and keeps it out of the cache. The data is stale after this
-         * long without one; allow for several.
+         * Treats each event with this key as a heartbeat, and keeps it out of the cache. The data is stale after
+         * {@code longestSilence} without a live heartbeat, so choose a time that covers several periods.
          *
          * @see KeyedChannel#heartbeat
          */

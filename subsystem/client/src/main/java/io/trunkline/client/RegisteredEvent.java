@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * One key's value on a merging channel, as its publisher keeps it. A commit sends only what has changed since the last.
  * It sends all fields instead, as a snapshot, when the channel may lack the rest: the first time, after a reconnect,
  * after a commit that failed, and when the channel rejects the delta.
+ *
+ * <p>A snapshot replaces the key's value, so give each key one publisher.
  */
 public final class RegisteredEvent {
     private final ClientContext context;
@@ -74,7 +76,7 @@ public final class RegisteredEvent {
 
     /**
      * As {@link #commit}, but waits only for this event's previous commit, and until the changes are sent. All failures
-     * go to the future.
+     * go to the future. This lets many keys share one sync of the disk.
      */
     public CompletableFuture<Void> commitAsync() {
         return context.handOut(() -> send().thenRun(() -> {}));

@@ -21,8 +21,20 @@ import org.apache.qpid.protonj2.client.Message;
 import org.apache.qpid.protonj2.client.exceptions.ClientException;
 
 /**
- * Sends requests and matches their responses, by a random correlation id. It is sent all responses to its user, and
- * drops those that it is not waiting for.
+ * Sends requests and waits for their responses.
+ *
+ * <pre>{@code
+ * server.respond("quotes/requests", "quotes/responses", request -> Event.of(Map.of("price", 101.5)));
+ * Event quote = client.requester("quotes/requests", "quotes/responses")
+ *         .request(Event.of(Map.of("symbol", "ACME")), Duration.ofSeconds(5));
+ * }</pre>
+ *
+ * <p>A request carries a random correlation id, the response channel as its reply-to, and the timeout as its TTL. It is
+ * sent once, and times out if its response comes while the requester is disconnected. With 10,000 requests unanswered,
+ * a further one waits, and then fails as {@code UNAVAILABLE}.
+ *
+ * <p>A requester gets all responses to its user, and drops those that it is not waiting for. Anonymous clients are all
+ * one user, so they can read each other's responses.
  */
 public final class Requester implements AutoCloseable {
     private static final int MOST_PENDING = 10_000;

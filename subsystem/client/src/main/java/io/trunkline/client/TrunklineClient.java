@@ -14,10 +14,22 @@ import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection to a node, which is made again whenever it is lost.
+ * A connection to a node. {@link #keyedChannel} publishes and caches values by key, and {@link #requester} and {@link
+ * #respond} exchange requests and responses. The client speaks plain AMQP 1.0 through Qpid ProtonJ2.
  *
- * <p>Futures complete on one thread of the client's. A stage that runs there may call the client, but must not wait for
- * another of its futures.
+ * <p>The first connection, and the first attach of each subscription, must succeed. After that the client reconnects by
+ * itself until it is closed, with pauses of up to 2 s.
+ *
+ * <p>Futures complete on one thread. A stage that runs there may call the client, but must not wait for another of its
+ * futures.
+ *
+ * <p>A send waits while 1,000 events for its address have no outcome, or while 10,000 completed futures wait behind a
+ * slow stage. After the {@linkplain Builder#timeout timeout} it fails as {@code UNAVAILABLE}. A subscription fetches up
+ * to 1,000 events ahead. The client keeps a session for each address that it has published to, and a node allows 1,024
+ * sessions on a connection by default.
+ *
+ * <p>The client logs to {@link System.Logger} as {@code io.trunkline.client}. ProtonJ2 logs to SLF4J, which {@code
+ * slf4j-nop} in the distribution's {@code client/lib/} silences.
  */
 public final class TrunklineClient implements AutoCloseable {
     /** Comes from {@link TrunklineClient#builder}. It is for one thread. */
@@ -69,8 +81,8 @@ public final class TrunklineClient implements AutoCloseable {
         }
 
         /**
-         * How long to wait for a connection and for room to send, and then again for an event's outcome; 10 s by
-         * default. A node that is silent for twice as long counts as lost.
+         * How long to wait for a connection and for room to send, and then again for an event's outcome. The default is
+         * 10 s. The client reconnects if the node is silent for twice as long, and at least 2 s.
          */
         public Builder timeout(Duration timeout) {
             this.timeout = Arguments.duration("the timeout", timeout);
@@ -151,8 +163,14 @@ public final class TrunklineClient implements AutoCloseable {
     }
 
     /**
-     * Answers the requests of {@link #requester}s, each to its own user only. A request from a queue is acknowledged
-     * once its response is accepted, so a responder that fails in between leaves it to be handled again.
+     * Answers the requests of {@link #requester}s, one at a time. A request from a queue is acknowledged once its
+     * response is accepted, so a handler can see it again after a failure. A request is rejected if it has no id, or if
+     * its response is refused.
+     *
+     * <p>A response has the request's correlation id, or else its message id, and a TTL of a minute. Its {@code
+     * trunkline_subjects} is the request's {@code x-opt-publisher}, so only that user gets it. If the handler throws,
+     * the response has the subject {@code error}, and the exception's message as its body. The request's reply-to is
+     * ignored.
      *
      * @throws TrunklineException if the node refuses either store, or cannot be reached
      */

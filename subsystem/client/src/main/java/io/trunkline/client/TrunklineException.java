@@ -8,11 +8,11 @@ public final class TrunklineException extends RuntimeException {
 
     /** What is known of the operation's effect. */
     public enum Reason {
-        /** The node said no to a login, a link or an event. Nothing was stored. */
+        /** The node refused a login, a link or an event. Nothing was stored. */
         REFUSED,
         /** Nothing was sent: there was no connection or no room in time, or the client is closed. */
         UNAVAILABLE,
-        /** An event was sent, and may or may not have been stored. */
+        /** An event was sent, and may or may not have been stored. The client does not send it again. */
         OUTCOME_UNKNOWN,
         /** A response, or a cache's catching up, did not come in time. */
         TIMED_OUT,

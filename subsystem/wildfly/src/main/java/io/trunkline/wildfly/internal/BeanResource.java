@@ -220,7 +220,7 @@ final class BeanResource extends SimpleResourceDefinition {
             Object sources = MBeanOperations.call(() -> MBeanOperations.server()
                     .queryNames(new ObjectName("trunkline:*"), Query.eq(Query.attr("DeadStore"), Query.value(name))));
             if (!Set.of().equals(sources)) {
-                throw new OperationFailedException("'" + name + "' is the dead event store of " + sources
+                throw new OperationFailedException("'" + name + "' is the dead-letter queue of " + sources
                         + "; delete that first, or give it another");
             }
             context.completeStep((OperationContext.ResultHandler) (result, ended, operation) -> {

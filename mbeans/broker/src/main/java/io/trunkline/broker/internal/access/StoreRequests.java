@@ -47,7 +47,7 @@ record StoreRequests(AllStores stores, AccessDirectory directory, AccessPolicy p
     private Optional<LinkError> create(Caller caller, StoreRequest request) {
         String name = request.required("name");
         String deadStore = request.text("deadStore");
-        // A dead event store would otherwise be a way to publish to it.
+        // A dead-letter queue would otherwise be a way to publish to it.
         Optional<LinkError> refusal = policy.refusal(caller, Right.MANAGE, name)
                 .or(() -> deadStore.isBlank() || deadStore.strip().equals(SettingsText.NONE)
                         ? Optional.empty()

@@ -10,35 +10,35 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
-/** Which stores have named which as their dead event store, and the rules for that. The catalog's lock guards it. */
+/** Which stores have named which as their dead-letter queue, and the rules for that. The catalog's lock guards it. */
 final class DeadStoreLinks {
     private final Function<String, Optional<StoreSettings>> stores;
 
-    /** For a dead event store, the stores that have named it, so that a deletion need not look at all. */
+    /** For a dead-letter queue, the stores that have named it, so that a deletion need not look at all. */
     private final Map<String, Set<String>> sources = new HashMap<>();
 
     DeadStoreLinks(Function<String, Optional<StoreSettings>> stores) {
         this.stores = stores;
     }
 
-    /** The default dead event store may also be named, and need not exist then either. */
+    /** The default dead-letter queue may also be named, and need not exist then either. */
     void check(StoreSettings settings) {
         List<String> chain = new ArrayList<>(List.of(settings.name()));
         for (StoreSettings source = settings; source.namedDeadStore().isPresent(); ) {
             String next = source.deadStore();
             chain.add(next);
             if (next.equals(settings.name())) {
-                throw new IllegalArgumentException("the dead event stores of " + settings.label() + " form a cycle: "
+                throw new IllegalArgumentException("the dead-letter queues of " + settings.label() + " form a cycle: "
                         + String.join(" -> ", chain) + "; end it at a store that has none");
             }
             Optional<StoreSettings> target = stores.apply(next);
             if (target.isEmpty() && next.equals(source.name() + StoreSettings.DEAD_SUFFIX)) {
                 break;
             }
-            source = target.orElseThrow(() -> new IllegalArgumentException(
-                    "the dead event store '" + next + "' of " + settings.label() + " does not exist; create it first"));
+            source = target.orElseThrow(() -> new IllegalArgumentException("the dead-letter queue '" + next + "' of "
+                    + settings.label() + " does not exist; create it first"));
             if (source.keying().isKeyed() || source.isTemporary()) {
-                throw new IllegalArgumentException("the dead event store '" + next + "' of " + settings.label()
+                throw new IllegalArgumentException("the dead-letter queue '" + next + "' of " + settings.label()
                         + " has a key or is temporary, and so could not keep every event; choose another");
             }
         }
@@ -67,7 +67,7 @@ final class DeadStoreLinks {
 
     void checkNamedByNone(StoreSettings settings, String otherwise) {
         sourceOf(settings.name()).ifPresent(source -> {
-            throw new IllegalStateException(settings.label() + " is the dead event store of " + source.label()
+            throw new IllegalStateException(settings.label() + " is the dead-letter queue of " + source.label()
                     + ", and so " + otherwise + "; delete that first, or give it another");
         });
     }

@@ -122,7 +122,7 @@ public final class StoreCatalog implements AutoCloseable {
             stores.put(state.settings().name(), store);
             restored.add(store);
         }
-        // They open only now, since an event that expired meanwhile needs its dead event store.
+        // They open only now, since an event that expired meanwhile needs its dead-letter queue.
         grace.begin(clock.monotonicMillis());
         watcher.watch(this);
         restored.forEach(subscriptions::restore);

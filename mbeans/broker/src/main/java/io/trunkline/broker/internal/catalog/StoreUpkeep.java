@@ -42,7 +42,7 @@ final class StoreUpkeep implements StoreContext.Upkeep {
                     if (source.namedDeadStore().isEmpty() && target.settings().keepsOnDemand()) {
                         throw new IllegalStateException(
                                 target.settings().label() + " keeps events only while someone is attached;"
-                                        + " delete it, or choose another dead event store");
+                                        + " delete it, or choose another dead-letter queue");
                     }
                     return target;
                 });

@@ -25,7 +25,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a broker's subscriptions by name. Attaches take turns on one thread, so that no two get the same name. */
+/**
+ * Finds a broker's subscriptions by name. Attaches take turns on one thread, so that no two get the same name.
+ *
+ * <p>A name belongs to a client id, or to all clients if there is none. It means one subscription across local and
+ * clustered channels, and cannot be both shared and unshared. An unshared subscription that was made without a login
+ * goes to the first user who attaches.
+ */
 public final class SubscriptionNames implements StoreContext.Registry, LocalSubscriptions {
     /** The memory budget does not cover what an idle subscription takes, which is about a quarter of this. */
     private static final int HEAP_BYTES_EACH = 8 << 10;

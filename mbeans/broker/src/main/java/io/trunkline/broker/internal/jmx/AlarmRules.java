@@ -77,7 +77,7 @@ final class AlarmRules {
         if (figures.deadWaiting() > 0) {
             alarms.put(
                     Alarm.DEAD_EVENTS_WAITING,
-                    "cannot move " + figures.deadWaiting() + " events to its dead event store; see diagnose()");
+                    "cannot move " + figures.deadWaiting() + " events to its dead-letter queue; see diagnose()");
         }
         if (damaged.isRecent(figures.dropped().getOrDefault(Loss.DAMAGED, 0L), nowMillis)) {
             alarms.put(Alarm.DAMAGED, "is damaged on disk: " + figures.damage());

@@ -27,7 +27,7 @@ public interface AlarmsMXBean {
 
     void setNearlyFullPercent(int percent);
 
-    @Description("How long a queue may have events and no consumer, in milliseconds; 0 for ever")
+    @Description("How long a queue may have messages and no consumer, in milliseconds; 0 for ever")
     long getUnconsumedMillis();
 
     void setUnconsumedMillis(long millis);

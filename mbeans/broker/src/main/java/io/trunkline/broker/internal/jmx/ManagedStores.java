@@ -53,7 +53,7 @@ public final class ManagedStores implements StoresMXBean {
         return listing.folders(text(folder), count);
     }
 
-    /** A form that sends back the dead event store as it was shown does not mean to change it. */
+    /** A form that sends back the dead-letter queue as it was shown does not mean to change it. */
     @Override
     public void update(String name, String ttl, long capacity, String whenFull, String deadStore, int deliveryLimit) {
         Map<String, String> given = new HashMap<>(Map.of(

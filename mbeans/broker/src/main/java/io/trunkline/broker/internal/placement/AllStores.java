@@ -85,7 +85,7 @@ public record AllStores(StoreCatalog local, StoreAdmin localAdmin, ClusteredStor
     }
 
     /**
-     * The name, and then those whose node a new store of this name must be on: a store and its default dead event store
+     * The name, and then those whose node a new store of this name must be on: a store and its default dead-letter queue
      * belong together.
      */
     List<String> withRelatives(String name, boolean withDeadStore) {
@@ -196,7 +196,7 @@ public record AllStores(StoreCatalog local, StoreAdmin localAdmin, ClusteredStor
         }
     }
 
-    /** Refuses what would put one name, or a store and its dead event store, on both sides. */
+    /** Refuses what would put one name, or a store and its dead-letter queue, on both sides. */
     private void check(StoreSettings settings, boolean clustered) {
         String label = settings.label();
         if (clustered && !cluster.isWanted()) {
@@ -213,7 +213,7 @@ public record AllStores(StoreCatalog local, StoreAdmin localAdmin, ClusteredStor
         }
 
         if (isOnOtherSide(settings.deadStore(), clustered)) {
-            throw new IllegalArgumentException(label + " is " + side(clustered) + ", and its dead event store '"
+            throw new IllegalArgumentException(label + " is " + side(clustered) + ", and its dead-letter queue '"
                     + settings.deadStore() + "' is " + side(!clustered) + "; choose a " + side(clustered) + " one"
                     + (clustered ? "" : ", which --local or Clustered = false makes"));
         }
@@ -223,8 +223,8 @@ public record AllStores(StoreCatalog local, StoreAdmin localAdmin, ClusteredStor
         String name = settings.name() + DEAD_SUFFIX;
         if (settings.deadStore().isEmpty() && find(settings.name()).isEmpty() && isOnOtherSide(name, clustered)) {
             throw new IllegalStateException(settings.label() + " cannot be " + side(clustered)
-                    + ", because its dead event store '" + name + "' exists as a " + side(!clustered)
-                    + " store; empty and delete that, or choose another dead event store");
+                    + ", because its dead-letter queue '" + name + "' exists as a " + side(!clustered)
+                    + " store; empty and delete that, or choose another dead-letter queue");
         }
     }
 

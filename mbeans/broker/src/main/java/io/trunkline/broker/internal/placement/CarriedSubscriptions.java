@@ -19,7 +19,13 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Lets a name mean one durable subscription for this node's clients, even if their links are carried to other nodes. It
- * goes by its records and never searches, because two nodes may have separate subscriptions of one name. No method blocks.
+ * goes by its records and never searches, because two nodes may have separate subscriptions of one name. No method
+ * blocks.
+ *
+ * <p>When a name moves to another channel, the earlier subscription is deleted. If that fails, because it has consumers
+ * or its node refuses or is away, it stays and a warning names it. The attach is answered once the name is on disk and
+ * the deletion is done, or after 10 s. The name of a subscription that is not durable is unique only on its channel's
+ * node.
  */
 public record CarriedSubscriptions(CarriedSubscriptionRecords records, SubscriptionNames names, Routing router) {
     private static final System.Logger LOG = System.getLogger(CarriedSubscriptions.class.getName());

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * The stores that descriptors declare. A store and its dead event store must be on one side, and either may be declared
+ * The stores that descriptors declare. A store and its dead-letter queue must be on one side, and either may be declared
  * first. So a new store that could be on both sides is made only when its batch starts, or an application uses a store.
  */
 public final class Declarations {
@@ -26,7 +26,7 @@ public final class Declarations {
     private final AllStores stores;
     private final List<Undecided> undecided = new ArrayList<>();
 
-    /** The batch's stores and their dead event stores, in both directions. */
+    /** The batch's stores and their dead-letter queues, in both directions. */
     private final Map<String, List<String>> partners = new HashMap<>();
 
     public Declarations(AllStores stores) {

@@ -42,7 +42,7 @@ public record StoreLocator(AllStores stores) {
             return completedFuture(new Clustered());
         }
         boolean clustered = stores.goesToCluster(name);
-        // A dead event store that is left over on some node keeps no store from being clustered.
+        // A dead-letter queue that is left over on some node keeps no store from being clustered.
         List<String> names = mayCreate ? stores.withRelatives(name, !clustered) : List.of(name);
         StoreOwnership ownership = stores.ownership();
         if (clustered || !mayCreate) {

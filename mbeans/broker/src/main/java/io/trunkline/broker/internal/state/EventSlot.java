@@ -14,7 +14,7 @@ public final class EventSlot {
     /** Pushed out by the capacity. It can still go to whoever is waiting for it. */
     static final int EVICTED = 4;
 
-    /** On its way to the dead event store. */
+    /** On its way to the dead-letter queue. */
     static final int DEPARTING = 8;
 
     /** Known to the dispatcher alone, and so no part of the state that records decide. */

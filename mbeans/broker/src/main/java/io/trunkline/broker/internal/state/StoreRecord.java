@@ -92,7 +92,7 @@ public sealed interface StoreRecord {
         }
     }
 
-    /** Sets an event aside. It stays stored until the batch that publishes it in the dead event store removes it. */
+    /** Sets an event aside. It stays stored until the batch that publishes it in the dead-letter queue removes it. */
     record Move(long eventId) implements StoreRecord {
         @Override
         public void applyTo(StoreState state, Changes changes) {

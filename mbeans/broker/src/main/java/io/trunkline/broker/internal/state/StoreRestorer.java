@@ -219,7 +219,7 @@ public final class StoreRestorer {
             Message body = event.body();
             boolean isPaged = paged.remove(event.id());
             if (body == null && !isPaged) {
-                // It has reached the dead event store, whose batch removed it.
+                // It has reached the dead-letter queue, whose batch removed it.
                 continue;
             }
             if (body == null && state.settings().keying().isKeyed()) {
@@ -257,7 +257,7 @@ public final class StoreRestorer {
     private void restoreReference(SubscriptionState subscription, long eventId, DeliveryAttempts attempts) {
         EventSlot event = state.events.find(eventId);
         if (event == null) {
-            // A move to the dead event store takes the event out a batch before its references.
+            // A move to the dead-letter queue takes the event out a batch before its references.
             format.removeReference(subscription.number, eventId, repairs);
         } else {
             state.subscriptions.restore(subscription, event, attempts);

@@ -93,7 +93,7 @@ public final class StoreState {
         return countedBytes;
     }
 
-    /** The events that are on their way to the dead event store. */
+    /** The events that are on their way to the dead-letter queue. */
     public long departing() {
         return departing;
     }

@@ -201,7 +201,7 @@ public final class Store implements Destination, StoreTurns {
         unanswered.forEach(it -> it.completeExceptionally(new IllegalStateException(reason.description())));
     }
 
-    /** For a store that has failed. It waits for the dead event store and the journal. */
+    /** For a store that has failed. It waits for the dead-letter queue and the journal. */
     public Store reloaded() throws IOException {
         parts.deadEvents.handOver().handle((result, failure) -> true).join();
         context.journal().commit(new Changes()).join();

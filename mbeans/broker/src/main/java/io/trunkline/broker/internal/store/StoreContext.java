@@ -26,7 +26,7 @@ public record StoreContext(
         FailoverGrace grace) {
     /** What a store asks of its catalog. The methods are called on a lane, and only hand off. */
     public interface Upkeep {
-        /** The dead event store of a store that has one. The default one is created if it is missing. */
+        /** The dead-letter queue of a store that has one. The default one is created if it is missing. */
         CompletableFuture<Store> deadStoreOf(StoreSettings source);
 
         /** The store has closed itself, and is to be loaded again. */

@@ -113,11 +113,11 @@ final class StoreDiagnosis {
                                 .orElse("."));
             }
             if (dropped > 0 && figures.lost().containsKey(loss)) {
-                findings.add(dropped + ended + ", with no dead event store to keep them.");
+                findings.add(dropped + ended + ", with no dead-letter queue to keep them.");
             }
         }
         if (store.deadEvents.isStuck()) {
-            findings.add(figures.deadWaiting() + " dead events stay here for now, because "
+            findings.add(figures.deadWaiting() + " dead letters stay here for now, because "
                     + store.deadEvents.obstacle() + ".");
         }
         if (!figures.damage().isEmpty()) {

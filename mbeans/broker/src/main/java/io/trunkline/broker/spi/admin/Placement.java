@@ -2,7 +2,7 @@ package io.trunkline.broker.spi.admin;
 
 /** The side that an operator has asked a store to be on. */
 public enum Placement {
-    /** Clustered on a node with voters, unless the store exists, or its type or dead event store keeps it local. */
+    /** Clustered on a node with voters, unless the store exists, or its type or dead-letter queue keeps it local. */
     UNSTATED,
     LOCAL,
     CLUSTERED;

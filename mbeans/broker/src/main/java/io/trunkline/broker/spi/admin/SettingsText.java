@@ -41,7 +41,7 @@ public final class SettingsText {
 
     public static final String CLUSTERED = "clustered";
 
-    /** In place of a dead event store. */
+    /** In place of a dead-letter queue. */
     public static final String NONE = "none";
 
     private final StoreSettings defaults;

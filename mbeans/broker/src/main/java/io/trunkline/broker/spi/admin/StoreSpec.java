@@ -36,7 +36,7 @@ public record StoreSpec(
         return new StoreSpec(null, null, events, null, null, null, null, null, null, null, Placement.UNSTATED);
     }
 
-    /** For a new store that is to give up no event, and to name no dead event store. */
+    /** For a new store that is to give up no event, and to name no dead-letter queue. */
     public StoreSpec withoutLimits() {
         return new StoreSpec(type, 0L, 0L, 0L, whenFull, "", 0, redeliveryDelay, keys, merge, placement);
     }

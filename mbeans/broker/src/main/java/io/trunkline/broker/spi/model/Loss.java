@@ -7,7 +7,7 @@ public enum Loss {
     REJECTED,
     DELIVERY_LIMIT,
 
-    // The others never lead to the dead event store.
+    // The others never lead to the dead-letter queue.
 
     /** Its store or subscription keeps events only for those who are attached, and nobody was. */
     NO_CONSUMER,

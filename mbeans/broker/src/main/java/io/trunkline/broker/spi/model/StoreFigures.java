@@ -45,7 +45,7 @@ public record StoreFigures(
         return subscribers.stream().filter(link -> !link.browser()).toList();
     }
 
-    /** Those that a consumer gave up, and that no dead event store was there to keep. */
+    /** Those that a consumer gave up, and that no dead-letter queue was there to keep. */
     public long deadDropped() {
         return dropped.getOrDefault(Loss.REJECTED, 0L) + dropped.getOrDefault(Loss.DELIVERY_LIMIT, 0L);
     }

@@ -34,7 +34,7 @@ public record StoreSettings(
         @Nullable String owner) {
     public static final int LONGEST_NAME = 255;
     public static final int DEFAULT_DELIVERY_LIMIT = 10;
-    /** What a store's name is followed by in that of its default dead event store. */
+    /** What a store's name is followed by in that of its default dead-letter queue. */
     public static final String DEAD_SUFFIX = "/dead";
 
     /** No store can have this name. */
@@ -85,7 +85,7 @@ public record StoreSettings(
         }
     }
 
-    /** A dead event store has no delivery limit, whether its own store or a client is the first to use it. */
+    /** A dead-letter queue has no delivery limit, whether its own store or a client is the first to use it. */
     public static StoreSettings defaults(String name, Kind kind, boolean autoCreated) {
         WhenFull whenFull = kind == Kind.CHANNEL ? WhenFull.DROP_OLDEST : WhenFull.BLOCK;
         int limit = autoCreated && name.endsWith(DEAD_SUFFIX) ? 0 : DEFAULT_DELIVERY_LIMIT;
@@ -188,7 +188,7 @@ public record StoreSettings(
         return type != StoreType.TRANSIENT && type != StoreType.SIMPLE;
     }
 
-    /** The dead event store that the operator has chosen. It also gets what the store's own retention removes. */
+    /** The dead-letter queue that the operator has chosen. It also gets what the store's own retention removes. */
     public Optional<String> namedDeadStore() {
         return deadStore.isEmpty() || deadStore.equals(NO_DEAD_STORE) ? Optional.empty() : Optional.of(deadStore);
     }

@@ -47,7 +47,7 @@ public final class Redeliveries implements DeadEventMover.Source {
     /** Those that the channel keeps for the subscriber, although it has read past them. */
     private final HeldEvents held;
 
-    /** Those that are held until the dead event store has a copy. */
+    /** Those that are held until the dead-letter queue has a copy. */
     private final HeldEvents dying;
 
     private boolean closed;

@@ -33,7 +33,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a store's lost events to its dead event store, a batch at a time. One journal batch publishes them there and
+ * Moves a store's lost events to its dead-letter queue, a batch at a time. One journal batch publishes them there and
  * removes them here, so a crash leaves each in exactly one place. What cannot be moved stays, and is tried again.
  */
 public final class DeadEventMover {
@@ -45,10 +45,10 @@ public final class DeadEventMover {
 
     /** Who has given an event up: the whole store, a subscription, or a plain subscriber. */
     public interface Source {
-        /** Adds the journal's part of {@link #accept}, for the dead event store's batch. */
+        /** Adds the journal's part of {@link #accept}, for the dead-letter queue's batch. */
         default void erase(EventSlot event, Changes changes) {}
 
-        /** The event is in the dead event store, or has gone. */
+        /** The event is in the dead-letter queue, or has gone. */
         void accept(long eventId);
 
         default Optional<String> subscription() {
@@ -135,7 +135,7 @@ public final class DeadEventMover {
         return added - finished;
     }
 
-    /** Completes when no batch of this store's events can still enter the dead event store. */
+    /** Completes when no batch of this store's events can still enter the dead-letter queue. */
     public CompletableFuture<?> handOver() {
         return handOver;
     }
@@ -245,7 +245,7 @@ public final class DeadEventMover {
         if (warnings.admits(this, turns.monotonicMillis())) {
             LOG.log(
                     Level.WARNING,
-                    () -> state.label() + " keeps " + waitingEvents() + " dead events until it can move them: "
+                    () -> state.label() + " keeps " + waitingEvents() + " dead letters until it can move them: "
                             + obstacle);
         }
     }

@@ -61,7 +61,7 @@ public record DeadEventReceiver(
             return "is full at " + capacity.bounds() + "; consume or purge its events, or raise that";
         }
         if (state.settings().keying().isKeyed()) {
-            return "has a key, and so cannot keep every event; choose another dead event store";
+            return "has a key, and so cannot keep every event; choose another dead-letter queue";
         }
         if (!toDisk) {
             return memory.isShort() ? "has no memory for them; consume or purge events" : "";

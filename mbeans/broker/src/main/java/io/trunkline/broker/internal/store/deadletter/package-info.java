@@ -1,4 +1,4 @@
-/** Moves dead events from their store to its dead event store, in one journal batch for both. */
+/** Moves dead events from their store to its dead-letter queue, in one journal batch for both. */
 @NullMarked
 package io.trunkline.broker.internal.store.deadletter;
 

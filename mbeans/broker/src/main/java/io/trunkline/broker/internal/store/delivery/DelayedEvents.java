@@ -5,7 +5,11 @@ import io.trunkline.broker.internal.state.IdSet;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 
-/** Events that wait for a time, all by the same clock. */
+/**
+ * Events that wait for a time, all by the same clock.
+ *
+ * <p>A delivery time is kept to within 0.1 s. Until then the event holds up no other, and browsers do not see it.
+ */
 public final class DelayedEvents {
     private static final int FEW = 1_024;
 

@@ -13,7 +13,16 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import org.jspecify.annotations.Nullable;
 
-/** What a reader gets besides whole events, for a copy of the channel: deltas, deletions and notices. */
+/**
+ * What a reader gets besides whole events, for a copy of the channel: deltas, deletions and notices.
+ *
+ * <p>A reader gets a delta only if it is sure to have the value that the delta changes. So each key comes whole on a
+ * new link, and after a gap or conflation. A reader with a selector or no-local gets only whole events.
+ *
+ * <p>A reader is reset if it would miss a deletion, if it gives back a deletion or notice, or if a key's newest event
+ * expires or is purged before an older one. No gap is reported under conflation. The offset of a notice or deletion is
+ * the position to resume after, so a deletion can come twice around a resumption.
+ */
 public final class DeltaCursor {
     /** What it has done instead of letting the next event through. */
     public enum Step {

@@ -8,7 +8,13 @@ import io.trunkline.broker.spi.model.StoreSettings.WhenFull;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.util.function.BooleanSupplier;
 
-/** How many more events and bytes a store has room for. Dead events that cannot be moved still take up room. */
+/**
+ * How many more events and bytes a store has room for. Dead events that cannot be moved still take up room.
+ *
+ * <p>A full keyed channel still takes new values of the keys that it has, though with {@code block} they wait behind an
+ * event for a new key. Under max bytes, a larger value needs room for the difference, and a delta needs the channel to
+ * be below the bound.
+ */
 public final class StoreCapacity {
 
     private final StoreState state;
@@ -36,7 +42,7 @@ public final class StoreCapacity {
     private long roomWithin(long bound, long used, long usedWhileStuck, long promised) {
         StoreSettings settings = state.settings();
         boolean stuck = deadEventsAreStuck.getAsBoolean();
-        // Dropping the oldest makes no room while that has to wait for the dead event store.
+        // Dropping the oldest makes no room while that has to wait for the dead-letter queue.
         boolean holdsEvictions = stuck && settings.namedDeadStore().isPresent();
         if (bound == 0 || (settings.whenFull() == WhenFull.DROP_OLDEST && !holdsEvictions)) {
             return Long.MAX_VALUE;

@@ -203,7 +203,7 @@ public final class CompetingConsumers {
         subscriber.attached(consumer.link);
     }
 
-    /** The delivery is counted, since a restart brings back an event that still waits for the dead event store. */
+    /** The delivery is counted, since a restart brings back an event that still waits for the dead-letter queue. */
     private void reject(long eventId, @Nullable String reason) {
         if (source.find(eventId) != null) {
             source.count(eventId, source.attempts(eventId).interrupted());

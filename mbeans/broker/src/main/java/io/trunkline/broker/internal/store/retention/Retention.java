@@ -14,7 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Ends a store's events when their time is up, their room is needed, or nobody wants them any more. */
+/**
+ * Ends a store's events when their time is up, their room is needed, or nobody wants them any more.
+ *
+ * <p>A channel's event counts as consumed once a subscriber has been sent it and no subscription waits for it. A
+ * channel's TTL and {@code drop-oldest} exist to bound a store, so they do not fill the default dead-letter queue.
+ */
 public final class Retention {
 
     /** So that a mass expiry leaves the lane's other work its turn. */
@@ -101,7 +106,7 @@ public final class Retention {
 
     /**
      * A channel's TTL and any store's dropping of its oldest are there to bound it, so what they remove would only make
-     * the default dead event store grow in its place.
+     * the default dead-letter queue grow in its place.
      */
     private boolean isKeptByDefault(EventSlot event, Loss loss) {
         if (loss != Loss.EXPIRED) {
@@ -111,7 +116,7 @@ public final class Retention {
                 || (event.isWanted() && event.expiresAtMillis() != 0 && event.expiresAtMillis() <= turns.nowMillis());
     }
 
-    /** Returns whether a dead event store is to get the event. One that the operator has named gets all. */
+    /** Returns whether a dead-letter queue is to get the event. One that the operator has named gets all. */
     public boolean noteLoss(Loss loss, boolean keptByDefault) {
         counters.lost.merge(loss, 1L, Long::sum);
         boolean kept = (keptByDefault

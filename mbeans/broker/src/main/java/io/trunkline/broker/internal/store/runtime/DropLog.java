@@ -58,7 +58,7 @@ public final class DropLog {
                         () -> store.label() + " has dropped " + events + (events == 1 ? " event (" : " events (")
                                 + StoreSettings.word(reason) + ")"
                                 + (givenUp && !store.isTemporary()
-                                        ? "; give it a dead event store to keep such events"
+                                        ? "; give it a dead-letter queue to keep such events"
                                         : ""));
             }
         });

@@ -24,7 +24,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A channel's durable or shared subscription. Its consumers compete for its events as those of a queue do. */
+/**
+ * A channel's durable or shared subscription. Its consumers compete for its events as those of a queue do.
+ *
+ * <p>It begins where a plain subscriber would, or with live events if it has a selector. It takes in the events that
+ * are addressed to any user who has consumed from it.
+ */
 public final class SharedSubscription implements BacklogSource {
     /** Whoever keeps a channel's subscriptions by name. */
     public interface Owner {
@@ -55,7 +60,7 @@ public final class SharedSubscription implements BacklogSource {
 
     private long expectedUntilMillis;
 
-    /** What it has given up. The channel keeps that until the dead event store has a copy, even if the subscription ends. */
+    /** What it has given up. The channel keeps that until the dead-letter queue has a copy, even if the subscription ends. */
     private final class GivenUp implements DeadEventMover.Source {
         final HeldEvents held = new HeldEvents(state.events, retention::dropIfUnwanted);
 

@@ -38,7 +38,7 @@ class StoreCapacityTest {
         assertThat(new StoreCapacity(state, () -> true).room()).isEqualTo(3);
     }
 
-    /** A queue with two events, a capacity of five, and a dead event store that the operator has named. */
+    /** A queue with two events, a capacity of five, and a dead-letter queue that the operator has named. */
     private static StoreState twoOfFive(WhenFull whenFull) {
         StoreSettings usual = StoreSettings.defaults("orders", Kind.QUEUE, false);
         var settings = new StoreSettings(
