@@ -165,6 +165,66 @@ class CarriedWorkTest {
     }
 
     @Test
+    void aSenderWhoseFarConsumerSettlesNothingHoldsOnlyItsWindow() {
+        start(1);
+        network.router("C").holder("_local/x", 2_000);
+        SimSender sender = a.sender("_topo/0/C/x").sendNumbers(2_000, 10_000);
+        network.run();
+
+        assertThat(sender.sent).hasSizeBetween(100, 450);
+        assertThat(sender.inlet.chargesMemory()).isTrue();
+    }
+
+    @Test
+    void aLinkEndsIfTheNextRouterLongHasNoMemoryForALargeMessage() {
+        start(1);
+        SimSender sender = a.sender("orders");
+        network.run();
+        network.router("B").memory.charge(SimNetwork.MEMORY_BYTES - (1 << 20));
+        sender.sendNumbers(1, 10 << 20);
+        network.run().pass(5_000);
+        assertThat(sender.error).isNull();
+
+        network.pass(7_000);
+
+        assertThat(sender.error.description()).contains("no memory");
+        assertThat(a.memory.usedBytes()).isLessThan(1 << 20);
+    }
+
+    @Test
+    void whatASenderLeavesBehindIsChargedUntilItHasCrossedAndCountedIfItIsLost() {
+        start(1);
+        SimSender sender = a.sender("orders");
+        network.run();
+        network.wires.forEach(wire -> wire.freeze(true));
+        sender.sendNumbers(10, 100_000).inlet.detach(EndCause.CLIENT_REQUEST);
+        network.run();
+        assertThat(a.memory.usedBytes()).isGreaterThan(1_000_000);
+
+        network.fail(List.of("A", "B"));
+        network.run();
+
+        assertThat(a.core.drops().byReason()).contains("connection-lost=10");
+        assertThat(a.memory.usedBytes()).isLessThan(100_000);
+    }
+
+    @Test
+    void aSubscriberOnANodeWithoutMemoryLosesItsLinkAndTheStoreKeepsTheEvent() {
+        start(1);
+        SimConsumer consumer = a.consumer("orders");
+        network.run();
+        a.memory.charge(SimNetwork.MEMORY_BYTES);
+
+        Message large = MessageContent.encode(new byte[3 << 20], Map.of("id", 7), true, 0);
+        ((Subscriber) store.client).deliver(List.of(new Delivery(1, 1, 0, 0, large)));
+        network.run();
+
+        assertThat(consumer.error.description()).contains("no memory");
+        assertThat(store.ended).isEqualTo(EndCause.NODE);
+        assertThat(store.firstUnsent).isZero();
+    }
+
+    @Test
     void aSubscriberGetsALargeEventWhole() {
         start(1);
         SimConsumer consumer = a.consumer("orders");

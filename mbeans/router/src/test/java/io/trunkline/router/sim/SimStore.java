@@ -58,6 +58,11 @@ final class SimStore implements Destination, Publisher.Inlet, Subscriber.Outlet 
     }
 
     @Override
+    public boolean settlesInTransactions() {
+        return true;
+    }
+
+    @Override
     public boolean sendsInTransactions() {
         return true;
     }

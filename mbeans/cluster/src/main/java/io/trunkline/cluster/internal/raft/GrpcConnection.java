@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GrpcConnection implements PeerConnection {
     static final Rpc<PeerFrame, PeerFrame> CALL =
-            Rpc.stream("Line", Rpc.marshaller(GatewayFrameCodec::encode, GatewayFrameCodec::decode));
+            Rpc.stream("Gateway", Rpc.marshaller(GatewayFrameCodec::encode, GatewayFrameCodec::decode));
 
     /** gRPC is ready while it holds less than this. */
     static final int READY_BYTES = 1 << 20;

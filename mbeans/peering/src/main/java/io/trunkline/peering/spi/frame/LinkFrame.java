@@ -144,7 +144,7 @@ public sealed interface LinkFrame extends PeerFrame {
     /** Answers a drain. */
     record Drained(long link, long limit) implements OfLink, Reply {}
 
-    /** Answers the link's oldest {@link Sync}. */
+    /** Answers the link's oldest {@link Sync}, or the {@link Detach} of a publisher that sends nothing again. */
     record Synced(long link, WriteOutcome outcome) implements OfLink, Reply {}
 
     /** The destination has refused or ended the link. */

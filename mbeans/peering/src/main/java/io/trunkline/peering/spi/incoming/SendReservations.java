@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
@@ -27,6 +28,9 @@ final class SendReservations {
     /** What has had no outcome for this long waits in a full store, and keeps no other store's messages waiting. */
     private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    /** Two routers can each fill their memory with messages for the other, and then neither frees any. */
+    private static final long STARVATION_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private static final long CLAIM_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** The memory of one frame's messages. */
@@ -36,6 +40,7 @@ final class SendReservations {
         final long bytes;
 
         long sinceNanos;
+        OptionalLong starvedSinceNanos = OptionalLong.empty();
         long chargedBytes;
         int unanswered;
 
@@ -111,12 +116,17 @@ final class SendReservations {
         private final boolean inProcess;
 
         private final Runnable granted;
+
+        /** Runs, perhaps repeatedly, once the node has long had no memory for what the link has asked. */
+        private final Runnable starved;
+
         private final Deque<Reservation> arrived = new ArrayDeque<>(2);
 
         private @Nullable Reservation asked;
         private boolean closed;
 
-        Account(String store, boolean inProcess, Runnable granted) {
+        Account(String store, boolean inProcess, Runnable granted, Runnable starved) {
+            this.starved = starved;
             this.store = store;
             this.inProcess = inProcess;
             this.granted = granted;
@@ -136,8 +146,9 @@ final class SendReservations {
             }
         }
 
-        void arrive(List<Message> messages) {
-            long bytes = inProcess ? 0 : HeapFootprint.nominal(messages) + HeapFootprint.padding(messages);
+        /** The flag says that their destination charges for them. */
+        void arrive(List<Message> messages, boolean charged) {
+            long bytes = inProcess || charged ? 0 : HeapFootprint.nominal(messages) + HeapFootprint.padding(messages);
             synchronized (SendReservations.this) {
                 if (!closed) {
                     Reservation reservation = asked == null ? new Reservation(this, 0) : asked;
@@ -267,6 +278,10 @@ final class SendReservations {
             return true;
         }
         claimIfOvertaken(reservation, nowNanos);
+        reservation.starvedSinceNanos = OptionalLong.of(reservation.starvedSinceNanos.orElse(nowNanos));
+        if (nowNanos - reservation.starvedSinceNanos.getAsLong() > STARVATION_NANOS) {
+            reservation.account.starved.run();
+        }
         return false;
     }
 

@@ -87,6 +87,9 @@ public final class ServedLinks {
             }
         } else if (frame instanceof LinkFrame.Detach detach) {
             link.leave(detach.cause(), detach.firstUnsent());
+            if (link instanceof ServedPublisher && link.open.numbering() == null) {
+                peer.tell(new LinkFrame.Synced(frame.link(), WriteOutcome.ACCEPTED));
+            }
         } else if (number == LinkFrame.NO_TRANSACTION) {
             link.take(frame, null);
         } else {

@@ -6,6 +6,7 @@ import io.trunkline.messaging.spi.link.Publisher;
 import io.trunkline.messaging.spi.link.Subscriber.Settlement;
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
+import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.transaction.Transaction;
 import io.trunkline.peering.spi.frame.LinkFrame;
 import io.trunkline.peering.spi.frame.RouterTarget;
@@ -21,7 +22,20 @@ final class ServedPublisher extends ServedLink implements Publisher {
     ServedPublisher(PeerOutput peer, LinkFrame.Open open, Runnable forget, SendReservations reservations) {
         super(peer, open, forget);
         memory = reservations
-        .new Account(open.request().address(), peer.inProcess, () -> peer.tell(new LinkFrame.Reserved(open.link())));
+        .new Account(
+                open.request().address(),
+                peer.inProcess,
+                () -> peer.tell(new LinkFrame.Reserved(open.link())),
+                this::starved);
+    }
+
+    /** A leader sends no messages back, so it frees memory in the end, and a clustered store's publisher can wait. */
+    private void starved() {
+        if (open.numbering() == null) {
+            handle.close(LinkError.overLimit(
+                    "a node on the way to '" + open.request().address()
+                            + "' has no memory for a message; send it later, or give the nodes a larger heap"));
+        }
     }
 
     @Override
@@ -83,7 +97,7 @@ final class ServedPublisher extends ServedLink implements Publisher {
         List<Message> messages = send.messages();
         check(open.numbering() != null || messages.size() <= handle.credit(), "messages are beyond its credit");
         handle.addMessages(messages.size());
-        memory.arrive(messages);
+        memory.arrive(messages, transaction == null && destination.chargesMemory());
         if (transaction != null) {
             destination.send(messages, transaction);
         } else if (!messages.isEmpty()) {

@@ -8,6 +8,7 @@ import io.trunkline.peering.spi.frame.LinkFrame;
 import io.trunkline.peering.spi.frame.PeerConnection;
 import io.trunkline.peering.spi.frame.RouterTarget;
 import io.trunkline.peering.spi.link.LinkHandle;
+import io.trunkline.security.spi.Caller;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,8 +20,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The links and transactions that this node's clients have on one peer. A client connection's links share a lane, which keeps
- * their order, and different connections use all the lanes. Any thread may call, and calls take effect in their order.
+ * The links and transactions that this node's clients have on one peer. One client's links share a lane, which keeps their
+ * order even when it reconnects, and different clients use all the lanes. Any thread may call, and calls take effect in their order.
  */
 public final class CarriedLinks {
     private final PeerMemory memory;
@@ -48,8 +49,11 @@ public final class CarriedLinks {
     }
 
     private long nextNumber(Attach request) {
-        return serials.incrementAndGet() * lanes.size()
-                + Math.floorMod(request.caller().connectionId(), lanes.size());
+        Caller caller = request.caller();
+        long client = caller.container().isEmpty()
+                ? caller.connectionId()
+                : caller.container().hashCode();
+        return serials.incrementAndGet() * lanes.size() + Math.floorMod(client, lanes.size());
     }
 
     public LinkHandle attach(Attach request, @Nullable RouterTarget target, Client client) {

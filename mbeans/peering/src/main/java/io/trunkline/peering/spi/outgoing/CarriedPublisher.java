@@ -11,6 +11,8 @@ import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.outcome.WriteOutcome;
 import io.trunkline.messaging.spi.transaction.Transaction;
 import io.trunkline.peering.spi.frame.LinkFrame;
+import io.trunkline.peering.spi.link.ByteWindow;
+import io.trunkline.peering.spi.link.HeapFootprint;
 import io.trunkline.security.spi.Caller;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
@@ -30,8 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
     private static final System.Logger LOG = System.getLogger(CarriedPublisher.class.getName());
-    /** Beyond this, the messages of a link that routers carry count against their client's connection too. */
-    private static final long MOST_CHARGED_BYTES = 4 << 20;
 
     private static final LinkError LINK_ENDED = LinkError.stopped("some of its work came on a link that had ended");
 
@@ -40,12 +40,14 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
     private final long identity;
     private final PublishQueues.PublishQueue queue;
     private final Deque<PublishBatch> unanswered = new ArrayDeque<>();
+    private final ByteWindow window;
     private final AtomicLong chargedBytes = new AtomicLong();
     /** The number of the first unanswered message outside a transaction. */
     private long firstNumber;
 
     private EndCause endCause = EndCause.NODE;
     private boolean settledByConsumers;
+    private boolean detachSent;
     private int clientCredit;
     /** Negative while the client spends what an earlier peer gave. */
     private int peerCredit;
@@ -60,6 +62,7 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
         this.client = client;
         identity = context.randomNumbers.getAsLong();
         this.queue = queue;
+        window = new ByteWindow(context.memory.own);
     }
 
     @Override
@@ -177,6 +180,8 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
             if (!isDetached()) {
                 client.settled(consumed.settlements(), grant());
             }
+        } else if (frame instanceof LinkFrame.Synced && detachSent) {
+            end();
         } else {
             queue.reserved(this);
         }
@@ -191,7 +196,7 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
     /** So that a link whose far consumer is slow holds up no other link of its connection. */
     @Override
     public boolean chargesMemory() {
-        return !resumes() && chargedBytes.get() < MOST_CHARGED_BYTES && !context.memory.own.isTight();
+        return !resumes() && window.isKept(chargedBytes.get());
     }
 
     /** The listener holds what is sent to a temporary store, so that a reply can go with work on any other node. */
@@ -225,6 +230,7 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
                 batch = beginBatch(transaction, next);
             }
             next++;
+            window.used(HeapFootprint.nominal(message));
         }
         Optional.ofNullable(batch).ifPresent(this::charge);
         proceed();
@@ -329,20 +335,23 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
     }
 
     private int grant() {
-        int granted = Math.max(0, peerCredit - clientCredit);
+        long most = resumes() ? peerCredit : Math.min(peerCredit, window.credit(chargedBytes.get()));
+        int granted = (int) Math.max(0, most - clientCredit);
         clientCredit += granted;
         handle.addCredit(granted);
         return granted;
     }
 
-    /** After its client, it stays for what it may have to send, or to send again. */
+    /** After its client, it stays for what it may have to send again, or else until the peer has all that it has sent. */
     private void finishIfDone() {
-        if (isOpen()
-                && isDetached()
-                && (resumes()
-                        ? unanswered.isEmpty()
-                        : unanswered.stream().allMatch(it -> it.sent || it.outcome != null))) {
+        if (!isOpen() || !isDetached()) {
+            return;
+        }
+        if (!detachSent && unanswered.stream().allMatch(it -> !resumes() && (it.sent || it.outcome != null))) {
+            detachSent = true;
             context.tell(new LinkFrame.Detach(number, endCause, 0));
+        }
+        if (unanswered.isEmpty()) {
             end();
         }
     }
@@ -385,6 +394,8 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
             if (batch.consume(run)) {
                 unanswered.remove(batch);
                 free(batch);
+            } else {
+                charge(batch);
             }
         }
     }

@@ -208,8 +208,8 @@ final class CarriedSubscriber extends OutgoingLink implements Subscriber.Outlet 
         deliveries.forEach(this::note);
         handle.addMessages(deliveries.size());
         recharge();
-        // Only a store keeps to this node's room for deliveries.
-        if (!isTransactional() && unwrittenBytes > 2L * Subscriber.WINDOW_BYTES && context.memory.own.isSpent()) {
+        // Only a clustered store always keeps to this node's room for deliveries.
+        if (!resumes() && unwrittenBytes > 2L * Subscriber.WINDOW_BYTES && context.memory.own.isSpent()) {
             context.tell(new LinkFrame.Detach(number, EndCause.NODE, firstNew));
             close(LinkError.overLimit(
                     "this node has no memory for a message that came through " + context.peer.name()));

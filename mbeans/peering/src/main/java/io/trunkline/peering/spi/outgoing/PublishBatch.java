@@ -21,10 +21,10 @@ final class PublishBatch {
     /** The link's number of its first message. */
     final long first;
 
-    /** The messages that consumers have settled. Those come in any order, and stay in the list. */
+    /** The messages that consumers have settled. Those come in any order, and leave null in the list. */
     final BitSet consumed = new BitSet(0);
 
-    /** Their {@link HeapFootprint#nominal} size, when all were here. */
+    /** Their {@link HeapFootprint#nominal} size. A receipt does not lower it. */
     long bytes;
 
     long paddingBytes;
@@ -73,7 +73,12 @@ final class PublishBatch {
 
     /** Returns whether all its messages are settled now. */
     boolean consume(Settlement run) {
-        consumed.set(place(run.first()), place(run.first() + run.count()));
+        for (int place = place(run.first()); place < place(run.first() + run.count()); place++) {
+            Message message = messages.set(place, null);
+            bytes -= HeapFootprint.nominal(message);
+            paddingBytes -= HeapFootprint.padding(message);
+            consumed.set(place);
+        }
         return consumed.cardinality() == messages.size();
     }
 

@@ -16,7 +16,8 @@ class SendReservationsTest {
     private final SendReservations reservations =
             new SendReservations(memory, DelayedExecutor.on(lane), System::currentTimeMillis);
     private final CompletableFuture<Boolean> granted = new CompletableFuture<>();
-    private final SendReservations.Account remote = reservations.new Account("q", false, () -> granted.complete(true));
+    private final SendReservations.Account remote =
+            reservations.new Account("q", false, () -> granted.complete(true), () -> {});
 
     @AfterEach
     void stop() {
@@ -29,7 +30,7 @@ class SendReservationsTest {
         remote.ask(300);
         await().until(() -> {
             var passed = new CompletableFuture<Boolean>();
-            SendReservations.Account own = reservations.new Account("q", true, () -> passed.complete(true));
+            SendReservations.Account own = reservations.new Account("q", true, () -> passed.complete(true), () -> {});
             own.ask(10);
             passed.join();
             own.close();

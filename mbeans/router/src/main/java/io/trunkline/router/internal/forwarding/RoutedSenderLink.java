@@ -10,6 +10,7 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.EndCause;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.peering.spi.link.ByteWindow;
 import io.trunkline.router.internal.address.Treatment;
 import io.trunkline.router.internal.batch.BatchMemory;
 import io.trunkline.router.internal.batch.BatchedPart;
@@ -144,7 +145,7 @@ final class RoutedSenderLink extends CoreLink implements Publisher.Inlet, Routed
     protected void flush() {
         boolean wanted = !isEnded() && (address.isServed() || !waits);
         MemoryBudget budget = context.memory().budget();
-        long mostBytes = budget.isTight() ? SendWindow.TIGHT_BYTES : budget.limitBytes() / 8;
+        long mostBytes = budget.isTight() ? ByteWindow.TIGHT_BYTES : budget.limitBytes() / 8;
         boolean starved = address.heldBytes > mostBytes || budget.isSpent();
         if (wanted && starved) {
             retryAtTick.accept(this);

@@ -2,34 +2,26 @@ package io.trunkline.router.internal.forwarding;
 
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.peering.spi.link.ByteWindow;
 import io.trunkline.router.internal.batch.BatchMemory;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * The credit of a client that sends. Credit counts messages where bytes must be bounded, so it is the free bytes over
- * the size of recent messages.
- */
+/** The credit and the memory of a client that sends to a routed address. */
 final class SendWindow {
     static final int MOST_UNSETTLED = 2048;
-    static final long TIGHT_BYTES = 64 << 10;
-
-    /** Until a message has shown what sizes to expect. */
-    private static final int FIRST_CREDIT = 32;
-
-    private static final long MOST_BYTES = 4 << 20;
 
     private final MemoryBudget memory;
-    private final long windowBytes;
+    private final ByteWindow window;
     private final AtomicLong heldBytes = new AtomicLong();
     private long freedBytes;
-    private int typicalBytes;
+
     private int credit;
     private int unsettled;
 
     SendWindow(MemoryBudget memory) {
         this.memory = memory;
-        windowBytes = Math.min(MOST_BYTES, memory.limitBytes() / 32);
+        window = new ByteWindow(memory);
     }
 
     /** From any thread, before the messages are handed to the core. */
@@ -42,13 +34,13 @@ final class SendWindow {
         memory.charge(bytes);
     }
 
-    /** From any thread. It is not so once messages have grown far beyond the size that their credit was given for. */
+    /** From any thread. */
     boolean isKept() {
-        return heldBytes.get() < 2 * windowBytes;
+        return window.isKept(heldBytes.get());
     }
 
     void used(Message message) {
-        typicalBytes = Math.max(BatchMemory.costOf(message), typicalBytes - typicalBytes / 8);
+        window.used(BatchMemory.costOf(message));
         credit = Math.max(0, credit - 1);
         unsettled++;
     }
@@ -72,9 +64,8 @@ final class SendWindow {
             memory.charge(-freedBytes);
             freedBytes = 0;
         }
-        long room = (memory.isTight() ? Math.min(windowBytes, TIGHT_BYTES) : windowBytes) - held;
-        long fitting = typicalBytes == 0 ? FIRST_CREDIT : Math.max(held == 0 ? 1 : 0, room / typicalBytes);
-        int more = wanted ? (int) Math.max(0, Math.min(fitting, MOST_UNSETTLED - unsettled) - credit) : 0;
+
+        int more = wanted ? (int) Math.max(0, Math.min(window.credit(held), MOST_UNSETTLED - unsettled) - credit) : 0;
         credit += more;
         return more;
     }

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ public final class LinkStream implements PeerConnection {
     private boolean writeDue;
     private boolean closed;
     private volatile @Nullable Wire wire;
+    private final AtomicBoolean heard = new AtomicBoolean();
 
     // On the lane.
     private final Deque<byte[]> unsentParts = new ArrayDeque<>();
@@ -96,6 +98,7 @@ public final class LinkStream implements PeerConnection {
 
     /** On the lane. */
     void received(byte[] part) {
+        heard.set(true);
         guard(() -> {
             Consumer<LinkFrame> to = receiver;
             unreadBytes += part.length;
@@ -110,6 +113,11 @@ public final class LinkStream implements PeerConnection {
                 }
             }
         });
+    }
+
+    /** Whether anything has come since the last call. */
+    boolean takeHeard() {
+        return heard.getAndSet(false);
     }
 
     private byte[] joinParts() {

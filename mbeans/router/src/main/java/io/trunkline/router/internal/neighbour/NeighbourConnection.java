@@ -296,6 +296,7 @@ public final class NeighbourConnection implements LinkState.Neighbour {
 
     void tick() {
         long now = clockMillis.getAsLong();
+        heardAtMillis = isUp() && linkStream.takeHeard() ? now : heardAtMillis;
         if (now - heardAtMillis > SILENCE_MILLIS) {
             close("nothing was heard for " + SILENCE_MILLIS / 1000 + " s");
         } else if (output.unsentBytes() > memory.budget().limitBytes() / 2) {
