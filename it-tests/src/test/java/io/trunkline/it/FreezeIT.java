@@ -77,7 +77,7 @@ class FreezeIT extends ThreeNodes {
                     .startsWith("suspended")
                     .contains("resumed");
         });
-        assertThat(c.output()).containsPattern("WARN.*stood still").containsPattern("WARN.*excluded");
+        assertThat(c.output()).containsPattern("WARN.*was paused").containsPattern("WARN.*excluded");
         assertThat(c.number(STACK, "Exclusions")).isPositive();
     }
 

@@ -28,6 +28,9 @@ import javax.management.ObjectName;
  * orders.setReceiver(receiver);
  * orders.connect();
  * }</pre>
+ *
+ * <p>A plain program saves state only after {@link #setStateDirectory}, or with {@code -Dtrunkline.state.dir}. No other
+ * member may use that directory. Without one, a state that is set aside goes to the spool directory.
  */
 public final class JChannelFactory extends DescribedMBean implements JChannelFactoryMBean, AutoCloseable {
     private static final long SMALLEST_BYTES = 64 << 10;
@@ -187,8 +190,10 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
         return channel;
     }
 
-    /** Tells a container of every channel and membership listener, on the thread that adds it, so that it can close what an
-     * application leaves behind. */
+    /**
+     * Lets a container close what an application leaves open. The listener is given each new MuxChannel and membership
+     * listener, on the thread that adds it.
+     */
     public void addResourceListener(Consumer<AutoCloseable> listener) {
         resourceListeners.add(listener);
     }

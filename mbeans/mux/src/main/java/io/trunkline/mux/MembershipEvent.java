@@ -7,7 +7,7 @@ import org.jgroups.Address;
  *
  * @param stack the stack's name
  * @param type what happened
- * @param member to whom
+ * @param member the member that it happened to
  * @param memberName its node name
  * @param role its role
  */
@@ -24,7 +24,7 @@ public record MembershipEvent(String stack, Type type, Address member, String me
         FAILED,
         /** It has left the view as it had announced. */
         PLANNED_SHUTDOWN,
-        /** A spectator has left the view without notice, which is no failure of any service. */
+        /** A spectator has left the view without notice. No service is affected. */
         SPECTATOR_LOST,
         /** It is the master now. */
         MASTER

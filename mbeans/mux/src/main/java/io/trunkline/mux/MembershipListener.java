@@ -1,8 +1,8 @@
 package io.trunkline.mux;
 
-/** Hears what happens to the members of a stack, in order and one event at a time. */
+/** Receives the membership events of a stack, in order and one at a time. */
 @FunctionalInterface
 public interface MembershipListener {
-    /** Called off JGroups' threads; blocking here delays only later events. */
+    /** Does not run on a JGroups thread, so blocking here delays only later events. */
     void membershipChanged(MembershipEvent event);
 }

@@ -14,12 +14,57 @@ import org.jspecify.annotations.Nullable;
  * One service's handle on a shared stack. It is a {@link JChannel}, so JGroups' {@link Receiver} and dispatchers work
  * on it, but its view holds only the members that run the same service.
  *
- * <p>Multicasts arrive in the order that each sender sent them, and so do unicasts. A member receives its own
- * multicasts. Callbacks run one at a time, out-of-band messages aside, with the context class loader that was current
- * when the channel was created. A send waits while the slowest receiver is a full window behind; a send from a callback
- * never waits, and throws {@link ServiceBacklogException} once its overdraft is spent.
+ * <p>MuxChannels come from a {@link JChannelFactory}. This class is not for extension outside Trunkline.
  *
- * <p>Channels come from a {@link JChannelFactory}. This class is not for extension outside Trunkline.
+ * <h2>Views</h2>
+ *
+ * <p>A view has the same id on all its members. Ids only rise, also over a merge, a reconnect and a restart of the stack.
+ * They may skip numbers, and two views in a row may have the same members. A host that does not answer delays a view by
+ * about half a second. After a merge, the view is a {@link MergeView} whose subgroups are the sides. A group call stops
+ * waiting for a member that leaves the view.
+ *
+ * <h2>Messages</h2>
+ *
+ * <p>Multicasts arrive in the order that each sender sent them, and so do unicasts. A member receives its own multicasts.
+ * A unicast to a member that does not run the service is dropped.
+ *
+ * <p>Callbacks run one at a time, except for {@code OOB} messages, with the context class loader that was current when
+ * the MuxChannel was created. An exception from a callback is logged and counted, and the next message follows. A
+ * callback that makes a synchronous call blocks its own inbox. Flag such a call {@code OOB} if it also goes to this
+ * member, or to one that may call back. Replies overtake the inbox and need no credit.
+ *
+ * <p>A send waits while the slowest receiver is a full window behind. A send from a callback never waits. It uses an
+ * overdraft, during which this member slows its own senders, and throws {@link ServiceBacklogException} after that.
+ *
+ * <p>{@code disconnect()} and {@code close()} send what is waiting, and drop what has arrived but is not delivered. A host
+ * that saves its state delivers that first. So does a restart of the stack, for up to {@code TransferTimeoutMillis}.
+ *
+ * <h2>Flags</h2>
+ *
+ * <ul>
+ *   <li>{@code OOB} overtakes the inbox. {@code DONT_BUNDLE} leaves at once. {@code DONT_LOOPBACK} skips the sender.
+ *   <li>{@code NO_FC} and {@code DONT_BLOCK} use the overdraft, like a send from a callback.
+ *   <li>{@code RSVP} waits until every addressee has consumed the message or left the view. In a callback, it waits only
+ *       until the message has arrived. After 10 s it throws {@link IllegalStateException}, but may still be delivered.
+ *   <li>{@code RSVP_NB}, {@code NO_RELIABILITY}, {@code NO_TOTAL_ORDER}, {@code NO_RELAY} and {@code SKIP_BARRIER} change
+ *       nothing. Every message is reliable, and {@link #startFlush} holds them all.
+ * </ul>
+ *
+ * <h2>Inherited methods that differ</h2>
+ *
+ * <ul>
+ *   <li>{@code addAddressGenerator} sets the service's address in its views and messages, but not in {@link
+ *       #getClusterView()}. The address must be a {@code UUID}, {@code FlagsUUID} or {@code ExtendedUUID}.
+ *   <li>{@code setName} with a name other than the node's gives the service its own address. It throws while connected.
+ *   <li>{@code Receiver.receive(MessageBatch)} gets the messages that travelled together. A single message goes to {@code
+ *       receive(Message)} if the receiver has that too. An {@code UpHandler} gets single messages, and events for views,
+ *       suspicions and state.
+ *   <li>{@code getProtocolStack}, {@code getProperties} and {@code dumpStats} show the shared stack. Before its first
+ *       service connects, {@code getTransport()} returns null and protocols cannot be added or removed. Looking up a
+ *       protocol then makes the member join the group, but not the service.
+ *   <li>{@code down(Event)} answers only questions about addresses and merges. Other events, and {@code up}, throw {@link
+ *       UnsupportedOperationException}.
+ * </ul>
  */
 public abstract class MuxChannel extends JChannel {
     /** The largest message, in bytes. */
@@ -40,8 +85,9 @@ public abstract class MuxChannel extends JChannel {
     public abstract @Nullable View getClusterView();
 
     /**
-     * Joins the service, and the stack if this is its first. On return the receiver has had its first view, and the
-     * service will miss no later multicast from any member of that view. It does not wait for state.
+     * Joins the service. The stack's first service also joins the group. On return the receiver has had its first view, and the
+     * service will miss no later multicast from any member of that view. It does not wait for state. It throws
+     * if the service's saved state cannot be read.
      */
     public abstract MuxChannel connect() throws Exception;
 
@@ -62,15 +108,21 @@ public abstract class MuxChannel extends JChannel {
     }
 
     /**
-     * Has state pushed to {@link Receiver#setState} after each connect, and after each merge that this member's side
-     * loses. Services that register before any of them connects share one flush.
+     * Asks for state to be passed to {@link Receiver#setState} after each connect, and after each merge that this member's
+     * side loses. Services that register before any of them connects share one flush. A failed transfer is retried at
+     * intervals that grow to 30 s. After a restart of the stack, the service continues with its state in memory.
+     *
+     * <p>{@link Receiver#getState} runs between two deliveries. Its snapshot covers only multicasts that are not {@code
+     * OOB}. A joiner gets other messages once it is ready. A call whose effect came with the state is answered with null.
      *
      * @throws IllegalStateException if the channel is connected; use {@link #getState(Address, long)} then
      */
     public abstract MuxChannel registerForState();
 
     /**
-     * Fetches state now, and returns once it is installed, or at once if no other host has state as good as this one's.
+     * Fetches state now, without retries, and returns when it is installed. It returns at once if this host already has
+     * the winning state. A service that has not registered for state gets its saved state at the first call. A host that
+     * neither registers nor calls this saves nothing and is given nothing, so do one of these on every host.
      *
      * @param provider the host to ask, or null for the oldest that has the winning state
      * @param timeoutMillis how long the transfer may go without progress; 0 for the factory's setting
@@ -80,21 +132,21 @@ public abstract class MuxChannel extends JChannel {
     public abstract MuxChannel getState(@Nullable Address provider, long timeoutMillis) throws Exception;
 
     /**
-     * Makes sure of the state now, by handing it over or taking a snapshot, so that the application may take it apart
-     * before it disconnects. Messages still flow, and are saved with the snapshot. A disconnect must follow. A node
-     * calls this before an MBean's {@code stop()}.
+     * Hands the state over to another host or takes a snapshot, so that the application may clear its state. Without this
+     * call, the state must stay intact until {@code disconnect()} or {@code close()} returns. Messages still flow, and
+     * are saved with the snapshot. A disconnect must follow. A node calls this before an MBean's {@code stop()}.
      */
     public abstract void prepareToClose();
 
     /** Whether the service is connected and has its state, if it wants any. Until then it receives no messages. */
     public abstract boolean isReady();
 
-    /** Waits until {@link #isReady()}, starting the flush without waiting for other services to connect. */
+    /** Waits until {@link #isReady()}. It starts the flush at once, without the services that have not connected yet. */
     public abstract boolean awaitReady(Duration timeout) throws InterruptedException;
 
     /**
      * Keeps this member's state after a merge, whichever side wins. The service then reconciles the sides itself when
-     * its receiver gets the {@link MergeView}.
+     * its receiver gets the {@link MergeView}. No updates are replayed. The state is still saved at a stop.
      */
     public abstract MuxChannel setMergesItself(boolean enabled);
 
@@ -107,8 +159,9 @@ public abstract class MuxChannel extends JChannel {
     public abstract @Nullable Message receive(long timeoutMillis) throws InterruptedException;
 
     /**
-     * Stops the world: makes all senders on the stack wait, lets every message be consumed, then calls {@link
-     * MuxReceiver#block()} in every service of every member. State transfer does not need this.
+     * Stops all traffic on the stack. It makes all senders wait, lets every message be consumed, then calls {@link
+     * MuxReceiver#block()} in every service of every member. State transfer does not need this. Traffic resumes at {@link
+     * #stopFlush()}, when this MuxChannel closes, or 5 s after this member falls silent.
      *
      * @return false, with traffic flowing again, if that took too long or another flush is in force
      */

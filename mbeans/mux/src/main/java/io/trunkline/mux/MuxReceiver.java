@@ -18,12 +18,12 @@ public interface MuxReceiver extends Receiver {
     default void unblock() {}
 
     /**
-     * The other members may be going on without this one, so the service must stop acting on its view, for example as
-     * its master. It is called after a pause as long as the failure timeout, before any further message is delivered,
-     * and before a restart of the stack. The channel is not ready until {@link #resumed()}.
+     * The other members may have excluded this one, so the service must stop acting on its view, for example as its
+     * coordinator. It is called after a pause as long as the failure timeout, before any further message is delivered,
+     * and before a restart of the stack. The service may send, but receives nothing until {@link #resumed()}.
      */
     default void suspended(String reason) {}
 
-    /** The member has its place again, and the service has the current view and state. */
+    /** The member is in the group again, and the service has the current view and state. */
     default void resumed() {}
 }

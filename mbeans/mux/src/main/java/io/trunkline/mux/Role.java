@@ -1,6 +1,6 @@
 package io.trunkline.mux;
 
-/** What a member is there for. */
+/** Whether a member runs services or only watches. */
 public enum Role {
     /** Runs services. */
     CORE,

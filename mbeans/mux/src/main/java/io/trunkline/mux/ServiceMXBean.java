@@ -3,7 +3,7 @@ package io.trunkline.mux;
 import io.trunkline.mux.jmx.Description;
 
 /** A service on this node, as {@code DOMAIN:type=Service,stack=STACK,name=ID}. */
-@Description("One application's share of a stack")
+@Description("A service on this node: one application's MuxChannel on a shared stack")
 public interface ServiceMXBean {
     @Description("The node names of the members that run this service, oldest first")
     String[] getServiceView();
@@ -14,7 +14,7 @@ public interface ServiceMXBean {
     @Description("Whether the service is connected and has its state, if it wants any")
     boolean isReady();
 
-    @Description("Whether state is pushed to the service when it joins")
+    @Description("Whether the service has registered for state, and so receives it when it joins")
     boolean isStateWanted();
 
     @Description("Messages sent")
@@ -35,7 +35,7 @@ public interface ServiceMXBean {
     @Description("Bytes that wait for the application")
     long getBacklogBytes();
 
-    @Description("Bytes that may be multicast before a sender has to wait; negative on overdraft")
+    @Description("Bytes that may be multicast before a sender has to wait. Negative while the overdraft is in use")
     long getCreditBytes();
 
     @Description("Exceptions that the application's callbacks have thrown")
@@ -44,10 +44,10 @@ public interface ServiceMXBean {
     @Description("States fetched and installed")
     long getStatesReceived();
 
-    @Description("The size of the last state installed")
+    @Description("The size of the last state installed, in bytes")
     long getLastStateBytes();
 
-    @Description("The time from wanting the last state to having it installed, in milliseconds")
+    @Description("How long the last state took to fetch and install, in milliseconds")
     long getLastStateMillis();
 
     @Description("The node that provided the last state; empty if none has")
@@ -56,21 +56,21 @@ public interface ServiceMXBean {
     @Description("Snapshots taken for other members")
     long getStatesProvided();
 
-    @Description("Messages that the state lacked, after a partition or the like, and that were delivered from a spool")
+    @Description("Updates that the state lacked, for example after a partition, and that were replayed from a spool")
     long getMessagesReplayed();
 
-    @Description("The size of the multicasts that are kept so that they can be replayed")
+    @Description("Bytes of updates that are kept in the spool for a later replay")
     long getSpooledBytes();
 
-    @Description("The node names of the hosts that may be alive and may lack updates")
+    @Description("The node names of the hosts that left without notice, and for which updates are spooled")
     String[] getMissingHosts();
 
     @Description("The last failed transfer, lost state or missed messages; empty if there was none")
     String getLastProblem();
 
-    @Description("Closes the service's channel and frees its id")
+    @Description("Closes the service's MuxChannel and frees its id")
     void close();
 
-    @Description("Declares a missing host gone for good, so that no updates are kept for it any more")
+    @Description("Declares that a missing host will not return. All hosts on this side stop spooling updates for it")
     void forgetHost(@Description("Its node name, as in MissingHosts") String node);
 }

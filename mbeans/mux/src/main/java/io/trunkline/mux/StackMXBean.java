@@ -4,8 +4,12 @@ import io.trunkline.mux.jmx.Description;
 import java.util.List;
 import java.util.Map;
 
-/** A stack, as {@code DOMAIN:type=Stack,name=NAME}. It emits a notification for each {@link MembershipEvent}. */
-@Description("A named JGroups configuration, and the one channel that its services share")
+/**
+ * A stack, as {@code DOMAIN:type=Stack,name=NAME}. It emits a notification for each {@link MembershipEvent}, and for the
+ * other entries of {@link #getMembershipHistory()}. The user data is the node name, or the service id for a type that
+ * begins with {@code trunkline.state.}.
+ */
+@Description("A named JGroups configuration, and the one JGroups channel that its services share")
 public interface StackMXBean {
     /**
      * A member of the view.
@@ -36,7 +40,7 @@ public interface StackMXBean {
      * A flush round.
      *
      * @param round counts the joiner's rounds
-     * @param millis that of its slowest transfer
+     * @param millis the duration of its slowest transfer
      */
     record FlushInfo(long atMillis, String joiner, long round, long millis, List<TransferInfo> transfers) {}
 
@@ -46,16 +50,16 @@ public interface StackMXBean {
     @Description("The node names of all members, oldest first")
     String[] getClusterView();
 
-    @Description("The node name of the member that leads the group; empty while not connected")
+    @Description("The node name of the master, which is the group's coordinator; empty while not connected")
     String getMaster();
 
     @Description("The members of the view with which this one cannot exchange messages now")
     String[] getUnreachableMembers();
 
-    @Description("The members of other views that this one cannot merge with, since some link between them is broken")
+    @Description("The members of other views with which this view cannot merge, because a network link is broken")
     String[] getSeparatedMembers();
 
-    @Description("The members that only watch")
+    @Description("The members whose role is SPECTATOR")
     String[] getSpectators();
 
     @Description("The ids of the services that are open on this node")
@@ -70,14 +74,14 @@ public interface StackMXBean {
     @Description("Each member, oldest first, with the services that it runs and their readiness")
     List<MemberInfo> getMembers();
 
-    @Description("The last 200 things that happened to members and to the services' states, the newest first")
+    @Description(
+            "The last 200 events of members and of services' states, newest first. 'excluded' means that the others dropped this member, 'suspended' that it paused, and 'confirmed' that it is still a member. 'not-saved' means that getState or the disk failed, and the earlier file is kept")
     List<MembershipInfo> getMembershipHistory();
 
     @Description("How many merges this member has been through")
     long getMerges();
 
-    @Description(
-            "How often a member was dropped without notice: another from this member's view, or this one from theirs")
+    @Description("How often another member failed, or this member was excluded by the others")
     long getExclusions();
 
     @Description("How often a service here got spooled updates that its state lacked, or gave them to another host")
@@ -92,10 +96,12 @@ public interface StackMXBean {
     @Description("The bytes this member keeps because some receiver has not acknowledged them")
     long getRetainedBytes();
 
-    @Description("Stops all traffic on the stack, on every member, until stopFlush; false if it could not")
-    boolean startFlush(@Description("How long to wait for quiet, in milliseconds") long timeoutMillis)
+    @Description(
+            "Stops all traffic on the stack, on every member, until stopFlush. Returns false after a timeout, or if traffic is already stopped")
+    boolean startFlush(
+            @Description("How long to wait until all messages are consumed, in milliseconds") long timeoutMillis)
             throws InterruptedException;
 
-    @Description("Ends the flush that this member started")
+    @Description("Resumes the traffic that this member stopped with startFlush")
     void stopFlush();
 }

@@ -134,8 +134,8 @@ public final class ObjectFilter {
             case UNDECIDED ->
                 type == null || admits(type)
                         ? null
-                        : "is not admitted: that takes one of the application's own classes, or an ordinary value or exception"
-                                + " of the JDK, and no known gadget; send another type, or admit it with -D"
+                        : "is not admitted: the filter admits only the application's own classes and the JDK's ordinary values"
+                                + " and exceptions, except known gadgets; send another type, or admit it with -D"
                                 + Global.DESERIALIZATION_FILTER;
         };
     }

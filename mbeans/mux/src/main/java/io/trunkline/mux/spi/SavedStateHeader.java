@@ -29,7 +29,7 @@ public record SavedStateHeader(String domain, String group, String service, long
         byte[] magic = new byte[MAGIC.length];
         in.readFully(magic);
         if (!Arrays.equals(magic, MAGIC)) {
-            throw new IOException("it is no saved state");
+            throw new IOException("it is not a saved state");
         }
         int version = in.readInt();
         if (version != VERSION) {

@@ -66,7 +66,7 @@ class FaultTest {
         cluster.silence(c);
         addMegabytes(writer, 10);
         eventually().until(() -> a.clusterView().size() == 2);
-        assertThat((String) a.serviceAttribute("sum", "LastProblem")).contains("C is silent", "evicted");
+        assertThat((String) a.serviceAttribute("sum", "LastProblem")).contains("C is silent", "excluded");
         writer.await(10_000);
         cluster.heal();
         sleeper.await(10_000);

@@ -179,7 +179,7 @@ class PartitionTest {
         int atLeft = flood(left);
         right.add(1_000).await(1_000);
         int atRight = 1_000 + flood(right);
-        assertThatThrownBy(() -> a.forgetHost("sum", "X")).hasMessageContaining("it misses [B]");
+        assertThatThrownBy(() -> a.forgetHost("sum", "X")).hasMessageContaining("its missing hosts are [B]");
         a.forgetHost("sum", "B");
         b.forgetHost("sum", "A");
         for (Member member : List.of(a, b)) {

@@ -243,7 +243,7 @@ class SavedStateTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, no saved state", "11, format version", "-6, checksum"})
+    @CsvSource({"0, not a saved state", "11, format version", "-6, checksum"})
     void aDamagedFileIsNamedAndKept(int offset, String cause) throws Exception {
         new Tally().start(a, "../a sum/").add(5).channel.close();
         Path file = files(a).list().get(0).file();

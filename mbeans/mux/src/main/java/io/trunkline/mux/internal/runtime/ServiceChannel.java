@@ -408,7 +408,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         requireConnection().link.request(it -> found.set(it.forgetHost(node)));
         if (!found.get()) {
             throw new IllegalArgumentException(
-                    label() + " misses no host named '" + node + "'; it misses " + missingHosts());
+                    label() + " has no missing host named '" + node + "'; its missing hosts are " + missingHosts());
         }
     }
 

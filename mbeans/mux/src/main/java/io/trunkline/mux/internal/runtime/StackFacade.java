@@ -102,7 +102,7 @@ public abstract class StackFacade extends MuxChannel {
     private UnsupportedOperationException notAboveAStack() {
         return new UnsupportedOperationException(
                 label()
-                        + " takes nothing through up(), because only the multiplexer keeps its callbacks in order; send to getAddress() instead");
+                        + " does not support up(), because only the multiplexer keeps its callbacks in order; send to getAddress() instead");
     }
 
     /** Null while not connected. */

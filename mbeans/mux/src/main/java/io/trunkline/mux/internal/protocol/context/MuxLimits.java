@@ -4,7 +4,7 @@ package io.trunkline.mux.internal.protocol.context;
  * The bounds of one stack's multiplexer.
  *
  * @param windowBytes what a sender may have unconsumed at one receiver
- * @param retentionBytes what a member keeps for silent receivers before it evicts them
+ * @param retentionBytes what a member keeps for silent receivers before it excludes them
  * @param spoolBytes what a service may spool for its state or for missing hosts
  * @param youthMillis how long a state that began or resumed here keeps its spool, in case it meets an older one
  * @param transferTimeoutMillis how long a state transfer may go without progress

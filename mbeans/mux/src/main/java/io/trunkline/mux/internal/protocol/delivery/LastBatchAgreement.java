@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The survivors' agreement on the last batch of a stream whose sender has gone. Each asks every member what it has, and
  * takes what it lacks from one that has more. Reports and forwarded batches count only within one scope (view and
- * hosts), so no batch can slip in from a holder that the others no longer ask.
+ * hosts), so no batch can slip in from a holder that the others no longer ask. Survivors can still differ
+ * after a merge during the exchange, or if none has the batches between an older host's last and a new host's first.
  */
 final class LastBatchAgreement {
     final InboundStream stream;

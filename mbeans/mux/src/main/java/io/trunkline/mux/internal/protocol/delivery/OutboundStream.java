@@ -117,8 +117,9 @@ public final class OutboundStream {
             if (directory.silent(member) && retained.bytesAbove(cursor.received) > 2 * local.limits.windowBytes()) {
                 absentees.evicted(member);
                 admit(member, cursor.incarnation, false);
-                endpoint.alarm("member " + member + " is silent, and what it missed has reached the cap of "
-                        + local.limits.retentionBytes() + " bytes; it is evicted");
+                endpoint.alarm(
+                        "member " + member + " is silent, and the messages kept for it have reached RetentionBytes ("
+                                + local.limits.retentionBytes() + "); it is excluded");
                 local.sendToAll(new MuxFrame.Doubt(member));
             }
         }

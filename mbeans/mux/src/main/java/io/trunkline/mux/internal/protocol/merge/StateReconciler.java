@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Brings the hosts that track a service's state to the same one. Of two different states, the one with the worse claim is
  * replaced by the other's snapshot, provided that the spools can replay whatever the snapshot lacks. If only the other
  * state can be replaced in that way, it is. If neither can, the worse one is set aside in a file first.
+ *
+ * <p>So the state that is kept is, in this order: the one whose spool is dropped, the one that has had an update, the older
+ * by its founder's clock, the one with more ready hosts, the one that was not excluded, the one with the lowest address.
  */
 public final class StateReconciler {
     /** How long no host must have had anything to fetch, before updates count as out of reach. */

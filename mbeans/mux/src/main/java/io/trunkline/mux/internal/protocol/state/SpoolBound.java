@@ -11,7 +11,11 @@ import java.util.function.BooleanSupplier;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
-/** Decides how long a service's spool is kept, and what happens when it is full. */
+/**
+ * Decides how long a service's spool is kept, and what happens when it is full. A state that began empty or from a file
+ * spools its first 16 MB for up to an hour, since it may meet a state that no host knows of. A missing host that is found
+ * to be down is given up at 16 MB if it was seen to fail, and otherwise when the spool is full.
+ */
 public final class SpoolBound {
     /** What is kept for a state that no host knows of, and for hosts that were seen to die. */
     private static final long PRECAUTION_BYTES = 16 << 20;
@@ -89,7 +93,7 @@ public final class SpoolBound {
             String reason =
                     down ? "the service does not run there" : "the spool is full and most hosts are on this side";
             String text = "the " + replica.spool.bytes() + " bytes of updates that were kept for " + missing.names()
-                    + " are kept no longer, because " + reason + "; they will fetch the state when they return";
+                    + " are dropped, because " + reason + "; those hosts will fetch the state when they return";
             endpoint.state().report(StateChange.SPOOL_DROPPED, text);
             missing.forget(absence -> true);
         }

@@ -99,7 +99,7 @@ public final class ApplicationCallbacks {
         try {
             return type.getMethod(method, parameter).getDeclaringClass();
         } catch (NoSuchMethodException e) {
-            throw new IllegalArgumentException(type + " is no Receiver", e);
+            throw new IllegalArgumentException(type + " is not a Receiver", e);
         }
     }
 

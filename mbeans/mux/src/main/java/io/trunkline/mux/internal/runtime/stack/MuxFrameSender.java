@@ -54,7 +54,7 @@ final class MuxFrameSender implements FrameNetwork {
         MuxThreads.POOL.execute(() -> {
             LOG.log(
                     Level.WARNING,
-                    () -> "member " + member + " has been silent for too many messages, and is excluded");
+                    () -> "member " + member + " is excluded, because it is silent and has missed too many messages");
             GMS membership = channel.getProtocolStack().findProtocol(GMS.class);
             if (membership != null) {
                 membership.up(new Event(Event.SUSPECT, List.of(member)));

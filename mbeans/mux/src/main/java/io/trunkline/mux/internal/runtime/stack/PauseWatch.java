@@ -35,7 +35,7 @@ public final class PauseWatch {
     void check(MuxCore core) {
         long nowNanos = System.nanoTime();
         if (nowNanos - lastActiveNanos > limitNanos) {
-            core.doubtPlace("this member stood still for " + TimeUnit.NANOSECONDS.toMillis(nowNanos - lastActiveNanos)
+            core.doubtPlace("this member was paused for " + TimeUnit.NANOSECONDS.toMillis(nowNanos - lastActiveNanos)
                     + " ms, so the others may have excluded it");
         }
         lastActiveNanos = nowNanos;

@@ -359,7 +359,7 @@ public final class SharedChannel implements UpHandler {
             history.add(
                     StackHistory.GroupChange.SUSPENDED,
                     self(),
-                    reason + "; its services are not ready until its place is confirmed");
+                    reason + "; its services are not ready until the others confirm its membership");
         }
 
         @Override
@@ -368,7 +368,7 @@ public final class SharedChannel implements UpHandler {
             history.add(
                     StackHistory.GroupChange.CONFIRMED,
                     self(),
-                    "every member of the view has confirmed this member's place");
+                    "every member of the view has confirmed that this one is still a member");
         }
 
         @Override
