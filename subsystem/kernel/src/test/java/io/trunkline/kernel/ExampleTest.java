@@ -26,7 +26,7 @@ import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Runs the example of docs/applications.md as an archive, on real stacks. */
+/** Runs the example of docs/guide/first-application.md as an archive, on real stacks. */
 class ExampleTest {
     private static final List<Path> SOURCES = Stream.of(
                     "java/com/example/VotesMBean.java",
@@ -133,7 +133,7 @@ class ExampleTest {
 
     @Test
     void thePageShowsTheSourceAsItIsCompiled() {
-        String page = read(Path.of("../../docs/applications.md"));
+        String page = read(Path.of("../../docs/guide/first-application.md"));
         for (Path source : SOURCES) {
             assertThat(page).contains(read(source) + "```");
         }
