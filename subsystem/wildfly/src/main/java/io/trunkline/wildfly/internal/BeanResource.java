@@ -51,16 +51,18 @@ final class BeanResource extends SimpleResourceDefinition {
                 .with(
                         "add",
                         kind.isStore()
-                                ? "Creates the store, or gives these settings to the one that has the name"
+                                ? "Creates the store, or applies these settings to the existing store with this name"
                                 : "Opens the port")
                 .with(
                         "remove",
                         kind.isStore()
-                                ? "Removes the resource; the store and its events stay, unless delete-data is given"
+                                ? "Removes the resource; the store and its messages stay, unless delete-data is given"
                                 : "Closes the port")
-                .with("remove.delete-data", "Also deletes the store with its events, which cannot be undone")
-                .with("purge", "Removes all events, and returns their number")
-                .with("diagnose", "Says in plain words why nothing is flowing");
+                .with(
+                        "remove.delete-data",
+                        "Also deletes the store with its messages, which cannot be undone. In a batch, this happens once the whole batch has succeeded")
+                .with("purge", "Removes all messages, and returns their number")
+                .with("diagnose", "Explains why no messages are being delivered");
     }
 
     @Override
