@@ -81,7 +81,7 @@ final class CommandsPage {
 
     private void describe(CommandSpec command) {
         List<OptionSpec> options = command.options().stream()
-                .filter(option -> !option.hidden() && !COMMON_OPTIONS.contains(option.longestName()))
+                .filter(option -> !option.hidden() && !option.inherited() && !COMMON_OPTIONS.contains(option.longestName()))
                 .toList();
         page.block((command.parent().parent() == null ? "## " : "### ") + name(command));
         page.block("```text\n" + usage(command, options) + "\n```");
@@ -109,6 +109,9 @@ final class CommandsPage {
     }
 
     private static String usage(CommandSpec command, List<OptionSpec> options) {
+        if (command.usageMessage().customSynopsis().length > 0) {
+            return String.join("\n", command.usageMessage().customSynopsis());
+        }
         List<String> words = new ArrayList<>(List.of(command.qualifiedName()));
         if (!command.subcommands().isEmpty()) {
             words.add(children(command).map(CommandSpec::name).collect(joining("|")));
@@ -131,6 +134,9 @@ final class CommandsPage {
     private static String label(ArgSpec argument) {
         if (!(argument instanceof OptionSpec option)) {
             return argument.paramLabel();
+        }
+        if (option.negatable()) {
+            return option.longestName().replace("--", "--[no-]");
         }
         String separator = option.longestName().startsWith("--") ? " " : "";
         return option.longestName() + (option.arity().max() == 0 ? "" : separator + option.paramLabel());

@@ -6,8 +6,10 @@ import java.util.regex.Pattern;
 
 /** Builds a page block by block. */
 final class Markdown {
-    private static final Pattern MARKUP = Pattern.compile("[\\\\`*<|\\[$]|(?<!\\w)_|_(?!\\w)");
-    private static final Pattern OPTION = Pattern.compile("(?<![\\w-])(--[a-z]+(-[a-z]+)*|-D[a-z]+(\\.[a-z]+)+)");
+    private static final String QUOTED = "(?<!\\w)'([^\\s'`|][^'`|]*)'(?!\\w)";
+    private static final String OPTION = "(?<![\\w-])(--[a-z]+(?:-[a-z]+)*|-D[a-z]+(?:\\.[a-z]+)+)";
+    private static final String MARKUP = "[\\\\`*<|\\[$]|(?<!\\w)_|_(?!\\w)";
+    private static final Pattern SPECIAL = Pattern.compile(QUOTED + "|" + OPTION + "|" + MARKUP);
 
     private final StringBuilder page = new StringBuilder();
 
@@ -29,10 +31,10 @@ final class Markdown {
         return "| " + String.join(" | ", cells) + " |";
     }
 
-    /** Makes plain text safe for a paragraph or a table's cell, and sets options as code. */
+    /** Makes plain text safe for a paragraph or a table's cell, and sets options and quoted words as code. */
     static String text(String plain) {
-        String escaped = MARKUP.matcher(plain.strip().replaceAll("\\s+", " ")).replaceAll("\\\\$0");
-        return OPTION.matcher(escaped).replaceAll("`$0`");
+        return SPECIAL.matcher(plain.strip().replaceAll("\\s+", " "))
+                .replaceAll(match -> match.group(1) != null ? "`$1`" : match.group(2) != null ? "`$2`" : "\\\\$0");
     }
 
     static String sentence(String plain) {

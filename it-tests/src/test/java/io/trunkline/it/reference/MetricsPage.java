@@ -55,10 +55,20 @@ final class MetricsPage {
     private MetricsPage() {}
 
     static String render() {
-        Markdown page = new Markdown().block("# Metrics and alarms").block("""
+        Markdown page = new Markdown()
+                .block("# Metrics and alarms")
+                .block("""
                 A node serves these metrics at `/metrics`, beside the Prometheus client's usual `jvm_` and `process_` metrics.
                 [Monitoring](monitoring.md) shows how to scrape them. A part of the node that is not running has no metrics.
                 For example, the `replication_` and `replica_` metrics are absent while replication is off.
+                """)
+                .block("""
+                `/metrics?stores=false` leaves out the `store_` and `subscription_` metrics. Temporary stores never have
+                metrics, and a store that does not answer in time is missing from that scrape.
+                """)
+                .block("""
+                Every node reports the leader's figures for a clustered store, so take the `max` over the nodes, not the `sum`.
+                Those figures are missing while no leader can be reached.
                 """);
         FullScrape.families().stream()
                 .collect(groupingBy(family -> family.name().split("_", -1)[1], LinkedHashMap::new, toList()))

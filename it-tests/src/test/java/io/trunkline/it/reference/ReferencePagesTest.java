@@ -1,6 +1,7 @@
 package io.trunkline.it.reference;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.trunkline.broker.spi.model.StoreSettings;
 import io.trunkline.management.internal.metrics.FullScrape;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
 
 /** The generated pages under docs/reference are complete and current. With {@code -Dreference.write} it rewrites them. */
 class ReferencePagesTest {
@@ -77,6 +79,19 @@ class ReferencePagesTest {
                 .containsExactlyInAnyOrderElementsOf(Arrays.stream(kinds)
                         .map(kind -> StoreSettings.word((Enum<?>) kind))
                         .toList());
+    }
+
+    @Test
+    void everyExampleInTheHelpIsAValidCommandLine() throws ReflectiveOperationException {
+        List<String> examples = CommandsPage.below(CommandsPage.commandLine().getCommandSpec())
+                .flatMap(command -> CommandsPage.examples(command).stream())
+                .toList();
+        CommandLine parser = CommandsPage.commandLine();
+
+        assertThat(examples).isNotEmpty().allSatisfy(example -> {
+            String arguments = example.replaceAll("^trunkline | [<>] .*|'", "");
+            assertThatNoException().as(example).isThrownBy(() -> parser.parseArgs(arguments.split(" ", -1)));
+        });
     }
 
     private static void check(String name, String content) throws IOException {

@@ -27,12 +27,15 @@ import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.home.Installation;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.HashMap;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
@@ -41,7 +44,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The {@code trunkline} command. It exits 0 on success, 1 on failure and 2 on a usage error. */
 @Command(
         name = "trunkline",
-        description = "A managed messaging service for JVM clusters.",
+        description = {
+            "Trunkline is a messaging service for JVM clusters. Start a node with 'trunkline run',"
+                    + " and manage it with the other commands. 'trunkline COMMAND --help' explains a command.",
+            "A command exits with status 0 on success, 1 on failure and 2 on a usage error.",
+            "Write a TIME like 500ms, 10s, 5m, 2h or 7d. A number without a unit is milliseconds."
+                    + " Write a SIZE like 4096, 64KB, 500MB or 2GB, in powers of 1024."
+        },
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class)
@@ -93,10 +102,25 @@ public final class Main {
                 .toList();
         var root = new CommandLine(new Main());
         (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
-        return root.setExpandAtFiles(false)
+        var sections = new HashMap<>(root.getHelpSectionMap());
+        sections.put(UsageMessageSpec.SECTION_KEY_DESCRIPTION, Main::paragraphs);
+        sections.put(UsageMessageSpec.SECTION_KEY_FOOTER, Main::examples);
+        return root.setHelpSectionMap(sections)
+                .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setParameterExceptionHandler((error, given) -> reportUsage(error))
                 .setExecutionExceptionHandler(Main::reportFailure);
+    }
+
+    private static String paragraphs(Help help) {
+        String[] description = help.commandSpec().usageMessage().description();
+        return help.createHeading("%n" + String.join("%n%n", description) + "%n%n");
+    }
+
+    /** A command's footer holds its examples. They are not wrapped, so that they can be copied. */
+    private static String examples(Help help) {
+        String[] lines = help.commandSpec().usageMessage().footer();
+        return lines.length == 0 ? "" : "%nExamples:%n  %s%n".formatted(String.join("%n  ".formatted(), lines));
     }
 
     private static int reportUsage(ParameterException error) {

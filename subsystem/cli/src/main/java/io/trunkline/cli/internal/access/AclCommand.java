@@ -18,9 +18,14 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "acl",
         description = {
-            "Manages access lists.",
-            "A list covers the store or address of its name, and all in the folder of that name. What no list covers is"
-                    + " open to all, except for purging and managing. Elsewhere a user has the rights that any covering list gives."
+            "Manages access lists, which say what each AMQP user may do.",
+            "The list on 'shop' covers the address shop and everything in the folder shop/. The list"
+                    + " on / covers every address. A user has the rights that any covering list gives, and no"
+                    + " others. Lists do not restrict admin.",
+            "If no list covers an address, every client may publish, subscribe and peek there. The"
+                    + " rights purge and manage always need a list.",
+            "Nodes with voters share their lists. On any other node, these commands also work while"
+                    + " the node is stopped."
         },
         subcommands = {
             AclCommand.Grant.class,
@@ -40,9 +45,18 @@ public final class AclCommand extends CommandGroup {
 
     @Command(
             name = "grant",
-            description = "Gives a user rights, at once. The first list on a name closes it to all others.",
-            customSynopsis = "trunkline acl grant NAME USER RIGHT... [--host=HOST] [--home=DIR]",
-            footer = "%nExample: trunkline acl grant prices ann publish subscribe --host 10.1.0.0/16")
+            description = {
+                "Gives a user rights on a name, and creates the list if there is none.",
+                "The first list on a name closes that name to every user whom no list names.",
+                "The right 'publish' allows sending, 'subscribe' allows receiving, and 'peek' allows"
+                        + " browsing a queue. 'purge' allows purging through the address $stores, and 'manage'"
+                        + " allows creating, deleting, granting and revoking there. No right implies another."
+            },
+            footer = {
+                "trunkline acl grant prices ann publish subscribe",
+                "trunkline acl grant prices '*' subscribe --host 10.1.0.0/16"
+            },
+            customSynopsis = "trunkline acl grant NAME USER RIGHT... [OPTIONS]")
     public static final class Grant extends EntryAction {
         public Grant() {
             super("");
@@ -62,9 +76,14 @@ public final class AclCommand extends CommandGroup {
 
     @Command(
             name = "revoke",
-            description =
-                    "Takes rights away, or all of a user's if none is named, and closes the links that needed them.",
-            customSynopsis = "trunkline acl revoke NAME USER [RIGHT...] [--host=HOST] [--home=DIR]")
+            description = {
+                "Takes rights away from a user, and closes the links that needed them.",
+                "Without RIGHT, it takes all rights. Without --host, it changes all of the user's entries"
+                        + " in the list. The command fails if it would change nothing. A list that becomes empty"
+                        + " stays, and keeps its name closed."
+            },
+            footer = "trunkline acl revoke prices ann publish",
+            customSynopsis = "trunkline acl revoke NAME USER [RIGHT...] [OPTIONS]")
     static final class Revoke extends EntryAction {
         Revoke() {
             super("all");
@@ -86,9 +105,12 @@ public final class AclCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "list", description = "Lists the entries of the lists.")
+    @Command(name = "list", description = "Shows the entries of the access lists.")
     static final class ListAll extends NodeAction {
-        @Parameters(arity = "0..1", paramLabel = "NAME", description = "Only the lists on, above and below this name.")
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "NAME",
+                description = "Show only the lists on this name, on the folders above it, and on the names below it.")
         private String name = AccessText.ROOT;
 
         @Option(names = "--json", description = "Print one JSON array.")
@@ -109,12 +131,18 @@ public final class AclCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "check", description = "Shows the rights that a user has on an address, from all its lists.")
+    @Command(
+            name = "check",
+            description = "Shows the rights that a user has on an address, from all the lists that cover it.",
+            footer = "trunkline acl check prices/tea ann")
     static final class Check extends ListAction {
-        @Parameters(index = "1", paramLabel = "USER", description = "A user, or anonymous.")
+        @Parameters(index = "1", paramLabel = "USER", description = "A user's name, or anonymous.")
         private String user = "";
 
-        @Option(names = "--host", description = "The IP address that the user is at (default: " + LOOPBACK + ").")
+        @Option(
+                names = "--host",
+                paramLabel = "HOST",
+                description = "The IP address that the user connects from (default: " + LOOPBACK + ").")
         private String host = LOOPBACK;
 
         @Option(names = "--json", description = "Print one JSON array.")
@@ -128,7 +156,9 @@ public final class AclCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "create", description = "Creates an empty list, and so closes a name to those whom no list names.")
+    @Command(
+            name = "create",
+            description = "Creates an empty list, which closes a name to every user whom no list names.")
     static final class Create extends ListAction {
         @Override
         public void actOn(NodeClient node) throws CommandException {
@@ -139,8 +169,10 @@ public final class AclCommand extends CommandGroup {
 
     @Command(
             name = "delete",
-            description =
-                    "Deletes a list. What no other list covers is then open to all, except for purging and managing.")
+            description = {
+                "Deletes a list.",
+                "If no other list covers the name, every client may then publish, subscribe and peek there."
+            })
     static final class Delete extends ListAction {
         @Override
         public void actOn(NodeClient node) throws CommandException {

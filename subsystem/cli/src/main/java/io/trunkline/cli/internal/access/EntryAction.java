@@ -25,23 +25,24 @@ public abstract class EntryAction extends ListAction {
     @Parameters(
             index = "1..*",
             paramLabel = "USER RIGHT",
-            description = "A user, anonymous, or '*' for all who have logged in. Then any of publish, subscribe, peek,"
-                    + " purge and manage, or all.")
+            description = "USER is a user's name, anonymous, or '*' for everyone who has logged in. Each RIGHT is"
+                    + " publish, subscribe, peek, purge, manage or all.")
     private List<String> words = new ArrayList<>();
 
-    @Option(names = "--user", paramLabel = "USER", description = "The user, in place of the argument.")
+    @Option(names = "--user", paramLabel = "USER", description = "Another way to give USER.")
     private @Nullable String user;
 
     @Option(
             names = {"--rights", "--right"},
             paramLabel = "RIGHT,...",
-            description = "Rights, in place of the arguments.")
+            description = "Another way to give the rights.")
     private List<String> rights = new ArrayList<>();
 
     @Option(
             names = "--host",
             paramLabel = "HOST",
-            description = "An IP address, or a range like 10.1.0.0/16 (default: any). USER@HOST says the same.")
+            description = "The IPv4 or IPv6 address that the user connects from, or a range like 10.1.0.0/16 or"
+                    + " 10.1.* (default: any). Host names are not looked up. You can also write USER@HOST.")
     private String host = "";
 
     private final String rightsIfNone;

@@ -9,7 +9,7 @@ abstract class ListAction extends NodeAction {
     @Parameters(
             index = "0",
             paramLabel = "NAME",
-            description = "A store, address or folder, which need not exist; / for all.")
+            description = "A store, an address or a folder, which does not have to exist yet. Use / for every address.")
     String name = "";
 
     @Override

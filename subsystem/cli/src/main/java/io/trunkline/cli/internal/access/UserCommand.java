@@ -20,7 +20,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "user",
-        description = "Manages the users who can log in over AMQP.",
+        description = {
+            "Manages the users who can log in over AMQP.",
+            "Nodes with voters share their users. On any other node, these commands also work while"
+                    + " the node is stopped."
+        },
         subcommands = {
             UserCommand.Add.class,
             UserCommand.ListAll.class,
@@ -34,7 +38,10 @@ public final class UserCommand extends CommandGroup {
     }
 
     private abstract static class WithPassword extends NodeAction {
-        @Parameters(paramLabel = "NAME", description = "The user's name, with no comma, * or space.")
+        @Parameters(
+                paramLabel = "NAME",
+                description =
+                        "The user's name, which is case-sensitive. It has up to 128 characters, and no comma, * or space.")
         String name = "";
 
         @Mixin
@@ -54,7 +61,14 @@ public final class UserCommand extends CommandGroup {
         abstract void checkName();
     }
 
-    @Command(name = "add", description = "Adds a user. From the first one on, a wrong name or password is refused.")
+    @Command(
+            name = "add",
+            description = {
+                "Adds a user.",
+                "A node without users admits any name and password as anonymous. Once it has a user, it"
+                        + " refuses a wrong name or password."
+            },
+            footer = "trunkline user add ann --password-stdin < ann.password")
     static final class Add extends WithPassword {
         @Override
         void checkName() {
@@ -68,7 +82,7 @@ public final class UserCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "password", description = "Gives a user another password. Open connections stay.")
+    @Command(name = "password", description = "Changes a user's password. The user's open connections stay open.")
     static final class Password extends WithPassword {
         @Override
         void checkName() {
@@ -85,7 +99,9 @@ public final class UserCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "remove", description = "Removes a user from the node and from every list, and disconnects them.")
+    @Command(
+            name = "remove",
+            description = "Removes a user, closes the user's connections, and removes the user from every access list.")
     static final class Remove extends NodeAction {
         @Parameters(paramLabel = "NAME", description = "The user's name.")
         private String name = "";

@@ -21,7 +21,8 @@ public final class Converters {
                     return time;
                 }
             } catch (IllegalArgumentException e) {
-                throw new TypeConversionException("'" + text + "' is no time; write it like 500ms, 10s, 5m, 2h or 7d");
+                throw new TypeConversionException(
+                        "'" + text + "' is not a valid time; write it like 500ms, 10s, 5m, 2h or 7d");
             }
             throw new TypeConversionException("'" + text + "' is not from 1ms to " + LONGEST.toDays() + "d");
         }

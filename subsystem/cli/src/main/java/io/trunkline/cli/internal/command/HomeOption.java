@@ -10,6 +10,7 @@ public final class HomeOption {
             names = "--home",
             paramLabel = "DIR",
             scope = ScopeType.INHERIT,
-            description = "The node's home directory (default: ./trunkline-home).")
+            description = "The node's home directory, where a command finds the node's ports and password (default:"
+                    + " ./trunkline-home).")
     Path directory = Path.of("trunkline-home");
 }

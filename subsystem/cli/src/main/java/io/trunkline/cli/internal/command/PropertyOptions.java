@@ -17,7 +17,8 @@ public final class PropertyOptions {
             names = "-D",
             paramLabel = "key=value",
             mapFallbackValue = "",
-            description = "Sets a system property, which stack files and descriptors can refer to.")
+            description = "Set a system property, which stack files and descriptors can refer to. You can repeat"
+                    + " this option.")
     private Map<String, String> properties = new LinkedHashMap<>();
 
     public void apply() {

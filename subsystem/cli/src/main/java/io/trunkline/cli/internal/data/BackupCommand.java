@@ -14,7 +14,16 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Copies a running node's home and stores, for 'run --home DIR' to start from.")
+@Command(
+        name = "backup",
+        description = {
+            "Copies a running node's home and local stores to a directory.",
+            "The backup does not include clustered stores, or messages that are only in memory. It"
+                    + " includes the node's passwords and its TLS key, so keep it private.",
+            "The copy is itself a home. To restore it, stop the original node and run a node with the"
+                    + " copy as its --home."
+        },
+        footer = "trunkline backup /srv/backup/monday")
 public final class BackupCommand extends HomeCommand {
 
     @Parameters(paramLabel = "DIR", description = "A new or empty directory.")

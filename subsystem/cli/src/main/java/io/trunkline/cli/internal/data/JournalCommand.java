@@ -17,7 +17,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "journal",
-        description = "Checks or mends the journal of a node that is not running.",
+        description = {
+            "Checks or repairs the journal of a stopped node.",
+            "The journal holds the node's local stores. These commands do not cover clustered stores."
+        },
+        footer = {"trunkline journal verify", "trunkline journal salvage"},
         subcommands = {JournalCommand.Verify.class, JournalCommand.Salvage.class})
 public final class JournalCommand extends CommandGroup {
     private abstract static class Action extends LeafCommand {
@@ -25,7 +29,7 @@ public final class JournalCommand extends CommandGroup {
         @Parameters(
                 arity = "0..1",
                 paramLabel = "JOURNAL",
-                description = "The journal's directory, if it is not the home's data/journal.")
+                description = "The journal's directory (default: data/journal in the home).")
         private @Nullable Path directory;
 
         abstract JournalRepair.Report run(Path journal) throws IOException;
@@ -49,7 +53,10 @@ public final class JournalCommand extends CommandGroup {
 
     @Command(
             name = "verify",
-            description = "Reads everything, lists any damage and changes nothing. Exits 1 on damage.")
+            description = {
+                "Reads the whole journal and lists any damage, without changing anything.",
+                "The exit status is 1 if there is damage."
+            })
     static final class Verify extends Action {
         @Override
         JournalRepair.Report run(Path journal) throws IOException {
@@ -57,7 +64,14 @@ public final class JournalCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "salvage", description = "Keeps what can be read, and sets the damaged files aside.")
+    @Command(
+            name = "salvage",
+            description = {
+                "Repairs the journal by dropping what is damaged and keeping the rest.",
+                "The damaged files and a report.txt go into a directory such as damaged-1, inside the"
+                        + " journal's directory. The command needs free space for twice the damaged files. If it is"
+                        + " interrupted, run it again."
+            })
     static final class Salvage extends Action {
         @Override
         JournalRepair.Report run(Path journal) throws IOException {

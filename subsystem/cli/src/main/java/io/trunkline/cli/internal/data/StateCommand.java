@@ -29,14 +29,18 @@ import picocli.CommandLine.ScopeType;
 
 @Command(
         name = "state",
-        description = "Manages the states that services have saved in a home, whether or not its node runs.",
+        description = {
+            "Lists or deletes the states that services have saved in a home.",
+            "The node does not have to be running, except for 'forget --host'."
+        },
+        footer = {"trunkline state list", "trunkline state forget counter"},
         subcommands = {StateCommand.ListAll.class, StateCommand.Forget.class})
 public final class StateCommand extends CommandGroup {
     @Option(
             names = "--dir",
             paramLabel = "DIR",
             scope = ScopeType.INHERIT,
-            description = "A factory's StateDirectory, if it is not the home's data/state.")
+            description = "The multiplexer's StateDirectory (default: data/state in the home).")
     private @Nullable Path directory;
 
     private SavedStates states(Home home) throws CommandException {
@@ -55,7 +59,7 @@ public final class StateCommand extends CommandGroup {
 
     @Command(name = "list", description = "Shows each saved state, with its time, size and file.")
     static final class ListAll extends Action {
-        @Option(names = "--json", description = "Print a JSON array.")
+        @Option(names = "--json", description = "Print one JSON array.")
         private boolean json;
 
         @Override
@@ -100,7 +104,10 @@ public final class StateCommand extends CommandGroup {
 
     @Command(
             name = "forget",
-            description = "Deletes what a service has saved here. A service that still runs saves again when it stops.")
+            description = {
+                "Deletes the state that a service has saved on this node.",
+                "Undeploy the service first, because a running service saves its state again when it stops."
+            })
     static final class Forget extends Action {
         @Parameters(paramLabel = "SERVICE", description = "The service id.")
         private String service = "";
@@ -108,13 +115,15 @@ public final class StateCommand extends CommandGroup {
         @Option(
                 names = "--file",
                 paramLabel = "FILE",
-                description = "Only the state in this file, as 'state list' shows it.")
+                description = "If the service has several saved states, delete the one in this file. 'state list' shows"
+                        + " the files.")
         private @Nullable Path file;
 
         @Option(
                 names = "--host",
                 paramLabel = "NAME",
-                description = "Delete nothing, but tell the running service that this missing host is gone for good.")
+                description =
+                        "Delete nothing. Instead, tell the running service that this missing node will never come back.")
         private @Nullable String host;
 
         @Override

@@ -26,11 +26,24 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "check",
-        description = "Validates stack files, descriptors and archives, without starting anything.",
+        description = {
+            "Validates stack files, descriptors and archives, without a running node.",
+            "The command opens no socket, and does not need the MBeans' classes. It defines the same"
+                    + " properties as 'trunkline run', so give it the same -D options.",
+            "It prints translations of old settings to the standard output, and problems to the"
+                    + " standard error, each with its file and line. The exit status is 1 if any file has a"
+                    + " problem."
+        },
+        footer = {
+            "trunkline check trunkline-home/conf/stacks.xml target/shop.sar",
+            "trunkline check --upgrade old.xml > new.xml"
+        },
         sortOptions = false)
 public final class CheckCommand extends LeafCommand {
 
-    @Option(names = "--upgrade", description = "Print one stack file as today's JGroups would have it written.")
+    @Option(
+            names = "--upgrade",
+            description = "Print one old stack file, rewritten for the current version of JGroups.")
     private boolean upgrade;
 
     @Option(names = "--wildfly", description = "Also refuse the descriptor forms that WildFly does not deploy.")
@@ -42,7 +55,10 @@ public final class CheckCommand extends LeafCommand {
     @Mixin
     private PropertyOptions properties = new PropertyOptions();
 
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "The files. All problems of each are reported.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "1..*",
+            description = "The files to check. The root element tells a stack file from a descriptor.")
     private List<Path> files = new ArrayList<>();
 
     @Override
@@ -91,8 +107,8 @@ public final class CheckCommand extends LeafCommand {
 
     private static void printUpgraded(Path file, FileCheck check) throws CommandException {
         String xml = check.stacks()
-                .orElseThrow(() -> new CommandException(
-                        file + " is no stack file. --upgrade rewrites only those; a descriptor deploys as it is"))
+                .orElseThrow(() -> new CommandException(file
+                        + " is not a stack file. --upgrade rewrites only stack files; a descriptor needs no upgrade"))
                 .upgraded();
         System.out.writeBytes((xml.stripTrailing() + "\n").getBytes(UTF_8));
         if (System.out.checkError()) {

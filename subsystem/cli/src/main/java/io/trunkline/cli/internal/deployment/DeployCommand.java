@@ -21,10 +21,22 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "deploy",
-        description = "Adds or replaces a deployment on a running node, and waits until it has settled.")
+        description = {
+            "Adds or replaces a deployment on a running node, and prints its state.",
+            "STARTED means that the deployment runs. WAITING means that something it depends on is"
+                    + " missing, and the node starts it when that arrives. In both cases the exit status is 0.",
+            "The exit status is 1 if the file cannot be read or loaded, and the node then keeps the"
+                    + " version that it has. It is also 1 if an MBean fails, and the deployment then stays"
+                    + " FAILED until you replace or undeploy it."
+        },
+        footer = "trunkline deploy target/shop.sar")
 public final class DeployCommand extends HomeCommand {
 
-    @Parameters(paramLabel = "FILE", description = "A NAME-service.xml descriptor, or a NAME.sar archive or directory.")
+    @Parameters(
+            paramLabel = "FILE",
+            description = "A descriptor NAME-service.xml, or an archive or directory NAME.sar. The limit is 64 MiB,"
+                    + " or a sixth of the node's heap if that is less. Copy a larger archive into the home's"
+                    + " deployments directory.")
     @SuppressWarnings("NullAway.Init") // set by picocli
     private Path file;
 
@@ -47,8 +59,8 @@ public final class DeployCommand extends HomeCommand {
                 }
             }
             if (DeploymentState.FAILED.name().equals(state)) {
-                throw new CommandException(
-                        "%s: FAILED: %s%nDeploy a mended file in its place, or undeploy it.".formatted(name, problem));
+                throw new CommandException("%s: FAILED: %s%nDeploy a corrected file in its place, or undeploy it."
+                        .formatted(name, problem));
             }
             Terminal.out(name + ": " + state + (problem.isEmpty() ? "" : ": " + problem));
         }

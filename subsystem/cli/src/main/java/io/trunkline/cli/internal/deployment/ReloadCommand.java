@@ -10,7 +10,12 @@ import javax.management.ObjectName;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 
-@Command(name = "reload", description = "Has a running node read its stack files again, and prints what changed.")
+@Command(
+        name = "reload",
+        description = {
+            "Makes a running node read its stack files again, and prints what changed.",
+            "Some changes apply at once, and others only when their stack is restarted."
+        })
 public final class ReloadCommand extends HomeCommand {
 
     @Override

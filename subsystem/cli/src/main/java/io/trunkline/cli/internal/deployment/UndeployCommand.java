@@ -7,7 +7,10 @@ import io.trunkline.cli.internal.error.CommandException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "undeploy", description = "Stops a deployment, and deletes it from the node's deployments directory.")
+@Command(
+        name = "undeploy",
+        description = "Stops a deployment, and deletes it from the node's deployments directory.",
+        footer = "trunkline undeploy sample-chat.sar")
 public final class UndeployCommand extends HomeCommand {
 
     @Parameters(paramLabel = "NAME", description = "The deployment's name, as 'trunkline status' shows it.")

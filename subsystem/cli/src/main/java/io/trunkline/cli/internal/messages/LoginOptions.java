@@ -14,7 +14,8 @@ final class LoginOptions {
     @Option(
             names = "--user",
             paramLabel = "NAME",
-            description = "Log in as this user, or stay anonymous (default: admin, with the home's password).")
+            description = "Log in as this user (default: admin, with the home's password). Give 'anonymous' to"
+                    + " connect without a login.")
     private String user = Caller.ADMIN;
 
     @Mixin

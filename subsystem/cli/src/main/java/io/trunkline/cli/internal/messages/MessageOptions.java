@@ -20,32 +20,39 @@ public final class MessageOptions {
     @Option(
             names = {"-p", "--property"},
             paramLabel = "KEY=VALUE",
-            description = "A property of every message, as text.")
+            description = "Add a text property to every message. You can repeat this option.")
     private Map<String, String> texts = new LinkedHashMap<>();
 
     @Option(
             names = {"-P", "--typed"},
             paramLabel = "KEY[:TYPE]=VALUE",
-            description = "A property that is a boolean, long or double, as the value reads. TYPE can also be int,"
-                    + " float, uuid or string.")
+            description = "Add a typed property to every message. TYPE is boolean, int, long, float, double, uuid"
+                    + " or string. Without TYPE, the value decides between boolean, long and double.")
     private Map<String, String> typed = new LinkedHashMap<>();
 
-    @Option(names = "--no-body", description = "Send one message, of properties only.")
+    @Option(names = "--no-body", description = "Send one message that has properties and no body.")
     private boolean noBody;
 
-    @Option(names = "--delta", description = "Send one message, whose properties are merged into its key's value.")
+    @Option(
+            names = "--delta",
+            description = "Send one delta. The channel merges its properties into the current value of its key.")
     private boolean delta;
 
-    @Option(names = "--remove", split = ",", paramLabel = "FIELD", description = "Send a delta that removes these.")
+    @Option(
+            names = "--remove",
+            split = ",",
+            paramLabel = "FIELD",
+            description = "Send one delta that removes these fields from the value of its key. Separate the fields"
+                    + " with commas.")
     private List<String> removed = new ArrayList<>();
 
-    @Option(names = "--delete", description = "Send one message that deletes the key in its properties.")
+    @Option(names = "--delete", description = "Delete a key from the channel. Give the key as a property.")
     private boolean delete;
 
     @Option(
             names = {"--subjects", "--to"},
             paramLabel = "USER,...",
-            description = "Deliver to these users only.")
+            description = "Deliver the messages to these users only.")
     private List<String> subjects = new ArrayList<>();
 
     boolean isBodiless() {
@@ -85,7 +92,7 @@ public final class MessageOptions {
             return WHOLE.matcher(text).matches() ? "long" : "double";
         }
         throw new IllegalArgumentException(
-                "property '" + name + "' is '" + text + "', which is no number, true or false; use -p for text");
+                "property '" + name + "' is '" + text + "', which is not a number, true or false; use -p for text");
     }
 
     private static boolean isBoolean(String text) {
@@ -106,14 +113,14 @@ public final class MessageOptions {
                         throw new IllegalArgumentException("property '" + name + "' has the unknown type '" + type
                                 + "'; use boolean, int, long, float, double, uuid or string");
                 };
-        String mistake = "property '" + name + "' is '" + text + "', which is no " + type;
+        String mistake = "property '" + name + "' is '" + text + "', which is not a valid " + type;
         if (type.equals("boolean") && !isBoolean(text)) {
             throw new IllegalArgumentException(mistake + "; write true or false");
         }
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(mistake + "; mend it, or choose another type", e);
+            throw new IllegalArgumentException(mistake + "; correct it, or choose another type", e);
         }
     }
 }

@@ -16,7 +16,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "peek", description = "Shows a channel's or queue's stored events, and removes nothing.")
+@Command(
+        name = "peek",
+        description = {
+            "Shows the messages in a queue or channel, without removing them.",
+            "Text is cut after 4096 characters. Messages that are addressed only to users other than"
+                    + " admin are not shown."
+        },
+        footer = {"trunkline peek orders/dead", "trunkline peek jobs --after 100 --count 5 --json"})
 public final class PeekCommand extends HomeCommand {
     private static final int PAGE = 1_000;
     private static final int MOST = 10_000;
@@ -28,17 +35,17 @@ public final class PeekCommand extends HomeCommand {
             names = "--after",
             paramLabel = "ID",
             converter = Converters.Natural.class,
-            description = "Begin above this id (default: with the oldest).")
+            description = "Show only the messages whose ids are above ID.")
     private long afterId;
 
     @Option(
             names = "--count",
             paramLabel = "N",
             converter = Converters.Natural.class,
-            description = "The most events to show, up to " + MOST + " (default: 20).")
+            description = "Show at most N messages, from 1 to " + MOST + " (default: 20).")
     private long count = 20;
 
-    @Option(names = "--json", description = "Print one JSON array.")
+    @Option(names = "--json", description = "Print one JSON array, with each message's id, properties and annotations.")
     private boolean json;
 
     @Override

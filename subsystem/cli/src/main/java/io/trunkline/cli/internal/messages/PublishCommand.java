@@ -23,17 +23,31 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "publish",
-        description = "Sends messages to a channel or queue, and waits until they are accepted.",
+        description = {
+            "Sends messages to a queue, a channel or a routed address, and waits until they are accepted.",
+            "The exit status is 0 if all messages were accepted. Otherwise the command stops sending,"
+                    + " and says how many were accepted, rejected or not answered."
+        },
+        footer = {
+            "trunkline publish jobs tea jam -p shop=north",
+            "trunkline publish jobs < jobs.txt",
+            "trunkline publish prices --delta -p symbol=TEA -P price=2.40"
+        },
         sortOptions = false)
 public final class PublishCommand extends HomeCommand {
 
-    @Parameters(index = "0", paramLabel = "ADDRESS", description = "A store's name. An unknown one becomes a queue.")
+    @Parameters(
+            index = "0",
+            paramLabel = "ADDRESS",
+            description = "A store's name, or a routed address. If the address is unknown, the node creates a queue.")
     private String address = "";
 
     @Parameters(
             index = "1..*",
             paramLabel = "TEXT",
-            description = "One message each. With none, each line of the standard input is one.")
+            description = "The text of one message. Without TEXT, each line of the standard input is a message of"
+                    + " up to 64 MB. The input must be UTF-8, or UTF-16 with a byte order mark, and must not"
+                    + " contain NUL.")
     private List<String> texts = new ArrayList<>();
 
     @Mixin
@@ -43,25 +57,30 @@ public final class PublishCommand extends HomeCommand {
             names = "--ttl",
             paramLabel = "TIME",
             converter = Converters.Time.class,
-            description = "The messages' time to live, such as 10s.")
+            description = "The messages' time to live, from 1ms to 49d.")
     private @Nullable Duration ttl;
 
-    @Option(names = "--no-durable", description = "Let a mixed store keep them in memory.")
+    @Option(
+            names = "--no-durable",
+            description = "Send messages that are not durable, which a mixed store keeps in memory. By default,"
+                    + " they are durable.")
     private boolean notDurable;
 
     @Option(
             names = "--bytes",
-            description = "Send each line of the standard input as bytes, without reading it as text.")
+            description = "Send each line of the standard input as bytes. Only its line feed is removed.")
     private boolean asBytes;
 
-    @Option(names = "--channel", description = "Refuse a queue, and make an unknown address a channel.")
+    @Option(
+            names = "--channel",
+            description = "Expect a channel: create one if the address is unknown, and fail if it is a queue.")
     private boolean channel;
 
     @Option(
             names = "--timeout",
             paramLabel = "TIME",
             converter = Converters.Time.class,
-            description = "How long to wait for credit, or for an answer (default: 30s).")
+            description = "How long to wait until the node lets a message be sent, or answers it (default: 30s).")
     private Duration timeout = Duration.ofSeconds(30);
 
     @Mixin

@@ -26,61 +26,84 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "subscribe",
-        description = "Prints a channel's events, or takes and prints a queue's, one a line.",
+        description = {
+            "Receives messages and prints one on each line, until Ctrl-C.",
+            "A queue's message is consumed once it has been printed. Writing to a pipe counts as"
+                    + " printing, so use --count instead of piping into 'head'. Messages that were fetched but"
+                    + " not printed go back to the queue.",
+            "A message without a body is printed as its properties. Control characters are escaped,"
+                    + " and binary data is printed in hexadecimal after 0x. Use --json in scripts, where that"
+                    + " could be ambiguous."
+        },
+        footer = {"trunkline subscribe jobs --count 2", "trunkline subscribe prices --channel --until-caught-up --json"
+        },
         sortOptions = false)
 public final class SubscribeCommand extends HomeCommand {
     private static final int PREFETCH = 100;
     private static final long POLL_MILLIS = 100;
     private static final int STOP_SECONDS = 5;
 
-    @Parameters(paramLabel = "ADDRESS", description = "A store's name. An unknown one becomes a queue.")
+    @Parameters(
+            paramLabel = "ADDRESS",
+            description = "A store's name, or a routed address. If the address is unknown, the node creates a queue.")
     private String address = "";
 
     @Option(
             names = "--after",
             paramLabel = "ID",
             converter = Converters.Natural.class,
-            description = "Begin with a channel's stored events above this id; 0 gives all.")
+            description = "Begin with the stored messages whose ids are above ID, so 0 gives all. On a queue, this"
+                    + " needs --browse.")
     private @Nullable Long afterId;
 
     @Option(
             names = "--count",
             paramLabel = "N",
             converter = Converters.Natural.class,
-            description = "Stop after this many events.")
+            description = "Stop after N messages. Notices do not count.")
     private @Nullable Long count;
 
     @Option(
             names = "--timeout",
             paramLabel = "TIME",
             converter = Converters.Time.class,
-            description = "Stop when no event has come for this long. It is a failure if --count is not reached.")
+            description =
+                    "Stop when no message has come for this long. The exit status is 1 if --count was not reached.")
     private @Nullable Duration timeout;
 
-    @Option(names = "--channel", description = "Refuse a queue, and make an unknown address a channel.")
+    @Option(
+            names = "--channel",
+            description = "Expect a channel: create one if the address is unknown, and fail if it is a queue.")
     private boolean channel;
 
-    @Option(names = "--json", description = "Print each event as a JSON object, with its id and properties.")
+    @Option(
+            names = "--json",
+            description = "Print each message as a JSON object on one line, with its id, properties and annotations.")
     private boolean json;
 
     @Option(
             names = {"-v", "--verbose"},
-            description = "Begin each line with the event's id, publisher and properties.")
+            description = "Begin each line with the message's id, publisher and properties.")
     private boolean verbose;
 
-    @Option(names = "--delta", description = "After a key's whole value, get only the fields that change.")
+    @Option(
+            names = "--delta",
+            description =
+                    "On a channel that merges, get each key's whole value once, and then only the fields that change.")
     private boolean delta;
 
-    @Option(names = "--conflate", description = "When behind, get only the newest state of each key.")
+    @Option(
+            names = "--conflate",
+            description = "On a keyed channel, get only the newest state of each key if this subscriber falls behind.")
     private boolean conflate;
 
-    @Option(names = "--marker", description = "Also print notices, such as [caught-up], and keys that are deleted.")
+    @Option(names = "--marker", description = "Also print notices, such as [caught-up], and the deletion of keys.")
     private boolean marker;
 
-    @Option(names = "--until-caught-up", description = "Stop once a channel's stored events are printed.")
+    @Option(names = "--until-caught-up", description = "Print a channel's stored messages, and then stop.")
     private boolean untilCaughtUp;
 
-    @Option(names = "--browse", description = "Leave a queue's events in it.")
+    @Option(names = "--browse", description = "Print a queue's messages without consuming them.")
     private boolean browse;
 
     @Mixin

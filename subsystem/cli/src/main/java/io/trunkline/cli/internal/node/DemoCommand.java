@@ -12,7 +12,13 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
-@Command(name = "demo", description = "Runs three local nodes, and shows sharing, service views and a join under load.")
+@Command(
+        name = "demo",
+        description = {
+            "Runs a short demonstration on three temporary nodes.",
+            "It shows services that share one JGroups channel, a node that joins under load, and"
+                    + " service views. The nodes use free ports, and the command deletes their homes at the end."
+        })
 public final class DemoCommand implements Callable<Integer> {
     private static final String STACK = "jgroups.mux:type=Stack,name=tcp";
     private static final String SERVICE = "jgroups.mux:type=Service,stack=tcp,name=";
@@ -107,7 +113,8 @@ public final class DemoCommand implements Callable<Integer> {
         long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
         while (!condition.holds()) {
             if (System.nanoTime() - deadlineNanos > 0) {
-                throw new CommandException("the demo waited %d s in vain for %s".formatted(PATIENCE_SECONDS, what));
+                throw new CommandException(
+                        "the demo gave up after waiting %d s for %s".formatted(PATIENCE_SECONDS, what));
             }
             Thread.sleep(20);
         }

@@ -19,9 +19,9 @@ import picocli.CommandLine.Parameters;
         description = "Shows and changes a running node's log levels.",
         subcommands = {LogCommand.Listing.class, LogCommand.Setting.class, LogCommand.Resetting.class})
 public final class LogCommand extends CommandGroup {
-    private static final String CATEGORY = "A package or class, such as org.jgroups; root for all.";
+    private static final String CATEGORY = "A package or class, such as org.jgroups. Use root for all categories.";
 
-    @Command(name = "list", description = "Lists the categories that have a level of their own.")
+    @Command(name = "list", description = "Lists the log categories that have a level of their own.")
     static final class Listing extends NodeAction {
         @Option(names = "--json", description = "Print one JSON object.")
         private boolean json;
@@ -41,7 +41,14 @@ public final class LogCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "set", description = "Sets a category's level, until the node stops.")
+    @Command(
+            name = "set",
+            description = {
+                "Sets the level of a log category, until the node stops.",
+                "The level also applies to the categories below it that have no level of their own. Up to"
+                        + " 1000 categories can have their own level."
+            },
+            footer = "trunkline log set org.jgroups DEBUG")
     static final class Setting extends NodeAction {
         @Parameters(index = "0", paramLabel = "CATEGORY", description = CATEGORY)
         private String category = "";
@@ -61,7 +68,7 @@ public final class LogCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "reset", description = "Gives a category the level that it had when the node started.")
+    @Command(name = "reset", description = "Returns a log category to the level that it had when the node started.")
     static final class Resetting extends NodeAction {
         @Parameters(paramLabel = "CATEGORY", description = CATEGORY)
         private String category = "";

@@ -13,7 +13,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "voter",
-        description = "Manages the nodes that hold clustered stores.",
+        description = {
+            "Manages the voters, which are the nodes that replicate clustered stores.",
+            "You can run these commands through any node. A change needs a majority of the present voters."
+        },
+        footer = {"trunkline voter list", "trunkline voter add D"},
         subcommands = {
             VoterCommand.ListAll.class,
             VoterCommand.Add.class,
@@ -38,7 +42,7 @@ public final class VoterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "add", description = "Makes a running node a voter, once it has caught up.")
+    @Command(name = "add", description = "Makes a running node a voter, and waits until it has caught up.")
     static final class Add extends NodeAction {
         @Parameters(paramLabel = "NAME", description = "The node's name.")
         private String name = "";
@@ -50,7 +54,13 @@ public final class VoterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "remove", description = "Takes a node out of the voters, whether it runs or not.")
+    @Command(
+            name = "remove",
+            description = {
+                "Removes a voter, whether or not its node is running.",
+                "The node deletes its replica and goes on serving clients. The command is refused if the"
+                        + " remaining voters would have no majority."
+            })
     static final class Remove extends NodeAction {
         @Parameters(paramLabel = "NAME", description = "The voter's name.")
         private String name = "";
@@ -62,12 +72,19 @@ public final class VoterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "replace", description = "Puts a running node in a voter's place.")
+    @Command(
+            name = "replace",
+            description = {
+                "Removes one voter and adds a running node in its place, in one step.",
+                "A voter whose data directory was wiped counts as a new node. To make it a voter again,"
+                        + " give its name as both OLD and NEW."
+            },
+            footer = {"trunkline voter replace C D", "trunkline voter replace C C"})
     static final class Replace extends NodeAction {
-        @Parameters(index = "0", paramLabel = "OLD", description = "The voter that goes.")
+        @Parameters(index = "0", paramLabel = "OLD", description = "The name of the voter to remove.")
         private String old = "";
 
-        @Parameters(index = "1", paramLabel = "NEW", description = "The node that comes, which may have the same name.")
+        @Parameters(index = "1", paramLabel = "NEW", description = "The name of the node to add.")
         private String successor = "";
 
         @Override

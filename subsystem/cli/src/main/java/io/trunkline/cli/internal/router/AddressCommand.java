@@ -10,7 +10,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "address",
-        description = "Manages the patterns of routed addresses, whose messages are never stored.",
+        description = {
+            "Manages routed addresses, whose messages go straight to consumers and are never stored.",
+            "Changes apply at once, and survive a restart."
+        },
         subcommands = {
             AddressCommand.Create.class,
             EntityAction.ListAll.class,
@@ -19,9 +22,13 @@ import picocli.CommandLine.Parameters;
             EntityAction.Delete.class
         })
 public final class AddressCommand extends CommandGroup {
-    static final String PATTERN = "Words split by / or a dot, with * for one word and # for any number.";
+    static final String PATTERN = "An address pattern. Its words are separated by / or a dot. * matches one word, and #"
+            + " matches any number of words.";
 
-    @Command(name = "create", description = "Routes the addresses that match a pattern.")
+    @Command(
+            name = "create",
+            description = "Routes the addresses that match a pattern.",
+            footer = "trunkline address create 'prices/#' --treatment multicast")
     static final class Create extends EntityAction.Create {
         @Parameters(paramLabel = "PATTERN", description = PATTERN)
         private String pattern = "";
@@ -36,7 +43,10 @@ public final class AddressCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "update", description = "Changes one.")
+    @Command(
+            name = "update",
+            description = "Changes the pattern or the treatment of a routed address.",
+            footer = "trunkline address update 'prices/#' --treatment closest")
     static final class Update extends EntityAction.Update {
         @Option(names = "--pattern", paramLabel = "PATTERN", description = PATTERN)
         private @Nullable String pattern;

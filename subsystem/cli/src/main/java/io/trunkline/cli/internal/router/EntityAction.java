@@ -64,7 +64,10 @@ abstract class EntityAction extends NodeAction {
     }
 
     abstract static class Create extends Change {
-        @Option(names = "--name", paramLabel = "NAME", description = "Its name (default: its pattern, or HOST:PORT).")
+        @Option(
+                names = "--name",
+                paramLabel = "NAME",
+                description = "The name of the new entry (default: its pattern, or its HOST:PORT).")
         void name(String name) {
             attributes.put("name", name);
         }
@@ -76,7 +79,7 @@ abstract class EntityAction extends NodeAction {
     }
 
     abstract static class Update extends Change {
-        @Parameters(paramLabel = "NAME", description = "Its name.")
+        @Parameters(paramLabel = "NAME", description = "The name that 'list' shows.")
         private String name = "";
 
         abstract Map<String, Object> changes() throws CommandException;
@@ -95,7 +98,7 @@ abstract class EntityAction extends NodeAction {
         }
     }
 
-    @Command(name = "list", description = "Lists them.")
+    @Command(name = "list", description = "Lists every ${PARENT-COMMAND-NAME}.")
     static final class ListAll extends EntityAction {
         @Option(names = "--json", description = "Print one JSON array.")
         private boolean json;
@@ -106,9 +109,9 @@ abstract class EntityAction extends NodeAction {
         }
     }
 
-    @Command(name = "show", description = "Shows one.")
+    @Command(name = "show", description = "Shows the details of one ${PARENT-COMMAND-NAME}.")
     static final class Show extends EntityAction {
-        @Parameters(paramLabel = "NAME", description = "Its name.")
+        @Parameters(paramLabel = "NAME", description = "The name that 'list' shows.")
         private String name = "";
 
         @Option(names = "--json", description = "Print one JSON object.")
@@ -121,9 +124,9 @@ abstract class EntityAction extends NodeAction {
         }
     }
 
-    @Command(name = "delete", description = "Deletes one.")
+    @Command(name = "delete", description = "Deletes one ${PARENT-COMMAND-NAME}.")
     static final class Delete extends EntityAction {
-        @Parameters(paramLabel = "NAME", description = "Its name.")
+        @Parameters(paramLabel = "NAME", description = "The name that 'list' shows.")
         private String name = "";
 
         @Override

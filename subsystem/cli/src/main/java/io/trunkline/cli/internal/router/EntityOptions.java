@@ -73,7 +73,9 @@ abstract class EntityOptions {
         @Option(
                 names = "--treatment",
                 paramLabel = "multicast|closest|balanced",
-                description = "To every consumer, to the nearest, or to the least busy (default: balanced).")
+                description = "Who gets a message (default: balanced). 'multicast' sends it to every consumer."
+                        + " 'closest' sends it to one consumer on the path of lowest cost. 'balanced' sends it to"
+                        + " the consumer that has the fewest unacknowledged messages.")
         private @Nullable String treatment;
 
         @Override
@@ -87,13 +89,20 @@ abstract class EntityOptions {
         @Option(
                 names = "--direction",
                 paramLabel = "in|out|both",
-                description = "For clients that send, that receive, or both (default: both).")
+                description = "Which links to route: 'in' for clients that send, 'out' for clients that receive, or"
+                        + " both (default: both).")
         private @Nullable String direction;
 
-        @Option(names = "--connector", paramLabel = "NAME", description = "The connector to the broker that serves it.")
+        @Option(
+                names = "--connector",
+                paramLabel = "NAME",
+                description = "Route the links to the outside broker of this connector.")
         private @Nullable String connector;
 
-        @Option(names = "--node", paramLabel = "NAME", description = "The node whose stores serve it.")
+        @Option(
+                names = "--node",
+                paramLabel = "NAME",
+                description = "Route the links to the stores of this node. Give either --connector or --node.")
         private @Nullable String node;
 
         @Override
@@ -115,7 +124,7 @@ abstract class EntityOptions {
         @Option(
                 names = "--role",
                 paramLabel = "amqp|router",
-                description = "For AMQP clients, or for other routers (default: amqp).")
+                description = "Whether the port serves AMQP clients or other routers (default: amqp).")
         private @Nullable String role;
 
         @Override
@@ -129,29 +138,36 @@ abstract class EntityOptions {
         @Option(
                 names = "--role",
                 paramLabel = "router|broker",
-                description = "To another router, or to an AMQP broker for link routes (default: router).")
+                description = "Whether the other end is a Trunkline router, or an outside AMQP broker for link routes"
+                        + " (default: router).")
         private @Nullable String role;
 
         @Option(
                 names = "--cost",
                 paramLabel = "N",
-                description = "What a path between routers pays for it (default: 1).")
+                description = "The cost of this connection, from 1 to 65535 (default: 1). Routers choose the path of"
+                        + " lowest total cost.")
         private @Nullable String cost;
 
         @Option(
                 names = "--user",
                 paramLabel = "NAME",
-                description = "Whom to log in to a broker as (default: anonymous).")
+                description = "Log in to the broker as this user, with SASL PLAIN (default: anonymous). Without --tls,"
+                        + " the password crosses the network unencrypted.")
         private @Nullable String user;
 
-        @Option(names = "--tls", negatable = true, description = "Connect to the broker with TLS.")
+        @Option(
+                names = "--tls",
+                negatable = true,
+                description =
+                        "Connect to the broker with TLS. A connector to a router uses TLS whenever the node does.")
         private @Nullable Boolean tls;
 
         @Option(
                 names = "--trust",
                 paramLabel = "FILE",
-                description =
-                        "Use TLS, and trust the authorities in this PEM file (default: the JDK's and the node's).")
+                description = "Use TLS, and trust the certificate authorities in this PEM file (default: those of the"
+                        + " JDK and of the node).")
         private @Nullable Path trust;
 
         @Mixin

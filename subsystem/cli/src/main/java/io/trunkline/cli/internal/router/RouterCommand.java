@@ -21,7 +21,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "router",
-        description = "Joins routers and brokers, and shows the network.",
+        description = {
+            "Connects the node to other routers and to outside brokers, and shows the router network.",
+            "Changes apply at once, and survive a restart."
+        },
+        footer = {"trunkline router node list", "trunkline router link list --json"},
         subcommands = {
             RouterCommand.Connect.class,
             RouterCommand.Connectors.class,
@@ -35,12 +39,19 @@ import picocli.CommandLine.Parameters;
         })
 public final class RouterCommand extends CommandGroup {
 
-    @Command(name = "connect", description = "Keeps a connection to another router, or changes that connection's cost.")
+    @Command(
+            name = "connect",
+            description = "Creates a connector to another router. If the connector exists, this changes its cost.",
+            footer = "trunkline router connect node2:7830 --cost 5")
     static final class Connect extends EntityAction.Change {
-        @Parameters(paramLabel = "HOST:PORT", description = "The other router's port is 7830 plus its port offset.")
+        @Parameters(paramLabel = "HOST:PORT", description = "The other router. Its port is 7830 plus its port offset.")
         private String target = "";
 
-        @Option(names = "--cost", paramLabel = "N", description = "What a path pays for it (default: 1).")
+        @Option(
+                names = "--cost",
+                paramLabel = "N",
+                description = "The cost of this connection, from 1 to 65535 (default: 1 for a new connector). Routers"
+                        + " choose the path of lowest total cost.")
         private @Nullable String cost;
 
         private RouterTransport.Endpoint endpoint = new RouterTransport.Endpoint("", 0);
@@ -64,7 +75,13 @@ public final class RouterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "forget", description = "Frees the names of the stores of a node that is gone for good.")
+    @Command(
+            name = "forget",
+            description = {
+                "Frees the store names of a node that will never come back, or that has been renamed.",
+                "The command reaches only the nodes that are running. Repeat it if a node that was"
+                        + " stopped brings the names back."
+            })
     static final class Forget extends NodeAction {
         @Parameters(paramLabel = "NODE", description = "The node's name.")
         private String gone = "";
@@ -78,13 +95,17 @@ public final class RouterCommand extends CommandGroup {
 
     @Command(
             name = "connector",
-            description = "Manages the connections that this router keeps to routers and brokers.",
+            description = "Manages connectors. A connector keeps a connection open to another router or to an"
+                    + " outside broker.",
             subcommands = {CreateConnector.class, ListAll.class, Show.class, UpdateConnector.class, Delete.class})
     static final class Connectors {}
 
-    @Command(name = "create", description = "Keeps a connection to a router or a broker.")
+    @Command(
+            name = "create",
+            description = "Creates a connector to another router or to an outside broker.",
+            footer = "trunkline router connector create broker1:5672 --role broker --name artemis")
     static final class CreateConnector extends EntityAction.Create {
-        @Parameters(paramLabel = "HOST:PORT", description = "Where to connect.")
+        @Parameters(paramLabel = "HOST:PORT", description = "The host and port to connect to.")
         private String target = "";
 
         @Mixin
@@ -97,9 +118,9 @@ public final class RouterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "update", description = "Changes one.")
+    @Command(name = "update", description = "Changes the connector's settings that you give, and keeps the others.")
     static final class UpdateConnector extends EntityAction.Update {
-        @Option(names = "--to", paramLabel = "HOST:PORT", description = "Where to connect.")
+        @Option(names = "--to", paramLabel = "HOST:PORT", description = "The host and port to connect to.")
         private @Nullable String target;
 
         @Mixin
@@ -114,13 +135,18 @@ public final class RouterCommand extends CommandGroup {
 
     @Command(
             name = "listener",
-            description = "Manages the ports for AMQP clients and for other routers.",
+            description = "Manages listeners. A listener is a port for AMQP clients or for other routers.",
             subcommands = {CreateListener.class, ListAll.class, Show.class, UpdateListener.class, Delete.class})
     static final class Listeners {}
 
-    @Command(name = "create", description = "Opens a port.")
+    @Command(
+            name = "create",
+            description = "Creates a listener, and opens its port.",
+            footer = "trunkline router listener create 127.0.0.1:5700 --name second")
     static final class CreateListener extends EntityAction.Create {
-        @Parameters(paramLabel = "HOST:PORT", description = "Where to listen; port 0 takes a free one.")
+        @Parameters(
+                paramLabel = "HOST:PORT",
+                description = "The address and port to listen on. Port 0 chooses a free port.")
         private String place = "";
 
         @Mixin
@@ -133,9 +159,12 @@ public final class RouterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "update", description = "Changes one.")
+    @Command(name = "update", description = "Changes the listener's settings that you give, and keeps the others.")
     static final class UpdateListener extends EntityAction.Update {
-        @Option(names = "--at", paramLabel = "HOST:PORT", description = "Where to listen.")
+        @Option(
+                names = "--at",
+                paramLabel = "HOST:PORT",
+                description = "The address and port to listen on. Port 0 chooses a free port.")
         private @Nullable String place;
 
         @Mixin
@@ -150,11 +179,15 @@ public final class RouterCommand extends CommandGroup {
 
     @Command(
             name = "link-route",
-            description = "Manages the patterns whose links go whole to a broker, or to another node's stores.",
+            description = "Manages link routes. A link route passes a client's link on to an outside broker, or to"
+                    + " another node's stores.",
             subcommands = {CreateLinkRoute.class, ListAll.class, Show.class, UpdateLinkRoute.class, Delete.class})
     static final class LinkRoutes {}
 
-    @Command(name = "create", description = "Routes the links whose addresses match a pattern.")
+    @Command(
+            name = "create",
+            description = "Creates a link route for the addresses that match a pattern.",
+            footer = "trunkline router link-route create 'legacy.#' --connector artemis")
     static final class CreateLinkRoute extends EntityAction.Create {
         @Parameters(paramLabel = "PATTERN", description = AddressCommand.PATTERN)
         private String pattern = "";
@@ -169,7 +202,7 @@ public final class RouterCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "update", description = "Changes one.")
+    @Command(name = "update", description = "Changes the link route's settings that you give, and keeps the others.")
     static final class UpdateLinkRoute extends EntityAction.Update {
         @Option(names = "--pattern", paramLabel = "PATTERN", description = AddressCommand.PATTERN)
         private @Nullable String pattern;
@@ -186,7 +219,7 @@ public final class RouterCommand extends CommandGroup {
 
     @Command(
             name = "node",
-            description = "Shows the routers of the network, and the paths to them.",
+            description = "Shows the routers of the network, with the next hop and the cost of the path to each.",
             subcommands = {ListAll.class, Show.class})
     static final class Nodes {}
 
@@ -204,7 +237,11 @@ public final class RouterCommand extends CommandGroup {
 
     @Command(
             name = "link",
-            description = "Shows the router's links.",
+            description = {
+                "Shows the router's links, with their credit and their unacknowledged messages.",
+                "A link to a store, or to one of this node's outside brokers, has the kind 'direct' and"
+                        + " shows no counters."
+            },
             subcommands = {ListAll.class, Show.class})
     static final class Links {}
 }

@@ -13,32 +13,46 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "create", description = "Creates one, which outlasts restarts.", sortOptions = false)
+@Command(
+        name = "create",
+        description = {
+            "Creates a ${PARENT-COMMAND-NAME}. Its definition survives a restart.",
+            "On a node with voters, a new store is clustered by default. It is local if its type is"
+                    + " neither persistent nor mixed, if its dead-letter queue is local, or if it is named"
+                    + " NAME/dead and NAME is local. You cannot change between local and clustered later."
+        },
+        sortOptions = false)
 abstract class CreateCommand extends StoreCommand.Action {
-    @Parameters(paramLabel = "NAME", description = "Its name and AMQP address, with / between folders.")
+    @Parameters(
+            paramLabel = "NAME",
+            description = "The ${PARENT-COMMAND-NAME}'s name, which is also its AMQP address. It can have up to 255"
+                    + " characters, and / separates folders.")
     private String name = "";
 
     @Mixin
     private StoreSettingOptions options = new StoreSettingOptions();
 
-    @Option(
-            names = "--clustered",
-            description = "Keep it on the voters, or fail. With voters, this is the default where the type allows.")
+    @Option(names = "--clustered", description = "Replicate the store on the voters, and fail if that is not possible.")
     private boolean clustered;
 
-    @Option(names = "--local", description = "Keep it on this node alone, although there are voters.")
+    @Option(names = "--local", description = "Keep the store on this node only, even if the cluster has voters.")
     private boolean local;
 
-    @Command(name = "create")
+    @Command(
+            name = "create",
+            footer = {"trunkline channel create news --ttl 1h", "trunkline channel create prices --key symbol --merge"})
     static final class OfChannel extends CreateCommand {
         @Option(
                 names = "--key",
                 paramLabel = "NAME[:DEPTH]",
-                description = "Keep only the newest DEPTH events (default: 1) for each value of this property. It can"
-                        + " be repeated.")
+                description = "Use the message property NAME as a key, and keep only the newest DEPTH messages for each"
+                        + " of its values (default: 1). Repeat the option for several keys.")
         private List<String> keys = new ArrayList<>();
 
-        @Option(names = "--merge", description = "Merge deltas into each key's value. It needs one key, of depth 1.")
+        @Option(
+                names = "--merge",
+                description =
+                        "Merge each delta into the current value of its key. This needs exactly one key, of depth 1.")
         private boolean merge;
 
         @Override
@@ -47,7 +61,12 @@ abstract class CreateCommand extends StoreCommand.Action {
         }
     }
 
-    @Command(name = "create")
+    @Command(
+            name = "create",
+            footer = {
+                "trunkline queue create jobs --capacity 10000",
+                "trunkline queue create orders --delivery-limit 5 --redelivery-delay 1s:1m"
+            })
     static final class OfQueue extends CreateCommand {}
 
     /** The settings that only a channel has. */

@@ -17,17 +17,26 @@ abstract class KeyCommand extends StoreCommand.Action {
     @Parameters(index = "0", paramLabel = "NAME", description = "The channel's name.")
     String name = "";
 
-    @Parameters(index = "1", paramLabel = "VALUE", description = "The key's value.")
+    @Parameters(index = "1", paramLabel = "VALUE", description = "The value of the key property.")
     String value = "";
 
-    @Option(names = "--key", paramLabel = "KEY", description = "Which key, if the channel has several.")
+    @Option(
+            names = "--key",
+            paramLabel = "KEY",
+            description = "The name of the key property. It is needed only if the channel has several keys.")
     private @Nullable String key;
 
     final Object[] arguments() {
         return key == null ? new Object[] {value} : new Object[] {key, value};
     }
 
-    @Command(name = "get", description = "Shows the newest event that has a key's value. Exits 1 if there is none.")
+    @Command(
+            name = "get",
+            description = {
+                "Shows the newest message whose key has the given value.",
+                "The exit status is 1 if there is no such message."
+            },
+            footer = "trunkline channel get prices TEA")
     static final class Get extends KeyCommand {
         @Option(names = "--json", description = "Print one JSON object.")
         private boolean json;
@@ -39,7 +48,12 @@ abstract class KeyCommand extends StoreCommand.Action {
         }
     }
 
-    @Command(name = "delete-key", description = "Removes every version of a key's value, and tells the subscribers.")
+    @Command(
+            name = "delete-key",
+            description = {
+                "Removes every message whose key has the given value, and tells the subscribers.",
+                "The exit status is 1 if there is no such message."
+            })
     static final class Delete extends KeyCommand {
         @Override
         void run(RemoteStores stores) throws CommandException {

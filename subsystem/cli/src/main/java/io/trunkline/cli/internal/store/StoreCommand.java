@@ -32,7 +32,7 @@ public abstract class StoreCommand extends CommandGroup {
 
     @Command(
             name = "channel",
-            description = "Manages channels, whose every subscriber gets each event.",
+            description = "Manages channels. Every subscriber of a channel gets each message.",
             subcommands = {
                 CreateCommand.OfChannel.class,
                 UpdateCommand.class,
@@ -53,7 +53,7 @@ public abstract class StoreCommand extends CommandGroup {
 
     @Command(
             name = "queue",
-            description = "Manages queues, which give each event to one consumer.",
+            description = "Manages queues. A queue gives each message to one consumer.",
             subcommands = {
                 CreateCommand.OfQueue.class,
                 UpdateCommand.class,
@@ -86,9 +86,17 @@ public abstract class StoreCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "list", description = "Lists them, with their depths.")
+    @Command(
+            name = "list",
+            description = {
+                "Lists the ${PARENT-COMMAND-NAME}s, with the number of messages in each.",
+                "If any of them is clustered, the list also shows which ones are, and their leader."
+            })
     static final class ListAll extends Action {
-        @Parameters(arity = "0..1", paramLabel = "NAME", description = "Only this one, or those in this folder.")
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "NAME",
+                description = "List only the ${PARENT-COMMAND-NAME} of this name, or those in this folder.")
         private String folder = "";
 
         @Option(names = "--json", description = "Print one JSON array.")
@@ -104,9 +112,13 @@ public abstract class StoreCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "show", description = "Shows one's settings, figures and consumers, and why nothing is flowing.")
+    @Command(
+            name = "show",
+            description = "Shows a ${PARENT-COMMAND-NAME}'s settings, counters and consumers, and explains why"
+                    + " messages are not flowing.",
+            footer = "trunkline ${PARENT-COMMAND-NAME} show orders")
     static final class Show extends Action {
-        @Parameters(paramLabel = "NAME", description = "Its name.")
+        @Parameters(paramLabel = "NAME", description = "The ${PARENT-COMMAND-NAME}'s name.")
         private String name = "";
 
         @Option(names = "--json", description = "Print one JSON object.")
@@ -136,9 +148,15 @@ public abstract class StoreCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "purge", description = "Removes one's events: all of them, or a range of ids.")
+    @Command(
+            name = "purge",
+            description = {
+                "Removes all messages from a ${PARENT-COMMAND-NAME}, or those in a range of ids.",
+                "Purged messages do not go to the dead-letter queue."
+            },
+            footer = "trunkline ${PARENT-COMMAND-NAME} purge orders --from 100 --to 199")
     static final class Purge extends Action {
-        @Parameters(paramLabel = "NAME", description = "Its name.")
+        @Parameters(paramLabel = "NAME", description = "The ${PARENT-COMMAND-NAME}'s name.")
         private String name = "";
 
         @Option(
@@ -169,9 +187,12 @@ public abstract class StoreCommand extends CommandGroup {
         }
     }
 
-    @Command(name = "delete", description = "Deletes one with its events, and closes its links.")
+    @Command(
+            name = "delete",
+            description = "Deletes a ${PARENT-COMMAND-NAME} with its messages, and closes the links of its"
+                    + " publishers and consumers.")
     static final class Delete extends Action {
-        @Parameters(paramLabel = "NAME", description = "Its name.")
+        @Parameters(paramLabel = "NAME", description = "The ${PARENT-COMMAND-NAME}'s name.")
         private String name = "";
 
         @Override

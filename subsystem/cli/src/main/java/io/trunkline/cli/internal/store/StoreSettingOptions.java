@@ -16,7 +16,10 @@ final class StoreSettingOptions {
     @Option(
             names = "--type",
             paramLabel = "TYPE",
-            description = "transient, simple, reliable, persistent or mixed (default: mixed).")
+            description = "Where the store keeps messages (default: mixed). 'persistent' keeps all on disk. 'mixed'"
+                    + " keeps durable messages on disk, and others in memory. 'reliable' keeps all in memory."
+                    + " 'simple' does the same, but its ids begin at 1 again after a restart. 'transient' only"
+                    + " passes messages to the consumers that are attached.")
     void type(String value) {
         given.put("type", value);
     }
@@ -24,12 +27,17 @@ final class StoreSettingOptions {
     @Option(
             names = "--ttl",
             paramLabel = "TIME",
-            description = "How long an event is kept, such as 10s or 7d; 0 for ever (default).")
+            description = "How long the store keeps a message, such as 10s or 7d (default: 0, no limit). A"
+                    + " message's own time to live applies if it is shorter.")
     void ttl(String value) {
         given.put("ttl", value);
     }
 
-    @Option(names = "--capacity", paramLabel = "N", description = "The most events kept; 0 for no limit (default).")
+    @Option(
+            names = "--capacity",
+            paramLabel = "N",
+            description = "The maximum number of messages, including those that consumers have not acknowledged yet"
+                    + " (default: 0, no limit).")
     void capacity(String value) {
         given.put("capacity", value);
     }
@@ -37,7 +45,7 @@ final class StoreSettingOptions {
     @Option(
             names = "--max-bytes",
             paramLabel = "SIZE",
-            description = "The most bytes kept, such as 500MB; 0 for no limit (default).")
+            description = "The maximum size of all messages together, such as 500MB (default: 0, no limit).")
     void maxBytes(String value) {
         given.put("maxBytes", value);
     }
@@ -45,7 +53,9 @@ final class StoreSettingOptions {
     @Option(
             names = "--when-full",
             paramLabel = "POLICY",
-            description = "drop-oldest (a channel's default), block (a queue's) or reject.")
+            description = "What a full store does with a new message. 'block' makes the publisher wait, and is the"
+                    + " default for a queue. 'drop-oldest' removes the oldest message, and is the default for a"
+                    + " channel. 'reject' rejects the new message.")
     void whenFull(String value) {
         given.put("whenFull", value);
     }
@@ -53,8 +63,9 @@ final class StoreSettingOptions {
     @Option(
             names = "--dead-store",
             paramLabel = "STORE",
-            description = "An existing store that gets the events which end unconsumed, or none to drop them"
-                    + " (default: a queue NAME/dead, made when first needed).")
+            description = "The dead-letter queue, which gets the messages that this store gives up. Name an"
+                    + " existing store, or give 'none' to drop those messages (default: the queue NAME/dead,"
+                    + " which is created when it is first needed).")
     void deadStore(String value) {
         given.put("deadStore", value);
     }
@@ -62,7 +73,7 @@ final class StoreSettingOptions {
     @Option(
             names = "--delivery-limit",
             paramLabel = "N",
-            description = "The failed deliveries after which an event is given up, or 0 for none (default: 10).")
+            description = "Give up a message after this many failed deliveries (default: 10). 0 means no limit.")
     void deliveryLimit(String value) {
         given.put("deliveryLimit", value);
     }
@@ -70,8 +81,9 @@ final class StoreSettingOptions {
     @Option(
             names = "--redelivery-delay",
             paramLabel = "MIN[:MAX]",
-            description =
-                    "The wait before a failed event's third retry, which doubles up to MAX; 0 for none (default: 500ms:30s).")
+            description = "How long a failed message waits before it is delivered again (default: 500ms:30s). The"
+                    + " first two retries do not wait. The third waits MIN, and each later one waits twice as"
+                    + " long, up to MAX. 0 means no wait.")
     void redeliveryDelay(String value) {
         given.put("redeliveryDelay", value);
     }

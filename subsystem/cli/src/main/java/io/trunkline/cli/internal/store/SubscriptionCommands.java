@@ -18,7 +18,10 @@ final class SubscriptionCommands {
 
     @Command(name = "subscriptions", description = "Lists the durable and shared subscriptions, with their backlogs.")
     static final class ListAll extends NodeAction {
-        @Parameters(arity = "0..1", paramLabel = "NAME", description = "Only those of this channel or folder.")
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "NAME",
+                description = "List only the subscriptions of this channel, or of the channels in this folder.")
         private String folder = "";
 
         @Option(names = "--json", description = "Print one JSON array.")
@@ -31,7 +34,9 @@ final class SubscriptionCommands {
         }
     }
 
-    @Command(name = "unsubscribe", description = "Deletes a subscription that has no consumer, with its backlog.")
+    @Command(
+            name = "unsubscribe",
+            description = "Deletes a subscription and its backlog. The subscription must have no consumer.")
     static final class Delete extends NodeAction {
         @Parameters(index = "0", paramLabel = "NAME", description = "The channel's name.")
         private String channel = "";
@@ -39,7 +44,11 @@ final class SubscriptionCommands {
         @Parameters(index = "1", paramLabel = "SUBSCRIPTION", description = "The subscription's name.")
         private String name = "";
 
-        @Option(names = "--client", paramLabel = "ID", description = "Its client id, if several have that name.")
+        @Option(
+                names = "--client",
+                paramLabel = "ID",
+                description =
+                        "The subscription's client id. It is needed only if several subscriptions have the same name.")
         private @Nullable String clientId;
 
         @Override

@@ -8,9 +8,19 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "update", description = "Changes the settings that are given, and no others.", sortOptions = false)
+@Command(
+        name = "update",
+        description = {
+            "Changes the settings that you give, and leaves the others as they are.",
+"The options' defaults apply only when a store is created.",
+            "The new settings also apply to stored messages, so a shorter time to live or a lower"
+                    + " capacity can remove some. If a descriptor defines the ${PARENT-COMMAND-NAME}, its"
+                    + " settings return at the next deployment or start."
+        },
+        footer = "trunkline ${PARENT-COMMAND-NAME} update orders --max-bytes 500MB",
+        sortOptions = false)
 final class UpdateCommand extends StoreCommand.Action {
-    @Parameters(paramLabel = "NAME", description = "Its name.")
+    @Parameters(paramLabel = "NAME", description = "The ${PARENT-COMMAND-NAME}'s name.")
     private String name = "";
 
     @Mixin

@@ -75,7 +75,7 @@ public final class Authority implements Closeable {
         X509Certificate own = Pem.certificates(trusted).get(0);
         if (own.getBasicConstraints() < 0 || own.getNotAfter().toInstant().isBefore(now)) {
             throw new CommandException("the first certificate in " + trusted
-                    + " has expired, or is no authority's; give --authority a new directory");
+                    + " has expired, or is not a CA certificate; give --authority a new directory");
         }
         Signer issued = new Signer(own, Pem.key(directory.resolve(KEY), own)).issue(node, now, life);
         Path to = directoryOf(node.name());

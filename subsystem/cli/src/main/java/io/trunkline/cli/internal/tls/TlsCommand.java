@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "tls",
-        description = "Creates a cluster's authority, and issues and installs its nodes' certificates.",
+        description = "Creates a certificate authority for a cluster, and issues and installs the nodes' certificates.",
         subcommands = {TlsCommand.Issue.class, TlsCommand.Renew.class, TlsCommand.Install.class, TlsCommand.Show.class})
 public final class TlsCommand {
     private abstract static class Signing extends LeafCommand {
@@ -33,10 +33,13 @@ public final class TlsCommand {
         @Option(
                 names = "--authority",
                 paramLabel = "DIR",
-                description = "The authority's directory (default: ./trunkline-authority).")
+                description = "The certificate authority's directory (default: ./trunkline-authority).")
         Path directory = Path.of("trunkline-authority");
 
-        @Option(names = "--days", paramLabel = "N", description = "How long the certificates last (default: 730).")
+        @Option(
+                names = "--days",
+                paramLabel = "N",
+                description = "How many days the certificates are valid, from 1 to " + MOST_DAYS + " (default: 730).")
         private int days = 730;
 
         abstract List<Subject> nodes(Authority authority)
@@ -64,13 +67,20 @@ public final class TlsCommand {
         }
     }
 
-    @Command(name = "issue", description = "Issues certificates to nodes. Its first use creates the authority.")
+    @Command(
+            name = "issue",
+            description = {
+                "Issues a key and a certificate for each node.",
+                "The first use creates the certificate authority. Keep its ca.key secret, and do not copy"
+                        + " it to the nodes."
+            },
+            footer = "trunkline tls issue a=192.0.2.1 b=192.0.2.2 c=192.0.2.3,c.example.com")
     static final class Issue extends Signing {
         @Parameters(
                 arity = "1..*",
                 paramLabel = "NAME=ADDRESS[,HOST...]",
-                description =
-                        "A node, the IP address that it binds, and any other addresses or names that clients use.")
+                description = "A node's name, the IP address that it listens on, and any other addresses or host names"
+                        + " that clients use for it.")
         private List<String> given = new ArrayList<>();
 
         private List<Subject> nodes = List.of();
@@ -97,9 +107,12 @@ public final class TlsCommand {
         }
     }
 
-    @Command(name = "renew", description = "Issues new keys and certificates for the same addresses.")
+    @Command(
+            name = "renew",
+            description = "Issues new keys and certificates for the same nodes and addresses.",
+            footer = "trunkline tls renew a")
     static final class Renew extends Signing {
-        @Parameters(paramLabel = "NAME", description = "The nodes (default: all).")
+        @Parameters(paramLabel = "NAME", description = "The names of the nodes to renew (default: all).")
         private List<String> names = new ArrayList<>();
 
         @Override
@@ -117,7 +130,14 @@ public final class TlsCommand {
         }
     }
 
-    @Command(name = "install", description = "Puts a node's certificate into its home, which it creates if need be.")
+    @Command(
+            name = "install",
+            description = {
+                "Installs a node's certificate in its home, and creates the home if there is none.",
+                "A node that already runs with TLS uses the new certificate within 2 seconds. Any other"
+                        + " node uses TLS from its next start."
+            },
+            footer = "trunkline tls install trunkline-authority/nodes/a")
     static final class Install extends HomeCommand {
 
         @Parameters(paramLabel = "DIR", description = "A directory with ca.pem, node.pem and node.key.")
