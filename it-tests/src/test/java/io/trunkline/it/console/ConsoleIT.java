@@ -128,7 +128,7 @@ class ConsoleIT {
         browser.awaitExactly("tbody pre", "tea", "jam");
         assertThat(browser.focused()).as("the focus, after an update").isEqualTo("Purge");
         browser.type(Keys.ENTER, Keys.TAB, Keys.ENTER);
-        browser.awaitText("#toasts", "Removed 2 events");
+        browser.awaitText("#toasts", "Removed 2 messages");
     }
 
     @Test
@@ -198,7 +198,7 @@ class ConsoleIT {
         browser.photograph("deployments");
 
         browser.open("stores");
-        browser.awaitText("main", "The broker does not run");
+        browser.awaitText("main", "The broker is not running");
         browser.open("deployments");
         browser.press("Start broker-service.xml");
         browser.awaitText("dialog", "brings up", "trunkline:type=NodeDirectory");

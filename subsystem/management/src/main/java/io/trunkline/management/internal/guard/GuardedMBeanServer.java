@@ -203,7 +203,7 @@ public record GuardedMBeanServer(
                     target,
                     action,
                     arguments.shown(),
-                    "the user %s may only read, and '%s' on %s is not declared to be a reading; log in as admin"
+                    "the user %s may only read, and '%s' on %s is not marked as read-only; log in as admin"
                             .formatted(visitor.get().user, action, name));
         }
         Object result;

@@ -4,17 +4,17 @@ import io.trunkline.mux.jmx.Description;
 import io.trunkline.mux.jmx.ReadOnly;
 
 /** The caller's own session, as {@code trunkline:type=Management}. */
-@Description("Tells whoever asks how they are logged in")
+@Description("Tells the caller which user they are logged in as")
 public interface ManagementMXBean {
     String NAME = "trunkline:type=Management";
 
-    @Description("The caller: admin or monitor; empty for code inside the node")
+    @Description("The caller's user, admin or monitor. It is empty for code inside the node")
     String getUser();
 
     @Description("Whether the caller may only read")
     boolean isReadOnly();
 
-    @Description("Has the audit log show this JMX connection as the command line's")
+    @Description("Makes the audit log record this JMX connection's calls with via=cli")
     @ReadOnly
     void introduceCommandLine();
 }

@@ -15,7 +15,13 @@ import java.util.function.LongSupplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** One line of JSON for each management change. It belongs to no logger, so no log level can silence it. */
+/**
+ * One line of JSON for each management change, written when the call returns. It belongs to no logger, so no log level can
+ * silence it.
+ *
+ * <p>{@code action} is the operation's name, {@code set} for attributes, or {@code login}. {@code reason} says why a call
+ * failed or was refused. {@code skippedRefusals} counts the refusals left out since the previous line.
+ */
 public final class AuditLog implements AutoCloseable {
     /** Anyone can be refused as often as they like, and must not rotate the real changes away by that. */
     public static final int REFUSALS_PER_MINUTE = 20;

@@ -44,7 +44,7 @@ export function configurationPage() {
 
     render: ([factories, running]) => [
       heading('Configuration', 'The JGroups stacks that services share'),
-      factories.length === 0 && notice('warn', 'No channel factory runs', 'Deployments shows why.'),
+      factories.length === 0 && notice('warn', 'No multiplexer is running', 'The Deployments page shows why.'),
       factories.map(factory => h('div', { class: 'page', key: factory.mbean },
         fileCard(factory, reloads.get(factory.mbean), () => reload(factory.mbean)),
         stacksCard(factory, name => running.find(it => it.domain === factory.Domain && it.keys.name === name)))),

@@ -28,5 +28,5 @@ export function replicasCard(replication) {
       countColumn('Log index', 'matchIndex'),
       { title: 'Lag, in entries', number: true, cell: it => meter(it.lag, worst) },
       { title: 'Silent for', number: true, cell: it => duration(it.silentMillis) },
-    ], Replicas, { key: it => it.name, none: 'Only a leader knows how far each replica is, and none is in reach.' }));
+    ], Replicas, { key: it => it.name, none: 'No leader can be reached, so the lag of the replicas is unknown.' }));
 }

@@ -48,7 +48,7 @@ export const routerPage = () => ({
     const answers = await optional(Promise.all(
       [read(ROUTER, FIGURES), query(ROUTER, 'queryEntities', 'node'), query(ROUTER, 'queryEntities', VIEWS[tab][0])]));
     if (answers === null) {
-      throw new Error('The router does not run. Deployments shows why.');
+      throw new Error('The router is not running. The Deployments page shows why.');
     }
     return [tab, ...answers];
   },
@@ -83,6 +83,6 @@ function entitiesCard(tab, entities, params) {
   const from = offset(params);
   return card(tab, filterField('Filter', params),
     table(VIEWS[tab].slice(1), rows.slice(from, from + PAGE),
-      { key: row => row.name, none: wanted ? 'None contains that.' : 'There are none.' }),
+      { key: row => row.name, none: wanted ? 'Nothing matches the filter.' : 'There are none.' }),
     pager(from, PAGE, rows.length));
 }

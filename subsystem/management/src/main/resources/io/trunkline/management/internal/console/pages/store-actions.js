@@ -13,10 +13,10 @@ const COMMON = [TEXT, TEXT, TEXT, 'long', TEXT, TEXT];
 const DEFAULTS = { TtlMillis: 0, Capacity: 0, WhenFull: 'drop-oldest', DeadStore: '', DeliveryLimit: 10 };
 
 const limitFields = ({ TtlMillis, Capacity, WhenFull, DeadStore, DeliveryLimit }) => [
-  textField('Time to live', 'ttl', { value: TtlMillis ? setting(TtlMillis) : '', hint: 'Such as 10s or 7d; empty for ever' }),
-  numberField('Capacity', 'capacity', Capacity, 'In events; 0 for no limit'),
+  textField('Time to live', 'ttl', { value: TtlMillis ? setting(TtlMillis) : '', hint: 'Such as 10s or 7d; empty for no limit' }),
+  numberField('Capacity', 'capacity', Capacity, 'In messages; 0 for no limit'),
   choiceField('When full', 'whenFull', ['drop-oldest', 'block', 'reject'], WhenFull),
-  textField('Dead event store', 'deadStore', { value: DeadStore, hint: 'By default NAME/dead; none drops what is given up' }),
+  textField('Dead-letter queue', 'deadStore', { value: DeadStore, hint: 'NAME/dead by default. Enter none to drop those messages' }),
   numberField('Delivery limit', 'deliveryLimit', DeliveryLimit, 'Failed deliveries; 0 for no limit'),
 ];
 
@@ -37,7 +37,7 @@ export function createStore(folder, canCluster) {
       choiceField('Kind', 'kind', ['channel', 'queue'], kind),
       choiceField('Type', 'type', ['mixed', 'persistent', 'reliable', 'simple', 'transient'], 'mixed'),
       limitFields(DEFAULTS),
-      textField('Keys', 'keys', { wide: true, hint: 'Properties whose newest events are kept, such as symbol or id:5,region' }),
+      textField('Keys', 'keys', { wide: true, hint: 'Properties whose newest messages are kept, such as symbol or id:5,region' }),
       checkField('Merge deltas into the value of their key', 'merge'),
       canCluster && checkField('Local: keep it on this node alone. Otherwise a mixed or persistent store is clustered', 'local')),
     onchange(controls) {
@@ -68,7 +68,7 @@ export const editStore = store => ask({
   title: `Edit ${store.Name}`,
   verb: 'Save',
   body: fields(limitFields(store), h('p', { class: 'wide muted' },
-    'A shorter time to live or a lower capacity also applies to stored events, and can remove them.')),
+    'A shorter time to live or a lower capacity also applies to stored messages, and can remove them.')),
   async submit(form) {
     await change(STORES, 'update', store.Name, ...limits(form), Number(form.deliveryLimit));
     return `Saved ${store.Name}`;
@@ -77,12 +77,12 @@ export const editStore = store => ask({
 
 export const purgeStore = store =>
   confirmFirst(`Purge ${store.Name}?`,
-    `This removes all its events, ${plural(store.Depth, 'event')} at present, and cannot be undone.`,
-    'Purge', async () => `Removed ${plural(await change(store.mbean, 'purge()'), 'event')}`);
+    `This removes all its messages, ${plural(store.Depth, 'message')} at present, and cannot be undone.`,
+    'Purge', async () => `Removed ${plural(await change(store.mbean, 'purge()'), 'message')}`);
 
 export const deleteStore = store =>
   confirmFirst(`Delete ${store.Name}?`,
-    `This deletes the ${store.kind} with its ${plural(store.Depth, 'event')}${store.Clustered ? ' on every node' : ''}, `
+    `This deletes the ${store.kind} with its ${plural(store.Depth, 'message')}${store.Clustered ? ' on every node' : ''}, `
       + `closes ${plural(store.Consumers + store.Publishers, 'link')}, and cannot be undone.`,
     'Delete', async () => {
       await change(BROKER, store.kind === 'queue' ? 'deleteQueue' : 'deleteChannel', store.Name);
@@ -91,10 +91,10 @@ export const deleteStore = store =>
     });
 
 export const deleteKey = (store, key, value) =>
-  confirmFirst(`Delete ${key} = ${value}?`, `This removes every event of ${store.Name} with that value.`,
+  confirmFirst(`Delete ${key} = ${value}?`, `This removes every message of ${store.Name} with that value.`,
     'Delete', async () => {
       if (!await change(store.mbean, `deleteKey(${TEXT},${TEXT})`, key, value)) {
-        throw new Error('No event has that value. It is gone already, or is too long to be shown whole.');
+        throw new Error('No message has that value. It is gone already, or is too long to be shown whole.');
       }
       return `Deleted ${value}`;
     });
@@ -108,7 +108,7 @@ export const publish = (store, draft) => ask({
   body: fields(
     areaField('Body', 'body', draft.last?.body, 'As text; empty for none'),
     areaField('Properties', 'properties', draft.last?.properties ?? keyNames(store).map(key => `${key}=`).join('\n'),
-      'One a line: name=text, or with a type, as in price:double=9.5. The types are boolean, int, long and double'),
+      'One on each line: name=text, or with a type, as in price:double=9.5. The types are boolean, int, long and double'),
     store.Merge && checkField('A delta: merge these properties into the value of their key', 'delta'),
     store.Type === 'mixed' && checkField('Durable: keep it on disk', 'durable', !draft.last || 'durable' in draft.last)),
   async submit(form) {
@@ -118,6 +118,6 @@ export const publish = (store, draft) => ask({
       properties.push('trunkline_delta:boolean=true');
     }
     const durable = store.Type !== 'mixed' || 'durable' in form;
-    return `Published event ${await change(STORES, 'publish', store.Name, form.body, properties, durable)}`;
+    return `Published message ${await change(STORES, 'publish', store.Name, form.body, properties, durable)}`;
   },
 });

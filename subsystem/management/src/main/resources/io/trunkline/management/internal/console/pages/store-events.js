@@ -44,7 +44,7 @@ export function peekPager(store, events, params, ...more) {
   const last = events.at(-1)?.id ?? store.LastEventId;
   const further = last < store.LastEventId && (offset(params) > 0 || events.length < store.Depth);
   return (further || offset(params) > 0) && h('footer', {},
-    muted(`${count(events.length)} of ${plural(store.Depth, 'event')}`),
+    muted(`${count(events.length)} of ${plural(store.Depth, 'message')}`),
     step('Oldest', offset(params) > 0 ? 0 : null),
     step('Next', further ? last : null),
     more);
@@ -53,8 +53,8 @@ export function peekPager(store, events, params, ...more) {
 export const peekTab = () => ({
   load: (store, params) => peek(store, params, PEEKED),
 
-  render: (store, events, params) => card('Stored events', muted('The oldest first; nothing is consumed'),
-    eventsTable(events, 'No event is stored here.'),
+  render: (store, events, params) => card('Stored messages', muted('The oldest first; nothing is consumed'),
+    eventsTable(events, 'No message is stored here.'),
     peekPager(store, events, params, step('Newest', Math.max(0, store.LastEventId - PEEKED)))),
 });
 
@@ -89,10 +89,10 @@ export function snoopTab() {
     render: () => card('Live snoop',
       [
         interrupted && badge('warn', 'not listening while paused or hidden'),
-        missed > 0 && badge('warn', `${plural(missed, 'event')} too fast or too large to show`),
+        missed > 0 && badge('warn', `${plural(missed, 'message')} too fast or too large to show`),
         muted('The newest first; nothing is consumed'),
         h('button', { type: 'button', class: 'small', onclick: clear }, 'Clear'),
       ],
-      eventsTable(events, 'Listening. Events appear here as they are published.')),
+      eventsTable(events, 'Listening. Messages appear here as they are published.')),
   };
 }

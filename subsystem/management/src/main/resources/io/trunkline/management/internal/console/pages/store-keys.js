@@ -38,7 +38,7 @@ export const keysTab = () => ({
         timeColumn,
         { title: 'Actions', number: true, cell: event => keys.map(key => deletion(event, key)) },
       ], [...events].sort((a, b) => ORDER.compare(first(a), first(b)) || b.id - a.id),
-      { key: first, none: params.filter ? 'No event has that value.' : 'No key has a value.' }),
+      { key: first, none: params.filter ? 'No message has that value.' : 'No key has a value.' }),
       !params.filter && peekPager(store, events, params));
   },
 });

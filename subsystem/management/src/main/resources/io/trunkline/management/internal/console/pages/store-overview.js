@@ -13,7 +13,7 @@ export const overviewTab = samples => ({
   render: (store, replication, params) => [
     notice('info', 'Diagnosis', store.Diagnosis),
     columns(
-      card('Depth', null, chart(samples, [{ title: 'Events stored', field: 'depth', format: count }])),
+      card('Depth', null, chart(samples, [{ title: 'Messages stored', field: 'depth', format: count }])),
       card('Rate', null, chart(samples, [
         { title: 'Published', field: 'published', format: rate },
         { title: 'Delivered', field: 'delivered', format: rate },
@@ -54,7 +54,7 @@ const settingsCard = store => card('Settings', null, facts([
   ['Capacity', orNone(store.Capacity, count)],
   ['Most bytes', orNone(store.MaxBytes, bytes)],
   ['When full', store.WhenFull],
-  ['Dead event store', orNone(store.DeadStore, String)],
+  ['Dead-letter queue', orNone(store.DeadStore, String)],
   ['Delivery limit', orNone(store.DeliveryLimit, count)],
   ['Redelivery delay', store.RedeliveryDelay.replace(':', ' to ')],
   ['MBean', h('code', {}, store.mbean)],
@@ -65,12 +65,12 @@ const byReason = counts => orNone(Object.entries(counts).filter(([, number]) => 
 
 function countersCard(store) {
   return card('Counters', null, facts([
-    ['Event ids', store.FirstEventId ? `${store.FirstEventId} to ${store.LastEventId}` : muted(`none; the last was ${store.LastEventId}`)],
+    ['Message ids', store.FirstEventId ? `${store.FirstEventId} to ${store.LastEventId}` : muted(`none; the last was ${store.LastEventId}`)],
     ['Published', `${count(store.Published)}, and ${count(store.Refused)} refused`],
     ['Delivered', count(store.Delivered)],
     ['Ended unconsumed', byReason(store.LostEvents)],
     ['Dropped', byReason(store.DroppedEvents)],
-    store.DeadStore && ['Dead events', `${count(store.DeadEventsStored)} stored, ${count(store.DeadEventsWaiting)} waiting`],
+    store.DeadStore && ['Dead letters', `${count(store.DeadEventsStored)} stored, ${count(store.DeadEventsWaiting)} waiting`],
     store.kind === 'channel' && ['Subscriptions', count(store.Subscriptions)],
     ['Memory', bytes(store.MemoryBytes)],
   ]));

@@ -27,7 +27,7 @@ export function storesPage() {
         readReplication(),
       ]);
       if (total === null) {
-        throw new Error('The broker does not run. Deployments shows why.');
+        throw new Error('The broker is not running. The Deployments page shows why.');
       }
       return [total, ...rest];
     },
@@ -61,7 +61,7 @@ function listing({ total, stores }, params) {
     number: order !== 'name',
     cell: store => (store.problem && order !== 'name' ? h('span', { title: store.problem }, muted('–')) : cell(store)),
   });
-  const none = params.filter ? 'No name here contains that.'
+  const none = params.filter ? 'No store matches the filter.'
     : 'There are no stores here. Create one, or let a client use an address.';
   return h('section', { class: 'card', 'aria-label': 'Stores' },
     h('header', {}, h('h2', {}, params.folder ? `${params.folder}/` : 'All stores'), filterField('Filter by name', params)),
