@@ -81,7 +81,8 @@ final class CommandsPage {
 
     private void describe(CommandSpec command) {
         List<OptionSpec> options = command.options().stream()
-                .filter(option -> !option.hidden() && !option.inherited() && !COMMON_OPTIONS.contains(option.longestName()))
+                .filter(option ->
+                        !option.hidden() && !option.inherited() && !COMMON_OPTIONS.contains(option.longestName()))
                 .toList();
         page.block((command.parent().parent() == null ? "## " : "### ") + name(command));
         page.block("```text\n" + usage(command, options) + "\n```");

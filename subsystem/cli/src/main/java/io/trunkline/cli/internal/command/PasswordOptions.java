@@ -27,9 +27,9 @@ public final class PasswordOptions {
     @Option(
             names = "--password-file",
             paramLabel = "FILE",
-            description = "Read the password from this file. Without either password option, the command asks at"
-                    + " the terminal. A password is one line of UTF-8, or of UTF-16 with a byte order mark."
-                    + " Spaces are part of it.")
+            description = "Read the password from this file. It is one line of UTF-8, or of UTF-16 with a byte"
+                    + " order mark, and spaces are part of it. Without a password option, 'user', 'publish' and"
+                    + " 'subscribe' ask at the terminal.")
     private @Nullable Path file;
 
     public boolean isGiven() {

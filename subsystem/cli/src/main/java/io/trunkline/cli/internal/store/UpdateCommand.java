@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
         name = "update",
         description = {
             "Changes the settings that you give, and leaves the others as they are.",
-"The options' defaults apply only when a store is created.",
+            "The options' defaults apply only when a store is created.",
             "The new settings also apply to stored messages, so a shorter time to live or a lower"
                     + " capacity can remove some. If a descriptor defines the ${PARENT-COMMAND-NAME}, its"
                     + " settings return at the next deployment or start."
