@@ -8,7 +8,7 @@ public interface RouterNetworkMBean {
     @Description("Opens the port, and the router's listeners and connectors")
     void start();
 
-    @Description("Closes them all")
+    @Description("Closes the port, and the router's listeners and connectors")
     void stop();
 
     @Description(
@@ -17,7 +17,8 @@ public interface RouterNetworkMBean {
 
     void setBindAddress(String address);
 
-    @Description("The port, or 0 for a free one; a change applies at the next start")
+    @Description("The port, or 0 for a free one; by default 7830 plus the port offset. A change applies at the next"
+            + " start")
     int getPort();
 
     void setPort(int port);

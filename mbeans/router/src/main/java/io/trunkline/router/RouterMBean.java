@@ -4,8 +4,8 @@ import io.trunkline.mux.jmx.Description;
 import javax.management.openmbean.CompositeData;
 
 /** The router, as {@code trunkline:type=Router}. */
-@Description(
-        "Resolves every link's address, forwards routed messages, and sets the size of the node's lanes and memory budget")
+@Description("Resolves every link's address and forwards routed messages. It also sets the node's event-loop"
+        + " threads and memory budget")
 public interface RouterMBean extends RouterOperations {
     @Description("Applies Lanes and MemoryLimitBytes, and starts the core thread")
     void create();
@@ -13,12 +13,14 @@ public interface RouterMBean extends RouterOperations {
     @Description("Stops the core thread")
     void destroy();
 
-    @Description("The threads that serve all connections and stores; a change applies at the next create")
+    @Description("The number of lanes, the event-loop threads that serve all connections and stores; one per processor"
+            + " by default. A change applies at the next create")
     int getLanes();
 
     void setLanes(int count);
 
-    @Description("The heap that messages and their indexes may take; a change applies at the next create")
+    @Description("The memory budget: the heap that messages and their indexes may take; half the heap by default. A"
+            + " change applies at the next create")
     long getMemoryLimitBytes();
 
     void setMemoryLimitBytes(long bytes);
@@ -46,11 +48,13 @@ public interface RouterMBean extends RouterOperations {
     @Description("The actions that the core thread has done, by group")
     String[] getActionCounts();
 
-    @Description(
-            "The messages that this router has given up or lost sight of; those that were sent settled may be lost")
+    @Description("The messages that this router has given up or has no outcome for, whether or not their sender was"
+            + " told. Each copy of a multicast counts. Those that were sent settled may be lost")
     long getDroppedMessages();
 
-    @Description("DroppedMessages by reason")
+    @Description("DroppedMessages by reason: no-consumer, no-route, no-memory, not-allowed (it had"
+            + " trunkline_subjects), consumer-left, consumer-declined, connection-lost and link-ended. With the last"
+            + " two, the message may have arrived")
     String[] getDropCounts();
 
     @Description("The stores, and the routed addresses that are in use")

@@ -6,7 +6,9 @@ import javax.management.openmbean.CompositeData;
 
 /** The router's entities over JMX. Each result has the entity's attributes as its items, and never a password. */
 public interface RouterOperations {
-    @Description("Creates an address, a linkRoute, a listener or a connector")
+    @Description("Creates an address (pattern, treatment), a linkRoute (pattern, direction, connector or node), a"
+            + " listener (role, host, port) or a connector (role, host, port, cost, user, password, tls, trust). Its"
+            + " name is by default its pattern or HOST:PORT")
     CompositeData createEntity(
             @Description("address, linkRoute, listener or connector") String type,
             @Description("Each as name=value, such as pattern=prices/#") String[] attributes);
@@ -28,7 +30,8 @@ public interface RouterOperations {
             @Description("address, linkRoute, listener or connector") String type,
             @Description("Its name") String name);
 
-    @Description("Reads all entities of a type")
+    @Description("Reads all entities of a type. A route is an address in use, and a node is a reachable router. A link"
+            + " to a store or to an outside broker has the kind direct, and no figures")
     @ReadOnly
     CompositeData[] queryEntities(
             @Description("address, linkRoute, listener, connector, connection, link, node or route") String type);
@@ -38,7 +41,7 @@ public interface RouterOperations {
             @Description("Words split by / or a dot, with * for one word and # for any number") String pattern,
             @Description("multicast, closest or balanced") String treatment);
 
-    @Description("Creates a connector to another router, or changes the cost of the one there is")
+    @Description("Creates a connector to another router, or changes the cost of an existing one")
     CompositeData connect(
             @Description("The other router's host") String host,
             @Description("Its port for routers, which is 7830 plus its port offset") int port,

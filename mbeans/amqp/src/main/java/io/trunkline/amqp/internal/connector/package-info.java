@@ -1,4 +1,10 @@
-/** Connections to other brokers, for link routes. All of a connector's work is done on one lane. */
+/**
+ * Connections to other brokers, for link routes. All of a connector's work is done on one lane.
+ *
+ * <p>A position is passed on as the filter rabbitmq:stream-offset-spec. The options delta, conflate and marker work
+ * only if the broker is a Trunkline node. A selector must be one that this node can parse too. Deliveries have
+ * anonymous as their publisher.
+ */
 @NullMarked
 package io.trunkline.amqp.internal.connector;
 

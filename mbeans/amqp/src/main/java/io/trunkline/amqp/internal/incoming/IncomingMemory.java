@@ -8,7 +8,13 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Charges a connection's incoming messages to the memory budget, and says when the next frame has to wait. */
+/**
+ * Charges a connection's incoming messages to the memory budget, and says when the next frame has to wait.
+ *
+ * <p>A connection may hold twice a session's window and one message, and is then not read. If it has no consumers, it
+ * waits for the stores without a time limit. Any other message is rejected after MemoryWaitMillis, as is a partial one
+ * that stalls for half as long while others wait.
+ */
 public final class IncomingMemory {
     /** The objects that go with a message's bytes. */
     static final int OVERHEAD_BYTES = 128;

@@ -3,6 +3,8 @@ package io.trunkline.amqp.internal.incoming;
 /**
  * The frames that a client may send on a session. AMQP counts frames where we must bound bytes, so the window is the
  * free bytes over the size of recent frames.
+ *
+ * <p>Qpid JMS can hang when a window reopens, so it gets an endless one.
  */
 public final class IncomingWindow {
     private static final int MOST_FRAMES = 8192;

@@ -6,7 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** The publishers of a listener whose links have ended while messages were still on their way. */
+/**
+ * The publishers of a listener whose links have ended while messages were still on their way.
+ *
+ * <p>Their messages get MemoryWaitMillis to enter a full store. They wait until the listener stops if they were sent
+ * settled, or if the client closed the link itself. Those share 1/16 of the memory budget, and what does not fit is
+ * dropped.
+ */
 public final class LingeringPublishers {
     /** The remains of a connection, which a publisher keeps on the heap. */
     private static final int PUBLISHER_BYTES = 16 << 10;

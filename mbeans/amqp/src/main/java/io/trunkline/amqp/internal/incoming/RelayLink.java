@@ -21,7 +21,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.qpid.protonj2.types.messaging.Target;
 import org.apache.qpid.protonj2.types.transport.Attach;
 
-/** The anonymous relay: a link without a target, whose messages each go where their {@code to} says. */
+/**
+ * The anonymous relay: a link without a target, whose messages each go where their {@code to} says.
+ *
+ * <p>A message that cannot go there is rejected with the error that an attach would get, and its delivery-tag in the
+ * error's info. In a transaction, the rest can still commit if that error is not-found or unauthorized-access. An
+ * unknown outcome for any address closes the whole link.
+ */
 public final class RelayLink extends IncomingLink {
     /** The most messages that the client has credit for or awaits outcomes of. */
     private static final int WINDOW = 1024;

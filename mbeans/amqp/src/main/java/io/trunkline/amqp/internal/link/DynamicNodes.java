@@ -17,7 +17,13 @@ import org.apache.qpid.protonj2.types.messaging.DeleteOnNoLinks;
 import org.apache.qpid.protonj2.types.messaging.LifetimePolicy;
 import org.jspecify.annotations.Nullable;
 
-/** The dynamic nodes that a connection has made. None outlives it. */
+/**
+ * The dynamic nodes that a connection has made. None outlives it.
+ *
+ * <p>By default a node is deleted when the link that made it is closed, or that link's session ends. After a detach
+ * without closing, a new link of the same name takes it over. Under delete-on-no-links it stays until the connection's
+ * last link to it has gone. Under the policies that wait for it to be empty, it stays until the connection ends.
+ */
 public final class DynamicNodes {
     private static final int MOST = 2_000;
     private static final Symbol POLICY = Symbol.valueOf("lifetime-policy");

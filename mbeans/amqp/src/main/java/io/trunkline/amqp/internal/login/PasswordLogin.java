@@ -12,6 +12,9 @@ import org.apache.qpid.protonj2.types.transport.AmqpError;
 /**
  * Checks a client's password, and reads no frame meanwhile.
  *
+ * <p>A wrong password gets the SASL code auth, and a login that the node is too busy to check gets sys-temp. An
+ * authorisation identity must be empty or the user's own name.
+ *
  * @param answered runs once the client has been told whether the password is right
  */
 public record PasswordLogin(ClientIdentity client, boolean needsLogin, ConnectionExecutor executor, Runnable answered)

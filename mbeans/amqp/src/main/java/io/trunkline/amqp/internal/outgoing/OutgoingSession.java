@@ -27,7 +27,12 @@ import org.apache.qpid.protonj2.types.transport.Disposition;
 import org.apache.qpid.protonj2.types.transport.Role;
 import org.jspecify.annotations.Nullable;
 
-/** What the links on which a client receives have in common within one session: the deliveries that it has yet to settle. */
+/**
+ * What the links on which a client receives have in common within one session: the deliveries that it has yet to
+ * settle.
+ *
+ * <p>A session may have one such delivery per KB of the memory budget.
+ */
 public final class OutgoingSession implements OpenTransaction.MarkedDeliveries {
     /** Charged for each, since a client can break every run into single deliveries. */
     private static final int DELIVERY_BYTES = 64;

@@ -36,7 +36,13 @@ import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.SenderSettleMode;
 import org.jspecify.annotations.Nullable;
 
-/** A link on which the client receives. Deliveries are copied a frame at a time, as the socket takes them. */
+/**
+ * A link on which the client receives. Deliveries are copied a frame at a time, as the socket takes them.
+ *
+ * <p>On a link that is sent settled, a delivery counts as accepted once it is written. A default outcome of accepted or
+ * rejected also applies when the client ends the link. After a detach without closing, the client may still settle what
+ * it has. The rest goes back at DetachedLinkTimeoutMillis, when the session ends, or when the name is attached again.
+ */
 public final class SubscriberLink extends AmqpLink implements Subscriber {
     private static final int TURN_BYTES = 64 << 10;
     private static final byte[] NO_HEAD = {};

@@ -25,7 +25,13 @@ import java.util.function.Supplier;
 import org.apache.qpid.protonj2.types.Binary;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's transactions from their declare to their discharge. Any of its sessions may work in them. */
+/**
+ * A connection's transactions from their declare to their discharge. Any of its sessions may work in them.
+ *
+ * <p>Several may be open at once. One is rolled back when its control link, that link's session or the connection ends.
+ * A commit whose outcome is unknown closes the control link, and the links of the deliveries that it would have
+ * settled.
+ */
 public final class ConnectionTransactions {
     private final Supplier<Optional<BrokerServices>> broker;
     private final ConnectionExecutor executor;

@@ -38,7 +38,7 @@ public final class HeldMessageSender implements Publisher {
     private int refused;
 
     /** The latest reason why a message was not accepted. */
-    private LinkError problem = LinkError.overLimit("it has taken none for MemoryWaitMillis");
+    private LinkError problem = LinkError.overLimit("it has accepted no message for MemoryWaitMillis");
 
     public HeldMessageSender(String address, ArrayDeque<Message> messages, Caller caller, ListenerCounters counters) {
         this.caller = caller;

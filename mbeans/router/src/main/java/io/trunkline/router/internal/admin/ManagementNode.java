@@ -37,7 +37,7 @@ public final class ManagementNode implements Destination, AutoCloseable {
 
     private final Routing routing;
     private final Semaphore managersRoom = new Semaphore(MOST_PENDING);
-    private final Semaphore strangersRoom = new Semaphore(MOST_PENDING);
+    private final Semaphore refusalsRoom = new Semaphore(MOST_PENDING);
     private final ThreadPoolExecutor worker = new ThreadPoolExecutor(
             0,
             1,
@@ -97,7 +97,7 @@ public final class ManagementNode implements Destination, AutoCloseable {
 
         @SuppressWarnings("FutureReturnValueIgnored") // However a reply ends, its room and credit come back.
         private void admit(long number, Message message) {
-            Semaphore room = refusal().isEmpty() ? managersRoom : strangersRoom;
+            Semaphore room = refusal().isEmpty() ? managersRoom : refusalsRoom;
             if (message.size() > MOST_REQUEST_BYTES) {
                 String size = "the request has " + message.size() + " bytes, and may have " + MOST_REQUEST_BYTES;
                 settle(number, LinkError.overLimit(size), 1);

@@ -96,7 +96,7 @@ record ManagementReply(Status status, String description, Map<String, Object> bo
         out.setInt(sizeAt, out.getWriteOffset() - sizeAt - Integer.BYTES);
     }
 
-    /** Only for a message that has a reply-to. Nothing else of it is decoded, as it may be a stranger's. */
+    /** Only for a message that has a reply-to. Nothing else of it is decoded, as its sender may have no rights. */
     private static Properties fields(Message request) {
         Decoder decoder = CodecFactory.getDefaultDecoder();
         try (ProtonBuffer in = ProtonBufferAllocator.defaultAllocator().copy(request.bytes())) {

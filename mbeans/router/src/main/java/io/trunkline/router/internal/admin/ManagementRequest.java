@@ -20,7 +20,13 @@ import java.util.Set;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a manager's request and carries it out. */
+/**
+ * Reads a manager's request and carries it out.
+ *
+ * <p>A request without a reply-to is carried out too, and is rejected if it fails. The body of a QUERY may list
+ * attributeNames. Its reply has attributeNames, and results with a list of values for each entity. A reply that is not
+ * taken within 10 s is given up, and the change stays.
+ */
 final class ManagementRequest {
     private static final int MOST_RESULTS = 10_000;
 

@@ -125,7 +125,7 @@ final class RouterConfFile {
 
     private IllegalStateException damaged(int line, String problem) {
         return new IllegalStateException(
-                file + ":" + line + ": " + problem + "; mend it, or delete the file to start afresh");
+                file + ":" + line + ": " + problem + "; correct it, or delete the file to start afresh");
     }
 
     /** Stores one change to the {@code count} definitions that {@code before} gives. */

@@ -3,7 +3,9 @@ package io.trunkline.router.internal.jmx;
 import io.trunkline.mux.jmx.Description;
 
 /** A connector, as {@code trunkline:type=Connector,name=N}. */
-@Description("Keeps a connection to another router, or to a broker for link routes")
+@Description("Keeps a connection to another router, or to a broker for link routes. It retries after 0.1 s,"
+        + " doubling up to 3.2 s for a router and 5 s for a broker. A broker must answer a login or an attach"
+        + " within 10 s")
 public interface ConnectorMXBean {
     @Description("router or broker")
     String getRole();
@@ -14,10 +16,11 @@ public interface ConnectorMXBean {
     @Description("The port that it connects to")
     long getPort();
 
-    @Description("Whom it logs in to a broker as; empty for anonymous")
+    @Description("The user name for logging in to a broker; empty for anonymous")
     String getUser();
 
-    @Description("What a path between routers pays for this connection; a change applies at once")
+    @Description("The cost of this connection in both directions, from 1 to 65535. Routers use the cheapest path. A"
+            + " change applies at once")
     long getCost();
 
     void setCost(long cost);
@@ -25,7 +28,7 @@ public interface ConnectorMXBean {
     @Description("connected, connecting or stopped")
     String getState();
 
-    @Description("Why the last attempt or connection ended; empty if none has")
+    @Description("Why the last attempt or connection ended; empty if none has. It stays after reconnecting")
     String getLastError();
 
     @Description("The name of the router or broker at the far end, while it is connected")

@@ -191,7 +191,7 @@ public final class LinkStream implements PeerConnection {
     public void close() {
         joiner.close();
         end();
-        breaker.accept("a frame of a link could not be taken");
+        breaker.accept("a frame of a link could not be processed");
     }
 
     /** No more frames go out. Those that the lane has read already are still taken. */
