@@ -122,7 +122,7 @@ class RouterCommandsIT {
 
     @Test
     void theManualsPythonExampleWorks() throws Exception {
-        String manual = Files.readString(Trunkline.CHECKOUT.resolve("docs/router-management.md"));
+        String manual = Files.readString(Trunkline.CHECKOUT.resolve("docs/reference/router.md"));
         String example = manual.split("```python\\R", 2)[1]
                 .split("```", 2)[0]
                 .replace("5672", String.valueOf(a.port(5672)))

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
@@ -31,6 +33,11 @@ public final class Artemis {
         }
     }
 
+    public Artemis(Path home, int port) {
+        this.home = home;
+        this.port = port;
+    }
+
     public int port() {
         return port;
     }
@@ -44,6 +51,10 @@ public final class Artemis {
         configuration.setBrokerInstance(home.toFile());
         server = ActiveMQServers.newActiveMQServer(configuration, null, new OneUser(), false);
         server.start();
+    }
+
+    public void createQueue(String name) throws Exception {
+        server.createQueue(QueueConfiguration.of(name).setRoutingType(RoutingType.ANYCAST));
     }
 
     public void stop() throws Exception {

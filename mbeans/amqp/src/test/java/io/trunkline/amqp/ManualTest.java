@@ -43,7 +43,7 @@ class ManualTest {
     private void run(String language, String... command) throws Exception {
         node.startWithBroker(directory.resolve("data"));
         Matcher example = Pattern.compile("```" + language + "\\R(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(ROOT.resolve("docs/clients.md")));
+                .matcher(Files.readString(ROOT.resolve("docs/guide/clients.md")));
         assertThat(example.find()).isTrue();
         Path file = Files.writeString(
                 directory.resolve("Hello." + language), example.group(1).replace("5672", String.valueOf(node.port())));
