@@ -11,6 +11,7 @@ import io.trunkline.it.harness.TestNode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** JGroups' {@code RpcDispatcher} and {@code ReplicatedHashMap} work in an archive that has its own classes. */
 @Tag("slow")
 class BuildingBlocksIT {
     private static final String SHOP = Sars.app("shop");

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * One long-lived cluster suffers every kind of mishap, in a shuffled order and two at a time, while its other two nodes
+ * One long-lived cluster suffers every kind of fault, in a shuffled order and two at a time, while its other two nodes
  * write. {@code -Dchurn.seed=N} picks another order.
  */
 @Tag("slow")
@@ -29,7 +29,7 @@ class ChurnIT {
     private static final long SEED = Long.getLong("churn.seed", 1);
     private static final int TIMES_EACH = Rounds.of(1, 3);
 
-    private enum Mishap {
+    private enum Fault {
         KILL,
         TERMINATE,
         PAUSE,
@@ -43,27 +43,27 @@ class ChurnIT {
     @Test
     void everyNodeEndsEachRoundWithTheExactState() throws Exception {
         var random = new Random(SEED);
-        List<Mishap> mishaps = new ArrayList<>();
+        List<Fault> faults = new ArrayList<>();
         for (int i = 0; i < TIMES_EACH; i++) {
-            mishaps.addAll(List.of(Mishap.values()));
+            faults.addAll(List.of(Fault.values()));
         }
-        Collections.shuffle(mishaps, random);
+        Collections.shuffle(faults, random);
 
         try (var cluster = new TestCluster(ChurnIT.class, 4)) {
             List<TestNode> nodes = new ArrayList<>(cluster.nodes());
             for (TestNode node : nodes) {
                 node.start(TestCluster.quickDetection());
             }
-            for (int round = 1; 2 * round <= mishaps.size(); round++) {
+            for (int round = 1; 2 * round <= faults.size(); round++) {
                 Collections.shuffle(nodes, random);
-                List<Mishap> pair = mishaps.subList(2 * round - 2, 2 * round);
+                List<Fault> pair = faults.subList(2 * round - 2, 2 * round);
                 System.out.printf("Seed %d, round %d: %s of %s%n", SEED, round, pair, nodes.subList(2, 4));
                 play(round, nodes, pair);
             }
         }
     }
 
-    private static void play(int round, List<TestNode> nodes, List<Mishap> pair) throws Exception {
+    private static void play(int round, List<TestNode> nodes, List<Fault> pair) throws Exception {
         TestNode writer = nodes.get(0);
         var load = new CounterLoad(writer, nodes.get(1));
         for (int i = 0; i < pair.size(); i++) {
@@ -90,8 +90,8 @@ class ChurnIT {
         }
     }
 
-    private static void begin(Mishap mishap, TestNode node) throws Exception {
-        switch (mishap) {
+    private static void begin(Fault fault, TestNode node) throws Exception {
+        switch (fault) {
             case KILL -> node.kill();
             case TERMINATE -> assertThat(node.terminate()).isZero();
             case PAUSE, EXCLUDE -> node.freeze();
@@ -102,8 +102,8 @@ class ChurnIT {
         }
     }
 
-    private static void end(Mishap mishap, TestNode node, TestNode witness) throws Exception {
-        switch (mishap) {
+    private static void end(Fault fault, TestNode node, TestNode witness) throws Exception {
+        switch (fault) {
             case KILL, TERMINATE -> node.launch(TestCluster.quickDetection());
             case PAUSE -> node.thaw();
             case EXCLUDE -> {

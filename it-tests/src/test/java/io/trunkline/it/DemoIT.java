@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** {@code trunkline demo} shows its three scenes and leaves nothing behind. */
 @Tag("slow")
 class DemoIT {
     @Test

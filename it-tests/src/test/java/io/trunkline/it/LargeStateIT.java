@@ -14,6 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** States that are larger than the heap reach a joining node. */
 @Tag("slow")
 class LargeStateIT {
     private static final List<String> SERVICES = List.of("left", "right");

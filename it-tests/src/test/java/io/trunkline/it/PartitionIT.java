@@ -15,6 +15,7 @@ import io.trunkline.it.harness.TestNode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Service views agree again after a partition has healed. */
 @Tag("slow")
 class PartitionIT {
     @Test

@@ -18,7 +18,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** The targets, by the names that the run script takes. */
+/**
+ * The fuzz targets, by the names that {@code it-tests/fuzz/run SECONDS [TARGET...]} takes. The script runs Jazzer on
+ * Trunkline's own parsers, in a heap of 128 MB.
+ *
+ * <p>A finding is any exception other than the parser's refusal, allocation out of proportion to the input, 10 s spent
+ * on one input, or a network connection. A finding is also a breach of the target's own rules, which its class
+ * describes.
+ */
 public final class Targets {
     private static final Map<String, Supplier<Target>> ALL = new TreeMap<>(Map.ofEntries(
             Map.entry("addresses", AddressTarget::new),

@@ -25,7 +25,13 @@ import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** Headless Chromium, logged in to one node's console. It finds things as a reader does, by their words. */
+/**
+ * Headless Chromium, logged in to one node's console. It finds things as a reader does, by their words.
+ *
+ * <p>The tests leave a picture of each page, in both themes, in {@code it-tests/target/screenshots/}. In the console's
+ * source, each file in {@code pages/} has a {@code load} that asks MBeans and a {@code render} that returns elements.
+ * {@code lib/dom.js} applies only the differences.
+ */
 final class Browser implements AutoCloseable {
     private final ChromeDriver driver;
 

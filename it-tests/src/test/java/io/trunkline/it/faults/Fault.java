@@ -1,6 +1,35 @@
 package io.trunkline.it.faults;
 
-/** Each leaves every node running and connected again. */
+/**
+ * The faults of a {@link Trial}. Each leaves every node running and connected again. Besides the history, they check
+ * this:
+ *
+ * <ul>
+ *   <li>The leader, a follower, both followers or all voters are killed. The other nodes' clients make progress while a
+ *       majority is left.
+ *   <li>The leader is frozen and continued. Another voter leads meanwhile.
+ *   <li>An old leader returns with uncommitted entries. Its log files held messages that no follower's did, and those
+ *       never appear.
+ *   <li>A voter is replaced by an empty node, loses its data, or stays away. The others' logs no longer reach back far
+ *       enough, and it installs a snapshot.
+ *   <li>The nodes restart in turn. A Qpid JMS client whose failover URL names one node sees no error.
+ *   <li>The leader or a follower is cut off, one link is cut, or packets or new connections are lost in one direction.
+ *       The majority's clients make progress. A leader that nobody can call hands over.
+ *   <li>The leader's log or journal has slow, failing or hung syncs, or its disk is nearly full. Another voter leads,
+ *       the clients of all nodes make progress, and {@code /health} names the cause.
+ *   <li>A follower's disk is full, or one of its syncs fails while the other follower is dead. It recovers by itself,
+ *       and writes the entry again before the entry counts.
+ *   <li>All three logs are torn and one is damaged, or a stored message is damaged on the leader. The voters start and
+ *       name the place. The message arrives whole, and the replica is rebuilt.
+ *   <li>The local queues' disk has failing, slow or hung syncs, or is full. The node's clients of clustered stores make
+ *       progress. A failed sync is reported as an unknown outcome, and a full disk refuses messages.
+ *   <li>A node dies in a hung sync, its local journal is torn, and an older message is damaged. The node starts, cuts
+ *       off the tail, and sets the message aside.
+ *   <li>One of the leader's lanes hangs. Another voter leads, and {@code /health} says that a lane is stuck.
+ *   <li>The wall clocks of a voter and of the local queues' node step a day forward and back. All clients make
+ *       progress.
+ * </ul>
+ */
 enum Fault {
     KILL_LEADER(Crashes::killLeader),
     KILL_FOLLOWER(Crashes::killFollower),

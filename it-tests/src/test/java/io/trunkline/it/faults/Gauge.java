@@ -11,7 +11,7 @@ enum Gauge {
     DIRECT_BYTES(8 << 20, 8 << 20),
     NETTY_BYTES(8 << 20, 8 << 20),
     RATIS_NETTY_BYTES(8 << 20, 8 << 20),
-    /** One lost in each turn of the upsets exceeds the lower margin. */
+    /** One lost in each turn of the faults exceeds the lower margin. */
     THREADS(3, 10),
     DESCRIPTORS(3, 10),
     /** A sawtooth, of which only the peaks compare. A journal segment that is never deleted exceeds the margin. */

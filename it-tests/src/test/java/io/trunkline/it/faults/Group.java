@@ -119,13 +119,13 @@ final class Group implements AutoCloseable {
 
     /** Under load an election can interrupt the change. Only then is it asked for again, as the error advises. */
     void replaceVoter(Node through, Node leaving, Node joining) throws Exception {
-        long reigns = reigns();
+        long termsBefore = leaderTerms();
         Runnable change = () -> through.change("replaceVoter", leaving.name(), joining.name());
         Throwable failure = catchThrowable(change::run);
         if (failure != null) {
             assertThat(failure).hasMessageContaining("the leader did not confirm it");
             leader();
-            assertThat(reigns()).as("reigns, after %s", failure).isGreaterThan(reigns);
+            assertThat(leaderTerms()).as("leader terms, after %s", failure).isGreaterThan(termsBefore);
             Throwable refusal = catchThrowable(change::run);
             if (refusal != null) {
                 assertThat(refusal).hasMessageFindingMatch("is no voter|is a voter already");
@@ -133,8 +133,8 @@ final class Group implements AutoCloseable {
         }
     }
 
-    /** Those that the running nodes have begun since they started. */
-    private long reigns() throws Exception {
+    /** How often the running nodes have become the leader since they started. */
+    private long leaderTerms() throws Exception {
         long count = 0;
         for (Node node : nodes) {
             Stream<String> lines = node.isUp() ? node.process.output().lines() : Stream.empty();
@@ -171,13 +171,13 @@ final class Group implements AutoCloseable {
     }
 
     void kill(List<Node> victims) throws Exception {
-        victims.forEach(Node::doom);
+        victims.forEach(Node::expectDisconnects);
         signal("KILL", victims);
         victims.forEach(victim -> victim.process.kill());
     }
 
     void terminate(List<Node> victims) throws Exception {
-        victims.forEach(Node::doom);
+        victims.forEach(Node::expectDisconnects);
         signal("TERM", victims);
         for (Node victim : victims) {
             assertThat(victim.process.awaitExit())
@@ -230,7 +230,7 @@ final class Group implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        nodes.stream().filter(Node::isUp).forEach(Node::doom);
+        nodes.stream().filter(Node::isUp).forEach(Node::expectDisconnects);
         try (cluster) {
             nodes.forEach(Node::close);
         }

@@ -10,7 +10,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The series have as many readings as a soak of half an hour. */
+/**
+ * Gives {@link Levels} series that leak and series that do not. Each has as many readings as a soak of half an hour.
+ */
 class LevelsTest {
     private static final int READINGS = 72;
     private static final long MIB = 1 << 20;
@@ -30,7 +32,7 @@ class LevelsTest {
 
     @Test
     void oneThreadLostInEachTurnIsFoundThoughPoolsSwingByMore() {
-        int turn = Upset.values().length;
+        int turn = SoakFault.values().length;
 
         assertThat(rising(Gauge.THREADS, step -> 60 + step / turn + step % 2 * 20))
                 .containsExactly(Gauge.THREADS);

@@ -42,7 +42,7 @@ final class Meter {
                 .setManifest(new StringAsset("Manifest-Version: 1.0\nDependencies: io.netty, org.apache.ratis\n")));
     }
 
-    void read(Duration elapsed, Upset after) throws Exception {
+    void read(Duration elapsed, SoakFault after) throws Exception {
         TestNode process = node.process;
         assertThat(process.pid()).as("the process of %s", node).isEqualTo(pid);
         // A class histogram begins with a full collection.

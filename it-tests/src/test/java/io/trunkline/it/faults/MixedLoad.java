@@ -81,13 +81,13 @@ final class MixedLoad implements AutoCloseable {
     private void addClientsOf(Node node, Random random) throws Exception {
         createQueue(node, queueOf(node), false);
         createChannel(node, Quoter.channelOf(node), 0, "symbol", false);
-        createChannel(node, Visitor.ballastOf(node), 1, "", false);
+        createChannel(node, TransientClient.ballastOf(node), 1, "", false);
         var own = new History();
         local.put(node, own);
         quoters.put(node, new Quoter(node, own));
         subscribers.put(node, new Consumer("from-log-at-" + node, Load.LOG, Habit.PROMPT, node, clustered));
         writers.add(new Publisher("to-local-at-" + node, queueOf(node), List.of(node), own, random.nextLong(), PACE));
-        writers.add(new Visitor(node, own));
+        writers.add(new TransientClient(node, own));
         readers.add(new Consumer("from-local-at-" + node, queueOf(node), Habit.PROMPT, node, own));
         readers.add(new Consumer("from-work-at-" + node, Load.WORK, Habit.PROMPT, node, clustered));
         for (Store address : ROUTED) {

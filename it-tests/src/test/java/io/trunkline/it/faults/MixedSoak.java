@@ -21,7 +21,42 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Three nodes under a mixed load suffer one {@link Upset} after another. Only the profile {@code soak} runs it. */
+/**
+ * Runs three voters under a mixed load with one {@link SoakFault} after another, and looks for lost messages and leaks.
+ * Only the profile {@code soak} runs it. It lasts 30 minutes unless {@code -Dsoak.minutes} is given. A shorter run
+ * looks for losses, and only prints the levels.
+ *
+ * <h2>Method</h2>
+ *
+ * <p>Each voter has {@code -Xmx256m}, the serial collector and 4 to 8 MiB of Ratis's log. The clients use a clustered
+ * channel and queue, a local queue and a merging channel on each node, a balanced and a multicast address, and the
+ * samples. Other clients connect, leave, hang up on a handshake and read {@code /metrics}. Large messages fill a
+ * segment of each journal every five minutes. The load is paced, so it shows leaks and not speed.
+ *
+ * <p>The next fault comes every 25 s. A and B keep their processes and lead in turn. They are measured after each
+ * fault, the heap after a full collection. The first ten minutes are the warm-up. The lowest and highest readings of
+ * the last ten minutes may exceed those of the middle ten by the margins in {@link Gauge}. No node leads for over about
+ * two minutes, so the soak would miss a slow leak that a change of leader frees.
+ *
+ * <p>The readings go to {@code A.csv} and {@code B.csv} in {@code it-tests/target/soak/}. The classes that fill the
+ * heap go to {@code A.histograms} and {@code B.histograms}.
+ *
+ * <h2>Figures</h2>
+ *
+ * <p>One run of 30 minutes on the machine of docs/performance.md had 72 faults, of which 24 were kills. It lost none of
+ * 119,341 accepted messages, no key's value and no increment of the counter.
+ *
+ * <pre>
+ * Lowest to highest        A, middle    A, last      B, middle    B, last      Margins
+ * Live heap, MiB           24.1-35.0    24.5-35.7    22.5-34.6    22.7-34.8    3; 6
+ * Direct memory, MiB       39.4         39.4         39.1-39.6    39.4-39.6    8; 8
+ *   Netty's allocators     18.5         18.5         18.3-18.5    18.5         8; 8
+ *   Ratis's own Netty      8            8            8            8            8; 8
+ * Threads                  76-88        76-89        71-88        72-89        3; 10
+ * File descriptors         137-143      138-143      136-146      136-146      3; 10
+ * Peak of data/, MiB       57.0         64.2         65.4         57.5         24
+ * </pre>
+ */
 class MixedSoak {
     private static final Duration STEP = Duration.ofSeconds(25);
 
@@ -74,19 +109,19 @@ class MixedSoak {
     }
 
     private void soak(Group group, MixedLoad load, List<Meter> meters, Duration length) throws Exception {
-        Upset[] upsets = Upset.values();
+        SoakFault[] faults = SoakFault.values();
         awaitApplications(group);
         Instant start = Instant.now();
-        for (int step = 0; step < upsets.length || Instant.now().isBefore(start.plus(length)); step++) {
-            Upset upset = upsets[step % upsets.length];
-            Node victim = group.node(upset.victim);
-            Trial.say(upset.name());
+        for (int step = 0; step < faults.length || Instant.now().isBefore(start.plus(length)); step++) {
+            SoakFault fault = faults[step % faults.length];
+            Node victim = group.node(fault.victim);
+            Trial.say(fault.name());
             String key = "key " + step % CACHE_KEYS;
             cache.put(key, "step " + step);
             group.node("A").process.invoke(CACHE, "put", key, cache.get(key));
             var counting = CounterLoad.paced(INCREMENTS_PER_SECOND, group.node("A").process);
 
-            upset.play(group, victim);
+            fault.play(group, victim);
 
             group.awaitServing();
             awaitApplications(group);
@@ -96,16 +131,16 @@ class MixedSoak {
             Thread.sleep(Math.max(0, Duration.between(Instant.now(), end).toMillis()));
             counting.finish(processes(group.nodes()));
             for (Meter meter : meters) {
-                meter.read(Duration.between(start, Instant.now()), upset);
+                meter.read(Duration.between(start, Instant.now()), fault);
             }
         }
     }
 
     private void awaitApplications(Group group) {
         TestNode[] hosts = processes(group.nodes());
-        Upset.SAMPLES.forEach(id -> TestCluster.awaitServiceView(id, hosts));
+        SoakFault.SAMPLES.forEach(id -> TestCluster.awaitServiceView(id, hosts));
         for (TestNode host : hosts) {
-            host.awaitReady(Upset.SAMPLES.toArray(String[]::new));
+            host.awaitReady(SoakFault.SAMPLES.toArray(String[]::new));
             cache.forEach((key, value) -> eventually().untilAsserted(() -> assertThat(host.invoke(CACHE, "get", key))
                     .as("%s on %s", key, host)
                     .isEqualTo(value)));

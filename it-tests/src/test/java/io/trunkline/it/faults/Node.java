@@ -144,12 +144,12 @@ final class Node implements AutoCloseable {
     }
 
     /** Tells the clients that their links are about to break. */
-    void doom() {
+    void expectDisconnects() {
         life.incrementAndGet();
     }
 
-    /** Tells the clients that a doomed node serves again, in the same process. */
-    void revive() {
+    /** Tells the clients that the node serves again, in the same process. */
+    void markServingAgain() {
         life.incrementAndGet();
     }
 

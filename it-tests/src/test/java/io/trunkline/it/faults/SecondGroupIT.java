@@ -43,21 +43,21 @@ class SecondGroupIT {
                         .toList());
             }
             group.found();
-            Node heir = group.node("D");
-            List<Node> founders = group.allBut(heir);
-            try (var amqp = new Amqp(heir.process)) {
+            Node newVoter = group.node("D");
+            List<Node> founders = group.allBut(newVoter);
+            try (var amqp = new Amqp(newVoter.process)) {
                 amqp.publish("orders", "from before");
             }
-            heir.change("addVoter", "D");
+            newVoter.change("addVoter", "D");
             for (Node founder : founders) {
                 group.leader();
-                heir.change("removeVoter", founder.name());
+                newVoter.change("removeVoter", founder.name());
             }
             group.kill(founders);
             wipeAndStart(group, founders);
 
             group.awaitServing();
-            assertThat(group.voters()).containsExactly(heir);
+            assertThat(group.voters()).containsExactly(newVoter);
             try (var amqp = new Amqp(founders.get(0).process)) {
                 assertThat(amqp.take("orders", 1)).containsExactly("from before");
             }

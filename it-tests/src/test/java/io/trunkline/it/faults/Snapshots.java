@@ -21,13 +21,15 @@ final class Snapshots {
     /** The non-voter, which holds no replica, takes a dead voter's place. That one returns empty, as the non-voter. */
     private static void replace(Scene scene, Node dead) throws Exception {
         Group group = scene.group();
-        Node heir = scene.outsider();
-        assertThat(heir.number("AppliedIndex")).as("what %s has applied", heir).isNegative();
+        Node newVoter = scene.outsider();
+        assertThat(newVoter.number("AppliedIndex"))
+                .as("what %s has applied", newVoter)
+                .isNegative();
         stop(scene, dead);
         outrun(scene, 1);
-        int printed = heir.process.output().length();
-        group.replaceVoter(group.leader(), dead, heir);
-        awaitSnapshot(heir, printed);
+        int printed = newVoter.process.output().length();
+        group.replaceVoter(group.leader(), dead, newVoter);
+        awaitSnapshot(newVoter, printed);
         eventually().untilAsserted(() -> assertThat(group.voters()).isEqualTo(group.allBut(dead)));
         scene.load().wipe(dead);
         group.start(List.of(dead));

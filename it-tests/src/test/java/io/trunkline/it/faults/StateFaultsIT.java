@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Each kind of {@link StateFault} once, with short timeouts. {@code -Dseed} repeats a run's choices. */
+/** Each kind of {@link StateFault} once, with a failure timeout of 3 s. {@code -Dseed} repeats a run's choices. */
 @Tag("slow")
 class StateFaultsIT {
     @Test

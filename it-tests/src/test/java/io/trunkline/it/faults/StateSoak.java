@@ -11,7 +11,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Many {@link StateFault}s in a random order, with the default timeouts. Only the profile {@code soak} runs it. */
+/**
+ * Many {@link StateFault}s in a random order, with the default timeouts and freezes of 20 s. It plays 30 partitions
+ * unless {@code -Dsoak.partitions} is given. Only the profile {@code soak} runs it.
+ */
 class StateSoak {
     /** Each kind of freeze, redeployment and restart is played once for so many partitions. */
     private static final int PARTITIONS_PER_ROUND = 10;

@@ -26,7 +26,20 @@ import java.util.stream.Stream;
 import javax.management.NotificationListener;
 import javax.management.ObjectName;
 
-/** Three nodes increment the sample counter through one {@link StateFault} after another, and end with the exact total. */
+/**
+ * Three nodes increment the sample counter through one {@link StateFault} after another, and must end with the exact
+ * total.
+ *
+ * <p>Each node has its own network namespace, and increments up to 250 times a second. The nodes go through partitions
+ * with two sides, three sides, nested sides and one-way links. A node is frozen until it is excluded. A new archive and
+ * a new factory descriptor are copied to all nodes at once. All nodes are restarted, both at once and one after
+ * another.
+ *
+ * <p>An increment is accepted if its JMX call returned, and refused if the call threw. After each fault, every node
+ * must have exactly the accepted increments of each node. A node's load rests only while its own increments are
+ * counted, and from just before its own stop until it is up again. So no call has an unknown outcome. At the end, no
+ * state may have been set aside and no host may be missing. A failure names the seed and the fault.
+ */
 final class StateTrial implements Sandbox.Script {
     private static final String ARCHIVE = "sample-counter.sar";
     private static final String DESCRIPTOR = "multiplexer-service.xml";

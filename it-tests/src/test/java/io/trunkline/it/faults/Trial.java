@@ -12,7 +12,42 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 
-/** Three voters and a fourth node suffer one fault after another under load. Then the history is checked. */
+/**
+ * The fault suite: three voters and a fourth node go through one {@link Fault} after another under load.
+ * {@link FaultsIT} plays each kind of fault once. {@link FaultSoak} draws from all of them, including the variants and
+ * the faults that another test repeats.
+ *
+ * <h2>Clients</h2>
+ *
+ * <p>Each node has publishers and consumers of a clustered channel, a queue, and a queue that refuses messages when it
+ * is full. Some publishers move to another node when theirs dies, and resend. Some consumers never acknowledge.
+ *
+ * <p>Other clients work on two queues of jobs with a delivery limit of 3. One queue is clustered, and the other is
+ * local to the first leader. These clients commit and roll back batches, reject messages, fail on some every time, and
+ * send messages and dead letters back for a retry. They also reuse message ids with other bodies, and resend under
+ * {@code trunkline_dedup_id}. A trial fails unless each of these has happened on both queues.
+ *
+ * <h2>Checks</h2>
+ *
+ * <p>{@link History} records each publish and commit as accepted, refused or unknown, and each delivery with its
+ * settlement. {@link Checker} compares that with the voters' own journals, which are read after most kills and at the
+ * end. The local queues have their own history, which is compared with their node's journal. {@link Fault} lists what
+ * each fault checks besides.
+ *
+ * <p>A node that is left in a minority is asked at once for a publish and for a queue's message. It must answer
+ * neither, and must say why in {@code diagnose()} and {@code /health}. Afterwards it must answer both on the same
+ * links. A link to a running node must never break, except to say that the outcome of a failed local sync is unknown.
+ *
+ * <p>A failure names the seed, and leaves the history beside the nodes' logs. SIGKILL spares the operating system's
+ * cache, so the suite cannot show what a power cut would lose.
+ *
+ * <h2>Tools</h2>
+ *
+ * <p>The faults of syncs, lanes and clocks come from {@code it-tests/src/test/c/faults.c}. The tests compile it with
+ * {@code gcc} and preload it into each node, where {@link FaultLibrary} switches it. {@link SmallDisk} fills a disk,
+ * and {@link FileDamage} flips and tears bytes. Partitions are routing rules between the namespaces of a
+ * {@link Network}. A test is skipped, with the reason, where a tool or user namespaces are missing.
+ */
 final class Trial {
     private static final int EXAMPLES = 5;
 

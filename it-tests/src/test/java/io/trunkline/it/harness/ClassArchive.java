@@ -11,6 +11,9 @@ import java.nio.file.Path;
 /**
  * A class data sharing archive of a node's classes, which spares each of the suite's many starts from parsing and
  * verifying them. The JVM uses an archived class only if its bytes are those of the jar.
+ *
+ * <p>The first cluster after a build records it as {@code target/node-classes.jsa}. {@code -Dno.class.archive=true}
+ * does without it.
  */
 public final class ClassArchive {
     private static final Path FILE = Trunkline.CHECKOUT.resolve("it-tests/target/node-classes.jsa");

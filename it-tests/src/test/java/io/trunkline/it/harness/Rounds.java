@@ -1,6 +1,9 @@
 package io.trunkline.it.harness;
 
-/** How often a test repeats its scenario: each variant at least once in CI, and the full count in the profile soak. */
+/**
+ * How often a test repeats its scenario. Every run plays each variant at least once. The profile {@code soak}, or
+ * {@code -Dfull.rounds=true}, gives the full count.
+ */
 public final class Rounds {
     private Rounds() {}
 

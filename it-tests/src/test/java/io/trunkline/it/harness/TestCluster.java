@@ -12,8 +12,24 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Real nodes named A, B, C and so on, on free loopback ports and with their own seeds and cluster name. None runs until
- * it is started. Closing the cluster kills them, and keeps their logs in {@code target/node-logs}.
+ * Real nodes named A, B, C and so on, with temporary homes, free loopback ports, and their own seeds and cluster name.
+ * None runs until it is started. Closing the cluster kills them, and keeps their logs in {@code target/node-logs}.
+ *
+ * <pre>{@code
+ * try (var cluster = new TestCluster(MyIT.class, 2)) {
+ *     TestNode a = cluster.node("A").start();
+ *     TestNode b = cluster.node("B").start("-Dtrunkline.failure.timeout=4s");
+ *     b.freeze();
+ *     TestCluster.awaitClusterView(a);
+ * }
+ * }</pre>
+ *
+ * <p>A {@link TestNode} can be started, terminated, killed, frozen and isolated. It deploys archives, runs commands,
+ * and reads and calls MBeans. {@link Sars} packs test applications. {@link CounterLoad} keeps nodes writing and then
+ * checks the exact total. {@link MemberEvents} records notifications. The node of a cluster of one looks for peers for
+ * only 20 ms.
+ *
+ * <p>A test of a single node can use Arquillian instead, through {@code TrunklineContainer}.
  */
 public final class TestCluster implements AutoCloseable {
     /** For nodes whose leader must change only when the test says so. A busy machine can outlast the usual 400 ms. */

@@ -16,7 +16,13 @@ import org.jboss.arquillian.test.api.ArquillianResource;
 import org.jboss.arquillian.test.spi.enricher.resource.ResourceProvider;
 import org.jboss.shrinkwrap.api.Archive;
 
-/** Arquillian's view of the shared {@link WildFly}, which ends with the tests' JVM. */
+/**
+ * Arquillian's view of the shared {@link WildFly}, which ends with the tests' JVM.
+ *
+ * <p>The profile {@code wildfly} runs this package's tests, and {@code SamplesIT} a second time. They share one server,
+ * whose files stay in {@code it-tests/target/wildfly-server/}. The extension's archive is made from the distribution's
+ * modules and descriptors, so a new library or MBean of the node needs no second edit.
+ */
 public class WildFlyContainer implements DeployableContainer<Configuration> {
     public static class ConnectionProvider implements ResourceProvider {
         @Override

@@ -14,7 +14,17 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
-/** Times each server from the start of its launcher to the line that says it is ready. */
+/**
+ * Times each server from the start of its launcher to the line that says it is ready. The script is
+ * {@code it-tests/benchmarks/run-boot}, which downloads WildFly, and docs/performance.md has the figures.
+ *
+ * <p>The servers start in turns, with no {@code JAVA_OPTS}, after one unmeasured start. The clock stops at
+ * {@code Trunkline ready} or {@code WFLYSRV0025}. {@code --discovery-timeout=1ms} leaves out the wait for other nodes.
+ *
+ * <p>A node loads 6,400 classes. Meanwhile the optimizing compiler works on the JDK's own code, which costs a quarter
+ * of the time on two processors. The launcher does not raise that compiler's thresholds, because a faster start would
+ * make clustered stores slower under load.
+ */
 @CommandLine.Command(
         name = "it-tests/benchmarks/run-boot [--no-build]",
         description =

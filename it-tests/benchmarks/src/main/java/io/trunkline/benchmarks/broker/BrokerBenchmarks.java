@@ -16,7 +16,60 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
-/** The driver. The brokers stay up from row to row, and so stay warm. */
+/**
+ * Compares the broker with Artemis and with a bare {@link Relay}. The script is
+ * {@code it-tests/benchmarks/run-brokers}, and docs/performance.md has the figures. {@link Load} describes the
+ * benchmark client.
+ *
+ * <pre>
+ * it-tests/benchmarks/run-brokers persistent --only trunkline --profile
+ * </pre>
+ *
+ * <p>The script downloads Artemis, which the build does not need, and takes about 5 GB of memory. Install libaio
+ * ({@code libaio1} on Debian 12) first. Without it, Artemis uses its NIO journal and says so in its log.
+ *
+ * <h2>Brokers</h2>
+ *
+ * <p>Each broker is embedded in its own JVM, with a pre-touched heap of 2 GB and G1, and listens on loopback. Only the
+ * persistent rows send durable messages, and their figures depend on how fast the disk syncs.
+ *
+ * <p>Trunkline is the router, the broker and the AMQP listener with their defaults. Artemis runs on its own library
+ * versions, without security, JMX, audit log, duplicate detection or paging. It gives publishers 10,000 credits, and
+ * Trunkline gives 2,048. Artemis's journal is libaio with a buffer of 2 MB that is flushed every 2 ms, the fastest
+ * setting that we found. Its NIO and mapped journals have not been compared after a full warm-up.
+ * {@code --jvm=-Dbench.journal=MAPPED} chooses one, and the benchmark's {@code artemis.xml} names the other properties.
+ *
+ * <h2>Rounds</h2>
+ *
+ * <p>The brokers stay up from row to row. Before each row, a broker works until its JIT compilers spend under 0.1 s in
+ * each of five consecutive seconds, or for 36 s (72 s in the first row). That takes Trunkline 5 to 11 s, and Artemis 5
+ * to 12 s. The brokers then take turns for five rounds of 1.5 s, in an order that reverses each round. A round ends
+ * when everything is accepted and delivered. CPU is the user and system time of the broker's whole process, until 0.2 s
+ * after the round. In each published row of throughput, Trunkline's worst round against Artemis's best still meets the
+ * target.
+ *
+ * <h2>Rows</h2>
+ *
+ * <ul>
+ *   <li>{@code queue}, {@code channel}, {@code persistent}, {@code prefetch1}: The figures count deliveries, so a
+ *       message to 10 subscribers counts ten times.
+ *   <li>{@code latency}: The client publishes on a timetable, and polls without sleeping. One HdrHistogram for all
+ *       rounds holds the time from when each message was due until it arrived, so a stall counts against every message
+ *       that it delays. The client takes one processor, so the broker's two lanes share the other with the JIT
+ *       compilers and the kernel's threads. The p99 is mostly their wait for it.
+ *   <li>{@code keys}, {@code keysdisk}: The client updates keys at random, with one subscriber. Artemis has a
+ *       last-value queue, which drops what is consumed and so stays nearly empty. Trunkline's channel keeps all 100,000
+ *       values, and a late subscriber checks each.
+ *   <li>{@code routed}: Messages go from a publisher through one router to a consumer of a balanced address.
+ *   <li>{@code addresses}: Two routers take turns, one with 10 addresses and one with 100,000. Each idle address has
+ *       its own pattern and consumer.
+ *   <li>{@code delta}: The row counts the TCP payload in both directions of each connection, for 20,000 updates of 100
+ *       keys by the Java client, snapshots included. A message has 50 doubles with names of 7 characters. Shorter
+ *       messages save less.
+ *   <li>{@code million}, {@code millionmerged}: The client fills a channel, updates each key, and reads all back before
+ *       and after a kill.
+ * </ul>
+ */
 @CommandLine.Command(
         name = "it-tests/benchmarks/run-brokers [--no-build]",
         description =

@@ -14,7 +14,41 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
-/** The driver. Trunkline's nodes stay up from row to row, and so stay warm. */
+/**
+ * Compares clustered stores with bare Ratis and with RabbitMQ. The script is {@code it-tests/benchmarks/run-clusters},
+ * and docs/performance.md has the figures. The rows are {@code ratis}, {@code rabbitmq}, {@code killed} and
+ * {@code frozen}.
+ *
+ * <p>The script installs RabbitMQ from conda-forge if {@code micromamba} is there. {@code --rabbitmq DIR} names another
+ * conda environment. The run needs about 8 GB of free memory.
+ *
+ * <h2>Sides</h2>
+ *
+ * <ul>
+ *   <li>Trunkline is three voters from the distribution, with default settings and a G1 heap of 1 GB each. The stores
+ *       are persistent, and the channel's capacity is 100,000. The nodes stay up from row to row, and so stay warm.
+ *   <li>Bare Ratis is three JVMs with the same heap and Trunkline's Ratis settings. The leader makes the entries, and
+ *       applying one does nothing. Like Trunkline, it has 2,000 messages under way in three entries. Its entries always
+ *       hold 667 messages, while Trunkline's hold what has arrived.
+ *   <li>RabbitMQ runs on Erlang 27.3.4 without plugins, and has one quorum queue over AMQP 1.0. Link credit is raised
+ *       to Trunkline's 2,048, the session window to 4,096, queue credit to 1,024 and the soft limit of commands to 512.
+ *       Schedulers are not pinned. These are the fastest settings that we found, 1.3 times as fast as the default
+ *       limits.
+ * </ul>
+ *
+ * <h2>Rounds</h2>
+ *
+ * <p>The benchmark client, {@link Load}, attaches to the leader for throughput, and to a follower for {@code killed}
+ * (SIGKILL) and {@code frozen} (SIGSTOP). Each side warms up for 90 s in {@code ratis} and for 23 s in
+ * {@code rabbitmq}. The sides then take turns for rounds of 2 s, in an order that reverses each round.
+ *
+ * <h2>Where the time goes</h2>
+ *
+ * <p>A message costs Trunkline's three nodes 19 µs of CPU, and bare Ratis 10.5 µs. Each voter writes it to Ratis's log
+ * and to its journal, and here all six copies go to one disk. By thread ({@code perf record}), Ratis and gRPC take 60%
+ * of Trunkline's CPU, the journals 14%, the lanes 7% and the JIT compilers 7%. So Ratis's share alone is about what the
+ * peer spends in all.
+ */
 @CommandLine.Command(
         name = "it-tests/benchmarks/run-clusters [--no-build]",
         description = "Measures clustered stores against bare Ratis and RabbitMQ, and their recovery from the loss of a"

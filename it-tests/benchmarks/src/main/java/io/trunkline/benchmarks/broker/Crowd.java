@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Thousands of the light client's connections on the caller's thread. Unlike a {@link Load}, it visits only the busy. */
+/** Thousands of the benchmark client's connections on the caller's thread. Unlike a {@link Load}, it visits only the busy. */
 final class Crowd implements Closeable {
     private static final int BUFFER_BYTES = 16 << 10;
     private static final Duration PATIENCE = Duration.ofSeconds(60);

@@ -16,7 +16,7 @@ final class Fields {
     /** Moves to the first field of the described list at this index, and returns its descriptor. */
     int enter(int index) throws IOException {
         if (bytes.getShort(index) != Frames.DESCRIBED) {
-            throw new IOException("the light client reads only one-byte descriptors");
+            throw new IOException("the benchmark client reads only one-byte descriptors");
         }
         switch (bytes.get(index + 3) & 0xff) {
             case 0x45 -> left = 0;

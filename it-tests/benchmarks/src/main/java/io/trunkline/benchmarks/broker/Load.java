@@ -12,7 +12,20 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.HdrHistogram.Histogram;
 
-/** The light client: a row's publisher and consumers, each on a connection of its own, all on the caller's thread. */
+/**
+ * The benchmark client: a row's publisher and consumers, each on its own connection, all on the caller's thread. It
+ * speaks AMQP 1.0 over plain sockets, with pre-encoded frames. Against the single brokers it is busy for at most 42% of
+ * the time, except in the row {@code latency}.
+ *
+ * <ul>
+ *   <li>The publisher sends unsettled, within link credit and the session window. It stays at most 10,000 messages
+ *       ahead of the slowest consumer, or 1,000 at prefetch 1.
+ *   <li>A consumer accepts the messages of one read with one disposition, and renews its credit when half is used.
+ *       Subscribers have a prefetch of 1,000.
+ *   <li>A row fails if a message is not accepted, or if it arrives out of sequence, settled or without credit. After
+ *       the row, a new consumer checks that no accepted message comes again.
+ * </ul>
+ */
 final class Load implements Closeable {
     private static final long PATIENCE_MILLIS = 20_000;
 

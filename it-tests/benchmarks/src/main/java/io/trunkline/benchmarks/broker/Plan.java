@@ -1,6 +1,6 @@
 package io.trunkline.benchmarks.broker;
 
-/** What the light client sends, where to, and who reads it. */
+/** What the benchmark client sends, where to, and who reads it. */
 record Plan(String address, String capability, Payload payload, int consumers, int prefetch) {
     /** How far the publisher may be ahead of the slowest consumer or else of the outcomes, so that no backlog builds. */
     int lead() {

@@ -33,6 +33,22 @@ import org.apache.qpid.protonj2.types.messaging.Target;
 /**
  * The least that ProtonJ2's engine and Netty can do with a message: one thread accepts it, and copies it unread to each
  * consumer of its address. Nothing is stored, and only the client bounds what waits for credit.
+ *
+ * <p>These figures are from the same run and the same benchmark client as the broker's in docs/performance.md:
+ *
+ * <pre>
+ * Work                               Deliveries a second   CPU per delivery
+ * Queue, 100 B, prefetch 1000                  2,550,000            0.36 µs
+ * Channel to 10 subscribers, 100 B             4,610,000            0.22 µs
+ * Queue, 100 B, prefetch 1                        16,500              27 µs
+ * </pre>
+ *
+ * <p>At 20,000 messages a second, the relay's median latency is 38 µs, its p99 is 598 µs (0.44 times Artemis's), and
+ * its p99.9 is 3,383 µs.
+ *
+ * <p>Trunkline's channel delivers 1.7 times as much as the relay, which meets the target of at least 0.8 times.
+ * Trunkline can be faster because it uses both processors, writes its transfers without the engine, and settles many
+ * messages in one frame. So compare the CPU as well.
  */
 final class Relay implements Closeable {
     private static final int CREDIT = 10_000;

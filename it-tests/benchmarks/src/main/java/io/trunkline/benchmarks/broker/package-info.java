@@ -1,4 +1,4 @@
-/** The broker beside Artemis: a driver with a light AMQP client, and the broker processes that it starts. */
+/** The broker beside Artemis: a driver with its own AMQP client, and the broker processes that it starts. */
 @NullMarked
 package io.trunkline.benchmarks.broker;
 

@@ -91,10 +91,10 @@ class LoadTest {
     void aMessageOutOfSequenceFailsTheRun() throws IOException {
         try (var broker = new EmbeddedTrunkline(data.toString(), 0);
                 var load = new Load(Work.CHANNEL.plan(Side.TRUNKLINE), broker.port(), 0);
-                var stranger = new Load(Work.CHANNEL.plan(Side.TRUNKLINE), broker.port(), 77)) {
+                var otherClient = new Load(Work.CHANNEL.plan(Side.TRUNKLINE), broker.port(), 77)) {
             load.connect();
-            stranger.connect();
-            stranger.run(0);
+            otherClient.connect();
+            otherClient.run(0);
             assertThatThrownBy(() -> load.run(0)).hasMessage("message 77 came in place of 0");
         }
     }

@@ -20,8 +20,8 @@ import org.jgroups.protocols.pbcast.NakAckHeader2;
 import org.jgroups.util.UUID;
 
 /**
- * One incoming connection of the transport: the greeting and then frames. Where the socket splits the bytes must make no
- * difference.
+ * One incoming connection of the transport: the greeting and then frames. Where the socket splits the bytes must make
+ * no difference. Allocation is not checked, because JGroups' headers allocate what they claim.
  */
 public final class TransportFrameTarget implements Target {
     private static final TransportHandshake HANDSHAKE =

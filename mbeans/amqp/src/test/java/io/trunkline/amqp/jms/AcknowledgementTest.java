@@ -124,6 +124,7 @@ class AcknowledgementTest extends JmsCase {
         }
     }
 
+    /** Artemis sometimes fails this: it does not mark what the lost connection held as redelivered. */
     @Test
     void whatALostConnectionHeldIsRedeliveredInOrder() throws Exception {
         send(queue, "a", "b", "c");

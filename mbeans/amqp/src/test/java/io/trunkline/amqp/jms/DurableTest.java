@@ -141,8 +141,8 @@ class DurableTest extends JmsCase {
         assertThatThrownBy(() -> own.unsubscribe("s")).isInstanceOf(JMSException.class);
         consumer.close();
         send(topic, "a");
-        Session stranger = connect(clientId() + "-other").createSession();
-        assertThatThrownBy(() -> stranger.unsubscribe("s")).isInstanceOf(InvalidDestinationException.class);
+        Session other = connect(clientId() + "-other").createSession();
+        assertThatThrownBy(() -> other.unsubscribe("s")).isInstanceOf(InvalidDestinationException.class);
         assertThatThrownBy(() -> session.unsubscribe("s")).isInstanceOf(InvalidDestinationException.class);
         assertNext(own.createDurableConsumer(topic, "s"), "a");
     }

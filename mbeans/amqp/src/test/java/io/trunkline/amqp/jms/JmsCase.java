@@ -42,8 +42,11 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The base of the tests written from Jakarta Messaging 3.1, whose sections they cite. A class shares one provider, and
- * each test has destinations and a client id of its own.
+ * The base of the tests written from Jakarta Messaging 3.1, whose sections they cite. The client is Qpid JMS. A class
+ * shares one provider, and each test has destinations and a client id of its own.
+ *
+ * <p>The suite also runs against embedded Artemis, as docs/developing.md shows. The tests of Trunkline's own stores are
+ * then skipped. A test that Artemis 2.57.0 fails has a comment that says why.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)

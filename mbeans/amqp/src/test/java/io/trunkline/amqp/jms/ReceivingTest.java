@@ -89,6 +89,7 @@ class ReceivingTest extends JmsCase {
         assertOnly(consumer, topic, "a", "b");
     }
 
+    /** Artemis sometimes fails this: it ends a browse without prefetch early. */
     @ParameterizedTest
     @ValueSource(ints = {1000, 3, 0})
     void aBrowserSeesAllAndTakesNothing(int prefetch) throws JMSException {

@@ -24,6 +24,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SelectorsTest extends JmsCase {
     private static final String UNCHECKED = "jms.validateSelector=false";
 
+    /**
+     * Artemis fails five cases. It cannot select on JMSXDeliveryCount. It finds two absent properties equal, {@code two
+     * <> 2} true, {@code NOT weight = 2} false, and an int not greater than a byte.
+     */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
         JMSType = 'car' AND color = 'blue' AND weight > 2500         | true
@@ -78,6 +82,7 @@ class SelectorsTest extends JmsCase {
         assertThat(untilSentinel(consumer)).hasSize(selects ? 1 : 0);
     }
 
+    /** Artemis fails two cases: it cannot select on a JMSMessageID of the types UUID and UUID_STRING. */
     @ParameterizedTest
     @ValueSource(strings = {"DEFAULT", "UUID", "UUID_STRING", "PREFIXED_UUID_STRING"})
     void aMessageAndItsReplyAreFoundByItsId(String idType) throws JMSException {

@@ -89,6 +89,7 @@ class SharedTest extends JmsCase {
         assertOnly(join(pulling(), durable), topic, durable ? new String[] {"a", "b"} : new String[0]);
     }
 
+    /** Artemis fails the non-durable case: it closes the connection that asks with another selector. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void itCannotBeChangedWhileItHasAMember(boolean durable) throws JMSException {
@@ -104,6 +105,7 @@ class SharedTest extends JmsCase {
         assertOnly(join(session, durable), topic);
     }
 
+    /** Artemis fails this: it raises no error for unsubscribing a subscription that has a consumer. */
     @Test
     void itCannotBeUnsubscribedWhileItHasAMember() throws JMSException {
         MessageConsumer member = join(pulling(), true);
@@ -115,6 +117,7 @@ class SharedTest extends JmsCase {
         assertOnly(join(session, true), topic);
     }
 
+    /** Artemis fails this: it raises no error for the second subscription of the same name. */
     @Test
     void aSharedAndAnUnsharedDurableOneCannotHaveOneName() throws JMSException {
         Session own = pulling(clientId());

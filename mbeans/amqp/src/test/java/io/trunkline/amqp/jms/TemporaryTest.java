@@ -83,15 +83,19 @@ class TemporaryTest extends JmsCase {
         assertNext(all, "a", "b");
     }
 
+    /** Artemis fails this: it lets another connection consume from a temporary queue by its name. */
     @Test
     void noOtherConnectionConsumesFromItEvenByName() throws JMSException {
         TemporaryQueue replies = session.createTemporaryQueue();
-        Session stranger = connect().createSession();
-        assertThatThrownBy(() -> stranger.createConsumer(replies)).isInstanceOf(InvalidDestinationException.class);
-        assertThatThrownBy(() -> stranger.createConsumer(stranger.createQueue(replies.getQueueName())))
+        Session other = connect().createSession();
+        assertThatThrownBy(() -> other.createConsumer(replies)).isInstanceOf(InvalidDestinationException.class);
+        assertThatThrownBy(() -> other.createConsumer(other.createQueue(replies.getQueueName())))
                 .isInstanceOf(JMSException.class);
     }
 
+    /**
+     * Artemis fails this: it answers an anonymous send to a deleted temporary destination with a plain JMSException.
+     */
     @Test
     void deletingRemovesIt() throws JMSException {
         Session owner = connect().createSession();
@@ -111,6 +115,9 @@ class TemporaryTest extends JmsCase {
         assertHolds(queue);
     }
 
+    /**
+     * Artemis fails this: it answers an anonymous send to a deleted temporary destination with a plain JMSException.
+     */
     @ParameterizedTest
     @ValueSource(strings = {"queue", "topic"})
     void itEndsWithItsConnection(String kind) throws Exception {
@@ -126,6 +133,9 @@ class TemporaryTest extends JmsCase {
         eventually(() -> assertGone(lost));
     }
 
+    /**
+     * Artemis fails this: it answers an anonymous send to a deleted temporary destination with a plain JMSException.
+     */
     @Test
     void itDoesNotSurviveARestart() throws Exception {
         TemporaryQueue replies = connect().createSession().createTemporaryQueue();

@@ -63,6 +63,7 @@ class TimingTest extends JmsCase {
         assertNext(consumer, "urgent", "first", "second");
     }
 
+    /** Artemis fails the queue's case: it shows expired messages to a browser. */
     @ParameterizedTest
     @ValueSource(strings = {"queue", "topic"})
     void anExpiredMessageIsNotDelivered(String kind) throws JMSException {

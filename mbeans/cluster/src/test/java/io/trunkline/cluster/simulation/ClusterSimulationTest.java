@@ -21,7 +21,20 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Publishers keep their three outcomes while leaders change, connections break and nodes crash. */
+/**
+ * Runs real gateways, leaders and stores on one thread, with a stepped clock. A list of changes stands in for Raft.
+ *
+ * <p>Publishers on three nodes send to a channel that refuses messages when it is full. The seed decides which lane,
+ * connection or commit runs next. It also decides when a connection breaks or falls silent, when a node crashes, and
+ * when a new leader is elected while the old one still runs.
+ *
+ * <p>An accepted message must be stored once, in its publisher's order and under the id in its receipt. A refused
+ * message must never appear. A message whose outcome is unknown may appear at most once. A failure prints the
+ * {@code -Dsimulation.first} that replays it.
+ *
+ * <p>One test hides from the leader that a link is being resumed, and expects the checks to fail. Consumers and
+ * transactions are not simulated, and {@code FailoverTest} covers them.
+ */
 class ClusterSimulationTest {
     private static final int STEPS = 6_000;
     private static final long FIRST_SEED = Long.getLong("simulation.first", 0);

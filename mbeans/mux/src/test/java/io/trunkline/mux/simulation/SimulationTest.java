@@ -12,8 +12,15 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /**
- * Drives the protocol through seeded faults. To replay one run, set {@code simulation.first} to its seed, {@code
- * simulation.seeds} to 1 and {@code simulation.trace} to true.
+ * Drives the protocol through seeded joins, crashes, pauses, redeployments, restarts, partitions and lost frames.
+ *
+ * <p>Every host must end with each update exactly once and in its sender's order. An update is excused only if a host
+ * crashed while no other host or disk had it. Unicasts, and the messages of a service without state, may have gaps
+ * between two members that were apart, because nothing replays them. In the runs with very small spools, an update may
+ * also end in a state that was set aside.
+ *
+ * <p>To replay one run, set {@code simulation.first} to its seed, {@code simulation.seeds} to 1 and
+ * {@code simulation.trace} to true.
  */
 class SimulationTest {
     private static final long FIRST = Long.getLong("simulation.first", 1);

@@ -16,8 +16,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random graphs, whose links fail, return and change their cost, and whose routers restart, all under traffic. {@code
- * -Dsimulation.seeds} and {@code -Dsimulation.first} choose other runs.
+ * Joins up to 100 real router cores in random graphs, and checks shortest paths, outcomes and single delivery. Links
+ * fail, return and change their cost, and routers restart, all under traffic. {@code -Dsimulation.seeds} and
+ * {@code -Dsimulation.first} choose other runs.
  */
 class SimulationTest {
     private static final long FAR = Long.MAX_VALUE / 4;

@@ -17,7 +17,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** One name, one store: how the nodes of a cluster agree on who has which. */
+/**
+ * How the nodes of a cluster agree on which of them has a store. They claim the same names while connections break and
+ * nodes crash. {@code -Dsimulation.seeds} sets the number of runs.
+ */
 class StoreNamesTest {
     private final Map<String, SimDirectory> nodes = new TreeMap<>();
     private SimNetwork network = new SimNetwork(5);

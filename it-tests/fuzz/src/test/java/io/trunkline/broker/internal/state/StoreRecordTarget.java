@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The stores' entries in a journal. The input's length says whether they are read as clustered. */
+/**
+ * The stores' entries in a journal. The input's length says whether they are read as clustered. A refusal must name the
+ * store, and a second start must find the same stores.
+ */
 public final class StoreRecordTarget implements Target {
     @Override
     public List<byte[]> seeds() throws IOException {

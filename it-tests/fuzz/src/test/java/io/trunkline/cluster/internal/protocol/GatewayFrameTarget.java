@@ -27,7 +27,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The frames between a node's gateway and the leader of clustered stores. */
+/**
+ * The frames between a node's gateway and the leader of clustered stores. What is read must be written and read again
+ * unchanged.
+ */
 public final class GatewayFrameTarget implements Target {
     @Override
     public List<byte[]> seeds() {

@@ -12,7 +12,10 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A client's message. Once it is scanned, all that a lane does with it must work, and must make messages that scan. */
+/**
+ * A client's message. Once it is scanned, all that a lane does with it must work, and must make messages that scan.
+ * Delivery, sealing and merging must keep the bare message or its body, and no client may forge the publisher.
+ */
 public final class MessageTarget implements Target {
     private static final byte[] KEY = "id".getBytes(UTF_8);
     private static final PublisherStamp ANN = new PublisherStamp("ann");

@@ -11,7 +11,31 @@ import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
-/** Prints its figures in docs/performance.md. Takes a new directory, on a disk with 3 GB free. */
+/**
+ * Measures the journal alone. It takes a new directory, on a disk with 3 GB free.
+ *
+ * <pre>
+ * mvn -pl mbeans/journal -am test-compile
+ * java -Xmx256m -cp mbeans/base/target/classes:mbeans/journal/target/classes:mbeans/journal/target/test-classes \
+ *     io.trunkline.journal.spi.file.JournalBenchmark target/journal-benchmark
+ * </pre>
+ *
+ * <p>These figures are from a single run on the machine of docs/performance.md. The reads come from the page cache, and
+ * CPU is that of the whole process.
+ *
+ * <pre>
+ * Work on 2 million entries of 1 KB               Entries a second   CPU each
+ * Store, a synced commit each, 4,000 in flight             239,000     2.5 µs
+ * Open and scan                                            761,000     1.5 µs
+ * Read and remove, 500 at a time                         1,709,000     0.9 µs
+ * Store 2,000 more, waiting for each sync                    3,900     115 µs
+ * </pre>
+ *
+ * <p>The 2.2 GB are free again 1.6 s after the last removal. The index takes 12.3 bytes of heap for an entry among
+ * consecutive ids, 20.4 among scattered ones, and 146 for a space with one entry. A removed entry keeps its slot until
+ * two fifths of its page of 512 are gone. Scattered removals can therefore raise the figure for each live entry by up
+ * to two thirds.
+ */
 final class JournalBenchmark {
     private static final int EVENTS = 2_000_000;
     private static final int IN_FLIGHT = 4000;

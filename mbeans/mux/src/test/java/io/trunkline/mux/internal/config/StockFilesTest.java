@@ -26,7 +26,12 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The configurations inside the jars of old JGroups releases, which the slow profile copies to a folder. */
+/**
+ * Checks the translation of old stack files against the stock configurations of five JGroups releases, from 2.6 to 4.2.
+ * The profile {@code slow} copies them out of those jars. Each must load, unless it uses {@code ENCRYPT},
+ * {@code MD5Token}, {@code SimpleToken} or total order, and must form a group of two members. A file that needs its
+ * author's key store or hosts is only instantiated.
+ */
 @EnabledIfSystemProperty(named = "old.jgroups.jars", matches = ".+", disabledReason = "run with -Pslow")
 @Tag("slow")
 class StockFilesTest {

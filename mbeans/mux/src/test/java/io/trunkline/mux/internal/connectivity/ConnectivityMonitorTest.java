@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Links between members lose one direction. {@code -Dsimulation.seeds} sets the number of random runs. */
 class ConnectivityMonitorTest {
     private final SimulatedGroup five = new SimulatedGroup(5, new Random(1));
 

@@ -12,7 +12,7 @@ import java.util.List;
  * What a soak does to its nodes, in turn. A keeps its process and its services, to show what piles up in them. B keeps
  * its process while every service is replaced, to show what those leave behind. C is killed.
  */
-enum Upset {
+enum SoakFault {
     REDEPLOY_APPLICATIONS("B") {
         @Override
         void play(Group group, Node victim) throws Exception {
@@ -61,9 +61,9 @@ enum Upset {
         @Override
         void play(Group group, Node victim) throws Exception {
             lead(group, victim);
-            victim.doom();
+            victim.expectDisconnects();
             redeploy(victim, "broker-service.xml");
-            victim.revive();
+            victim.markServingAgain();
             lead(group, group.node("A"));
         }
     };
@@ -72,7 +72,7 @@ enum Upset {
 
     final String victim;
 
-    Upset(String victim) {
+    SoakFault(String victim) {
         this.victim = victim;
     }
 
@@ -85,13 +85,16 @@ enum Upset {
     }
 
     /** A transfer fails if an election comes between, so it is asked for until it has happened. */
-    private static void lead(Group group, Node heir) {
-        eventually().alias(heir + " leads").pollInterval(Duration.ofMillis(500)).until(() -> {
-            if (!heir.get("Leader").equals(heir.name())) {
-                heir.process.invoke(Node.REPLICATION, "transferLeadership", heir.name());
-            }
-            return heir.get("Leader").equals(heir.name());
-        });
+    private static void lead(Group group, Node newLeader) {
+        eventually()
+                .alias(newLeader + " leads")
+                .pollInterval(Duration.ofMillis(500))
+                .until(() -> {
+                    if (!newLeader.get("Leader").equals(newLeader.name())) {
+                        newLeader.process.invoke(Node.REPLICATION, "transferLeadership", newLeader.name());
+                    }
+                    return newLeader.get("Leader").equals(newLeader.name());
+                });
         group.awaitLeader(group.nodes());
     }
 

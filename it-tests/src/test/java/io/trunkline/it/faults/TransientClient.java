@@ -17,7 +17,7 @@ import org.apache.qpid.protonj2.client.Sender;
  * Comes and goes: it connects, sends itself a reply, subscribes, and leaves with its links open; hangs up on a handshake;
  * and asks for the metrics. It also writes large events, so that the journals go through many segments.
  */
-final class Visitor extends Worker {
+final class TransientClient extends Worker {
 
     private static final byte[] SASL_HEADER = {'A', 'M', 'Q', 'P', 3, 1, 0, 0};
     private static final long WAIT_SECONDS = 60;
@@ -27,7 +27,7 @@ final class Visitor extends Worker {
     private Sender local;
     private Sender clustered;
 
-    Visitor(Node node, History history) {
+    TransientClient(Node node, History history) {
         super("visitor-at-" + node, List.of(node), history);
         this.node = node;
     }
