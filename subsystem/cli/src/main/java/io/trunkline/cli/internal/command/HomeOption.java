@@ -11,6 +11,6 @@ public final class HomeOption {
             paramLabel = "DIR",
             scope = ScopeType.INHERIT,
             description = "The node's home directory, where a command finds the node's ports and password (default:"
-                    + " ./trunkline-home).")
+                    + " trunkline-home in the current directory).")
     Path directory = Path.of("trunkline-home");
 }
