@@ -158,19 +158,22 @@ class AcknowledgementTest extends JmsCase {
 
     @Test
     void theClientCanChooseEachOutcome() throws JMSException {
+        trunkline();
         Session manual = connect(NO_PREFETCH).createSession(CLIENT_ACKNOWLEDGE);
         MessageConsumer consumer = manual.createConsumer(queue);
         send(queue, "a", "b", "c");
         settle(assertNext(consumer, "a"), JmsMessageSupport.REJECTED);
         settle(assertNext(consumer, "b"), JmsMessageSupport.RELEASED);
         Message released = assertNext(consumer, "b");
-        assertThat(released.getJMSRedelivered()).isFalse();
+        assertThat(released.getJMSRedelivered())
+                .as("Qpid JMS also releases what a listener has failed on")
+                .isTrue();
         settle(released, JmsMessageSupport.MODIFIED_FAILED);
         Message failed = assertNext(consumer, "b");
         assertThat(failed.getJMSRedelivered()).isTrue();
         settle(failed, JmsMessageSupport.MODIFIED_FAILED_UNDELIVERABLE);
         settle(assertNext(consumer, "c"), JmsMessageSupport.ACCEPTED);
-        assertDelivery(3, session.createConsumer(queue), "b");
+        assertDelivery(4, session.createConsumer(queue), "b");
     }
 
     private static void settle(Message message, int outcome) throws JMSException {

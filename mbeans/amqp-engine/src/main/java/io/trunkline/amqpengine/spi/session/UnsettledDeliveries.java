@@ -130,6 +130,14 @@ public final class UnsettledDeliveries<L, S> {
                         .toList();
     }
 
+    /** Whether this is the link's oldest unsettled delivery. */
+    public boolean isFirstOf(L link, long id) {
+        return runs.values().stream()
+                .filter(run -> run.link.equals(link))
+                .limit(1)
+                .anyMatch(run -> run.first == id);
+    }
+
     /** Notes a state for deliveries that stay unsettled. Returns how many there are. */
     public long mark(long first, long end, S state) {
         long marked = 0;

@@ -103,6 +103,8 @@ public final class OutgoingSession implements OpenTransaction.MarkedDeliveries {
         Outcome outcome = AmqpOutcomes.outcome(state);
         if (state instanceof TransactionalState transactional) {
             settleInTransaction(first, end, transactional, disposition.getSettled());
+        } else if (outcome == Outcome.RELEASED && span == 0 && disposition.getSettled() && hasFailedInListener(first)) {
+            unsettled.settle(first, end, new ConsumerDisposition(Outcome.FAILED, null, null));
         } else if (outcome != null || disposition.getSettled()) {
             if (!disposition.getSettled()) {
                 for (var run : unsettled.overlapping(first, end)) {
@@ -115,6 +117,16 @@ public final class OutgoingSession implements OpenTransaction.MarkedDeliveries {
         }
         change();
         unblock();
+    }
+
+    /**
+     * Qpid JMS releases a message whose listener has thrown, which would come back at once and for ever. It releases what it has
+     * only prefetched in two cases: in a transacted session, and when a consumer closes that still holds an older delivery.
+     */
+    private boolean hasFailedInListener(long id) {
+        return !transactions.hasControlLinkIn(endpoint)
+                && unsettled.overlapping(id, id + 1).stream()
+                        .anyMatch(run -> run.link().isRunningQpidJmsConsumer() && unsettled.isFirstOf(run.link(), id));
     }
 
     private void settleInTransaction(long first, long end, TransactionalState state, boolean settled) {

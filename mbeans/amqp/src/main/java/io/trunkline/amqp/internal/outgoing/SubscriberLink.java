@@ -358,6 +358,11 @@ public final class SubscriberLink extends AmqpLink implements Subscriber {
         }
     }
 
+    /** Qpid JMS stops a consumer by draining its link. */
+    boolean isRunningQpidJmsConsumer() {
+        return client.isQpidJms() && !drain;
+    }
+
     /** Qpid JMS detaches only once it has no outcome left to give, and other consumers should not wait for its prefetch. */
     @Override
     protected boolean outliveDetach() {

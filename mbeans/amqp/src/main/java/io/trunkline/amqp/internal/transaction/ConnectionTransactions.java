@@ -116,6 +116,12 @@ public final class ConnectionTransactions {
         }
     }
 
+    /** Whether a transaction has been declared in this session, by a link that is still open. */
+    public boolean hasControlLinkIn(SessionEndpoint session) {
+        return byControlLink.keySet().stream()
+                .anyMatch(control -> control.session().equals(session));
+    }
+
     public boolean awaitsOutcomes() {
         return byControlLink.keySet().stream().anyMatch(ControlLink::awaitsOutcomes);
     }
