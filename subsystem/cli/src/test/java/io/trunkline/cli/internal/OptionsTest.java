@@ -53,7 +53,7 @@ class OptionsTest {
     @ParameterizedTest
     @CsvSource({
         "-P a=tea, use -p",
-        "-P a=99999999999999999999, no long",
+        "-P a=99999999999999999999, not a valid long",
         "-P a:boolean=yes, true or false",
         "-P a:date=1, unknown type",
         "--delete --delta, whole key"
