@@ -223,9 +223,10 @@ final class SendReservations {
         endFutileClaim(nowNanos);
         for (Iterator<Reservation> each = waiting.iterator(); each.hasNext(); ) {
             Reservation next = each.next();
-            if (bytesByStore.getOrDefault(next.account.store, 0L) < shareBytes
-                    && next.totals().inTurnBytes < poolBytes
-                    && takeMemory(next, nowNanos)) {
+            if (bytesByStore.getOrDefault(next.account.store, 0L) >= shareBytes
+                    || next.totals().inTurnBytes >= poolBytes) {
+                next.starvedSinceNanos = OptionalLong.empty();
+            } else if (takeMemory(next, nowNanos)) {
                 each.remove();
                 grant(next, nowNanos);
             }

@@ -190,7 +190,13 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
 
     @Override
     public void send(List<Message> messages) {
-        context.execute(() -> enqueue(messages, null));
+        // The sender may have freed its own charge already, and the batches take this one over only on the lane.
+        long bytes = resumes() ? 0 : HeapFootprint.nominal(messages);
+        addCharge(bytes);
+        context.execute(() -> {
+            addCharge(-bytes);
+            enqueue(messages, null);
+        });
     }
 
     /** So that a link whose far consumer is slow holds up no other link of its connection. */
@@ -255,10 +261,14 @@ final class CarriedPublisher extends OutgoingLink implements Publisher.Inlet {
     }
 
     private void setCharge(PublishBatch batch, long bytes) {
-        if (bytes != batch.chargedBytes) {
-            context.memory.own.charge(bytes - batch.chargedBytes);
-            chargedBytes.addAndGet(bytes - batch.chargedBytes);
-            batch.chargedBytes = bytes;
+        addCharge(bytes - batch.chargedBytes);
+        batch.chargedBytes = bytes;
+    }
+
+    private void addCharge(long bytes) {
+        if (bytes != 0) {
+            context.memory.own.charge(bytes);
+            chargedBytes.addAndGet(bytes);
         }
     }
 
