@@ -140,7 +140,9 @@ final class CommandsPage {
             return option.longestName().replace("--", "--[no-]");
         }
         String separator = option.longestName().startsWith("--") ? " " : "";
-        return option.longestName() + (option.arity().max() == 0 ? "" : separator + option.paramLabel());
+        String shortName =
+                option.shortestName().startsWith("--") || separator.isEmpty() ? "" : option.shortestName() + ", ";
+        return shortName + option.longestName() + (option.arity().max() == 0 ? "" : separator + option.paramLabel());
     }
 
     private static List<String> paragraphs(String[] description) {

@@ -103,7 +103,8 @@ public interface AmqpListenerMBean {
     void setMaxTransactionOperations(int count);
 
     @Description("How long after its first send or acknowledgement a transaction is rolled back, or 0 for never. The"
-            + " default of 30 minutes allows slow work on one message")
+            + " default of 30 minutes allows slow work on one message. A transaction without work never times out, because"
+            + " Qpid JMS always keeps one open")
     int getTransactionTimeoutMillis();
 
     void setTransactionTimeoutMillis(int millis);

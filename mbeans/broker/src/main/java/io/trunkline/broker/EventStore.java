@@ -49,7 +49,8 @@ public interface EventStore extends AutoCloseable {
 
     /**
      * Returns up to {@code count} messages above an id, and removes nothing. The count is 1 to 1,000. The result ends
-     * early at 16 MB, or at an eighth of the memory budget.
+     * early at 16 MB, or at an eighth of the memory budget. The call fails if a clustered store's message is over half
+     * of this node's budget.
      */
     List<Event> peek(long afterId, int count);
 

@@ -71,7 +71,8 @@ public interface StoreDefinitionMBean {
     void setMerge(boolean merge);
 
     @Description("Whether the voters replicate the store. If this is not set, an existing store stays as it is, and a"
-            + " new one is clustered on a node with voters, if its type and its dead-letter queue allow that")
+            + " new one is clustered on a node with voters, if its type and its dead-letter queue allow that. Without"
+            + " a leader, a clustered store is defined later, and a failure is then only logged")
     boolean isClustered();
 
     void setClustered(boolean clustered);

@@ -3,8 +3,7 @@ package io.trunkline.broker;
 import io.trunkline.mux.jmx.Description;
 
 /** A subscription, as {@code trunkline:type=Subscription,channel=C,name=N}, with {@code client=ID} and {@code durable=false} where those apply. */
-@Description("A durable or shared subscription of a channel. Its ObjectName has client=ID if it belongs to one"
-        + " client id, and durable=false if it is not durable")
+@Description("A durable or shared subscription of a channel")
 public interface SubscriptionMXBean {
     @Description("Its name")
     String getName();

@@ -31,7 +31,13 @@ public interface RouterOperations {
             @Description("Its name") String name);
 
     @Description("Reads all entities of a type. A route is an address in use, and a node is a reachable router. A link"
-            + " to a store or to an outside broker has the kind direct, and no figures")
+            + " to a store or to an outside broker has the kind direct, and no figures. Besides its name and settings, a"
+            + " linkRoute shows containers. A listener shows boundPort, state, lastError and origin. A connector shows"
+            + " state, lastError, router, links and droppedMessages, but never its password. A connection shows role,"
+            + " direction, host, container, user, cost and unsettled. A link shows kind, direction, address,"
+            + " connection, user, credit, waiting, unsettled and deliveries. A node shows nextHop, cost, neighbours,"
+            + " validOrigins and addresses. A route shows class, address, treatment, senders, consumers, routers,"
+            + " waiting and deliveries")
     @ReadOnly
     CompositeData[] queryEntities(
             @Description("address, linkRoute, listener, connector, connection, link, node or route") String type);

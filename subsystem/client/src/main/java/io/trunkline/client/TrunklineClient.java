@@ -163,9 +163,9 @@ public final class TrunklineClient implements AutoCloseable {
     }
 
     /**
-     * Answers the requests of {@link #requester}s, one at a time. A request from a queue is acknowledged once its
-     * response is accepted, so a handler can see it again after a failure. A request is rejected if it has no id, or if
-     * its response is refused.
+     * Answers the requests of {@link #requester}s, one at a time and without fetching ahead. A request from a queue is
+     * acknowledged once its response is accepted, so a handler can see it again after a failure. A request is rejected
+     * if it has no id, or if its response is refused.
      *
      * <p>A response has the request's correlation id, or else its message id, and a TTL of a minute. Its {@code
      * trunkline_subjects} is the request's {@code x-opt-publisher}, so only that user gets it. If the handler throws,

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.apache.qpid.protonj2.types.Symbol;
 
-/** The property of an open frame that tells a client where to go if this node ends. */
+/**
+ * The property of an open frame that tells a client where to go if this node ends. Each entry has the {@code network-host},
+ * {@code port} and {@code scheme} of another node's first listener from a descriptor.
+ */
 final class FailoverList {
     private static final Symbol PROPERTY = Symbol.valueOf("failover-server-list");
     private static final Symbol HOST = Symbol.valueOf("network-host");

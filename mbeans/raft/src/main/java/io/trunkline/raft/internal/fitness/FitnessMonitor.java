@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Judges this voter's {@link Fitness}, and who should lead. One thread ticks it, and any may ask. It reads no clock, so if
  * that thread is held up by a hung disk, the last verdict stands.
+ *
+ * <p>A voter's patience is the election timeout plus one second. It is sick when a write or sync takes that long, or when
+ * its commits, reads or a lane stand still for twice as long. After three times as long, every node's health check fails.
+ * A leader that is only busy, as with restoring or purging a large backlog, is not sick.
  */
 public final class FitnessMonitor {
     /** How long a voter that was sick gives way to those that were not. */

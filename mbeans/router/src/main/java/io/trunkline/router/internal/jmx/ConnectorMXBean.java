@@ -34,7 +34,7 @@ public interface ConnectorMXBean {
     @Description("The name of the router or broker at the far end, while it is connected")
     String getRouter();
 
-    @Description("The links that it carries to a broker")
+    @Description("The links that it carries to a broker. Each takes a session, so the broker's channel-max limits them")
     long getLinks();
 
     @Description("The messages that the broker did not take after their publisher had left")

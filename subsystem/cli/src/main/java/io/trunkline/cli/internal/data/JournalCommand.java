@@ -19,7 +19,8 @@ import picocli.CommandLine.Parameters;
         name = "journal",
         description = {
             "Checks or repairs the journal of a stopped node.",
-            "The journal holds the node's local stores. These commands do not cover clustered stores."
+            "The journal holds the node's local stores. A voter repairs its clustered stores from the other voters,"
+                    + " so never salvage its journal in data/cluster while another voter has a sound one."
         },
         footer = {"trunkline journal verify", "trunkline journal salvage"},
         subcommands = {JournalCommand.Verify.class, JournalCommand.Salvage.class})

@@ -102,7 +102,9 @@ abstract class EntityOptions {
         @Option(
                 names = "--node",
                 paramLabel = "NAME",
-                description = "Route the links to the stores of this node. Give either --connector or --node.")
+                description =
+                        "Route the links to the stores of this node. Without --connector and --node, they go to the"
+                                + " routers that advertise the same pattern.")
         private @Nullable String node;
 
         @Override

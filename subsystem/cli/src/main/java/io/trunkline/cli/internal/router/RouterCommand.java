@@ -225,7 +225,12 @@ public final class RouterCommand extends CommandGroup {
 
     @Command(
             name = "route",
-            description = "Shows the addresses in use, with their senders and consumers.",
+            description = {
+                "Shows the addresses in use, with their senders and consumers.",
+                "An entry's name is a letter and its address. M is an ordinary address, L is in _local, T is on one"
+                        + " router and A is on all routers. R is a router, and Z is a pattern. C is a link route for"
+                        + " clients that send, and D is one for clients that receive."
+            },
             subcommands = {ListAll.class, Show.class})
     static final class Routes {}
 

@@ -13,9 +13,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells which messages a store has had before. The application says so with a deduplication id. Without one, a clustered
- * store takes a message for a client's resend if the same container has sent the same id and content on a connection that
- * was lost.
+ * Tells which messages a store has had before. The application says so with a deduplication id. Without one, a
+ * clustered store takes a message for a client's resend if the same container has sent the same id and content on a
+ * connection that was lost. A client that is its container's sole connection need not wait until its old node has
+ * noticed the loss.
  */
 public final class DuplicateDetector {
     private final StoreState state;
