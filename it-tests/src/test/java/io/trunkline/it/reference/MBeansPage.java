@@ -70,11 +70,7 @@ final class MBeansPage {
             new Section("Certificate", CertificateMXBean.class, CertificateMXBean.OBJECT_NAME),
             new Section("Kernel", KernelMXBean.class, "trunkline:type=Kernel"),
             new Section("Deployment", DeploymentMXBean.class, "trunkline:type=Deployment,name=FILE"),
-            new Section("Multiplexer", JChannelFactoryMBean.class, "jgroups.mux:name=Multiplexer").withNote("""
-                            The factory registers its stacks and services in its `Domain`, which is `jgroups.mux` by default.
-                            `ExposeChannels` and `ExposeProtocols` add JGroups' own MBeans to that domain, as
-                            `type=channel,cluster="STACK"` and `type=protocol,cluster="STACK",protocol=NAME`.
-                            """),
+            new Section("Multiplexer", JChannelFactoryMBean.class, "jgroups.mux:name=Multiplexer"),
             new Section("Stack", StackMXBean.class, "jgroups.mux:type=Stack,name=STACK"),
             new Section("Service", ServiceMXBean.class, "jgroups.mux:type=Service,stack=STACK,name=ID"),
             new Section("Broker", BrokerMBean.class, Broker.NAME),

@@ -24,13 +24,14 @@ public interface JChannelFactoryMBean {
 
     void setDomain(String domain);
 
-    @Description(
-            "Whether JGroups' own MBean of each connected stack is registered, as type=channel. The default is false")
+    @Description("Whether JGroups' own MBean of each connected stack is registered in the Domain, as"
+            + " type=channel,cluster=\"STACK\". The default is false. A change applies at once")
     boolean isExposeChannels();
 
     void setExposeChannels(boolean expose);
 
-    @Description("Whether JGroups' own MBean of each protocol is registered, as type=protocol. The default is false")
+    @Description("Whether JGroups' own MBean of each protocol is registered in the Domain, as"
+            + " type=protocol,cluster=\"STACK\",protocol=NAME. The default is false. A change applies at once")
     boolean isExposeProtocols();
 
     void setExposeProtocols(boolean expose);

@@ -59,7 +59,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The attributes for addresses, ports and {@code thread_pool} are those of every JGroups transport. Of the {@code
  * bundler} attributes only {@code max_size} counts, unless {@code bundler_type} chooses one of JGroups' bundlers. With
- * the factory's {@code ExposeProtocols} on, the protocol's MBean shows each peer's connection and queue.
+ * the factory's {@code ExposeProtocols} on, the protocol's MBean has {@code PeerSummaries}, {@code Suspicions},
+ * {@code RejectedConnections} and {@code NativeInUse}.
  */
 @MBean(description = "Multicast over one TCP connection to each member")
 public class VirtualMulticast extends TP {

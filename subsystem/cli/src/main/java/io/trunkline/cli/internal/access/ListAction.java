@@ -9,7 +9,8 @@ abstract class ListAction extends NodeAction {
     @Parameters(
             index = "0",
             paramLabel = "NAME",
-            description = "A store, an address or a folder, which does not have to exist yet. Use / for every address.")
+            description = "A store, an address or a folder, which does not have to exist yet. Use / for every address."
+                    + " `shop/` and `shop/*` mean `shop`.")
     String name = "";
 
     @Override

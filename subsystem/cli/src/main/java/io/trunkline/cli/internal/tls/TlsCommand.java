@@ -72,7 +72,8 @@ public final class TlsCommand {
             description = {
                 "Issues a key and a certificate for each node.",
                 "The first use creates the certificate authority. Keep its ca.key secret, and do not copy"
-                        + " it to the nodes."
+                        + " it to the nodes.",
+                "Each certificate also names localhost, 127.0.0.1 and ::1, for tunnels."
             },
             footer = "trunkline tls issue a=192.0.2.1 b=192.0.2.2 c=192.0.2.3,c.example.com")
     static final class Issue extends Signing {
