@@ -85,7 +85,7 @@ class FailingMessagesTest {
             consumer.await(i + 1).settle(i, 1, Outcome.FAILED);
         }
         passAndSettle(59_000);
-        assertThat(broker.store("s").diagnose()).contains("redelivery delay of 1 events");
+        assertThat(broker.store("s").diagnose()).contains("redelivery delay of 1 failed event");
         broker.publish("s", "good");
         consumer.await(4);
         broker.pass(1_000);

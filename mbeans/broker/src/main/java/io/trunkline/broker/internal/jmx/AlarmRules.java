@@ -72,7 +72,9 @@ final class AlarmRules {
             alarms.put(Alarm.REFUSING, "is rejecting messages, " + figures.refused() + " so far");
         }
         if (lost.isRecent(losses(store, figures), nowMillis)) {
-            alarms.put(Alarm.LOSING, "is giving up events or subscribers; see LostEvents and diagnose()");
+            alarms.put(
+                    Alarm.LOSING,
+                    "has given up messages or subscribers; its diagnosis, which the show command prints, says why and where they went");
         }
         if (figures.deadWaiting() > 0) {
             alarms.put(

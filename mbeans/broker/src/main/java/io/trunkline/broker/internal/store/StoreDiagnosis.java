@@ -100,20 +100,24 @@ final class StoreDiagnosis {
         }
     }
 
+    private static String events(long count) {
+        return count + (count == 1 ? " event" : " events");
+    }
+
     private void losses() {
         for (Loss loss : Loss.values()) {
             long dropped = figures.dropped().getOrDefault(loss, 0L);
             long kept = figures.lost().getOrDefault(loss, dropped) - dropped;
-            String ended = " events ended unconsumed (" + StoreSettings.word(loss) + ")";
+            String ended = " ended unconsumed (" + StoreSettings.word(loss) + ")";
             if (kept > 0) {
-                findings.add(kept
+                findings.add(events(kept)
                         + ended
                         + settings.effectiveDeadStore()
                                 .map(name -> "; see '" + name + "'.")
                                 .orElse("."));
             }
             if (dropped > 0 && figures.lost().containsKey(loss)) {
-                findings.add(dropped + ended + ", with no dead-letter queue to keep them.");
+                findings.add(events(dropped) + ended + ", with no dead-letter queue to keep them.");
             }
         }
         if (store.deadEvents.isStuck()) {

@@ -133,7 +133,8 @@ final class Backlog {
                 return "has refused the events that are waiting, or they are not for its user or selector";
             }
             if (backingOff.size() > 0) {
-                return "waits for the redelivery delay of " + backingOff.size() + " events that have failed";
+                return "waits for the redelivery delay of " + backingOff.size()
+                        + (backingOff.size() == 1 ? " failed event" : " failed events");
             }
             return postponed.size() > 0 ? "waits for the delivery time of " + postponed.size() + " events" : "";
         }
