@@ -51,7 +51,7 @@ class SelectionTest {
         broker.crash();
         TestSubscriber consumer = broker.subscriber("work", 10).await(1);
         broker.pass(499);
-        assertThat(broker.store("work").diagnose()).contains("waits for the delivery time of 1 events");
+        assertThat(broker.store("work").diagnose()).contains("waits for the delivery time of 1 event");
         assertThat(consumer.bodies()).containsExactly("now");
         broker.pass(1);
         assertThat(consumer.await(2).bodies()).containsExactly("now", "later");

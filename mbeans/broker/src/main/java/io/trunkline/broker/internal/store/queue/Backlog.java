@@ -136,7 +136,10 @@ final class Backlog {
                 return "waits for the redelivery delay of " + backingOff.size()
                         + (backingOff.size() == 1 ? " failed event" : " failed events");
             }
-            return postponed.size() > 0 ? "waits for the delivery time of " + postponed.size() + " events" : "";
+            return postponed.size() > 0
+                    ? "waits for the delivery time of " + postponed.size()
+                            + (postponed.size() == 1 ? " event" : " events")
+                    : "";
         }
 
         void close() {
