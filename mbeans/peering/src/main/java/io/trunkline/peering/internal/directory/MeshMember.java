@@ -10,6 +10,7 @@ import io.trunkline.peering.spi.directory.RouterPart.Mesh;
 import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +36,9 @@ public final class MeshMember {
     /** Opens when the router has found its name free, or taken. */
     private final CountDownLatch decided = new CountDownLatch(1);
 
+    /** The processes that have announced an endpoint. Any other that lacks one is taken to be still starting. */
+    private final Set<Long> hadNetwork = new HashSet<>();
+
     private Optional<Listener> clients = Optional.empty();
     private boolean nameIsTaken;
     private boolean admitted;
@@ -58,6 +62,9 @@ public final class MeshMember {
 
     /** Due as an announcement arrives, since the age in it is true only then. */
     void heard(RouterAnnouncement other) {
+        if (other.endpoint().isPresent()) {
+            hadNetwork.add(other.lifetime().id());
+        }
         ProcessLifetime own = lifetime.get();
         if (!nameIsTaken
                 && other.id().equals(router.routerId())
@@ -80,8 +87,12 @@ public final class MeshMember {
         admitted = admit;
         clients = ownClients;
 
+        hadNetwork.retainAll(heard.stream().map(other -> other.lifetime().id()).collect(toSet()));
+        // A router whose network has yet to start is named too, so that the first use of a store's name waits for it.
         List<RouterAnnouncement> others = heard.stream()
-                .filter(other -> other.endpoint().isPresent() && !other.id().equals(router.routerId()))
+                .filter(other -> !other.id().equals(router.routerId()))
+                .filter(other -> other.endpoint().isPresent()
+                        || !hadNetwork.contains(other.lifetime().id()))
                 .toList();
         Collection<RouterAnnouncement> members = admittedOf(others);
         router.update(new Mesh(
@@ -100,7 +111,7 @@ public final class MeshMember {
     /** One for each name, in the order of their names. */
     private static Collection<RouterAnnouncement> admittedOf(List<RouterAnnouncement> others) {
         return others.stream()
-                .filter(RouterAnnouncement::admitted)
+                .filter(other -> other.admitted() && other.endpoint().isPresent())
                 .collect(toMap(
                         RouterAnnouncement::id,
                         other -> other,

@@ -11,6 +11,7 @@ public interface RouterPart {
     /**
      * The other routers of the cluster.
      *
+     * @param names with those whose network has yet to start, and without those whose network has stopped
      * @param complete false while a node is in sight that has yet to be heard
      * @param toDial those that this router must connect to
      * @param clients where they serve clustered stores

@@ -187,6 +187,18 @@ class DirectoryMemberTest {
     }
 
     @Test
+    void aRouterWhoseNetworkHasYetToStartIsAwaitedButNotDialled() {
+        Node a = new Node("A", 1, 0).among("B");
+        a.member.heard("B", ofB(1, Optional.empty(), "").encode());
+        assertThat(a.mesh).isEqualTo(new Mesh(Set.of("B"), true, Set.of(), List.of()));
+
+        a.member.heard("B", B.encode());
+        assertThat(a.mesh.toDial()).containsExactly(AT_B);
+        a.member.heard("B", ofB(8, Optional.empty(), "").encode());
+        assertThat(a.mesh).isEqualTo(Mesh.NONE);
+    }
+
+    @Test
     void replicationThatStartsLaterHearsOfTheOthersAndIsAnnounced() throws ProtocolException {
         var a = new Node("A", 1, 0);
         a.replicates = false;

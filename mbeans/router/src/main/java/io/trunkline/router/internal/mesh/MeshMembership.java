@@ -18,6 +18,7 @@ public final class MeshMembership implements RouterPart {
     private volatile @Nullable Endpoint endpoint;
     private volatile List<Listener> otherClients = List.of();
     private boolean networkHasStopped;
+    private boolean othersAwaitNetwork;
 
     public MeshMembership(String routerId, CoreThread core, Supplier<Optional<Listener>> clients) {
         this.routerId = routerId;
@@ -56,13 +57,17 @@ public final class MeshMembership implements RouterPart {
     }
 
     /**
-     * The directory may start before the network. If it finds other routers then, the first use of a store's name goes on
-     * waiting, since they cannot be asked yet.
+     * The directory may start before the network. If it finds other routers then, the first use of a store's name
+     * waits, since they cannot be asked yet. The core is told so only once, because the network may never start.
      */
     @Override
     public synchronized void update(Mesh mesh) {
         if (endpoint != null || (!networkHasStopped && mesh.names().isEmpty())) {
+            othersAwaitNetwork = false;
             apply(mesh);
+        } else if (!networkHasStopped && !othersAwaitNetwork) {
+            othersAwaitNetwork = true;
+            apply(Mesh.UNKNOWN);
         }
     }
 
