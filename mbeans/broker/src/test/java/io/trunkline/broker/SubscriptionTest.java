@@ -54,15 +54,15 @@ class SubscriptionTest {
         broker.subscriber(member("other", "b", true, false), 0).detach(false);
         broker.publish("news", "kept");
 
-        for (Attach outdated : List.of(
-                member("weather", "a", true, false),
-                member("other", "a", true, false),
-                durable("a").withSelector(Selector.parse("price > 3")))) {
+        for (Attach outdated : List.of(member("weather", "a", true, false), member("other", "a", true, false))) {
             assertThat(broker.subscriber(outdated.with(Attach.Option.RESUMED), 0)
                             .error
                             .isDeleted())
                     .isTrue();
         }
+        Attach picky = durable("a").withSelector(Selector.parse("price > 3"));
+        assertThat(broker.subscriber(picky.with(Attach.Option.RESUMED), 0).error.condition())
+                .isEqualTo("amqp:precondition-failed");
         assertThat(broker.catalog.find("weather")).isEmpty();
         broker.subscriber(durable("a"), 1).await(1);
     }

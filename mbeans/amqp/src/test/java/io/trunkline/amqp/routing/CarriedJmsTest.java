@@ -304,6 +304,49 @@ class CarriedJmsTest {
         assertThat(warnings).singleElement().asString().contains("lacks the right 'subscribe'");
     }
 
+    @Test
+    void aRememberedChannelThatIsGoneAndClosedDoesNotBlockTheName() throws Exception {
+        subscribe("A/news");
+        nodes.get("A").broker.deleteChannel("A/news");
+        nodes.get("B").broker.access().createList("A/news");
+
+        subscribe("B/news");
+        unsubscribe();
+        assertThat(store("B/news").getSubscriptions()).isZero();
+    }
+
+    @Test
+    void anotherUsersSubscriptionOnAnotherNodeDoesNotHideOneThatIsHere() throws Exception {
+        var factory = new JmsConnectionFactory(nodes.get("B").url() + "?jms.clientID=shop");
+        for (String user : List.of("ann", "bob")) {
+            nodes.get("B").broker.access().addUser(user, "a secret of " + user);
+        }
+        try (JMSContext ann = factory.createContext("ann", "a secret of ann")) {
+            audit(ann, "B/news").close();
+        }
+        try (JMSContext bob = factory.createContext("bob", "a secret of bob")) {
+            audit(bob, "A/news").close();
+        }
+
+        try (JMSContext ann = factory.createContext("ann", "a secret of ann")) {
+            ann.unsubscribe("audit");
+        }
+        assertThat(store("B/news").getSubscriptions()).isZero();
+    }
+
+    @Test
+    void aSubscriptionWhoseSelectorWasChangedThroughAnotherNodeIsNotTakenForGone() throws Exception {
+        subscribe("A/news");
+        try (JMSContext jms = jms("A", "?jms.clientID=shop", AUTO_ACKNOWLEDGE)) {
+            jms.createDurableConsumer(jms.createTopic("A/news"), "audit", "text = 'milk'", false)
+                    .close();
+        }
+
+        assertThatThrownBy(this::unsubscribe).hasMessageContainingAll("'A/news'", "trunkline channel unsubscribe");
+        subscribe("B/news");
+        assertThat(warnings).singleElement().asString().contains("'A/news'", "another selector");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void consumersOnTwoNodesShareASubscription(boolean durable) throws Exception {

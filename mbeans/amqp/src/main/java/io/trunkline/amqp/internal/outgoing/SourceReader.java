@@ -99,7 +99,10 @@ public record SourceReader(
         String container = shared && Termini.has(capabilities, GLOBAL) ? "" : container();
         var name = new SubscriptionName(container, shared ? beforeBar(linkName) : linkName, durable);
         // A request for another topic replaces the subscription, and with it what the old one has kept.
-        Optional<LinkError> refusal = find(name).flatMap(old -> client.refusal(Right.SUBSCRIBE, old.address()));
+        // One on another node may be long gone, so the right to it is checked only when it is deleted.
+        Optional<LinkError> refusal = broker.get()
+                .flatMap(services -> services.findSubscriptionHere(name, client.caller()))
+                .flatMap(old -> client.refusal(Right.SUBSCRIBE, old.address()));
         if (refusal.isPresent()) {
             throw new RefusalException(refusal.get());
         }

@@ -23,19 +23,23 @@ public record AllStoreServices(BrokerServices local, ClusteredStores cluster, Ca
         return local.createTemporary(wants, owner);
     }
 
+    /** What another user has made of the name on another node must not hide a subscription that is here. */
     @Override
     public Optional<Attach> findSubscription(Attach.SubscriptionName name, Caller caller) {
-        return carried.records().find(name, caller).or(() -> findHere(name, caller));
+        Optional<Attach> recorded = carried.records().find(name, caller);
+        Optional<Attach> here = findSubscriptionHere(name, caller);
+        return carried.records().wasLastUsedBy(name, caller.user()) ? recorded.or(() -> here) : here.or(() -> recorded);
     }
 
-    private Optional<Attach> findHere(Attach.SubscriptionName name, Caller caller) {
+    @Override
+    public Optional<Attach> findSubscriptionHere(Attach.SubscriptionName name, Caller caller) {
         return local.findSubscription(name, caller).or(() -> cluster.mirror().findSubscription(name, caller));
     }
 
     @Override
     public CompletableFuture<Void> subscribed(Attach granted, boolean onOtherNode) {
         Attach.SubscriptionName name = requireNonNull(granted.subscription()).name();
-        return carried.granted(granted, onOtherNode, findHere(name, granted.caller()));
+        return carried.granted(granted, onOtherNode, findSubscriptionHere(name, granted.caller()));
     }
 
     @Override

@@ -94,6 +94,11 @@ public final class CarriedSubscriptionRecords {
                         entry.settings().resumption(entry.channel(), caller).with(Attach.Option.RESUMED));
     }
 
+    synchronized boolean wasLastUsedBy(Attach.SubscriptionName name, String user) {
+        Entry entry = byName.get(name);
+        return entry != null && entry.settings().users().contains(user);
+    }
+
     /** Completes once it is synced. Entries of subscriptions that were deleted elsewhere go when room is needed. */
     synchronized CompletableFuture<Void> put(String channel, SubscriptionSettings settings) {
         var changes = new Changes();

@@ -12,6 +12,9 @@ import io.trunkline.messaging.spi.selector.Selector;
 import io.trunkline.security.spi.Caller;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -64,6 +67,29 @@ class CarriedSubscriptionRecordsTest {
 
             assertThatThrownBy(() -> new CarriedSubscriptionRecords(journal))
                     .hasMessageContainingAll("format version 2", "use the release that wrote it");
+        }
+    }
+
+    @Test
+    void anEntryKeepsItsStoredBytes() throws IOException {
+        // The channel, the client id, the name, shared and no-local, the selector, and the users.
+        byte[] body = HexFormat.of()
+                .parseHex("00046e657773" + "000473686f70" + "00056175646974" + "0101" + "000000097072696365203e2033"
+                        + "000000010003616e6e");
+        try (Journal journal = FileJournal.open(data)) {
+            new CarriedSubscriptionRecords(journal).put("news", named("audit")).join();
+        }
+        try (Journal journal = FileJournal.open(data)) {
+            List<String> heads = new ArrayList<>();
+            journal.scan(
+                    14, (id, head, bodyBytes) -> heads.add(id + ": " + head.get() + ", " + head.remaining() + " more"));
+
+            assertThat(heads).containsExactly("1: 1, 0 more");
+            assertThat(journal.read(14, new long[] {1}).join().get(0).orElseThrow())
+                    .isEqualTo(body);
+            assertThat(new CarriedSubscriptionRecords(journal)
+                            .find(named("audit").name(), CALLER))
+                    .isPresent();
         }
     }
 }

@@ -29,6 +29,11 @@ public interface BrokerServices {
     /** The request that resumes a subscription as it is, if there is one of this name. */
     Optional<Attach> findSubscription(Attach.SubscriptionName name, Caller caller);
 
+    /** Like {@link #findSubscription}, but only among the local and clustered channels. */
+    default Optional<Attach> findSubscriptionHere(Attach.SubscriptionName name, Caller caller) {
+        return findSubscription(name, caller);
+    }
+
     /**
      * A client of this node has been granted a durable subscription, at an address without options. Completes once the
      * name leads there, and what it meant on another node is deleted. The link must stay attached until then.

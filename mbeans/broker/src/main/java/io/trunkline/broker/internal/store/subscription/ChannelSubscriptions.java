@@ -115,7 +115,13 @@ public final class ChannelSubscriptions implements SharedSubscription.Owner {
         SubscriptionSettings wanted = SubscriptionSettings.of(request);
         SharedSubscription subscription = byName.get(wanted.name());
         boolean exists = subscription != null && subscription.stored.settings().selectsLike(wanted);
-        if (!exists && request.has(Attach.Option.RESUMED)) {
+        if (subscription != null && !exists && request.has(Attach.Option.RESUMED)) {
+            // Not reported as deleted, since the asking node would then forget a name that still keeps events.
+            return Optional.of(LinkError.preconditionFailed(label(wanted)
+                    + " now has another selector or no-local setting; subscribe again, or delete it with"
+                    + " 'trunkline channel unsubscribe' on that channel's node"));
+        }
+        if (subscription == null && request.has(Attach.Option.RESUMED)) {
             return Optional.of(LinkError.deleted(
                     label(wanted) + " ended while this consumer was cut off from the leader; subscribe again"));
         }
