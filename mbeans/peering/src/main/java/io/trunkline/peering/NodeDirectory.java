@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class NodeDirectory extends DescribedMBean implements NodeDirectoryMBean {
     private static final long REVIEW_MILLIS = 500;
 
-    private record Running(DirectoryMember<Address> member, Runnable unwatch, Future<?> review) {}
+    private record Running(String stack, DirectoryMember<Address> member, Runnable unwatch, Future<?> review) {}
 
     private final NodeRuntime runtime;
     private final DirectoryParts parts;
@@ -65,6 +65,13 @@ public final class NodeDirectory extends DescribedMBean implements NodeDirectory
             return;
         }
         create();
+        String chosen = stack;
+        if (!parts.claimStack(chosen)) {
+            withdraw();
+            throw new IllegalStateException(
+                    "another NodeDirectory of this node runs on stack '" + chosen
+                            + "'; give each its own Stack, or keep only one and turn on both its ConnectRouters and FindVoters");
+        }
         clash = "";
         MeshMember mesh = Optional.ofNullable(router)
                 .map(part -> new MeshMember(part, ProcessLifetime::now, this::giveWay))
@@ -77,9 +84,9 @@ public final class NodeDirectory extends DescribedMBean implements NodeDirectory
         Future<?> review = runtime.lanes()
                 .group()
                 .scheduleWithFixedDelay(member::review, REVIEW_MILLIS, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
-        running = new Running(member, parts.watch(member::partsChanged), review);
+        running = new Running(chosen, member, parts.watch(member::partsChanged), review);
         try {
-            channel.join(stack, member);
+            channel.join(chosen, member);
         } finally {
             if (!channel.isJoined()) {
                 withdraw();
@@ -114,6 +121,7 @@ public final class NodeDirectory extends DescribedMBean implements NodeDirectory
             leaving.review().cancel(false);
             leaving.unwatch().run();
             leaving.member().leave();
+            parts.releaseStack(leaving.stack());
         }
         tellRouter(Mesh.NONE);
     }

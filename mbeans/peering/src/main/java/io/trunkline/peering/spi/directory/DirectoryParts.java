@@ -3,6 +3,8 @@ package io.trunkline.peering.spi.directory;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DirectoryParts {
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+    private final Set<String> stacks = ConcurrentHashMap.newKeySet();
     private volatile @Nullable RouterPart router;
     private volatile @Nullable ReplicationPart replication;
 
@@ -37,6 +40,15 @@ public final class DirectoryParts {
     public void setReplication(@Nullable ReplicationPart running) {
         replication = running;
         changed();
+    }
+
+    /** Returns false if another directory runs on that stack. */
+    public boolean claimStack(String stack) {
+        return stack.isEmpty() || stacks.add(stack);
+    }
+
+    public void releaseStack(String stack) {
+        stacks.remove(stack);
     }
 
     /** Due when what a part announces has changed. Any thread may call. */

@@ -32,6 +32,8 @@ import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import javax.management.Query;
+import javax.management.QueryExp;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +60,10 @@ public final class BootChecks {
         }
     }
 
-    /** Fails for the node's own faults: a name that is taken, no factory or broker, or a stack without its port. An application's stay its own. */
+    /**
+     * Fails for the node's own faults: a name that is taken, no factory, broker or directory, or a stack without
+     * its port. An application's stay its own.
+     */
     public static void requireSound(List<DeploymentStatus> deployments) throws NodeException {
         if (NodeNameClash.found().isDone()) {
             throw new NodeException(NodeNameClash.found().join());
@@ -77,6 +82,10 @@ public final class BootChecks {
             Optional<StackPortException> port = cause(deployment, StackPortException.class);
             if (port.isPresent()) {
                 throw new NodeException(Objects.toString(port.get().getMessage()), port.get());
+            }
+            if (deployment.name().equals(Home.DIRECTORY_DESCRIPTOR)) {
+                throw new NodeException(
+                        "the node directory in " + Home.DIRECTORY_DESCRIPTOR + " cannot start: " + reason(deployment));
             }
         }
     }
@@ -108,6 +117,19 @@ public final class BootChecks {
                     && deployment.state() != DeploymentState.STARTED) {
                 throw new NodeException("replication cannot start: " + reason(deployment));
             }
+        }
+    }
+
+    /** Goes by the attributes, since a node may have several directories, under any names. */
+    public static void requireVoterDirectory(MBeanServer server) throws NodeException {
+        QueryExp findsVoters = Query.and(
+                Query.eq(Query.attr("FindVoters"), Query.value(true)),
+                Query.match(Query.attr("Stack"), Query.value("?*")));
+        if (server.queryNames(null, findsVoters).isEmpty()) {
+            throw new NodeException(
+                    "--voters needs a NodeDirectory through which they find each other; give the one in "
+                            + Home.DIRECTORY_DESCRIPTOR
+                            + " the same Stack as on the other voters, and leave its FindVoters on");
         }
     }
 

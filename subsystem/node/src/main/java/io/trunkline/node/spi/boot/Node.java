@@ -66,8 +66,8 @@ public final class Node {
     public void start(boolean withSamples) throws IOException, InterruptedException {
         limitDeserialization();
         own(home.lock());
-        home.prepare(Installation.current(), withSamples);
         boolean clustered = ClusterFiles.expectsGroup(settings.voters(), home.data());
+        home.prepare(Installation.current(), withSamples, clustered);
         if (clustered) {
             home.supplyReplication(Installation.current());
         }
@@ -97,6 +97,9 @@ public final class Node {
         BootChecks.requireOwnStack(server, libraries.classLoader());
         if (clustered) {
             BootChecks.requireReplication(kernel.deployments());
+        }
+        if (!settings.voters().isEmpty()) {
+            BootChecks.requireVoterDirectory(server);
         }
         protection.requireUsers(server);
         logging.showConsole();

@@ -7,6 +7,7 @@ import io.trunkline.base.spi.files.DurableFiles;
 import io.trunkline.base.spi.files.PrivateFiles;
 import io.trunkline.base.spi.files.SingleLine;
 import io.trunkline.base.spi.secret.ClusterSecret;
+import io.trunkline.broker.spi.cluster.ClusterFiles;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.security.spi.tls.NodeTls;
 import java.io.Closeable;
@@ -27,7 +28,7 @@ import java.util.stream.Stream;
 public record Home(Path directory) {
     public static final String REPLICATION_DESCRIPTOR = "replication-service.xml";
 
-    static final String DIRECTORY_DESCRIPTOR = "node-directory-service.xml";
+    public static final String DIRECTORY_DESCRIPTOR = "node-directory-service.xml";
 
     private static final int PASSWORD_BYTES = 16;
     private static final String FORMAT = "2";
@@ -148,20 +149,25 @@ public record Home(Path directory) {
         return file;
     }
 
+    /** For a node that is given no voters. */
+    public void prepare(Installation installation, boolean withSamples) throws IOException {
+        prepare(installation, withSamples, ClusterFiles.expectsGroup(List.of(), data()));
+    }
+
     /**
      * Supplies what a node cannot run without. Samples go only into a home that has never run, so that one which is
      * undeployed stays so.
      */
-    public void prepare(Installation installation, boolean withSamples) throws IOException {
+    public void prepare(Installation installation, boolean withSamples, boolean clustered) throws IOException {
         requireKnownFormat();
         keepPrivate();
+        requireContent(installation.defaults());
         boolean isNew = Files.notExists(formatFile());
         boolean isOld = !isNew && format().equals(RELEASED_FORMAT);
         if (isOld) {
-            MeshUpgrade.run(this);
+            MeshUpgrade.run(this, clustered);
         }
         copyMissing(installation.defaults(), directory, file -> isNew || !file.endsWith(REPLICATION_DESCRIPTOR));
-        requireContent(installation.defaults());
         if (isNew && Files.notExists(lib()) && Files.isWritable(directory)) {
             Files.createDirectory(lib());
         }

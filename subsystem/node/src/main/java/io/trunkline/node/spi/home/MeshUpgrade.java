@@ -1,5 +1,6 @@
 package io.trunkline.node.spi.home;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.base.spi.files.DurableFiles;
@@ -34,6 +35,9 @@ final class MeshUpgrade {
     private static final String REPLICATION_MESH = "io.trunkline.replication.ReplicationMesh";
     private static final String DIRECTORY = "trunkline:type=NodeDirectory";
     private static final String VOTERS_DIRECTORY = DIRECTORY + ",name=voters";
+    private static final String NETWORK = "trunkline:type=RouterNetwork";
+    private static final String REPLICATION = "trunkline:type=Replication";
+    private static final String ROUTER_DESCRIPTOR = "router-service.xml";
     private static final String SHIPPED_STACK = "${trunkline.mesh.stack:tcp}";
     private static final String DECLARATION = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>";
 
@@ -48,14 +52,17 @@ final class MeshUpgrade {
     private final Path deployments;
     private final Map<Path, String> descriptors = new TreeMap<>();
 
+    /** What the descriptors said before an interrupted upgrade changed them. */
+    private final Map<Path, String> saved = new TreeMap<>();
+
     private MeshUpgrade(Path deployments) {
         this.deployments = deployments;
     }
 
-    static void run(Home home) throws IOException {
+    static void run(Home home, boolean clustered) throws IOException {
         if (Files.isDirectory(home.deployments())) {
             try {
-                new MeshUpgrade(home.deployments()).upgrade(home.data().resolve("deployments-1"));
+                new MeshUpgrade(home.deployments()).upgrade(home.data().resolve("deployments-1"), clustered);
             } catch (IOException | XmlException e) {
                 throw new NodeException(
                         "cannot replace RouterMesh and ReplicationMesh by NodeDirectory in %s (%s); fix that, and start again"
@@ -67,16 +74,18 @@ final class MeshUpgrade {
         }
     }
 
-    private void upgrade(Path originals) throws IOException {
+    private void upgrade(Path originals, boolean clustered) throws IOException {
         readDescriptors(originals);
-        // A node of format 1 supplied these two files again when they were missing.
-        Mesh routers = find(ROUTER_MESH)
-                .orElse(new Mesh(
-                        "trunkline:type=RouterMesh", lacks("router-service.xml") ? SHIPPED_STACK : "", List.of()));
+        // A node of format 1 supplied the router's file again when it was missing, and replication's if it was
+        // clustered.
+        Optional<Mesh> routerMesh = find(ROUTER_MESH);
+        Mesh routers = routerMesh.orElse(
+                new Mesh("trunkline:type=RouterMesh", lacks(ROUTER_DESCRIPTOR) ? SHIPPED_STACK : "", List.of()));
+        String suppliedStack = clustered ? SHIPPED_STACK : routers.stack();
         Mesh voters = find(REPLICATION_MESH)
                 .orElse(new Mesh(
                         "trunkline:type=ReplicationMesh",
-                        lacks(Home.REPLICATION_DESCRIPTOR) ? routers.stack() : "",
+                        lacks(Home.REPLICATION_DESCRIPTOR) ? suppliedStack : "",
                         List.of()));
         boolean shared = expand(routers.stack()).equals(expand(voters.stack()));
         Map<String, String> names = new HashMap<>();
@@ -95,7 +104,11 @@ final class MeshUpgrade {
         }
         for (Map.Entry<Path, String> descriptor : descriptors.entrySet()) {
             Path file = descriptor.getKey();
-            String upgraded = rename(withoutMeshes(descriptor.getValue(), names), names);
+            String text = withImplied(withoutMeshes(descriptor.getValue(), names), voters.name(), REPLICATION);
+            if (routerMesh.map(MeshUpgrade::dependsOnNetwork).orElse(true)) {
+                text = withImplied(text, routers.name(), NETWORK);
+            }
+            String upgraded = rename(text, names);
             if (!upgraded.equals(descriptor.getValue())) {
                 if (Files.notExists(originals.resolve(file.getFileName()))) {
                     DurableFiles.copy(file, originals.resolve(file.getFileName()));
@@ -105,36 +118,46 @@ final class MeshUpgrade {
         }
     }
 
-    /** A file that an interrupted upgrade has changed is read as it was before. */
     private void readDescriptors(Path originals) throws IOException {
         try (Stream<Path> files = Files.list(deployments)) {
             for (Path file : files.toList()) {
                 String name = String.valueOf(file.getFileName());
                 if (name.toLowerCase(Locale.ROOT).endsWith("-service.xml") && !name.startsWith(".")) {
                     Path original = originals.resolve(name);
-                    textOf(Files.exists(original) ? original : file).ifPresent(text -> descriptors.put(file, text));
+                    textOf(file).ifPresent(text -> descriptors.put(file, text));
+                    if (Files.exists(original)) {
+                        textOf(original).ifPresent(text -> saved.put(original, text));
+                    }
                 }
             }
         }
     }
 
-    /** A file that cannot be read has deployed nothing, and the kernel reports it. */
+    /** A file that cannot be read stops the upgrade if it may hold a mesh. The kernel reports any other. */
     private static Optional<String> textOf(Path file) {
+        byte[] bytes = {};
         try {
-            return Optional.of(XmlReader.text(XmlReader.bytesOf(file), file.toString()));
+            bytes = XmlReader.bytesOf(file);
+            return Optional.of(XmlReader.text(bytes, file.toString()));
         } catch (XmlException e) {
+            // Without its zero bytes, a name in UTF-16 reads as in ASCII.
+            String letters = new String(bytes, ISO_8859_1).replace("\0", "");
+            if (file.endsWith(ROUTER_DESCRIPTOR)
+                    || file.endsWith(Home.REPLICATION_DESCRIPTOR)
+                    || letters.contains("RouterMesh")
+                    || letters.contains("ReplicationMesh")) {
+                throw e;
+            }
             return Optional.empty();
         }
     }
 
-    /** A blank file is restored or deleted by the operator, and so says nothing yet. */
-    private boolean lacks(String descriptor) throws IOException {
-        Path file = deployments.resolve(descriptor);
-        return Files.notExists(file) || DurableFiles.isBlank(file);
+    private boolean lacks(String descriptor) {
+        return Files.notExists(deployments.resolve(descriptor));
     }
 
     private Optional<Mesh> find(String code) {
-        return descriptors.entrySet().stream()
+        return Stream.concat(descriptors.entrySet().stream(), saved.entrySet().stream())
                 .filter(descriptor -> descriptor.getValue().contains(code))
                 .flatMap(descriptor -> withDescendants(XmlReader.read(
                         descriptor.getValue().getBytes(UTF_8),
@@ -175,8 +198,7 @@ final class MeshUpgrade {
         }
         lines.add(depends("trunkline:type=Broker"));
         mesh.dependencies().forEach(dependency -> lines.add(rename(markup(dependency), names)));
-        lines.removeAll(
-                List.of(depends(name), depends("trunkline:type=RouterNetwork"), depends("trunkline:type=Replication")));
+        lines.removeAll(List.of(depends(name), depends(NETWORK), depends(REPLICATION)));
         return "  <mbean code=\"io.trunkline.peering.NodeDirectory\" name=\"" + name + "\">\n"
                 + lines.stream().distinct().map(line -> "    " + line + "\n").collect(Collectors.joining())
                 + "  </mbean>\n";
@@ -217,6 +239,19 @@ final class MeshUpgrade {
             }
         }
         return kept.append(text, copiedTo, text.length()).toString();
+    }
+
+    private static boolean dependsOnNetwork(Mesh mesh) {
+        return mesh.dependencies().stream()
+                .anyMatch(dependency -> markup(dependency).contains(NETWORK));
+    }
+
+    /** Adds what a mesh waited for, and the directory does not, after each dependency or list that names the mesh. */
+    private static String withImplied(String text, String mesh, String implied) {
+        return text.replaceAll(
+                "(?s)>\\s*" + Pattern.quote(mesh) + "\\s*(?:</(?:\\w+:)?depends-list-element\\s*>.*?)?"
+                        + "</(?<prefix>(?:\\w+:)?)depends(?:-list)?\\s*>",
+                "$0<${prefix}depends>" + implied + "</${prefix}depends>");
     }
 
     private static String rename(String text, Map<String, String> names) {

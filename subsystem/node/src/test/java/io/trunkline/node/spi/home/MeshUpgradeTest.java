@@ -15,6 +15,8 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A home of format 1, with the descriptors that release 0.1.0 gave it. */
 class MeshUpgradeTest {
@@ -104,7 +106,8 @@ class MeshUpgradeTest {
         assertThat(mbeans(ROUTER)).containsExactly("RouterNetwork Port=7 " + BROKER);
         assertThat(Files.readString(file(ROUTER))).contains("<!-- Größe <mbean> -->");
         assertThat(mbeans("shop-service.xml"))
-                .containsExactly("shop:name=c trunkline:type=NodeDirectory trunkline:type=NodeDirectory");
+                .containsExactly("shop:name=c trunkline:type=NodeDirectory trunkline:type=RouterNetwork"
+                        + " trunkline:type=NodeDirectory trunkline:type=Replication");
     }
 
     @Test
@@ -162,5 +165,75 @@ class MeshUpgradeTest {
         assertThatThrownBy(this::upgrade).hasMessageContainingAll(REPLICATION, "NodeDirectory", "start again");
         assertThat(mbeans(ROUTER)).hasSize(2);
         assertThat(home.formatFile()).hasContent("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {ROUTER, REPLICATION, "shop-service.xml"})
+    void aDescriptorWithAMeshThatCannotBeDecodedStopsTheUpgrade(String name) throws IOException {
+        if (Files.notExists(file(name))) {
+            Files.move(file(ROUTER), file(name));
+        }
+        edit(name, "UTF-8", "UTF-16");
+
+        assertThatThrownBy(this::upgrade).hasMessageContainingAll(name, "encoding", "start again");
+        assertThat(file(Home.DIRECTORY_DESCRIPTOR)).doesNotExist();
+        assertThat(home.formatFile()).hasContent("1");
+    }
+
+    @Test
+    void anotherDescriptorThatCannotBeDecodedIsLeftToTheKernel() throws IOException {
+        Files.writeString(file("shop-service.xml"), "<?xml version='1.0' encoding='UTF-16'?><server/>");
+
+        assertThat(upgrade()).containsExactly("NodeDirectory Stack=" + SHIPPED + " " + BROKER);
+    }
+
+    @Test
+    void aBlankDescriptorIsRestoredBeforeTheUpgrade() throws IOException {
+        Files.writeString(installation.defaults().resolve("deployments").resolve(ROUTER), "<server/>");
+        edit(REPLICATION, SHIPPED, "udp");
+        String router = Files.readString(file(ROUTER)).replace(SHIPPED, "udp");
+        Files.writeString(file(ROUTER), "");
+        assertThatThrownBy(this::upgrade).hasMessageContainingAll(ROUTER, "restore it");
+
+        Files.writeString(file(ROUTER), router);
+        assertThat(upgrade()).containsExactly("NodeDirectory Stack=udp " + BROKER);
+    }
+
+    @Test
+    void anEditAfterAnInterruptedUpgradeIsKept() throws IOException {
+        upgrade();
+        Files.writeString(home.formatFile(), "1\n");
+        edit(ROUTER, "<depends>" + BROKER, "<attribute name='Port'>7</attribute><depends>" + BROKER);
+
+        upgrade();
+        assertThat(mbeans(ROUTER)).containsExactly("RouterNetwork Port=7 " + BROKER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "udp"})
+    void votersWithoutTheirDescriptorStayOnTheShippedStack(String routerStack) throws IOException {
+        edit(ROUTER, SHIPPED, routerStack);
+        Files.delete(file(REPLICATION));
+        home.prepare(installation, false, true);
+
+        assertThat(mbeans(Home.DIRECTORY_DESCRIPTOR))
+                .containsExactly(
+                        "NodeDirectory Stack=" + routerStack + " FindVoters=false " + BROKER,
+                        "NodeDirectory,name=voters Stack=" + SHIPPED + " ConnectRouters=false " + BROKER);
+    }
+
+    @Test
+    void whatAListImpliedIsAddedBesideTheListAndOnlyOnce() throws IOException {
+        Files.writeString(file("shop-service.xml"), """
+                <server><mbean code="Shop" name="shop:name=c"><depends-list optional-attribute-name="Parts">
+                  <depends-list-element>trunkline:type=RouterMesh</depends-list-element>
+                  <depends-list-element>trunkline:type=ReplicationMesh</depends-list-element>
+                </depends-list></mbean></server>""");
+        upgrade();
+        Files.writeString(home.formatFile(), "1\n");
+        upgrade();
+
+        assertThat(mbeans("shop-service.xml"))
+                .containsExactly("shop:name=c  trunkline:type=RouterNetwork trunkline:type=Replication");
     }
 }
