@@ -2,9 +2,7 @@ package io.trunkline.broker.internal.placement;
 
 import io.trunkline.broker.internal.format.StoreFormat;
 import io.trunkline.broker.spi.model.SubscriptionSettings;
-import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.journal.spi.Changes;
-import io.trunkline.journal.spi.DamagedJournalException;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.security.spi.Caller;
@@ -12,13 +10,10 @@ import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.LongStream;
 
 /**
  * Keeps in the local journal the durable subscriptions that this node's clients have on other nodes. An entry's head is
@@ -50,41 +45,17 @@ public final class CarriedSubscriptionRecords {
     CarriedSubscriptionRecords(Journal journal, long most) throws IOException {
         this.journal = journal;
         this.most = most;
-        var scan = new Scan();
-        journal.scan(SPACE, scan);
-        if (scan.version != VERSION) {
-            throw new IOException("the journal's list of subscriptions on other nodes has format version "
-                    + scan.version + ", and this release reads version " + VERSION + "; use the release that wrote it");
-        }
-        long[] found = scan.found.build().toArray();
-        List<Optional<byte[]>> bodies = Answers.await(journal.read(SPACE, found));
-        for (int i = 0; i < found.length; i++) {
-            var in = new DataInputStream(new ByteArrayInputStream(bodies.get(i).orElseThrow()));
-            var entry = new Entry(found[i], in.readUTF(), StoreFormat.readSubscription(in.readAllBytes()));
+        var entries = VersionedEntries.read(journal, SPACE, VERSION, "subscriptions on other nodes");
+        for (Map.Entry<Long, byte[]> stored : entries.bodies.entrySet()) {
+            var in = new DataInputStream(new ByteArrayInputStream(stored.getValue()));
+            var entry = new Entry(stored.getKey(), in.readUTF(), StoreFormat.readSubscription(in.readAllBytes()));
             byName.put(entry.settings().name(), entry);
         }
-        commit(scan.repairs);
-    }
-
-    private final class Scan implements Journal.Visitor {
-        final LongStream.Builder found = LongStream.builder();
-        final Changes repairs = new Changes();
-        int version = VERSION;
-
-        @Override
-        public void visit(long id, ByteBuffer head, int bodyBytes) {
-            version = Math.max(version, Byte.toUnsignedInt(head.get()));
-            found.add(id);
-            lastId = id;
-        }
-
-        /** The subscription itself is safe, and its next attach writes the entry again. */
-        @Override
-        public void damaged(long id, DamagedJournalException damage) {
-            LOG.log(Level.WARNING, () -> "the name of a subscription on another node is lost: " + damage.getMessage());
-            repairs.remove(SPACE, id, id);
-            lastId = id;
-        }
+        lastId = entries.lastId;
+        // The subscription itself is safe, and its next attach writes the entry again.
+        entries.damage.forEach(
+                it -> LOG.log(Level.WARNING, "the name of a subscription on another node is lost: " + it));
+        commit(entries.repairs);
     }
 
     /** The request that attaches to it if it is still there, and that creates and replaces nothing. */

@@ -2,20 +2,15 @@ package io.trunkline.broker.internal.placement;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.trunkline.broker.spi.runtime.Answers;
 import io.trunkline.journal.spi.Changes;
-import io.trunkline.journal.spi.DamagedJournalException;
 import io.trunkline.journal.spi.Journal;
 import io.trunkline.messaging.spi.address.StoreDirectory;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 
 /**
  * Keeps in the local journal which stores the other nodes have. An entry's head is its version. Its body is the node's
@@ -36,39 +31,14 @@ public final class RemoteStoreRecords implements StoreDirectory.Recorder {
     /** Reads a journal that has just been opened. */
     public RemoteStoreRecords(Journal journal) throws IOException {
         this.journal = journal;
-        var scan = new Scan();
-        journal.scan(SPACE, scan);
-        if (scan.version != VERSION) {
-            throw new IOException("the journal's list of other nodes' stores has format version " + scan.version
-                    + ", and this release reads version " + VERSION + "; use the release that wrote it");
-        }
-        long[] found = scan.found.build().toArray();
-        List<Optional<byte[]>> bodies = Answers.await(journal.read(SPACE, found));
-        for (int i = 0; i < found.length; i++) {
-            String[] nodeAndStore = new String(bodies.get(i).orElseThrow(), UTF_8).split(" ", 2);
-            idsOf(nodeAndStore[0]).put(nodeAndStore[1], found[i]);
-        }
-        commit(scan.repairs);
-    }
-
-    private final class Scan implements Journal.Visitor {
-        final LongStream.Builder found = LongStream.builder();
-        final Changes repairs = new Changes();
-        int version = VERSION;
-
-        @Override
-        public void visit(long id, ByteBuffer head, int bodyBytes) {
-            version = Math.max(version, Byte.toUnsignedInt(head.get()));
-            found.add(id);
-            lastId = id;
-        }
-
-        /** Its node says it again when the two meet, so it is no reason not to start. */
-        @Override
-        public void damaged(long id, DamagedJournalException damage) {
-            repairs.remove(SPACE, id, id);
-            lastId = id;
-        }
+        var entries = VersionedEntries.read(journal, SPACE, VERSION, "other nodes' stores");
+        entries.bodies.forEach((id, body) -> {
+            String[] nodeAndStore = new String(body, UTF_8).split(" ", 2);
+            idsOf(nodeAndStore[0]).put(nodeAndStore[1], id);
+        });
+        lastId = entries.lastId;
+        // A node says a damaged entry again when the two meet, so that is no reason not to start.
+        commit(entries.repairs);
     }
 
     private Map<String, Long> idsOf(String node) {
