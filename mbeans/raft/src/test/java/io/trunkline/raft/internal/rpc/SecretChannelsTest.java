@@ -51,7 +51,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SecretChannelsTest {
     private static final String GROUP = "group";
     private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final byte[] GREETING = "TRNR\3".getBytes(US_ASCII);
+    private static final byte[] GREETING = "TRNR\4".getBytes(US_ASCII);
     private static final String OLDER =
             "it speaks version 1 of the replication protocol, and this node speaks version 4;"
                     + " stop all nodes, and start them again with the same release";
@@ -264,13 +264,13 @@ class SecretChannelsTest {
     @Test
     void theVersionOfAnAnswerIsNamed() throws IOException {
         answerWith(Release.bytes("acceptor"));
-        answerWith("TRNR\4".getBytes(US_ASCII));
+        answerWith("TRNR\5".getBytes(US_ASCII));
         answerWith("220 mail".getBytes(US_ASCII));
 
         assertThat(logged)
                 .satisfiesExactly(
                         line -> assertThat(line).contains(otherNode).endsWith(OLDER),
-                        line -> assertThat(line).startsWith("SEVERE").contains("it speaks version 4"),
+                        line -> assertThat(line).startsWith("SEVERE").contains("it speaks version 5"),
                         line -> assertThat(line).startsWith("WARNING").contains("no Trunkline node"));
     }
 }
