@@ -10,7 +10,11 @@ import io.trunkline.it.harness.Trunkline;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.qpid.protonj2.client.Delivery;
+import org.apache.qpid.protonj2.client.DeliveryState;
 import org.apache.qpid.protonj2.client.Message;
 import org.apache.qpid.protonj2.client.Receiver;
 import org.apache.qpid.protonj2.client.Sender;
@@ -72,9 +76,20 @@ class RouterMeshIT {
         }
     }
 
+    /** A message that is sent before the routers have met again is released, and is then sent again. */
     private static void pass(Sender sender, Receiver receiver, String text) throws Exception {
-        var tracker = sender.send(Message.create(text));
-        assertThat(receiver.receive(30, TimeUnit.SECONDS).message().body()).isEqualTo(text);
-        tracker.awaitAccepted(30, TimeUnit.SECONDS);
+        var tracker = new AtomicReference<>(sender.send(Message.create(text)));
+        Delivery delivery = eventually()
+                .until(
+                        () -> {
+                            DeliveryState state = tracker.get().remoteState();
+                            if (state != null && state.getType() == DeliveryState.Type.RELEASED) {
+                                tracker.set(sender.send(Message.create(text)));
+                            }
+                            return receiver.tryReceive();
+                        },
+                        Objects::nonNull);
+        assertThat(delivery.message().body()).isEqualTo(text);
+        tracker.get().awaitAccepted(30, TimeUnit.SECONDS);
     }
 }

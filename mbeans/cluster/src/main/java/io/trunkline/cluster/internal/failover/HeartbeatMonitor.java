@@ -1,7 +1,5 @@
 package io.trunkline.cluster.internal.failover;
 
-import io.trunkline.cluster.internal.protocol.GatewayFrame;
-import io.trunkline.peering.spi.frame.PeerConnection;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -13,8 +11,7 @@ public final class HeartbeatMonitor {
     private volatile boolean heard;
     private int silentMillis;
 
-    public HeartbeatMonitor(
-            ScheduledExecutorService lane, PeerConnection connection, int patienceMillis, Runnable silent) {
+    public HeartbeatMonitor(ScheduledExecutorService lane, Runnable beat, int patienceMillis, Runnable silent) {
         timer = lane.scheduleWithFixedDelay(
                 () -> {
                     silentMillis = heard ? 0 : silentMillis + TICK_MILLIS;
@@ -22,7 +19,7 @@ public final class HeartbeatMonitor {
                     if (silentMillis >= patienceMillis) {
                         silent.run();
                     } else {
-                        connection.send(new GatewayFrame.Beat());
+                        beat.run();
                     }
                 },
                 TICK_MILLIS,

@@ -61,7 +61,8 @@ public final class Gateway implements ClusteredStores {
 
         Connection(PeerConnection toLeader) {
             this.toLeader = toLeader;
-            heartbeat = new HeartbeatMonitor(lane, toLeader, PATIENCE_MILLIS, () -> lose(this));
+            heartbeat = new HeartbeatMonitor(
+                    lane, () -> toLeader.send(new GatewayFrame.Beat()), PATIENCE_MILLIS, () -> lose(this));
         }
 
         @Override

@@ -14,6 +14,7 @@ import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The leader's end of one gateway's connection. Its state belongs to that gateway's lane, which the hello tells. */
@@ -28,6 +29,7 @@ final class GatewaySession implements PeerConnection {
     private final AnswerMemory answers;
     private volatile Executor lane;
     private volatile boolean ended;
+    private final AtomicBoolean disconnected = new AtomicBoolean();
 
     /** From the gateway's hello on. */
     private @Nullable ServedLinks links;
@@ -38,7 +40,9 @@ final class GatewaySession implements PeerConnection {
         lane = stores.lane;
         joiner = new FramePieces.Joiner(stores.memory, false);
         answers = new AnswerMemory(stores.memory);
-        heartbeat = new HeartbeatMonitor(stores.lane, toGateway, PATIENCE_MILLIS, this::close);
+        // A beat passes the gateway's lane, so that the gateway notices if that one is stuck.
+        heartbeat = new HeartbeatMonitor(
+                stores.lane, () -> execute(() -> tell(new GatewayFrame.Beat())), PATIENCE_MILLIS, this::close);
     }
 
     void tell(GatewayFrame frame) {
@@ -67,7 +71,16 @@ final class GatewaySession implements PeerConnection {
 
     @Override
     public void close() {
+        disconnect();
         execute(this::end);
+    }
+
+    /** It needs no lane, so the gateway can turn to the next leader although its lane here is stuck. */
+    private void disconnect() {
+        if (!disconnected.getAndSet(true)) {
+            heartbeat.stop();
+            toGateway.close();
+        }
     }
 
     private void execute(Runnable step) {
@@ -127,8 +140,7 @@ final class GatewaySession implements PeerConnection {
             return;
         }
         ended = true;
-        heartbeat.stop();
-        toGateway.close();
+        disconnect();
         stores.leave(this);
         Optional.ofNullable(links).ifPresent(ServedLinks::close);
         answers.close();
