@@ -236,7 +236,7 @@ class ModelIT {
     @Test
     void theSchemaAndTheModelHaveTheSameAttributes() throws Exception {
         assertThat(cli.run(SUBSYSTEM + ":read-resource-description(recursive=true,operations=true)"))
-                .contains("delete-data", "The events stored");
+                .contains("delete-data", "The messages stored");
         Set<String> inModel = new TreeSet<>(Set.of("name"));
         for (String child : List.of("", "/listener=*", "/channel=*", "/queue=*")) {
             Pattern.compile("\"([a-z-]+)\" => \\{\\s*\"type\" => [A-Z]")
