@@ -21,10 +21,10 @@ import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.outcome.LinkError;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
@@ -53,8 +53,8 @@ public final class Store implements Destination, StoreTurns {
     private final StoreUsage usage;
     private final ScheduledExecutorService lane;
 
-    /** Some may wait for a read, whose end a closed store does not hear. */
-    private final List<CompletableFuture<?>> unanswered = new ArrayList<>(0);
+    /** Some may wait for a read, whose end a closed store does not hear. Each leaves at once, since its result can be large. */
+    private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
 
     private volatile StoreSettings settings;
     private volatile @Nullable LinkError closed;
@@ -228,11 +228,11 @@ public final class Store implements Destination, StoreTurns {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller hears of a failure.
     public <T> CompletableFuture<T> ask(Consumer<CompletableFuture<T>> action) {
         var answer = new CompletableFuture<T>();
         submit(
                 () -> {
-                    unanswered.removeIf(CompletableFuture::isDone);
                     long applied = commits.applied();
                     try {
                         action.accept(answer);
@@ -244,6 +244,7 @@ public final class Store implements Destination, StoreTurns {
                     } finally {
                         if (!answer.isDone()) {
                             unanswered.add(answer);
+                            answer.whenComplete((result, failure) -> unanswered.remove(answer));
                         }
                     }
                 },
