@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.trunkline.messaging.spi.link.Attach;
 import io.trunkline.messaging.spi.link.Subscriber.Delivery;
 import io.trunkline.messaging.spi.link.Subscriber.Outcome;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -141,6 +143,26 @@ class QueueTest {
         consumer.drain(1);
         eventually().until(() -> consumer.drains.equals(List.of(10L, 4L)));
         assertThat(consumer.ids()).isEqualTo(ids(1, 4));
+    }
+
+    @Test
+    void aStoreKeepsNoAnswerThatItHasGiven() {
+        broker.queue("work");
+        var answer = new WeakReference<>(answerLater(new byte[1]));
+
+        eventually().until(() -> {
+            System.gc();
+            return answer.get() == null;
+        });
+    }
+
+    /** As a peek does, which waits for the journal. */
+    private Object answerLater(Object result) {
+        var question = new CompletableFuture<CompletableFuture<Object>>();
+        CompletableFuture<Object> answer = broker.catalog.get("work").ask(question::complete);
+        broker.catalog.get("work").figures().join();
+        question.join().complete(result);
+        return answer.join();
     }
 
     @Test

@@ -228,7 +228,8 @@ public final class Store implements Destination, StoreTurns {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The caller hears of a failure.
+    @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"
+    }) // Futures are told apart by identity.
     public <T> CompletableFuture<T> ask(Consumer<CompletableFuture<T>> action) {
         var answer = new CompletableFuture<T>();
         submit(
