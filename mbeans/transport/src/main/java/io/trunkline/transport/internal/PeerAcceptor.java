@@ -117,7 +117,7 @@ public final class PeerAcceptor {
         String kind = reason.replaceAll("[\\d:].*", "");
         problems.warn(
                 List.of(host, kind),
-                () -> "closed a connection from " + host + ": " + reason.replaceAll("\\p{Cntrl}", "?"));
+                () -> "closed a connection from " + host + ": " + reason.replaceAll("\\p{Cc}", "?"));
         connection.close();
     }
 

@@ -11,7 +11,7 @@ record ConnectionFailures(ListenerCounters counters, RefusalLog refusals, String
     private static final System.Logger LOG = System.getLogger(ConnectionFailures.class.getName());
 
     void count(String reason) {
-        String failure = peer + ": " + reason.replaceAll("\\p{Cntrl}", "?");
+        String failure = peer + ": " + reason.replaceAll("\\p{Cc}", "?");
         counters.lastFailure = failure;
         counters.failed.increment();
         LOG.log(Level.DEBUG, "Closing the AMQP connection from {0}", failure);

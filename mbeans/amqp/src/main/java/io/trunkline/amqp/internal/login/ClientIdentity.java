@@ -64,8 +64,8 @@ public final class ClientIdentity {
         String description = shown + " at " + peer + (anonymous ? "" : " as " + user);
         // Its variant bit keeps it from being 0.
         long connectionId = UUID.randomUUID().getLeastSignificantBits();
-        caller = new Caller(
-                user, host, container, description.replaceAll("\\p{Cntrl}", "?"), connectionId, soleConnection);
+        caller =
+                new Caller(user, host, container, description.replaceAll("\\p{Cc}", "?"), connectionId, soleConnection);
         stamp = anonymous ? PublisherStamp.ANONYMOUS : new PublisherStamp(user);
         qpidJms = request.hasProperties()
                 && "QpidJMS".equals(request.getProperties().get(PRODUCT));

@@ -134,6 +134,6 @@ final class SelectorTokens {
 
     private static String quoted(String word) {
         String shown = word.length() > MOST_QUOTED ? word.substring(0, MOST_QUOTED) + "..." : word;
-        return '"' + shown.replaceAll("\\p{Cntrl}", " ") + '"';
+        return '"' + shown.replaceAll("\\p{Cc}", " ") + '"';
     }
 }

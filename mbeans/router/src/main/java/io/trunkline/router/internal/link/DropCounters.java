@@ -88,7 +88,7 @@ public final class DropCounters {
         LOG.log(
                 reason.level,
                 "The router has given up messages because " + reason.explanation + " (" + reason.label() + "="
-                        + count.unlogged + ", the last for '" + count.lastAddress.replaceAll("\\p{Cntrl}", " ")
+                        + count.unlogged + ", the last for '" + count.lastAddress.replaceAll("\\p{Cc}", " ")
                         + "'). Any that were sent settled may be lost");
         count.unlogged = 0;
     }

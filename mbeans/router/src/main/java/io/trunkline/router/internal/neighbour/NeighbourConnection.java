@@ -165,7 +165,7 @@ public final class NeighbourConnection implements LinkState.Neighbour {
         }
         switch (type) {
             case HELLO -> hello(in);
-            case GOODBYE -> lost("the other router said: " + in.text().replaceAll("\\p{Cntrl}", " "));
+            case GOODBYE -> lost("the other router said: " + in.text().replaceAll("\\p{Cc}", " "));
             case PING -> {}
             case COST -> costStated(in.upTo(MOST_COST, "the cost"));
             case ENTRY -> entry(in.name(), new Advert(in.count(), in.count()));

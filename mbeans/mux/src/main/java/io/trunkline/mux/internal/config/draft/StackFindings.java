@@ -99,7 +99,7 @@ public final class StackFindings {
     }
 
     private static String line(SourcePlace place, String text) {
-        return (place + ": " + text).replaceAll("\\p{Cntrl}", " ");
+        return (place + ": " + text).replaceAll("\\p{Cc}", " ");
     }
 
     private static String otherPlaces(SortedSet<SourcePlace> places) {
