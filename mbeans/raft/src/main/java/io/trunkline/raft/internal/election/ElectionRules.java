@@ -7,7 +7,7 @@ import io.trunkline.raft.internal.log.Abstention;
 import io.trunkline.raft.internal.membership.Voters;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.state.ReplicaJournal;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import io.trunkline.raft.spi.GroupPeer;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -36,7 +36,7 @@ public final class ElectionRules {
     private final FitnessMonitor monitor;
     private final Optional<Abstention> abstention;
     private final List<GroupPeer> formerVoters;
-    private final Deadline retry;
+    private final ResettableDeadline retry;
 
     /** The {@code formerVoters} are as last heard, which may be later than what is left of the log. */
     public ElectionRules(
@@ -55,7 +55,7 @@ public final class ElectionRules {
         this.monitor = monitor;
         this.abstention = abstention;
         this.formerVoters = formerVoters;
-        retry = new Deadline(clockNanos);
+        retry = new ResettableDeadline(clockNanos);
     }
 
     public boolean abstains() {

@@ -3,7 +3,7 @@ package io.trunkline.raft.internal.election;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.rpc.PeerChannel;
 import io.trunkline.raft.internal.rpc.VoterCalls;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import io.trunkline.raft.spi.GroupStatus;
 import io.trunkline.raft.spi.LeaderClient;
 import java.io.IOException;
@@ -48,8 +48,8 @@ public final class LeaderTracker {
     }
 
     private final LeaderClient client;
-    private final Deadline nextStatus;
-    private final Deadline nextSlowDial;
+    private final ResettableDeadline nextStatus;
+    private final ResettableDeadline nextSlowDial;
     private volatile @Nullable Call call;
     private volatile String lastFailure = "";
 
@@ -58,8 +58,8 @@ public final class LeaderTracker {
 
     public LeaderTracker(LeaderClient client, LongSupplier clockNanos) {
         this.client = client;
-        nextStatus = new Deadline(clockNanos);
-        nextSlowDial = new Deadline(clockNanos);
+        nextStatus = new ResettableDeadline(clockNanos);
+        nextSlowDial = new ResettableDeadline(clockNanos);
     }
 
     /** The id of the leader that serves the client, or nothing. */

@@ -3,7 +3,7 @@ package io.trunkline.raft.internal.leader;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.raft.internal.log.AppliedPosition;
 import io.trunkline.raft.internal.state.ReplicaJournal;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import io.trunkline.raft.spi.LeaderTerm;
 import io.trunkline.raft.spi.ReplicatedService;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public final class Leadership {
     private final ReplicaJournal replicaJournal;
     private final Supplier<Proposer> proposers;
     private final ReplicatedService service;
-    private final Deadline retry;
+    private final ResettableDeadline retry;
     private volatile @Nullable Attempt attempt;
     private volatile String readFailure = "";
     private volatile @Nullable LeaderTerm running;
@@ -49,7 +49,7 @@ public final class Leadership {
         this.division = division;
         this.replicaJournal = replicaJournal;
         this.service = service;
-        retry = new Deadline(clockNanos);
+        retry = new ResettableDeadline(clockNanos);
     }
 
     /** Any thread may call. */

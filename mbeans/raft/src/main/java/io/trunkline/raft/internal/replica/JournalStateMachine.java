@@ -5,7 +5,7 @@ import io.trunkline.raft.internal.log.LogDirectory;
 import io.trunkline.raft.internal.snapshot.SnapshotTransfer;
 import io.trunkline.raft.internal.state.BatchEntry;
 import io.trunkline.raft.internal.state.ReplicaJournal;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -39,7 +39,7 @@ final class JournalStateMachine extends BaseStateMachine {
     private final ReplicaJournal replicaJournal;
     private final SnapshotTransfer snapshots;
     private final LogDirectory logDirectory;
-    private final Deadline reload;
+    private final ResettableDeadline reload;
     private volatile Runnable deposed = () -> {};
     private volatile String failure = "";
     private volatile boolean awaitsReload;
@@ -52,7 +52,7 @@ final class JournalStateMachine extends BaseStateMachine {
         this.logDirectory = logDirectory;
         this.replicaJournal = replicaJournal;
         this.snapshots = snapshots;
-        reload = new Deadline(clockNanos);
+        reload = new ResettableDeadline(clockNanos);
     }
 
     /** The step runs under Ratis's lock, so it only hands off. */

@@ -10,7 +10,7 @@ import io.trunkline.raft.internal.fitness.VoterReport;
 import io.trunkline.raft.internal.leader.Leadership;
 import io.trunkline.raft.internal.leader.Proposer;
 import io.trunkline.raft.internal.state.ReplicaJournal;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import io.trunkline.raft.spi.RatisSettings;
 import java.io.IOException;
 import java.time.Duration;
@@ -40,7 +40,7 @@ final class ReplicaProbe {
     private final VoterPolls polls;
     private final FitnessMonitor monitor;
     private final Supplier<List<Long>> laneSteps;
-    private final Deadline nextLogCheck;
+    private final ResettableDeadline nextLogCheck;
     private final StallTimer leadsNearlyFull = new StallTimer();
     private final Map<String, Long> firstLacking = new HashMap<>();
     private volatile Optional<String> groupShortage = Optional.empty();
@@ -61,7 +61,7 @@ final class ReplicaProbe {
         this.polls = polls;
         this.monitor = monitor;
         this.laneSteps = laneSteps;
-        nextLogCheck = new Deadline(clockNanos);
+        nextLogCheck = new ResettableDeadline(clockNanos);
         nextLogCheck.setIn(LOG_CHECK_PERIOD);
     }
 

@@ -7,7 +7,7 @@ import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.server.RatisServer;
 import io.trunkline.raft.internal.snapshot.JournalRebuild;
 import io.trunkline.raft.internal.state.ReplicaJournal;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.PeerAnnouncement;
 import io.trunkline.raft.spi.RatisSettings;
@@ -44,8 +44,8 @@ public final class ReplicaSupervisor {
             new FitnessMonitor(RatisSettings.patience().toMillis());
     private final LongSupplier clockNanos;
     private final JournalRebuild rebuild;
-    private final Deadline restart;
-    private final Deadline lastFailureIsOld;
+    private final ResettableDeadline restart;
+    private final ResettableDeadline lastFailureIsOld;
     private volatile @Nullable GroupReplica replica;
     private volatile String stopped = "";
 
@@ -69,8 +69,8 @@ public final class ReplicaSupervisor {
         this.polls = polls;
         this.clockNanos = clockNanos;
         rebuild = new JournalRebuild(clockNanos);
-        restart = new Deadline(clockNanos);
-        lastFailureIsOld = new Deadline(clockNanos);
+        restart = new ResettableDeadline(clockNanos);
+        lastFailureIsOld = new ResettableDeadline(clockNanos);
     }
 
     public Optional<GroupReplica> replica() {

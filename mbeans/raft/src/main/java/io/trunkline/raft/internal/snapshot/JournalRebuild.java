@@ -11,7 +11,7 @@ import io.trunkline.raft.internal.log.LogSegmentFile.Name;
 import io.trunkline.raft.internal.log.ReplicaFiles;
 import io.trunkline.raft.internal.rpc.AddressBook;
 import io.trunkline.raft.internal.state.ReplicaJournal;
-import io.trunkline.raft.internal.time.Deadline;
+import io.trunkline.raft.internal.time.ResettableDeadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
@@ -43,12 +43,12 @@ public final class JournalRebuild implements AutoCloseable {
 
     private final ExecutorService fetcher = Executors.newSingleThreadExecutor(
             DaemonThreads.named("trunkline-replication-rebuild", JournalRebuild.class));
-    private final Deadline retry;
+    private final ResettableDeadline retry;
     private @Nullable CompletableFuture<Fetched> fetching;
     private volatile String progress = "";
 
     public JournalRebuild(LongSupplier clockNanos) {
-        retry = new Deadline(clockNanos);
+        retry = new ResettableDeadline(clockNanos);
     }
 
     /** What it does or waits for. */

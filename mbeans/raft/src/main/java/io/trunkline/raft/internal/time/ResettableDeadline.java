@@ -4,11 +4,11 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** A moment on a monotonic clock. It has passed until it is first set. Any thread may call. */
-public final class Deadline {
+public final class ResettableDeadline {
     private final LongSupplier clockNanos;
     private volatile long atNanos;
 
-    public Deadline(LongSupplier clockNanos) {
+    public ResettableDeadline(LongSupplier clockNanos) {
         this.clockNanos = clockNanos;
         atNanos = clockNanos.getAsLong();
     }
