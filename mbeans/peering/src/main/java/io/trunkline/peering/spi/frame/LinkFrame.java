@@ -20,6 +20,13 @@ public sealed interface LinkFrame extends PeerFrame {
     /** In place of a transaction's number. */
     long NO_TRANSACTION = 0;
 
+    /** Throws {@link IllegalArgumentException}, which ends the connection, unless the link keeps the rule. */
+    static void check(long link, boolean rule, String breach) {
+        if (!rule) {
+            throw new IllegalArgumentException("link " + link + " breaks the protocol: " + breach);
+        }
+    }
+
     /** About one link. */
     sealed interface OfLink extends LinkFrame {
         long link();

@@ -33,9 +33,7 @@ abstract class ServedLink {
     void release() {}
 
     final void check(boolean rule, String breach) {
-        if (!rule) {
-            throw new IllegalArgumentException("link " + open.link() + " breaks the protocol: " + breach);
-        }
+        LinkFrame.check(open.link(), rule, breach);
     }
 
     /** Due once it can take frames. */

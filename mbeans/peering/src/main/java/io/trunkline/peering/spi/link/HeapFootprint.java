@@ -5,7 +5,9 @@ import java.util.List;
 
 /** What messages take on the heap. G1 gives whole regions to an array of half a region or more, so 1 MB can take 2. */
 public final class HeapFootprint {
-    private static final int OBJECT_BYTES = 128;
+    /** The objects that go with a message's bytes. */
+    public static final int OBJECT_BYTES = 128;
+
     private static final int ARRAY_HEADER_BYTES = 16;
 
     /** As G1 chooses it: 1/2048 of the heap, rounded up to a power of two, from 1 to 32 MB. */

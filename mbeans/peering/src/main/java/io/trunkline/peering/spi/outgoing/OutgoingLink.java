@@ -130,9 +130,7 @@ abstract class OutgoingLink {
     }
 
     final void check(boolean rule, String breach) {
-        if (!rule) {
-            throw new IllegalArgumentException("link " + number + " breaks the protocol: " + breach);
-        }
+        LinkFrame.check(number, rule, breach);
     }
 
     final void cut() {

@@ -2,11 +2,12 @@ package io.trunkline.router.internal.batch;
 
 import io.trunkline.messaging.spi.message.Message;
 import io.trunkline.messaging.spi.runtime.MemoryBudget;
+import io.trunkline.peering.spi.link.HeapFootprint;
 
 /** Sums what the core takes and frees during a batch of actions, so that the node's shared budget changes only once. */
 public final class BatchMemory {
     /** The objects that go with a message's bytes. */
-    public static final int MESSAGE_OVERHEAD_BYTES = 128;
+    public static final int MESSAGE_OVERHEAD_BYTES = HeapFootprint.OBJECT_BYTES;
 
     private final MemoryBudget budget;
     private long unchargedBytes;

@@ -80,10 +80,7 @@ public final class LinkStream implements PeerConnection {
         try {
             step.run();
         } catch (RuntimeException e) {
-            joiner.close();
-            end();
-            breaker.accept(
-                    e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : "a link has failed: " + e);
+            fail(e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : "a link has failed: " + e);
         }
     }
 
@@ -189,9 +186,14 @@ public final class LinkStream implements PeerConnection {
 
     @Override
     public void close() {
+        fail("a frame of a link could not be processed");
+    }
+
+    /** Unlike a plain end, it also drops what the lane has read already. */
+    private void fail(String reason) {
         joiner.close();
         end();
-        breaker.accept("a frame of a link could not be processed");
+        breaker.accept(reason);
     }
 
     /** No more frames go out. Those that the lane has read already are still taken. */
