@@ -29,6 +29,7 @@
     <module>mbeans/router</module>
     <module>mbeans/broker</module>
     <module>mbeans/raft</module>
+    <module>mbeans/coordination</module>
     <module>mbeans/cluster</module>
     <module>mbeans/amqp-engine</module>
     <module>mbeans/amqp</module>
@@ -102,6 +103,11 @@
       <dependency>
         <groupId>io.trunkline</groupId>
         <artifactId>trunkline-raft</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-coordination</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

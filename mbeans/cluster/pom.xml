@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-coordination</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-peering</artifactId>
     </dependency>
     <dependency>

@@ -34,20 +34,21 @@ class ModuleBoundariesTest {
             Map.entry("security", "base"),
             Map.entry("amqpengine", "base"),
             Map.entry("raft", "base security journal"),
+            Map.entry("coordination", "base journal mux raft"),
             Map.entry("messaging", "base security"),
             Map.entry("broker", "base security messaging journal"),
             Map.entry("peering", "base security messaging mux"),
             Map.entry("router", "base security messaging peering"),
             Map.entry("amqp", "base security messaging amqpengine"),
-            Map.entry("cluster", "base security messaging journal broker raft peering"),
-            Map.entry("kernel", "base messaging broker mux"),
+            Map.entry("cluster", "base security messaging journal broker raft peering coordination"),
+            Map.entry("kernel", "base messaging broker mux coordination"),
             Map.entry("management", "base"),
             Map.entry("node", "base security messaging broker router mux transport kernel management"),
-            Map.entry("cli", "base security messaging journal broker router mux transport kernel management node"),
+            Map.entry("cli", "base security messaging journal broker router mux coordination transport kernel management node"),
             Map.entry("wildfly", "base security messaging broker amqp mux kernel node"),
             Map.entry("client", ""),
             Map.entry("dist", ""),
-            Map.entry("sample", "base mux"));
+            Map.entry("sample", "base mux coordination"));
 
     /** Users know these packages by names that are older than the modules that hold them. */
     private static final Map<String, String> DOCUMENTED_PACKAGES =

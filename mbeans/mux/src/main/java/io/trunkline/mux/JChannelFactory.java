@@ -6,6 +6,9 @@ import io.trunkline.mux.internal.factory.ConfiguredStacks;
 import io.trunkline.mux.internal.jmx.ManagedStacks;
 import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import io.trunkline.mux.internal.runtime.stack.MuxSettings;
+import io.trunkline.mux.spi.ordered.OrderedLogs;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -52,6 +55,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
             Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 8);
     private volatile long spoolBytes = 1 << 30;
 
+    private volatile Supplier<Optional<OrderedLogs>> orderedLogs = Optional::empty;
     private final ManagedStacks stacks = new ManagedStacks();
     private final List<Consumer<AutoCloseable>> resourceListeners = new CopyOnWriteArrayList<>();
     private final ConfiguredStacks configured = new ConfiguredStacks(
@@ -196,6 +200,14 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
      */
     public void addResourceListener(Consumer<AutoCloseable> listener) {
         resourceListeners.add(listener);
+    }
+
+    /**
+     * Lets a container supply the logs of ordered services. It is asked at each connect of such a service, on the connecting thread,
+     * and has nothing while the node knows of no voters.
+     */
+    public void provideOrderedLogs(Supplier<Optional<OrderedLogs>> logs) {
+        orderedLogs = logs;
     }
 
     /** Reports what happens to the members of a stack from now on, until the factory is destroyed. */

@@ -57,6 +57,9 @@ public @interface Multiplexed {
     /** Whether the service has state, which is then pushed to it when it joins. */
     boolean state() default false;
 
+    /** Whether all hosts get the multicasts in one order, once the voters have stored them. See {@link MuxChannel#registerForOrder}. */
+    boolean ordered() default false;
+
     /** The ObjectName of the factory. */
     String factory() default "jgroups.mux:name=Multiplexer";
 }

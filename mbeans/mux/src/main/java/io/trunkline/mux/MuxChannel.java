@@ -1,6 +1,7 @@
 package io.trunkline.mux;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.jgroups.Address;
 import org.jgroups.JChannel;
 import org.jgroups.MergeView;
@@ -118,6 +119,38 @@ public abstract class MuxChannel extends JChannel {
      * @throws IllegalStateException if the channel is connected; use {@link #getState(Address, long)} then
      */
     public abstract MuxChannel registerForState();
+
+    /**
+     * Makes this an ordered service. Its multicasts go through the voters' log, and every host delivers them in one order, once a
+     * majority has synced them. It has state if it registers for state, or if its receiver has {@code getState} and {@code setState}.
+     *
+     * @throws IllegalStateException if the channel is connected
+     */
+    public abstract MuxChannel registerForOrder();
+
+    /** Whether it has registered for order, or its stack asks for total order. */
+    public abstract boolean isOrdered();
+
+    /**
+     * Multicasts on an ordered service, and waits until this host has applied the message.
+     *
+     * @return what this host's {@link OrderedReceiver} returned, or null from any other receiver
+     * @throws WriteRefusedException if the message will never be applied
+     * @throws UnknownOutcomeException if it may have been applied, or may still be
+     */
+    public abstract @Nullable Object sendAndWait(Message message) throws InterruptedException;
+
+    /**
+     * Like {@link #sendAndWait}, but it waits only as {@code send} does, and the future has the outcome. The future completes on the
+     * thread of the callbacks, so what depends on it must not block.
+     */
+    public abstract CompletableFuture<@Nullable Object> submit(Message message) throws InterruptedException;
+
+    /**
+     * Waits until this host of an ordered service has applied every multicast that any host had applied before the call. A read of
+     * the state that follows is linearizable. It throws as {@link #sendAndWait} does.
+     */
+    public abstract void barrier() throws InterruptedException;
 
     /**
      * Fetches state now, without retries, and returns when it is installed. It returns at once if this host already has

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -268,6 +269,37 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         super.setUpHandler(handler);
         application.receiverChanged();
         return this;
+    }
+
+    // Order
+
+    @Override
+    public MuxChannel registerForOrder() {
+        throw notOrdered();
+    }
+
+    @Override
+    public boolean isOrdered() {
+        return false;
+    }
+
+    @Override
+    public @Nullable Object sendAndWait(Message message) {
+        throw notOrdered();
+    }
+
+    @Override
+    public CompletableFuture<@Nullable Object> submit(Message message) {
+        throw notOrdered();
+    }
+
+    @Override
+    public void barrier() {
+        throw notOrdered();
+    }
+
+    private IllegalStateException notOrdered() {
+        return new IllegalStateException(label() + " is not ordered");
     }
 
     // Views
