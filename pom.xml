@@ -43,6 +43,8 @@
     <module>deployments/sample-chat</module>
     <module>deployments/sample-counter</module>
     <module>deployments/sample-rollcall</module>
+    <module>deployments/sample-scheduler</module>
+    <module>deployments/sample-stock</module>
     <module>subsystem/dist</module>
     <module>it-tests</module>
     <module>it-tests/benchmarks</module>

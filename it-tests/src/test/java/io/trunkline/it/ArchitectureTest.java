@@ -113,7 +113,7 @@ class ArchitectureTest {
 
     @Test
     void samplesUseOnlyThePublicApi() {
-        assertUsesOnly("io.trunkline.sample..", "io.trunkline.mux");
+        assertUsesOnly("io.trunkline.sample..", "io.trunkline.mux", "io.trunkline.coordination");
     }
 
     /** That one stream reads the objects of applications, and always has a filter. */
@@ -140,23 +140,22 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
-    private static void assertUsesOnly(String own, String ours) {
+    private static void assertUsesOnly(String own, String... ours) {
         classes()
                 .that()
                 .resideInAPackage(own)
                 .should()
-                .onlyDependOnClassesThat()
-                .resideInAnyPackage(
-                        own,
-                        ours,
-                        "io.trunkline.mux.jmx",
-                        "org.jgroups..",
-                        "jakarta.inject",
-                        "org.jspecify..",
-                        "java..",
-                        "javax..",
-                        "org.w3c.dom..",
-                        "org.xml.sax..")
+                .onlyDependOnClassesThat(resideInAnyPackage(ours)
+                        .or(resideInAnyPackage(
+                                own,
+                                "io.trunkline.mux.jmx",
+                                "org.jgroups..",
+                                "jakarta.inject",
+                                "org.jspecify..",
+                                "java..",
+                                "javax..",
+                                "org.w3c.dom..",
+                                "org.xml.sax..")))
                 .check(PRODUCT);
     }
 

@@ -15,6 +15,11 @@ import io.trunkline.broker.StoresMXBean;
 import io.trunkline.broker.SubscriptionMXBean;
 import io.trunkline.broker.internal.jmx.AlarmsMXBean;
 import io.trunkline.broker.internal.jmx.StoreMetricsMXBean;
+import io.trunkline.coordination.ClusterCounterMXBean;
+import io.trunkline.coordination.ClusterMapMXBean;
+import io.trunkline.coordination.CoordinationMXBean;
+import io.trunkline.coordination.LeaseMXBean;
+import io.trunkline.coordination.SingletonMXBean;
 import io.trunkline.kernel.internal.jmx.DeploymentMXBean;
 import io.trunkline.kernel.internal.jmx.KernelMXBean;
 import io.trunkline.management.spi.access.ManagementMXBean;
@@ -32,6 +37,8 @@ import io.trunkline.sample.cache.CacheMBean;
 import io.trunkline.sample.chat.ChatMBean;
 import io.trunkline.sample.counter.CounterMBean;
 import io.trunkline.sample.rollcall.RollCallMBean;
+import io.trunkline.sample.scheduler.SchedulerMBean;
+import io.trunkline.sample.stock.StockMBean;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -102,6 +109,13 @@ final class MBeansPage {
                     .withNote("[Metrics and alarms](metrics.md#alarms) lists the kinds of alarm."),
             new Section("Access", AccessMXBean.class, AccessMXBean.NAME),
             new Section("Replication", ReplicationMXBean.class, ReplicationMXBean.NAME),
+            new Section("Coordination", CoordinationMXBean.class, CoordinationMXBean.NAME)
+                    .withNote(
+                            "A node has this MBean once it knows of voters. It has the next four for the names that its applications have opened."),
+            new Section("Singleton", SingletonMXBean.class, "trunkline:type=Singleton,name=NAME"),
+            new Section("Lock", LeaseMXBean.class, "trunkline:type=Lock,name=NAME"),
+            new Section("Counter", ClusterCounterMXBean.class, "trunkline:type=Counter,name=NAME"),
+            new Section("Map", ClusterMapMXBean.class, "trunkline:type=Map,name=NAME"),
             new Section("Listener", AmqpListenerMBean.class, "trunkline:type=Listener,name=NAME")
                     .withNote("The listener of a new home is named `amqp`."),
             new Section("Router", RouterMBean.class, "trunkline:type=Router"),
@@ -111,7 +125,9 @@ final class MBeansPage {
             new Section("Cache sample", CacheMBean.class, "trunkline.sample:service=Cache"),
             new Section("Chat sample", ChatMBean.class, "trunkline.sample:service=Chat"),
             new Section("Counter sample", CounterMBean.class, "trunkline.sample:service=Counter"),
-            new Section("RollCall sample", RollCallMBean.class, "trunkline.sample:service=RollCall"));
+            new Section("RollCall sample", RollCallMBean.class, "trunkline.sample:service=RollCall"),
+            new Section("Scheduler sample", SchedulerMBean.class, "trunkline.sample:service=Scheduler"),
+            new Section("Stock sample", StockMBean.class, "trunkline.sample:service=Stock"));
 
     private final Markdown page = new Markdown();
 

@@ -172,7 +172,11 @@ public record Home(Path directory) {
             Files.createDirectory(lib());
         }
         if (isNew && withSamples) {
-            copyMissing(installation.samples(), deployments(), file -> true);
+            copyMissing(
+                    installation.samples(),
+                    deployments(),
+                    file -> clustered
+                            || Installation.SAMPLES_THAT_NEED_VOTERS.stream().noneMatch(file::endsWith));
         }
         if (isNew || isOld) {
             DurableFiles.write(formatFile(), FORMAT + "\n");

@@ -19,6 +19,9 @@ public record Installation(Path directory) {
             "org.jgroups",
             "jakarta.inject.api");
 
+    /** The samples that would only wait on a node without voters. */
+    static final List<String> SAMPLES_THAT_NEED_VOTERS = List.of("sample-scheduler.sar", "sample-stock.sar");
+
     /** Returns the one that this JVM was started from. */
     public static Installation current() throws NodeException {
         String directory = System.getProperty("trunkline.install");

@@ -26,6 +26,7 @@ class HomeTest {
         Files.writeString(
                 Files.createDirectories(installation.defaults().resolve("conf")).resolve("stacks.xml"), "stock");
         Files.createFile(Files.createDirectories(installation.samples()).resolve("a.sar"));
+        Files.createFile(installation.samples().resolve("sample-stock.sar"));
         home = new Home(temp.resolve("home"));
         home.prepare(installation, true);
     }
@@ -71,6 +72,23 @@ class HomeTest {
 
         home.supplyReplication(installation);
         assertThat(home.deployments().resolve(Home.REPLICATION_DESCRIPTOR)).exists();
+    }
+
+    @Test
+    void samplesThatNeedVotersGoOnlyIntoAHomeWhoseFirstRunHasVoters(@TempDir Path temp) throws Exception {
+        var withVoters = new Home(temp.resolve("voters"));
+        var withoutSamples = new Home(temp.resolve("bare"));
+        // As a command that adds a user before the first run leaves it.
+        withVoters.lock().close();
+        withVoters.keepPrivate();
+
+        withVoters.prepare(installation, true, true);
+        withoutSamples.prepare(installation, false, true);
+        home.prepare(installation, true, true);
+
+        assertThat(withVoters.deployments().toFile().list()).containsExactlyInAnyOrder("a.sar", "sample-stock.sar");
+        assertThat(withoutSamples.deployments().resolve("sample-stock.sar")).doesNotExist();
+        assertThat(home.deployments().toFile().list()).containsExactly("a.sar");
     }
 
     @Test
