@@ -24,6 +24,10 @@
       <artifactId>trunkline-broker</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-coordination</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jboss.modules</groupId>
       <artifactId>jboss-modules</artifactId>
     </dependency>

@@ -10,6 +10,7 @@ import io.trunkline.kernel.internal.lifecycle.LifecycleTimeout;
 import io.trunkline.kernel.spi.DeploymentException;
 import io.trunkline.kernel.spi.DeploymentStatus;
 import io.trunkline.kernel.spi.content.Stager;
+import io.trunkline.mux.spi.ordered.VotersNeededException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -37,7 +38,11 @@ public final class Kernel implements AutoCloseable {
         Stager stager = new Stager(options.work());
         DeploymentModules modules = new DeploymentModules(options.modules(), options.sharedModules());
         deployer = new Deployer(
-                server, modules, options.runtime(), LifecycleTimeout.orProperty(options.lifecycleTimeout()));
+                server,
+                modules,
+                options.runtime(),
+                LifecycleTimeout.orProperty(options.lifecycleTimeout()),
+                VotersNeededException.ADVICE);
         directory = new DeploymentDirectory(options.deployments(), stager, deployer);
         control = new KernelControl(server, deployer, directory);
         control.register();

@@ -26,6 +26,10 @@ public class Probe extends NotificationBroadcasterSupport implements ProbeMBean 
         released.complete(null);
     }
 
+    static void note(String event) {
+        EVENTS.add(event);
+    }
+
     static List<String> events() {
         return List.copyOf(EVENTS);
     }

@@ -1,5 +1,8 @@
 package io.trunkline.kernel.spi;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+
 /** An MBean's step went wrong. The message names the step and the reasons, and needs no stack trace. */
 public final class BeanFailure extends Exception {
     private static final long serialVersionUID = 1L;
@@ -7,6 +10,13 @@ public final class BeanFailure extends Exception {
 
     public BeanFailure(String step, Throwable cause) {
         super(step + " failed: " + describe(cause), cause);
+    }
+
+    /** Whether the chain of causes has one of this type. */
+    public boolean isCausedBy(Class<? extends Throwable> type) {
+        return Stream.iterate(getCause(), Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .anyMatch(type::isInstance);
     }
 
     /** Joins the messages of a chain of causes, without repeats. */

@@ -105,7 +105,7 @@ record ResourceType(
     DeploymentSpec guest(String name, OperationContext context, ModelNode model) throws OperationFailedException {
         ObjectName own = isStore() ? objectName(code.getSimpleName(), name) : running(name);
         var bare = new BeanSpec(
-                deployment(name), own, code.getName(), List.of(), List.of(), Set.of(ObjectNames.of(Broker.NAME)));
+                deployment(name), own, code.getName(), List.of(), List.of(), Set.of(ObjectNames.of(Broker.NAME)), null);
         return new DeploymentSpec(
                 deployment(name),
                 List.of(NodeDescriptors.with(bare, MBeanAttribute.resolve(settings, context, model))),

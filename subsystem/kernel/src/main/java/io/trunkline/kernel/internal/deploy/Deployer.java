@@ -38,6 +38,7 @@ public final class Deployer {
 
     private final MBeanServer server;
     private final DeploymentModules modules;
+    private final String votersAdvice;
     private final EventLoop loop = new EventLoop(this::review);
     private final Sequencer sequencer = new Sequencer(loop);
     private final DeploymentReports board = new DeploymentReports();
@@ -54,7 +55,12 @@ public final class Deployer {
     private boolean closing;
 
     public Deployer(
-            MBeanServer server, DeploymentModules modules, @Nullable NodeRuntime runtime, Duration lifecycleTimeout) {
+            MBeanServer server,
+            DeploymentModules modules,
+            @Nullable NodeRuntime runtime,
+            Duration lifecycleTimeout,
+            String votersAdvice) {
+        this.votersAdvice = votersAdvice;
         this.server = server;
         this.modules = modules;
         this.engine = new LifecycleContext(loop, server, runtime, operator::perform, lifecycleTimeout);
@@ -143,7 +149,9 @@ public final class Deployer {
     /** On the loop only. */
     LifecyclePlan plan() {
         return new LifecyclePlan(
-                installOrder.stream().flatMap(unit -> unit.beans().stream()).toList(), server::isRegistered);
+                installOrder.stream().flatMap(unit -> unit.beans().stream()).toList(),
+                server::isRegistered,
+                votersAdvice);
     }
 
     private Set<String> accept(List<FileChange> changes) {

@@ -1,6 +1,9 @@
 package io.trunkline.kernel.internal.lifecycle;
 
 import io.trunkline.kernel.internal.wiring.Blueprint;
+import io.trunkline.kernel.internal.wiring.VoterDependencies;
+import io.trunkline.kernel.spi.BeanFailure;
+import io.trunkline.mux.spi.ordered.VotersNeededException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,6 +33,7 @@ public final class Bean {
     private final BeanGroup group;
     private final Blueprint blueprint;
     private final ClassLoader loader;
+    private Set<ObjectName> dependencies;
     private LifecycleLevel limit = LifecycleLevel.STARTED;
     private @Nullable BeanInstance instance;
     private @Nullable LifecycleCall entering;
@@ -37,12 +41,15 @@ public final class Bean {
     private boolean goingDown;
     private boolean instanceIsStale;
     private boolean discarding;
+    /** Whether the bean was known to need voters when it last began to come up, so that it has waited for them. */
+    private boolean waitedForVoters;
 
     Bean(LifecycleContext engine, BeanGroup group, Blueprint blueprint, ClassLoader loader) {
         this.engine = engine;
         this.group = group;
         this.blueprint = blueprint;
         this.loader = loader;
+        this.dependencies = blueprint.dependencies();
         this.creation = new Phase(engine, serviceName(name(), LifecycleLevel.CREATED), this::create, this::destroy);
         this.running = new Phase(engine, serviceName(name(), LifecycleLevel.STARTED), this::start, this::stop);
     }
@@ -55,8 +62,9 @@ public final class Bean {
         return group;
     }
 
+    /** Those of the blueprint, and those that an ordered channel has added. */
     public Set<ObjectName> dependencies() {
-        return blueprint.dependencies();
+        return dependencies;
     }
 
     /** The highest level that the operator allows. */
@@ -103,6 +111,19 @@ public final class Bean {
         };
     }
 
+    boolean needsVoters() {
+        return dependencies.contains(VoterDependencies.COORDINATION);
+    }
+
+    /** Adds the dependencies that the instance has shown. One that was refused starts afresh, even if it has swallowed the failure. */
+    void updateDependencies() {
+        VoterNeed need = instance == null ? VoterNeed.NONE : instance.voterNeed();
+        if (need != VoterNeed.NONE && !needsVoters()) {
+            dependencies = VoterDependencies.addedTo(dependencies);
+            goingDown |= need == VoterNeed.REFUSED;
+        }
+    }
+
     /** The highest level that the bean may have, whatever its dependencies do. */
     LifecycleLevel ceiling() {
         goingDown &= !isAtRest();
@@ -132,6 +153,8 @@ public final class Bean {
         deployedDependencies.forEach(dependency -> required.add(serviceName(dependency.name(), level)));
         if (level == LifecycleLevel.STARTED) {
             required.add(serviceName(name(), LifecycleLevel.CREATED));
+        } else {
+            waitedForVoters = needsVoters();
         }
         phase(level).install(required);
     }
@@ -164,11 +187,20 @@ public final class Bean {
                 // Even if the failure is forgiven at once, MSC tries again only for a service installed anew.
                 goingDown = true;
                 instanceIsStale |= !hasStarted;
-                group.fail(new BeanGroup.Failure(
-                        name() + ": " + cause.getMessage(), Objects.requireNonNull(cause.getCause())));
+                if (!waitedForVoters && lackedVoters(target, cause)) {
+                    dependencies = VoterDependencies.addedTo(dependencies);
+                } else {
+                    group.fail(new BeanGroup.Failure(
+                            name() + ": " + cause.getMessage(), Objects.requireNonNull(cause.getCause())));
+                }
             });
             whenDone.accept(failure.isEmpty());
         });
+    }
+
+    private static boolean lackedVoters(BeanInstance failed, BeanFailure failure) {
+        return !failed.isAbandoned()
+                && (failed.voterNeed() == VoterNeed.REFUSED || failure.isCausedBy(VotersNeededException.class));
     }
 
     private void leave(String step, BeanInstance target, LifecycleCall.Task task, Runnable whenDone) {

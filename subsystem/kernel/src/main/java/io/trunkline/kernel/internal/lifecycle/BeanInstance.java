@@ -1,21 +1,26 @@
 package io.trunkline.kernel.internal.lifecycle;
 
 import io.trunkline.base.spi.reflection.Reflection;
+import io.trunkline.coordination.Candidacy;
+import io.trunkline.coordination.Coordination;
+import io.trunkline.coordination.Lease;
+import io.trunkline.coordination.SingletonService;
+import io.trunkline.coordination.spi.CoordinationScope;
 import io.trunkline.kernel.internal.wiring.BeanContext;
 import io.trunkline.kernel.internal.wiring.Blueprint;
+import io.trunkline.kernel.internal.wiring.SingletonSpec;
 import io.trunkline.kernel.spi.BeanFailure;
 import io.trunkline.messaging.spi.address.AddressSpace;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.spi.ordered.VotersNeededException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.management.DynamicMBean;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -35,16 +40,20 @@ final class BeanInstance implements BeanContext {
     private final Blueprint blueprint;
     private final ClassLoader loader;
     private final Instances instances;
-    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final BeanResources resources;
+    private final AtomicReference<VoterNeed> voterNeed = new AtomicReference<>(VoterNeed.NONE);
+    private final AtomicReference<LifecycleCall.@Nullable Task> withdrawal = new AtomicReference<>();
     private final AtomicBoolean registered = new AtomicBoolean();
     private volatile @Nullable Object object;
     private volatile LifecycleLevel level = LifecycleLevel.DOWN;
     private volatile boolean abandoned;
+    private volatile @Nullable CoordinationScope scope;
 
     BeanInstance(Blueprint blueprint, ClassLoader loader, Instances instances) {
         this.blueprint = blueprint;
         this.loader = loader;
         this.instances = instances;
+        this.resources = new BeanResources(blueprint.spec().name());
     }
 
     ObjectName name() {
@@ -76,16 +85,33 @@ final class BeanInstance implements BeanContext {
     }
 
     @Override
-    public void own(AutoCloseable resource) {
-        synchronized (resources) {
-            resources.removeIf(held -> held == resource || (held instanceof MuxChannel channel && channel.isClosed()));
-            resources.push(resource);
+    public Coordination coordination() {
+        CoordinationScope own = scope;
+        if (own == null) {
+            own = newScope();
+            resources.add(own);
+            scope = own;
         }
+        return own;
+    }
+
+    @Override
+    public void own(AutoCloseable resource) {
+        resources.add(resource);
     }
 
     boolean ownsResources() {
-        synchronized (resources) {
-            return !resources.isEmpty();
+        return !resources.all().isEmpty();
+    }
+
+    VoterNeed voterNeed() {
+        return Objects.requireNonNull(voterNeed.get());
+    }
+
+    /** Records the need if the instance has an ordered channel. */
+    void noteVoterNeed(VoterNeed need) {
+        if (resources.channels().stream().anyMatch(MuxChannel::isOrdered)) {
+            voterNeed.updateAndGet(known -> known == VoterNeed.REFUSED ? known : need);
         }
     }
 
@@ -108,6 +134,7 @@ final class BeanInstance implements BeanContext {
                     blueprint.configure(existing, this, false);
                 }
                 invoke(LifecycleOperation.CREATE);
+                noteVoterNeed(VoterNeed.SEEN);
                 level = LifecycleLevel.CREATED;
             } finally {
                 if (level == LifecycleLevel.DOWN) {
@@ -119,22 +146,23 @@ final class BeanInstance implements BeanContext {
 
     void start() throws Exception {
         step(() -> {
-            invoke(LifecycleOperation.START);
+            if (!startsOnActivation()) {
+                invoke(LifecycleOperation.START);
+            }
             level = LifecycleLevel.STARTED;
+            if (!abandoned) {
+                try {
+                    blueprint.singleton().ifPresent(this::enterAsCandidate);
+                } catch (RuntimeException e) {
+                    resources.logFailure("stop()", this::stopObject);
+                    throw e;
+                }
+            }
         });
     }
 
     void stop() throws Exception {
-        step(() -> {
-            level = LifecycleLevel.CREATED;
-            // The application's stop() and destroy() may clear the state that its channels have yet to save.
-            for (AutoCloseable resource : heldResources()) {
-                if (resource instanceof MuxChannel channel) {
-                    logFailure("saving the state of " + channel.getServiceId(), channel::prepareToClose);
-                }
-            }
-            invoke(LifecycleOperation.STOP);
-        });
+        step(this::stopObject);
     }
 
     void destroy() throws Exception {
@@ -158,6 +186,7 @@ final class BeanInstance implements BeanContext {
                 LOG.debugf("%s was already unregistered: %s", name(), e);
             }
         }
+        withdrawAsCandidate();
         closeResources();
     }
 
@@ -167,6 +196,7 @@ final class BeanInstance implements BeanContext {
         instances.add(this);
         if (built instanceof JChannelFactory factory) {
             factory.addResourceListener(instances::adopt);
+            factory.provideOrderedLogs(instances::orderedLogs);
         }
         // An MBean is shown only when configured, unless it asks to hear of its registration: that comes first.
         boolean registersEarly = built instanceof MBeanRegistration;
@@ -193,14 +223,95 @@ final class BeanInstance implements BeanContext {
         }
     }
 
+    private void stopObject() throws Exception {
+        level = LifecycleLevel.CREATED;
+        if (startsOnActivation()) {
+            resources.prepareToClose(resources.channels());
+            withdrawAsCandidate();
+        } else {
+            withdrawAsCandidate();
+            resources.prepareToClose(resources.channels());
+            invoke(LifecycleOperation.STOP);
+        }
+    }
+
+    private boolean startsOnActivation() {
+        return blueprint.singleton().filter(SingletonSpec::startsOnActivation).isPresent();
+    }
+
+    /** The candidacy has a scope of its own, which outlives the injected one when the object is created again. */
+    private void enterAsCandidate(SingletonSpec singleton) {
+        SingletonService service = object instanceof SingletonService itself
+                ? itself
+                : new StartStopSingleton(
+                        resources,
+                        () -> invoke(LifecycleOperation.START),
+                        () -> invoke(LifecycleOperation.STOP),
+                        this::recreate);
+        CoordinationScope own = newScope();
+        withdrawal.set(own::close);
+        Candidacy candidacy = own.singleton(singleton.name(), withinInstance(service));
+        withdrawal.set(() -> {
+            try (own) {
+                candidacy.close();
+            }
+        });
+    }
+
+    private void withdrawAsCandidate() {
+        LifecycleCall.Task withdraw = withdrawal.getAndSet(null);
+        if (withdraw != null) {
+            resources.logFailure("giving up the singleton", withdraw);
+        }
+    }
+
+    private SingletonService withinInstance(SingletonService service) {
+        return new SingletonService() {
+            @Override
+            public void activate(Lease lease) throws Exception {
+                within(() -> service.activate(lease));
+            }
+
+            @Override
+            public void deactivate() throws Exception {
+                within(service::deactivate);
+            }
+        };
+    }
+
+    private void recreate() throws Exception {
+        if (!blueprint.isReusable()) {
+            throw new IllegalStateException(
+                    "its stop() has closed a MuxChannel, and it cannot be given a new one because its"
+                            + " constructor takes dependencies; call disconnect() in stop(), or inject fields");
+        }
+        resources.logFailure("destroy()", () -> invoke(LifecycleOperation.DESTROY));
+        closeResources();
+        blueprint.configure(Objects.requireNonNull(object), this, false);
+        invoke(LifecycleOperation.CREATE);
+    }
+
+    private CoordinationScope newScope() {
+        return instances
+                .coordination()
+                .orElseThrow(() -> new VotersNeededException(name().toString()))
+                .newScope();
+    }
+
+    private void within(LifecycleCall.Task task) throws Exception {
+        Instances.within(this, () -> {
+            task.run();
+            return true;
+        });
+    }
+
     private void step(LifecycleCall.Task body) throws Exception {
         if (abandoned) {
             return;
         }
-        Instances.within(this, () -> {
+        within(() -> {
             try {
                 body.run();
-                return true;
             } finally {
                 if (abandoned) {
                     takeDownLate();
@@ -213,10 +324,10 @@ final class BeanInstance implements BeanContext {
         boolean wasInterrupted = Thread.interrupted();
         LOG.debugf("A hung step of %s has returned (interrupt pending: %s)", name(), wasInterrupted);
         if (level == LifecycleLevel.STARTED) {
-            logFailure("stop()", () -> invoke(LifecycleOperation.STOP));
+            resources.logFailure("stop()", this::stopObject);
         }
         if (level != LifecycleLevel.DOWN) {
-            logFailure("destroy()", () -> invoke(LifecycleOperation.DESTROY));
+            resources.logFailure("destroy()", () -> invoke(LifecycleOperation.DESTROY));
         }
         discard();
     }
@@ -239,27 +350,8 @@ final class BeanInstance implements BeanContext {
         }
     }
 
-    private List<AutoCloseable> heldResources() {
-        synchronized (resources) {
-            return List.copyOf(resources);
-        }
-    }
-
     private void closeResources() {
-        // Each stays listed until it is closed, so that a discard still finds the rest if one close() hangs.
-        for (AutoCloseable resource : heldResources()) {
-            synchronized (resources) {
-                resources.remove(resource);
-            }
-            logFailure("closing " + resource.getClass().getSimpleName(), resource::close);
-        }
-    }
-
-    private void logFailure(String step, LifecycleCall.Task task) {
-        try {
-            task.run();
-        } catch (Exception | LinkageError e) {
-            LOG.warnf("%s: %s failed: %s", name(), step, BeanFailure.describe(e));
-        }
+        scope = null;
+        resources.close(resources.all());
     }
 }

@@ -1,8 +1,13 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.coordination.spi.CoordinationProvider;
+import io.trunkline.coordination.spi.NodeCoordination;
+import io.trunkline.kernel.internal.wiring.VoterDependencies;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.mux.JChannelFactory;
+import io.trunkline.mux.spi.ordered.OrderedLogs;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import javax.management.MBeanServer;
@@ -22,9 +27,15 @@ final class Instances {
     final MBeanServer server;
     final @Nullable NodeRuntime runtime;
     final LifecycleOperation.Handler operations;
+    private final Runnable onVoterNeed;
     private final List<BeanInstance> live = new CopyOnWriteArrayList<>();
 
-    Instances(MBeanServer server, @Nullable NodeRuntime runtime, LifecycleOperation.Handler operations) {
+    Instances(
+            MBeanServer server,
+            @Nullable NodeRuntime runtime,
+            LifecycleOperation.Handler operations,
+            Runnable onVoterNeed) {
+        this.onVoterNeed = onVoterNeed;
         this.server = server;
         this.runtime = runtime;
         this.operations = operations;
@@ -64,6 +75,21 @@ final class Instances {
                 .findFirst()
                 .map(BeanInstance::object)
                 .orElse(null);
+    }
+
+    /** Nothing, unless replication runs and the node knows of voters. */
+    Optional<NodeCoordination> coordination() {
+        return objectOf(VoterDependencies.PROVIDER) instanceof CoordinationProvider provider
+                ? provider.coordination()
+                : Optional.empty();
+    }
+
+    /** Serves the connect of an ordered service. Any thread may be connecting, so its MBean is found by the channels that it holds. */
+    Optional<OrderedLogs> orderedLogs() {
+        Optional<OrderedLogs> logs = coordination().map(OrderedLogs.class::cast);
+        live.forEach(each -> each.noteVoterNeed(logs.isPresent() ? VoterNeed.SEEN : VoterNeed.REFUSED));
+        onVoterNeed.run();
+        return logs;
     }
 
     /**

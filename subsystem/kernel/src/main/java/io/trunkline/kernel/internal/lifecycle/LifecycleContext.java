@@ -34,7 +34,7 @@ public final class LifecycleContext {
             Duration timeout) {
         this.loop = loop;
         this.timeout = timeout;
-        this.instances = new Instances(server, runtime, operations);
+        this.instances = new Instances(server, runtime, operations, loop::wake);
         this.container = ServiceContainer.Factory.create(
                 "trunkline-" + SERIAL.incrementAndGet(), 1, 30, TimeUnit.SECONDS, false);
     }

@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.lifecycle;
 
+import io.trunkline.kernel.internal.wiring.VoterDependencies;
 import io.trunkline.kernel.spi.descriptor.DependencyOrder;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,13 +21,17 @@ public final class LifecyclePlan {
     private final Map<Bean, LifecycleLevel> wanted = new HashMap<>();
     private final Map<Bean, String> cycles = new HashMap<>();
     private final Map<Bean, Map<ObjectName, String>> unmet = new HashMap<>();
+    /** The beans that are down only until replication has started, and has shown whether there are voters. */
+    private final Set<Bean> undecided = new HashSet<>();
 
     /**
      * Plans for the beans, which keep their order where no dependency says otherwise.
      *
      * @param isRegistered tells whether an MBean that is not among them exists
+     * @param votersAdvice how to give the node voters, as the end of a sentence
      */
-    public LifecyclePlan(List<Bean> beans, Predicate<ObjectName> isRegistered) {
+    public LifecyclePlan(List<Bean> beans, Predicate<ObjectName> isRegistered, String votersAdvice) {
+        beans.forEach(Bean::updateDependencies);
         beans.forEach(bean -> byName.put(bean.name(), bean));
         DependencyOrder<Bean> sorting = new DependencyOrder<>(beans, this::deployedDependencies);
         order = sorting.sorted();
@@ -39,11 +44,20 @@ public final class LifecyclePlan {
             Map<ObjectName, String> reasons = new LinkedHashMap<>();
             for (ObjectName name : bean.dependencies()) {
                 Bean dependency = byName.get(name);
-                if (dependency == null ? !isRegistered.test(name) : wanted(dependency) != LifecycleLevel.STARTED) {
+                if (dependency == null && name.equals(VoterDependencies.COORDINATION)) {
+                    coordinationCondition(isRegistered, votersAdvice)
+                            .ifPresent(condition -> reasons.put(name, condition));
+                } else if (dependency == null
+                        ? !isRegistered.test(name)
+                        : wanted(dependency) != LifecycleLevel.STARTED) {
                     reasons.put(name, condition(dependency));
                 }
             }
             unmet.put(bean, reasons);
+            if ((bean.needsVoters() && isProviderStarting())
+                    || deployedDependencies(bean).stream().anyMatch(undecided::contains)) {
+                undecided.add(bean);
+            }
             LifecycleLevel ceiling = bean.ceiling();
             wanted.put(bean, reasons.isEmpty() && !cycles.containsKey(bean) ? ceiling : LifecycleLevel.DOWN);
         }
@@ -84,7 +98,7 @@ public final class LifecyclePlan {
     }
 
     public boolean isSettled(Bean bean) {
-        return bean.restsAt(wanted(bean));
+        return bean.restsAt(wanted(bean)) && !undecided.contains(bean);
     }
 
     /** The given beans and all that depend on them, however indirectly, in starting order. */
@@ -102,12 +116,46 @@ public final class LifecyclePlan {
         return order;
     }
 
+    /**
+     * The beans that may move down now, in starting order. Locks and ordered channels are closed only after {@code destroy()}, so
+     * their beans are destroyed before replication, or anything that it needs, is stopped.
+     */
+    List<Bean> mayLeave() {
+        Bean provider = byName.get(VoterDependencies.PROVIDER);
+        if (provider == null || wanted(provider) == LifecycleLevel.STARTED || provider.running.isAbsent()) {
+            return order;
+        }
+        List<Bean> first = withDependents(order.stream()
+                .filter(bean -> bean.needsVoters() && !bean.creation.isAbsent())
+                .toList());
+        return first.isEmpty() ? order : first;
+    }
+
     LifecycleLevel wanted(Bean bean) {
         return wanted.getOrDefault(bean, LifecycleLevel.DOWN);
     }
 
     List<Bean> deployedDependencies(Bean bean) {
         return bean.dependencies().stream().flatMap(name -> bean(name).stream()).toList();
+    }
+
+    private boolean isProviderStarting() {
+        Bean provider = byName.get(VoterDependencies.PROVIDER);
+        return provider != null
+                && wanted(provider) == LifecycleLevel.STARTED
+                && provider.level() != LifecycleLevel.STARTED;
+    }
+
+    private Optional<String> coordinationCondition(Predicate<ObjectName> isRegistered, String votersAdvice) {
+        if (isProviderStarting()) {
+            return Optional.of("is starting");
+        }
+        // While replication is held down, that is the reason to give: the node may well have voters.
+        Bean provider = byName.get(VoterDependencies.PROVIDER);
+        boolean providerIsDown = provider != null && wanted(provider) != LifecycleLevel.STARTED;
+        return providerIsDown || isRegistered.test(VoterDependencies.COORDINATION)
+                ? Optional.empty()
+                : Optional.of("needs voters: " + votersAdvice);
     }
 
     private String condition(@Nullable Bean dependency) {

@@ -69,7 +69,7 @@ public final class Sequencer {
     }
 
     private boolean leave(LifecyclePlan plan, LifecycleLevel level) {
-        List<Bean> beans = new ArrayList<>(plan.order());
+        List<Bean> beans = new ArrayList<>(plan.mayLeave());
         beans.removeIf(bean ->
                 plan.wanted(bean).compareTo(level) >= 0 || bean.phase(level).isAbsent());
         Collections.reverse(beans);

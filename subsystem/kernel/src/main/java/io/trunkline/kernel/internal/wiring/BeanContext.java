@@ -1,5 +1,6 @@
 package io.trunkline.kernel.internal.wiring;
 
+import io.trunkline.coordination.Coordination;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -16,6 +17,9 @@ public interface BeanContext {
     /** The node's runtime. Only the node's own router gets it, since a router sets the size of its runtime. */
     @Nullable
     NodeRuntime runtime();
+
+    /** The MBean's own locks, counters and maps, which are closed after its {@code destroy()}. */
+    Coordination coordination();
 
     /** Has a resource closed after the MBean's {@code destroy()}. */
     void own(AutoCloseable resource);

@@ -23,6 +23,7 @@ public final class Blueprint {
     private final BeanSpec spec;
     private final ValueConverter.Call<Constructor<?>> constructor;
     private final boolean reusable;
+    private final Optional<SingletonSpec> singleton;
     private final List<Assignment> assignments = new ArrayList<>();
     private final Set<ObjectName> dependencies = new LinkedHashSet<>();
     private final Set<ObjectName> pinned = new HashSet<>();
@@ -54,10 +55,14 @@ public final class Blueprint {
         pinned.addAll(passedIn);
         dependencies.addAll(spec.dependencies());
         for (Binding binding : injections.bindings()) {
-            dependencies.add(binding.provider());
+            dependencies.addAll(binding.providers());
             if (binding.pinsProvider()) {
-                pinned.add(binding.provider());
+                pinned.addAll(binding.providers());
             }
+        }
+        singleton = SingletonSpec.of(spec, type, injections.hasCoordination());
+        if (singleton.isPresent() || dependencies.contains(VoterDependencies.COORDINATION)) {
+            dependencies.addAll(VoterDependencies.addedTo(Set.of()));
         }
     }
 
@@ -99,7 +104,11 @@ public final class Blueprint {
         return constructor.target().getDeclaringClass();
     }
 
-    /** The MBeans that the descriptor names, and those that injection implies. */
+    public Optional<SingletonSpec> singleton() {
+        return singleton;
+    }
+
+    /** The MBeans that the descriptor names, and those that injection or being a singleton implies. */
     public Set<ObjectName> dependencies() {
         return dependencies;
     }

@@ -6,7 +6,13 @@ import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.EventStore;
 import io.trunkline.broker.StoreName;
 import io.trunkline.broker.Stores;
+import io.trunkline.coordination.ClusterCounter;
+import io.trunkline.coordination.ClusterMap;
+import io.trunkline.coordination.Coordinated;
+import io.trunkline.coordination.Coordination;
+import io.trunkline.coordination.FencedLock;
 import io.trunkline.kernel.spi.WiringException;
+import io.trunkline.kernel.spi.descriptor.CoordinationNames;
 import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.Multiplexed;
@@ -14,6 +20,8 @@ import io.trunkline.mux.MuxChannel;
 import jakarta.inject.Named;
 import java.lang.annotation.Annotation;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 import javax.management.ObjectName;
 
@@ -28,25 +36,32 @@ record InjectionPoint(String label, Class<?> type, List<Annotation> annotations)
     /**
      * How one injection point is filled.
      *
-     * @param provider the MBean that the value comes from, and so a dependency
+     * @param providers the MBeans that the value comes from, and so dependencies
      * @param supply called before each {@code create()}
-     * @param pinsProvider whether the value may keep the provider's classes loaded
+     * @param pinsProvider whether the value may keep the providers' classes loaded
      */
-    record Binding(ObjectName provider, ValueSupplier supply, boolean pinsProvider) {}
+    record Binding(Set<ObjectName> providers, ValueSupplier supply, boolean pinsProvider) {}
 
     /** Binds it to the resource that its qualifier asks for, or throws a {@link WiringException}. */
     Binding bind() {
-        List<Annotation> qualifiers = Stream.of(Multiplexed.class, StoreName.class, Named.class)
+        List<Annotation> qualifiers = Stream.of(Multiplexed.class, StoreName.class, Coordinated.class, Named.class)
                 .flatMap(kind -> annotations.stream().filter(kind::isInstance).limit(1))
                 .toList();
+        if (qualifiers.isEmpty() && type == Coordination.class) {
+            return coordinated("");
+        }
         if (qualifiers.size() != 1) {
             throw new WiringException("it needs one qualifier: @Multiplexed(id = \"...\") for a MuxChannel"
                     + " or @StoreName(\"...\") for an EventChannel or EventQueue"
+                    + " or @Coordinated(\"...\") for a FencedLock, ClusterCounter or ClusterMap"
                     + " or @Named(\"domain:key=value\") for another MBean");
         }
         Annotation qualifier = qualifiers.get(0);
         if (qualifier instanceof Multiplexed wanted) {
             return muxChannel(wanted);
+        }
+        if (qualifier instanceof Coordinated wanted) {
+            return coordinated(wanted.value());
         }
         return qualifier instanceof StoreName name ? store(name.value()) : otherBean((Named) qualifier);
     }
@@ -63,9 +78,44 @@ record InjectionPoint(String label, Class<?> type, List<Annotation> annotations)
             }
             MuxChannel channel = factory.createMultiplexerChannel(wanted.stack(), wanted.id(), wanted.state());
             context.own(channel);
-            return channel;
+            return wanted.ordered() ? channel.registerForOrder() : channel;
         };
-        return new Binding(factoryName, supply, false);
+        Set<ObjectName> providers = Set.of(factoryName);
+        return new Binding(wanted.ordered() ? VoterDependencies.addedTo(providers) : providers, supply, false);
+    }
+
+    /** A lock, counter or map of the MBean's own scope, or that scope. */
+    private Binding coordinated(String name) {
+        return new Binding(VoterDependencies.addedTo(Set.of()), fromScope(name), false);
+    }
+
+    private ValueSupplier fromScope(String name) {
+        if (type == Coordination.class) {
+            if (!name.isEmpty()) {
+                throw new WiringException(
+                        "a Coordination has no name; remove it, or inject a FencedLock, ClusterCounter or ClusterMap");
+            }
+            return BeanContext::coordination;
+        }
+        ValueSupplier supply;
+        if (type == FencedLock.class || type == Lock.class) {
+            supply = context -> context.coordination().lock(name);
+        } else if (type == ClusterCounter.class) {
+            supply = context -> context.coordination().counter(name);
+        } else if (type == ClusterMap.class) {
+            supply = context -> context.coordination().map(name);
+        } else {
+            throw new WiringException(
+                    "@Coordinated gives a FencedLock, ClusterCounter, ClusterMap or Coordination, not a "
+                            + type.getName());
+        }
+        if (name.isEmpty()) {
+            throw new WiringException("a " + type.getSimpleName() + " needs a name; write @Coordinated(\"NAME\")");
+        }
+        CoordinationNames.problem(name).ifPresent(problem -> {
+            throw new WiringException("the name in @Coordinated " + problem);
+        });
+        return supply;
     }
 
     /** A handle on one of the broker's channels or queues, which is closed after {@code destroy()}. */
@@ -83,11 +133,11 @@ record InjectionPoint(String label, Class<?> type, List<Annotation> annotations)
             context.own(store);
             return store;
         };
-        return new Binding(brokerName, supply, false);
+        return new Binding(Set.of(brokerName), supply, false);
     }
 
     private Binding otherBean(Named wanted) {
         ObjectName name = ObjectNameParser.parse(wanted.value());
-        return new Binding(name, context -> OtherBeans.as(type, name, context), true);
+        return new Binding(Set.of(name), context -> OtherBeans.as(type, name, context), true);
     }
 }

@@ -2,6 +2,8 @@ package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.base.spi.reflection.Reflection;
 import io.trunkline.broker.StoreName;
+import io.trunkline.coordination.Coordinated;
+import io.trunkline.coordination.Coordination;
 import io.trunkline.kernel.internal.wiring.InjectionPoint.Binding;
 import io.trunkline.kernel.spi.WiringException;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
@@ -33,6 +35,7 @@ final class Injections {
     private final Class<?> type;
     private final Consumer<String> problems;
     private final List<Binding> bindings = new ArrayList<>();
+    private boolean hasCoordination;
 
     Injections(Class<?> type, Consumer<String> problems) {
         this.type = type;
@@ -42,6 +45,11 @@ final class Injections {
     /** All that {@link #constructor} and {@link #members} have bound. */
     List<Binding> bindings() {
         return bindings;
+    }
+
+    /** Whether one of those points is a {@link Coordination}. */
+    boolean hasCoordination() {
+        return hasCoordination;
     }
 
     Optional<ValueConverter.Call<Constructor<?>>> constructor() {
@@ -121,14 +129,22 @@ final class Injections {
             }
             return true;
         }
-        for (Annotation annotation : member.getAnnotations()) {
+        List<Annotation> annotations = new ArrayList<>(List.of(member.getAnnotations()));
+        if (member instanceof Executable executable) {
+            Arrays.stream(executable.getParameterAnnotations())
+                    .flatMap(Arrays::stream)
+                    .filter(Coordinated.class::isInstance)
+                    .limit(1)
+                    .forEach(annotations::add);
+        }
+        for (Annotation annotation : annotations) {
             Class<? extends Annotation> kind = annotation.annotationType();
             if (kind.getName().equals("javax.inject.Inject")) {
                 problems.accept(label + " has javax.inject.Inject; use jakarta.inject.Inject");
             } else if (kind.getName().equals(Inject.class.getName())) {
                 problems.accept(
                         label + " has the archive's own copy of @Inject; take jakarta.inject out of the archive");
-            } else if (kind == Multiplexed.class || kind == StoreName.class) {
+            } else if (kind == Multiplexed.class || kind == StoreName.class || kind == Coordinated.class) {
                 problems.accept(label + " has @" + kind.getSimpleName() + " but no jakarta.inject.Inject; add it");
             }
         }
@@ -149,6 +165,7 @@ final class Injections {
         if (point.type() == NodeRuntime.class) {
             return BeanContext::runtime;
         }
+        hasCoordination |= point.type() == Coordination.class;
         try {
             Binding binding = point.bind();
             bindings.add(binding);

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param arguments what its constructor is given
  * @param settings its attributes, in file order
  * @param dependencies every MBean that the element names
+ * @param singleton the name that the element gives it as a singleton; empty if it gives none, and null if it does not mark it as one
  */
 public record BeanSpec(
         String where,
@@ -21,7 +22,8 @@ public record BeanSpec(
         String code,
         List<Argument> arguments,
         List<Setting> settings,
-        Set<ObjectName> dependencies) {
+        Set<ObjectName> dependencies,
+        @Nullable String singleton) {
     /** An argument, with its type name if the descriptor gives one. */
     public record Argument(@Nullable String type, DescriptorValue value) {}
 

@@ -116,9 +116,11 @@ public final class DescriptorReader {
             switch (child.name()) {
                 case "constructor" -> arguments.addAll(arguments(child, "type"));
                 case "attribute" -> attribute(child, settings);
+                case "annotation" -> {}
                 default -> depends(child, settings, dependencies);
             }
         }
+        String singleton = new SingletonMarks(syntax, findings).read(element, dependencies);
         if (name == null || code == null) {
             return null;
         }
@@ -129,8 +131,8 @@ public final class DescriptorReader {
         }
         arguments.forEach(argument -> dependencies.addAll(argument.value().dependencies()));
         settings.forEach(setting -> dependencies.addAll(setting.value().dependencies()));
-        BeanSpec earlier =
-                beans.putIfAbsent(name, new BeanSpec(element.where(), name, code, arguments, settings, dependencies));
+        BeanSpec earlier = beans.putIfAbsent(
+                name, new BeanSpec(element.where(), name, code, arguments, settings, dependencies, singleton));
         if (earlier != null) {
             findings.problem(element.where(), name + " is already declared at " + earlier.where() + "; rename one");
         }

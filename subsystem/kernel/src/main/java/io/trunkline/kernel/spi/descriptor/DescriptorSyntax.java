@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class DescriptorSyntax {
     private record Form(Set<String> attributes, Set<String> children) {}
 
+    static final String OTHER_ANNOTATIONS =
+            "only the class's own annotations count, and @ClusterSingleton in an <mbean>";
+
     private static final Set<String> VALUES = Set.of("inject", "value-factory", "null", "value");
     private static final Form ROOT = new Form(Set.of("mode"), Set.of("mbean"));
     private static final Map<String, Form> FORMS = Map.ofEntries(
@@ -25,7 +28,8 @@ final class DescriptorSyntax {
                     "mbean",
                     new Form(
                             Set.of("code", "name", "mode"),
-                            Set.of("constructor", "attribute", "depends", "depends-list"))),
+                            Set.of("constructor", "attribute", "depends", "depends-list", "annotation"))),
+            Map.entry("annotation", new Form(Set.of(), Set.of())),
             Map.entry("constructor", new Form(Set.of(), Set.of("arg"))),
             Map.entry("arg", new Form(Set.of("type", "value"), VALUES)),
             Map.entry(
@@ -50,7 +54,7 @@ final class DescriptorSyntax {
             Map.entry("xmbean-code", BY_INTERFACE),
             Map.entry("interface", BY_INTERFACE),
             Map.entry("alias", "an MBean has one name"),
-            Map.entry("annotation", "only the class's own annotations count"),
+            Map.entry("annotation", OTHER_ANNOTATIONS),
             Map.entry("description", "it has no effect"),
             Map.entry("display-name", "it has no effect"),
             Map.entry("state", AFTER_CREATE),

@@ -42,7 +42,12 @@ public final class EmbeddedKernel implements AutoCloseable {
     private final Deployer deployer;
     private final KernelControl control;
 
-    /** The advice answers those who ask the kernel's MBeans to deploy or undeploy. */
+    /**
+     * Starts a kernel with no deployments.
+     *
+     * @param advice answers those who ask the kernel's MBeans to deploy or undeploy
+     * @param votersAdvice tells a deployment that waits for voters how to get them
+     */
     public EmbeddedKernel(
             MBeanServer server,
             ModuleLoader modules,
@@ -50,14 +55,16 @@ public final class EmbeddedKernel implements AutoCloseable {
             NodeRuntime runtime,
             Path work,
             Duration lifecycleTimeout,
-            String advice)
+            String advice,
+            String votersAdvice)
             throws IOException {
         stager = new Stager(work);
         deployer = new Deployer(
                 server,
                 new DeploymentModules(modules, sharedModules),
                 runtime,
-                LifecycleTimeout.orProperty(lifecycleTimeout));
+                LifecycleTimeout.orProperty(lifecycleTimeout),
+                votersAdvice);
         var directory = new DeploymentDirectory(work, stager, deployer);
         directory.refuse(advice);
         control = new KernelControl(server, deployer, directory);

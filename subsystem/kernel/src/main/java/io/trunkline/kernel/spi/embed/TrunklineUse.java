@@ -24,10 +24,11 @@ public final class TrunklineUse {
 
     private TrunklineUse() {}
 
-    /** Whether a descriptor declares one of our classes, or depends on one of our MBeans. */
+    /** Whether a descriptor declares one of our classes or a singleton, or depends on one of our MBeans. */
     public static boolean isDeclaredBy(List<BeanSpec> beans) {
         return beans.stream()
                 .anyMatch(bean -> bean.code().startsWith("io.trunkline.")
+                        || bean.singleton() != null
                         || bean.dependencies().stream()
                                 .map(ObjectName::getDomain)
                                 .anyMatch(DOMAINS::contains));

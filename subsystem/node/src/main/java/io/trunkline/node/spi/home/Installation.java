@@ -16,6 +16,7 @@ public record Installation(Path directory) {
             "io.trunkline.broker",
             "io.trunkline.amqp",
             "io.trunkline.cluster",
+            "io.trunkline.coordination",
             "org.jgroups",
             "jakarta.inject.api");
 

@@ -11,6 +11,7 @@ import io.trunkline.kernel.spi.embed.EmbeddedKernel;
 import io.trunkline.kernel.spi.embed.EmbeddedKernel.DeploymentSpec;
 import io.trunkline.messaging.spi.runtime.NodeRuntime;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
+import io.trunkline.mux.spi.ordered.VotersNeededException;
 import io.trunkline.node.spi.NodeException;
 import io.trunkline.node.spi.boot.Node;
 import io.trunkline.node.spi.home.Home;
@@ -167,7 +168,9 @@ public final class KernelService {
                 // Under the server's own directory, since clearing it must not disturb a home that is in use.
                 Path.of(System.getProperty("jboss.server.temp.dir", ""), "trunkline"),
                 node.settings().lifecycleTimeout(),
-                "WildFly owns this node's deployments; use its deploy and undeploy commands");
+                "WildFly owns this node's deployments; use its deploy and undeploy commands",
+                VotersNeededException.ADVICE
+                        + ". In WildFly, write the attribute voters of /subsystem=trunkline, and reload");
         kernel = started;
         plan.resources().forEach(guest -> resources.put(guest.name(), guest));
         // A resource that fails is in the log, and leaves the rest running so that it can be corrected.

@@ -34,7 +34,14 @@ public final class NodeDescriptors {
         settings.removeIf(setting -> attributes.containsKey(setting.name()));
         attributes.forEach(
                 (name, text) -> settings.add(new BeanSpec.Setting(bean.where(), name, new DescriptorValue.Text(text))));
-        return new BeanSpec(bean.where(), bean.name(), bean.code(), bean.arguments(), settings, bean.dependencies());
+        return new BeanSpec(
+                bean.where(),
+                bean.name(),
+                bean.code(),
+                bean.arguments(),
+                settings,
+                bean.dependencies(),
+                bean.singleton());
     }
 
     /** The node's descriptors with the model's attributes, and without the listeners, which are resources here. */

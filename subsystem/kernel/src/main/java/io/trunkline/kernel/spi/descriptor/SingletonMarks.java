@@ -1,0 +1,81 @@
+package io.trunkline.kernel.spi.descriptor;
+
+import io.trunkline.base.spi.xml.XmlElement;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what makes an {@code <mbean>} a singleton: {@code <annotation>@ClusterSingleton("NAME")</annotation>}, with or without the
+ * package and the name, or a dependency on the barrier of JBoss AS's HA singletons.
+ */
+final class SingletonMarks {
+    private static final Pattern LIKE_MARK = Pattern.compile("(?i)trunkline|clusters|singl");
+    private static final Pattern MARK = Pattern.compile(
+            "@(?:io\\.trunkline\\.coordination\\.)?ClusterSingleton\\s*(?:\\(\\s*(?:(?:value\\s*=\\s*)?\"([^\"]*)\"\\s*)?\\))?");
+    private static final ObjectName OLD_BARRIER =
+            ObjectNameParser.parse("jboss.ha:service=HASingletonDeployer,type=Barrier");
+
+    private final DescriptorSyntax syntax;
+    private final DescriptorFindings findings;
+
+    SingletonMarks(DescriptorSyntax syntax, DescriptorFindings findings) {
+        this.syntax = syntax;
+        this.findings = findings;
+    }
+
+    /** Returns the MBean's {@link BeanSpec#singleton()}, and takes the old barrier out of its dependencies. */
+    @Nullable
+    String read(XmlElement mbean, Set<ObjectName> dependencies) {
+        String name = null;
+        for (XmlElement annotation : mbean.children("annotation")) {
+            String given = nameIn(annotation);
+            if (given != null && name != null) {
+                findings.problem(annotation.where(), "this MBean has @ClusterSingleton twice; remove one");
+            } else if (given != null) {
+                name = given;
+            }
+        }
+        if (dependencies.remove(OLD_BARRIER)) {
+            findings.note(
+                    mbean.where(),
+                    "the dependency on " + OLD_BARRIER + " is read as <annotation>@ClusterSingleton</annotation>."
+                            + " It needs voters, and two such MBeans may be active on different nodes");
+            return Objects.requireNonNullElse(name, "");
+        }
+        return name;
+    }
+
+    private @Nullable String nameIn(XmlElement annotation) {
+        if (!resemblesMark(annotation.text())) {
+            findings.note(annotation.where(), "<annotation> is ignored: " + DescriptorSyntax.OTHER_ANNOTATIONS);
+            return null;
+        }
+        syntax.children(annotation);
+        String text = syntax.expand(annotation.where(), annotation.text());
+        if (text == null) {
+            return null;
+        }
+        Matcher mark = MARK.matcher(Spacing.strip(text));
+        if (!mark.matches()) {
+            findings.problem(
+                    annotation.where(),
+                    "this <annotation> cannot be read; write @ClusterSingleton or @ClusterSingleton(\"NAME\")");
+            return null;
+        }
+        String name = Objects.requireNonNullElse(mark.group(1), "");
+        if (!name.isEmpty()) {
+            CoordinationNames.problem(name)
+                    .ifPresent(problem -> findings.problem(annotation.where(), "the singleton's name " + problem));
+        }
+        return name;
+    }
+
+    /** A misspelt mark must not be ignored, since the MBean would then run on every node. */
+    private static boolean resemblesMark(String text) {
+        return LIKE_MARK.matcher(text.split("\\(", 2)[0]).find();
+    }
+}
