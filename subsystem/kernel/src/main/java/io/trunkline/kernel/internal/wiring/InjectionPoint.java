@@ -11,8 +11,8 @@ import io.trunkline.coordination.ClusterMap;
 import io.trunkline.coordination.Coordinated;
 import io.trunkline.coordination.Coordination;
 import io.trunkline.coordination.FencedLock;
+import io.trunkline.coordination.spi.NameRule;
 import io.trunkline.kernel.spi.WiringException;
-import io.trunkline.kernel.spi.descriptor.CoordinationNames;
 import io.trunkline.kernel.spi.descriptor.ObjectNameParser;
 import io.trunkline.mux.JChannelFactory;
 import io.trunkline.mux.Multiplexed;
@@ -112,7 +112,7 @@ record InjectionPoint(String label, Class<?> type, List<Annotation> annotations)
         if (name.isEmpty()) {
             throw new WiringException("a " + type.getSimpleName() + " needs a name; write @Coordinated(\"NAME\")");
         }
-        CoordinationNames.problem(name).ifPresent(problem -> {
+        NameRule.problem(name).ifPresent(problem -> {
             throw new WiringException("the name in @Coordinated " + problem);
         });
         return supply;

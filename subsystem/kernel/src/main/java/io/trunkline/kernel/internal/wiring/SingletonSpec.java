@@ -2,9 +2,9 @@ package io.trunkline.kernel.internal.wiring;
 
 import io.trunkline.coordination.ClusterSingleton;
 import io.trunkline.coordination.SingletonService;
+import io.trunkline.coordination.spi.NameRule;
 import io.trunkline.kernel.spi.WiringException;
 import io.trunkline.kernel.spi.descriptor.BeanSpec;
-import io.trunkline.kernel.spi.descriptor.CoordinationNames;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
@@ -44,7 +44,7 @@ public record SingletonSpec(String name, boolean startsOnActivation) {
                 .filter(given -> !given.isEmpty())
                 .findFirst()
                 .orElse(spec.name().getCanonicalName());
-        CoordinationNames.problem(name).ifPresent(problem -> {
+        NameRule.problem(name).ifPresent(problem -> {
             throw new WiringException(
                     "the singleton's name " + problem + "; give another in @ClusterSingleton(\"...\")");
         });

@@ -1,6 +1,7 @@
 package io.trunkline.kernel.spi.descriptor;
 
 import io.trunkline.base.spi.xml.XmlElement;
+import io.trunkline.coordination.spi.NameRule;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -68,7 +69,7 @@ final class SingletonMarks {
         }
         String name = Objects.requireNonNullElse(mark.group(1), "");
         if (!name.isEmpty()) {
-            CoordinationNames.problem(name)
+            NameRule.problem(name)
                     .ifPresent(problem -> findings.problem(annotation.where(), "the singleton's name " + problem));
         }
         return name;
