@@ -28,6 +28,11 @@
       </dependency>
       <dependency>
         <groupId>io.trunkline</groupId>
+        <artifactId>trunkline-coordination</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trunkline</groupId>
         <artifactId>trunkline-transport</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -62,7 +62,12 @@ class FreshCloneIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"mux, JChannelFactory", "transport, VirtualMulticast", "client, TrunklineClient"})
+    @CsvSource({
+        "mux, JChannelFactory",
+        "coordination, FencedLock",
+        "transport, VirtualMulticast",
+        "client, TrunklineClient"
+    })
     void libraryHasAModuleNameSourcesAndJavadoc(String library, String type) throws Exception {
         String base = installed().repository()
                 + "/io/trunkline/%1$s/%2$s/%1$s-%2$s".formatted("trunkline-" + library, VERSION);
