@@ -30,7 +30,10 @@ final class SubsystemSettings {
                     NodeOptions.SEEDS,
                     "seeds",
                     "Where other nodes listen, as HOST:PORT,...; by default loopback, ports 7800 to 7804"),
-            node(NodeSettings.VOTERS, "voters", "The names of the nodes that first hold clustered stores, as A,B,C"),
+            node(
+                    NodeSettings.VOTERS,
+                    "voters",
+                    "The names of the nodes that first hold clustered stores, ordered services and locks, as A,B,C"),
             node(NodeOptions.ROLE, "role", "core (the default) or spectator"),
             node(
                     NodeSettings.BIND,
