@@ -32,7 +32,7 @@ class HomeLibrariesIT {
                   connection_password="p" connection_url="jdbc:test:${jboss.node.name}"/>
               <pbcast.NAKACK2/><UNICAST3/><pbcast.STABLE/><pbcast.GMS join_timeout="100"/>
             </config></stack>
-            <stack name="ordered"><config><TCP/><TCPPING/><pbcast.NAKACK/><pbcast.GMS/><SEQUENCER/></config></stack>
+            <stack name="secure"><config><TCP/><TCPPING/><pbcast.NAKACK/><pbcast.GMS/><SASL/></config></stack>
             </protocol_stacks>
             """;
 
@@ -45,7 +45,7 @@ class HomeLibrariesIT {
             Trunkline.Result before = node.command("check", home.stacks());
             assertThat(before.exit()).isOne();
             assertThat(before.err())
-                    .contains("put its jar in lib/", "stacks shop, ordered not usable", "stacks tcp, tcp-nio, udp OK");
+                    .contains("put its jar in lib/", "stacks shop, secure not usable", "stacks tcp, tcp-nio, udp OK");
 
             ShrinkWrap.create(JavaArchive.class)
                     .addPackage(LibraryPing.class.getPackage())
@@ -53,15 +53,15 @@ class HomeLibrariesIT {
                     .addAsServiceProvider(Driver.class, RefusingDriver.class)
                     .as(ZipExporter.class)
                     .exportTo(home.lib().resolve("shop.jar").toFile());
-            assertThat(node.command("check", home.stacks()).err()).contains("stack ordered not usable", "shop OK");
+            assertThat(node.command("check", home.stacks()).err()).contains("stack secure not usable", "shop OK");
             node.start();
 
             assertThat(node.strings(FACTORY, "StackNames")).containsExactly("tcp", "tcp-nio", "udp", "shop");
-            assertThat(node.command("reload").assertSucceeded()).contains("stack 'ordered' is unusable", "SEQUENCER");
+            assertThat(node.command("reload").assertSucceeded()).contains("stack 'secure' is unusable", "SASL");
             node.deploy("a-service.xml", echoOn("tcp"));
-            node.invoke(NodeClient.KERNEL, "deploy", "a-service.xml", echoOn("ordered"));
+            node.invoke(NodeClient.KERNEL, "deploy", "a-service.xml", echoOn("secure"));
             assertThat((String) node.get(TestNode.deployment("a-service.xml"), "Problem"))
-                    .contains("per sender only");
+                    .contains("authentication is never dropped");
             node.invoke(NodeClient.KERNEL, "deploy", "a-service.xml", echoOn("shop"));
             assertThat(node.output()).contains("The driver was asked for jdbc:test:A");
 
@@ -82,8 +82,8 @@ class HomeLibrariesIT {
             node.startAndFail().assertRefused(1, "half.jar cannot be read");
 
             Files.delete(jar);
-            node.editStacks(xml -> xml.replaceFirst("</config>", "<SEQUENCER/>$0"));
-            node.startAndFail().assertRefused(1, "stack 'tcp' is unusable", "SEQUENCER", "trunkline.mesh.stack");
+            node.editStacks(xml -> xml.replaceFirst("</config>", "<SASL/>$0"));
+            node.startAndFail().assertRefused(1, "stack 'tcp' is unusable", "SASL", "trunkline.mesh.stack");
         }
     }
 

@@ -7,15 +7,15 @@ import io.trunkline.mux.internal.jmx.ManagedStacks;
 import io.trunkline.mux.internal.protocol.context.MuxLimits;
 import io.trunkline.mux.internal.runtime.stack.MuxSettings;
 import io.trunkline.mux.spi.ordered.OrderedLogs;
-import java.util.Optional;
-import java.util.function.Supplier;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
@@ -392,7 +392,8 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
                 stateDirectory.isEmpty() ? null : Path.of(stateDirectory),
                 expectedServices,
                 registrationTimeoutMillis,
-                new MuxLimits(windowBytes, retentionBytes, spoolBytes, YOUTH_MILLIS, transferTimeoutMillis));
+                new MuxLimits(windowBytes, retentionBytes, spoolBytes, YOUTH_MILLIS, transferTimeoutMillis),
+                orderedLogs);
     }
 
     private static Role parseRole(String name) {

@@ -51,6 +51,34 @@ import org.jspecify.annotations.Nullable;
  *       nothing. Every message is reliable, and {@link #startFlush} holds them all.
  * </ul>
  *
+ * <h2>Ordered services</h2>
+ *
+ * <p>After {@link #registerForOrder()}, or on a stack with {@code SEQUENCER}, every multicast goes through the voters' log, whatever
+ * its flags. Views, unicasts and the replies of dispatchers still use the stack. These things differ:
+ *
+ * <ul>
+ *   <li>Views and unicasts are not ordered with multicasts, and a multicast may come from a member that is not in the view. Only
+ *       multicasts may change the state. An anycast is a set of unicasts.
+ *   <li>A host that connects gets the last snapshot and then every later multicast, also after a restart of all nodes. Messages are
+ *       therefore delivered again, and the side effects and sends of {@code receive} repeat. A service without state begins at the
+ *       log's end. Unicasts wait until the host {@link #isReady()}.
+ *   <li>A receiver that throws stops this host, and so does a message that cannot be read. The channel disconnects, {@link
+ *       MuxReceiver#stopped} is called, and sends throw {@link WriteRefusedException} until the next {@code connect()}. A dispatcher
+ *       still passes a method's exception to its caller, and the host goes on.
+ *   <li>A send waits while no leader is in reach or the host is not ready, and throws {@link WriteRefusedException} if that takes too
+ *       long. Its return does not mean that the message is stored; {@link #sendAndWait} and {@code RSVP} wait until this host has
+ *       applied it. In a callback, {@code RSVP} waits for nothing.
+ *   <li>A multicast with {@code DONT_LOOPBACK}, {@code setDiscardOwnMessages(true)} or a call's exclusion list is refused, since the
+ *       replicas would differ. Multicasts are delivered one by one, in the inbox, also with {@code OOB}.
+ *   <li>Multicasts go on during {@link #startFlush} and after a pause. {@link #barrier()} brings a host up to date. A merge changes
+ *       no state, and {@link #getState(Address, long)} ignores its provider. A group call may get no answer from a host that is joining.
+ *   <li>The multicasts of a host that runs the same id unordered are dropped and counted.
+ * </ul>
+ *
+ * <p>To make a service with state ordered, undeploy it everywhere, and deploy it first on the node that stopped last. That node's
+ * saved state begins the log, and its file is then set aside. A host stops instead of beginning the log if it knows that another
+ * node has later state. A service that is no longer ordered does not get its state from the log.
+ *
  * <h2>Inherited methods that differ</h2>
  *
  * <ul>
@@ -88,7 +116,7 @@ public abstract class MuxChannel extends JChannel {
     /**
      * Joins the service. The stack's first service also joins the group. On return the receiver has had its first view, and the
      * service will miss no later multicast from any member of that view. It does not wait for state. It throws
-     * if the service's saved state cannot be read.
+     * if the service's saved state cannot be read, or if the service is ordered and the node knows of no voters.
      */
     public abstract MuxChannel connect() throws Exception;
 

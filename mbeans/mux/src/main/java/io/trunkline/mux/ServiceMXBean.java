@@ -17,6 +17,19 @@ public interface ServiceMXBean {
     @Description("Whether the service has registered for state, and so receives it when it joins")
     boolean isStateWanted();
 
+    @Description("Whether its multicasts go through the voters' log, so that every host gets them in one order")
+    boolean isOrdered();
+
+    @Description(
+            "The last entry of an ordered service's log that this host has applied. An entry is a batch of multicasts")
+    long getAppliedIndex();
+
+    @Description("Why this host of an ordered service has stopped by itself; empty if it has not")
+    String getStopReason();
+
+    @Description("Multicasts that an ordered service has dropped, because their sender runs the same id unordered")
+    long getUnorderedMessagesDropped();
+
     @Description("Messages sent")
     long getMessagesSent();
 
@@ -35,7 +48,8 @@ public interface ServiceMXBean {
     @Description("Bytes that wait for the application")
     long getBacklogBytes();
 
-    @Description("Bytes that may be multicast before a sender has to wait. Negative while the overdraft is in use")
+    @Description(
+            "Bytes that may be multicast before a sender has to wait. Negative while the overdraft is in use, and 0 for an ordered service")
     long getCreditBytes();
 
     @Description("Exceptions that the application's callbacks have thrown")
@@ -65,7 +79,8 @@ public interface ServiceMXBean {
     @Description("The node names of the hosts that left without notice, and for which updates are spooled")
     String[] getMissingHosts();
 
-    @Description("The last failed transfer, lost state or missed messages; empty if there was none")
+    @Description(
+            "Why an ordered service cannot write, or else the last failed transfer, lost state or missed messages; empty if there was none")
     String getLastProblem();
 
     @Description("Closes the service's MuxChannel and frees its id")

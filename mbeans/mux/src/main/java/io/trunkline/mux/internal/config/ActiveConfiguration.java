@@ -76,6 +76,14 @@ public final class ActiveConfiguration {
         return running.definition(stack);
     }
 
+    /** A stack in use keeps the answer that it started with. */
+    public boolean asksForTotalOrder(String stack) {
+        return runningDefinition(stack)
+                .or(() -> Optional.ofNullable(file.stacks().get(stack)))
+                .map(StackDefinition::totalOrder)
+                .orElse(false);
+    }
+
     /** Has a stack's channels made from this definition instead of the file's, so that a restart can be taken back. */
     public synchronized void prefer(StackDefinition definition) {
         preferred.put(definition.name(), definition);

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * A checked stack. Two are equal when they make the same channel, however their files spell it.
  *
  * @param layers from the transport upwards
+ * @param totalOrder whether the file names a protocol for total order, which makes every service ordered
  */
-public record StackDefinition(String name, List<Layer> layers, ClassLoader resources) {
+public record StackDefinition(String name, List<Layer> layers, boolean totalOrder, ClassLoader resources) {
     /** A protocol's class, and its attributes in the form that JGroups is given. */
     record Layer(Class<? extends Protocol> type, XmlTag tag) {
         boolean is(Class<?> kind) {
@@ -47,7 +48,7 @@ public record StackDefinition(String name, List<Layer> layers, ClassLoader resou
         List<Layer> changed = new ArrayList<>(layers);
         var tag = new XmlTag(layer.tag().name(), attributes, layer.tag().children());
         changed.set(index, new Layer(layer.type(), tag));
-        return new StackDefinition(name, changed, resources);
+        return new StackDefinition(name, changed, totalOrder, resources);
     }
 
     /** Makes an unconnected channel. The offset is added to the transport's {@code bind_port} unless that is 0. */

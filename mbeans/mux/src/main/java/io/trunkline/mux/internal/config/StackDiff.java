@@ -52,6 +52,10 @@ record StackDiff(List<String> structure, List<Change> attributes) {
         if (structure.isEmpty() && !before.protocolNames().equals(after.protocolNames())) {
             structure.add("protocols reordered: " + String.join(", ", after.protocolNames()));
         }
+        if (before.totalOrder() != after.totalOrder()) {
+            structure.add("total order " + (after.totalOrder() ? "added" : "removed")
+                    + "; it applies to services that are deployed after the stack's restart");
+        }
         return new StackDiff(structure, attributes);
     }
 

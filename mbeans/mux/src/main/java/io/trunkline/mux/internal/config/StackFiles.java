@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jgroups.stack.Protocol;
 
 /**
@@ -56,6 +57,7 @@ public final class StackFiles {
         for (StackDraft draft : drafts) {
             String name = draft.name().value().strip();
             findings.inStack(name);
+            Optional<ProtocolDraft> totalOrder = translator.totalOrder(draft.protocols());
             boolean old = translator.translate(draft.protocols()) || StackParser.namesOldSchema(root);
             new StackCompleter(draft, catalogue, findings).complete(old, expander);
             List<Layer> layers = new ArrayList<>();
@@ -67,8 +69,10 @@ public final class StackFiles {
             }
             List<String> problems = findings.problemsOf(name);
             if (problems.isEmpty()) {
+                // A file that is written from the drafts must still ask for the order.
+                totalOrder.ifPresent(it -> draft.protocols().add(new ProtocolDraft("SEQUENCER", it.place)));
                 usable.add(draft);
-                stacks.put(name, new StackDefinition(name, layers, resources));
+                stacks.put(name, new StackDefinition(name, layers, totalOrder.isPresent(), resources));
             } else {
                 unusable.put(name, new StackFile.Unusable(problems, findings.hasMistake(name)));
             }

@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.jmx;
 
 import io.trunkline.mux.ServiceMXBean;
 import io.trunkline.mux.internal.runtime.ServiceChannel;
+import io.trunkline.mux.spi.ordered.OrderedLog;
 
 /** A service's MBean. */
 record ManagedService(ServiceChannel service) implements ServiceMXBean {
@@ -23,6 +24,26 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
     @Override
     public boolean isStateWanted() {
         return service.wantsState();
+    }
+
+    @Override
+    public boolean isOrdered() {
+        return service.isOrdered();
+    }
+
+    @Override
+    public long getAppliedIndex() {
+        return service.logProgress().map(OrderedLog.Progress::appliedIndex).orElse(0L);
+    }
+
+    @Override
+    public String getStopReason() {
+        return service.stopReason();
+    }
+
+    @Override
+    public long getUnorderedMessagesDropped() {
+        return service.counters.unorderedDropped.sum();
     }
 
     @Override
@@ -52,7 +73,8 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
 
     @Override
     public long getBacklogBytes() {
-        return service.counters.backlogBytes.sum();
+        return service.counters.backlogBytes.sum()
+                + service.logProgress().map(OrderedLog.Progress::backlogBytes).orElse(0L);
     }
 
     @Override
@@ -112,7 +134,7 @@ record ManagedService(ServiceChannel service) implements ServiceMXBean {
 
     @Override
     public String getLastProblem() {
-        return service.counters.lastProblem;
+        return service.lastProblem();
     }
 
     @Override

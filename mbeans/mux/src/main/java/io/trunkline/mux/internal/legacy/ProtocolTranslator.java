@@ -22,6 +22,15 @@ public record ProtocolTranslator(ProtocolCatalogue catalogue, StackFindings find
         return translate(stack, false);
     }
 
+    /** The protocol by which a stack, before its translation, asks for total order. */
+    public Optional<ProtocolDraft> totalOrder(List<ProtocolDraft> stack) {
+        return stack.stream()
+                .filter(protocol -> ruleFor(ProtocolCatalogue.shortName(protocol.name), protocol, "", false)
+                        .filter(rule -> rule.action() == Action.ORDER)
+                        .isPresent())
+                .findFirst();
+    }
+
     private boolean translate(List<ProtocolDraft> stack, boolean inFork) {
         List<ProtocolDraft> written = List.copyOf(stack);
         boolean old = false;
@@ -72,7 +81,7 @@ public record ProtocolTranslator(ProtocolCatalogue catalogue, StackFindings find
         if (rule.action() == Action.WARN) {
             findings.translation(protocol.place, name + " kept, but " + rule.reason());
             return true;
-        } else if (rule.action() == Action.DROP) {
+        } else if (rule.action() == Action.DROP || rule.action() == Action.ORDER) {
             findings.translation(protocol.place, name + " dropped" + rule.because());
         } else if (stack.stream()
                 .anyMatch(other -> ProtocolCatalogue.shortName(other.name).equals(rule.target()))) {

@@ -16,6 +16,7 @@ record TranslationTable(List<Rule> protocols, List<Rule> attributes, List<Rule> 
     enum Action {
         KEEP,
         DROP,
+        ORDER,
         REFUSE,
         WARN,
         LIBRARY,

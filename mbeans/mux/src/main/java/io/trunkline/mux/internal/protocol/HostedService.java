@@ -110,6 +110,13 @@ final class HostedService implements Quiescer.Participant {
         return own.service();
     }
 
+    List<Address> hostsThatTrackState() {
+        return directory.hosts(id()).stream()
+                .filter(host -> host.hosting().tracked())
+                .map(ServiceHost::member)
+                .toList();
+    }
+
     boolean isConnected() {
         return connected;
     }

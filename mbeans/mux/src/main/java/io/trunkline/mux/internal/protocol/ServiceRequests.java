@@ -6,6 +6,7 @@ import io.trunkline.mux.internal.protocol.endpoint.SnapshotRecipient;
 import io.trunkline.mux.internal.protocol.transfer.StateTransfer;
 import io.trunkline.mux.internal.protocol.transfer.TransferScheduler;
 import io.trunkline.mux.internal.wire.QuiesceLevel;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jgroups.util.ByteArray;
@@ -93,6 +94,10 @@ public final class ServiceRequests {
         boolean any = service.replica.missing.forget(absence -> absence.node().equals(node));
         core.settle(service);
         return any;
+    }
+
+    public List<Address> hostsThatTrackState() {
+        return service.hostsThatTrackState();
     }
 
     public long spooledBytes() {

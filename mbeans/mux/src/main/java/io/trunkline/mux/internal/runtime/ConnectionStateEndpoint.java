@@ -169,7 +169,7 @@ final class ConnectionStateEndpoint implements StateEndpoint {
         }
         try {
             connection.application.setState(whole.snapshot());
-            connection.counters.stateInstalled(whole.provider, whole.snapshotBytes());
+            connection.counters.stateInstalled(whole.provider.toString(), whole.snapshotBytes());
             connection.group.history.transferred(
                     connection.group.self(), connection.id, whole.provider, whole.snapshotBytes());
             connection.link.request(it -> it.installed(whole.transfer));

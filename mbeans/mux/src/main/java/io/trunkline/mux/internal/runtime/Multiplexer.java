@@ -17,6 +17,7 @@ import io.trunkline.mux.internal.runtime.stack.StackHistory;
 import io.trunkline.mux.internal.runtime.stack.StateRegistrations;
 import io.trunkline.mux.internal.runtime.threads.MuxExecutor;
 import io.trunkline.mux.internal.runtime.threads.MuxThreads;
+import io.trunkline.mux.spi.ordered.OrderedLogs;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -94,6 +95,14 @@ public final class Multiplexer {
 
     public Optional<JChannel> channel() {
         return Optional.ofNullable(group).map(joined -> joined.channel);
+    }
+
+    boolean asksForTotalOrder() {
+        return configuration.asksForTotalOrder(name);
+    }
+
+    Optional<OrderedLogs> orderedLogs() {
+        return settings.get().orderedLogs().get();
     }
 
     // Services
@@ -221,6 +230,7 @@ public final class Multiplexer {
                 throw new IOException(problem);
             }
         } finally {
+            services().forEach(ServiceChannel::restartEnded);
             done.countDown();
             restarts.writeLock().unlock();
         }
@@ -229,7 +239,7 @@ public final class Multiplexer {
     private static void reconnect(List<ServiceChannel> connected) throws Exception {
         for (ServiceChannel service : connected) {
             if (!service.isClosed()) {
-                service.connect();
+                service.reconnect();
             }
         }
     }

@@ -6,11 +6,14 @@ import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.protocol.ServiceRequests;
 import io.trunkline.mux.internal.protocol.endpoint.SavedHoldings;
+import io.trunkline.mux.internal.runtime.ordered.OrderedSender;
 import io.trunkline.mux.internal.runtime.service.ApplicationCallbacks;
 import io.trunkline.mux.internal.runtime.service.ServiceAddresses;
 import io.trunkline.mux.internal.runtime.service.ServiceCounters;
+import io.trunkline.mux.internal.runtime.service.StateHolders;
 import io.trunkline.mux.internal.runtime.stack.SharedChannel;
 import io.trunkline.mux.internal.runtime.threads.MuxThreads;
+import io.trunkline.mux.spi.ordered.OrderedLog;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +32,6 @@ import org.jgroups.StateTransferException;
 import org.jgroups.UpHandler;
 import org.jgroups.View;
 import org.jgroups.blocks.MessageDispatcher;
-import org.jgroups.blocks.RpcDispatcher;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link MuxChannel} that applications get. Each connect makes a {@link ServiceConnection}, which does the work. */
@@ -44,6 +46,8 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     private transient volatile CountDownLatch restarted = new CountDownLatch(0);
     private volatile @Nullable String groupName;
     private final transient StateSource source = new StateSource(this);
+    private final transient ServiceOrder order =
+            new ServiceOrder(this, source::isRegistered, this::stateHolder, this::hostStopped);
     private volatile boolean mergesItself;
 
     ServiceChannel(String id, Multiplexer multiplexer) {
@@ -93,15 +97,40 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public MuxChannel connect() throws Exception {
+        join(false);
+        OrderedHost host = order.host();
+        try {
+            // Without the lock, which a callback may need to close the channel.
+            if (host != null) {
+                host.log.awaitJoined();
+            }
+        } catch (InterruptedException e) {
+            disconnect();
+            throw e;
+        }
+        return this;
+    }
+
+    /** Connects as it was connected before the restart of the stack. */
+    void reconnect() throws Exception {
+        join(true);
+    }
+
+    private void join(boolean afterRestart) throws Exception {
         multiplexer.restarts.readLock().lockInterruptibly();
         lock.lock();
         try {
             checkClosed();
-            if (connection == null) {
+            if (order.hasStopped() && !afterRestart) {
+                disconnect();
+            }
+            if (connection == null && !order.hasStopped()) {
                 state = State.CONNECTING;
+                if (!afterRestart) {
+                    order.choose();
+                }
                 open(multiplexer.group());
             }
-            return this;
         } finally {
             if (state == State.CONNECTING) {
                 state = State.OPEN;
@@ -114,11 +143,12 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     private void open(SharedChannel group) throws InterruptedException, StateTransferException {
         joined(group.channel);
-        var opened = new ServiceConnection(this, group);
-        boolean tracksState = source.isTracked();
+        var opened = new ServiceConnection(this, group, order.isChosen());
+        boolean tracksState = source.isTracked() && !opened.ordered;
         SavedHoldings saved;
         try {
             saved = tracksState ? source.restore(opened) : null;
+            order.attach(opened);
         } catch (StateTransferException e) {
             opened.state.close();
             throw e;
@@ -135,7 +165,9 @@ public final class ServiceChannel extends StackFacade implements Serializable {
                 state = State.CONNECTED;
             });
             opened.link.request(it -> it.mergeItself(mergesItself));
-            if (!tracksState) {
+            if (opened.ordered) {
+                source.forgetEarlier();
+            } else if (!tracksState) {
                 source.connectedWithoutState(opened);
             }
             opened.awaitConnected();
@@ -144,12 +176,16 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             throw e;
         }
         notifyChannelConnected(this);
+        order.connected(opened);
     }
 
     @Override
     public void prepareToClose() {
         ServiceConnection current = connection;
-        if (current != null && current.state.saver.saves()) {
+        OrderedHost host = order.host();
+        if (host != null) {
+            host.log.retire();
+        } else if (current != null && current.state.saver.saves()) {
             refuseFromCallback("prepareToClose()");
             current.retire();
         }
@@ -157,7 +193,27 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public JChannel disconnect() {
-        return disconnect(false);
+        lock.lock();
+        try {
+            order.close();
+            return disconnect(false);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The host stays known, so that sends and the MBean can give its reason. */
+    private void hostStopped(OrderedHost host) {
+        lock.lock();
+        try {
+            if (host.equals(order.host())) {
+                host.close();
+                disconnect(false);
+            }
+        } finally {
+            lock.unlock();
+        }
+        application.inbox.execute(() -> application.tell(receiver -> receiver.stopped(host.stopReason())));
     }
 
     private JChannel disconnect(boolean drain) {
@@ -202,6 +258,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     void announceRestart() {
         ServiceConnection current = connection;
         if (current != null) {
+            Optional.ofNullable(order.host()).ifPresent(OrderedHost::pause);
             current.suspend("stack '" + multiplexer.name() + "' is restarting");
             current.drain(ServiceConnection.CALLBACK_PATIENCE_MILLIS);
         }
@@ -216,6 +273,18 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             multiplexer.registrations.add(id);
         }
         return wasConnected;
+    }
+
+    /** A log must not stay open for a service that the restart could not bring back. */
+    void restartEnded() {
+        lock.lock();
+        try {
+            if (connection == null && !order.hasStopped()) {
+                order.close();
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     private ServiceConnection requireConnection() {
@@ -236,19 +305,28 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public JChannel send(Message message) throws InterruptedException {
         requireNonNull(message, "message");
-        ServiceConnection current = connection;
-        if (current != null && current.group.settings.role() == Role.SPECTATOR) {
-            throw new IllegalStateException(label() + " cannot send, because this member is a spectator");
+        refuseIfSpectator();
+        OrderedHost host = order.host();
+        if (host != null && host.send(message)) {
+            return this;
         }
-        if (current == null || !current.sender.send(message)) {
+        ServiceConnection current = connection;
+        if (current == null || !current.send(message)) {
             if (MuxThreads.currentCallbacks() == null) {
                 restarted.await();
             }
-            if (!requireConnection().sender.send(message)) {
+            if (!requireConnection().send(message)) {
                 throw notConnected();
             }
         }
         return this;
+    }
+
+    private void refuseIfSpectator() {
+        ServiceConnection current = connection;
+        if (current != null && current.group.settings.role() == Role.SPECTATOR) {
+            throw new IllegalStateException(label() + " cannot send, because this member is a spectator");
+        }
     }
 
     @Override
@@ -275,31 +353,56 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public MuxChannel registerForOrder() {
-        throw notOrdered();
+        lock.lock();
+        try {
+            checkClosed();
+            if (connection != null && !isOrdered()) {
+                throw new IllegalStateException(label() + " is connected; register for order before connecting");
+            }
+            order.register();
+            return this;
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
     public boolean isOrdered() {
-        return false;
+        ServiceConnection current = connection;
+        return current != null ? current.ordered : order.host() != null || order.isWanted();
     }
 
     @Override
-    public @Nullable Object sendAndWait(Message message) {
-        throw notOrdered();
+    public @Nullable Object sendAndWait(Message message) throws InterruptedException {
+        requireHost("sendAndWait()");
+        refuseFromCallback("sendAndWait()");
+        return OrderedSender.await(submit(message));
     }
 
     @Override
-    public CompletableFuture<@Nullable Object> submit(Message message) {
-        throw notOrdered();
+    public CompletableFuture<@Nullable Object> submit(Message message) throws InterruptedException {
+        requireNonNull(message, "message");
+        refuseIfSpectator();
+        return requireHost("submit()").submit(message);
     }
 
     @Override
-    public void barrier() {
-        throw notOrdered();
+    public void barrier() throws InterruptedException {
+        OrderedHost host = requireHost("barrier()");
+        refuseFromCallback("barrier()");
+        host.barrier();
     }
 
-    private IllegalStateException notOrdered() {
-        return new IllegalStateException(label() + " is not ordered");
+    private OrderedHost requireHost(String call) {
+        OrderedHost host = order.host();
+        if (host != null) {
+            return host;
+        }
+        throw isOrdered()
+                ? notConnected()
+                : new IllegalStateException(
+                        call + " needs an ordered service, and " + label()
+                                + " is not ordered; set ordered = true in @Multiplexed, or call registerForOrder() before connecting");
     }
 
     // Views
@@ -311,7 +414,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         return current == null ? null : current.addresses;
     }
 
-    /** What the state callbacks will reach, as far as can be told: the receiver, or else an RpcDispatcher's server. */
+    /** What the state callbacks will reach, as far as can be told: the receiver, or else a dispatcher's. */
     @Nullable
     Object stateHolder() {
         Set<ChannelListener> listeners = channel_listeners;
@@ -319,9 +422,9 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             return receiver;
         }
         for (ChannelListener listener : listeners) {
-            if (listener instanceof RpcDispatcher dispatcher
+            if (listener instanceof MessageDispatcher dispatcher
                     && dispatcher.getProtocolAdapter().equals(up_handler)) {
-                return dispatcher.getServerObject();
+                return StateHolders.of(dispatcher);
             }
         }
         return null;
@@ -357,6 +460,11 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public MuxChannel getState(@Nullable Address provider, long timeoutMillis)
             throws InterruptedException, StateTransferException {
+        if (order.host() != null) {
+            refuseFromCallback("getState()");
+            hostWithState().awaitState(timeoutMillis);
+            return this;
+        }
         ServiceConnection current = requireConnection();
         refuseFromCallback("getState()");
         View hosts = current.view();
@@ -366,6 +474,18 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         }
         source.fetch(current, provider == null ? null : current.addresses.toMember(provider), timeoutMillis);
         return this;
+    }
+
+    private OrderedHost hostWithState() throws InterruptedException, StateTransferException {
+        multiplexer.restarts.readLock().lockInterruptibly();
+        lock.lock();
+        try {
+            OrderedHost host = requireHost("getState()");
+            return host.hasStopped() ? host : order.withState(requireConnection());
+        } finally {
+            lock.unlock();
+            multiplexer.restarts.readLock().unlock();
+        }
     }
 
     private void refuseFromCallback(String call) {
@@ -378,16 +498,21 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public boolean isReady() {
         ServiceConnection current = connection;
-        return current != null && current.isReady();
+        OrderedHost host = order.host();
+        return current != null && (current.ordered ? host != null && host.log.isReady() : current.isReady());
     }
 
     @Override
     public boolean awaitReady(Duration timeout) throws InterruptedException {
-        ServiceConnection current = requireConnection();
-        if (current.isReady()) {
+        if (isReady()) {
             return true;
         }
         refuseFromCallback("awaitReady()");
+        OrderedHost host = order.host();
+        if (host != null) {
+            return host.log.awaitReady(timeout);
+        }
+        ServiceConnection current = requireConnection();
         current.link.request(ServiceRequests::hurry);
         return current.readiness.await(timeout);
     }
@@ -417,7 +542,25 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     // Facts
 
     public boolean wantsState() {
-        return source.isRegistered();
+        OrderedHost host = order.host();
+        return host != null ? host.hasState : source.isRegistered();
+    }
+
+    /** Empty unless the service has a log. */
+    public Optional<OrderedLog.Progress> logProgress() {
+        return Optional.ofNullable(order.host()).map(host -> host.log.progress());
+    }
+
+    public String stopReason() {
+        return Optional.ofNullable(order.host()).map(OrderedHost::stopReason).orElse("");
+    }
+
+    /** What troubles the log now comes before what has happened earlier. */
+    public String lastProblem() {
+        return Optional.ofNullable(order.host())
+                .map(OrderedHost::problem)
+                .filter(it -> !it.isEmpty())
+                .orElse(counters.lastProblem);
     }
 
     public long backlogMessages() {
@@ -446,7 +589,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     public long creditBytes() {
         ServiceConnection current = connection;
-        return current == null ? 0 : current.outboxes.multicastCreditBytes();
+        return current == null || current.ordered ? 0 : current.outboxes.multicastCreditBytes();
     }
 
     @Override

@@ -12,14 +12,17 @@ import io.trunkline.mux.internal.runtime.delivery.BatchingOutbox;
 import io.trunkline.mux.internal.runtime.delivery.ServiceInbox;
 import io.trunkline.mux.internal.runtime.delivery.ServiceOutboxes;
 import io.trunkline.mux.internal.runtime.delivery.ServiceSender;
+import io.trunkline.mux.internal.runtime.serialization.DispatcherCalls;
 import io.trunkline.mux.internal.runtime.service.ApplicationCallbacks;
 import io.trunkline.mux.internal.runtime.service.ServiceAddresses;
 import io.trunkline.mux.internal.runtime.service.ServiceCoreLink;
 import io.trunkline.mux.internal.runtime.service.ServiceCounters;
 import io.trunkline.mux.internal.runtime.spool.HeldBatches;
 import io.trunkline.mux.internal.runtime.stack.SharedChannel;
+import io.trunkline.mux.internal.runtime.threads.HoldingExecutor;
 import io.trunkline.mux.internal.runtime.threads.MuxExecutor;
 import io.trunkline.mux.internal.runtime.threads.MuxThreads;
+import io.trunkline.mux.internal.runtime.threads.ThrottledLog;
 import io.trunkline.mux.internal.wire.MuxFrame;
 import io.trunkline.mux.internal.wire.QuiesceLevel;
 import java.io.IOException;
@@ -29,6 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jgroups.Address;
+import org.jgroups.Message;
 import org.jgroups.View;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +54,16 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
     final ServiceCoreLink link;
     final ServiceSender sender;
     final ConnectionStateEndpoint state;
+    final ServiceInbox inbox;
+
+    /** Whether the service's multicasts go through a log, and none through this connection. */
+    final boolean ordered;
+
+    /** Keeps an ordered service's unicasts back until it is ready. Their senders' credit bounds them. */
+    final HoldingExecutor unicasts = new HoldingExecutor(Runnable::run);
+
     private final ServiceChannel channel;
-    private final ServiceInbox inbox;
+    private final ThrottledLog unorderedHosts = new ThrottledLog(ServiceConnection.class);
 
     private final MuxExecutor control = MuxExecutor.serial();
     private final CountDownLatch connected = new CountDownLatch(1);
@@ -66,8 +78,9 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
     // Guarded by the core's lock.
     private @Nullable HeldBatches held;
 
-    ServiceConnection(ServiceChannel channel, SharedChannel group) {
+    ServiceConnection(ServiceChannel channel, SharedChannel group, boolean ordered) {
         this.channel = channel;
+        this.ordered = ordered;
         this.group = group;
         id = channel.getServiceId();
         self = group.channel.getAddress();
@@ -97,6 +110,21 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
     }
 
     // For the channel
+
+    /** Returns false, having sent nothing, if the connection has ended or the message is one for the log. */
+    boolean send(Message message) throws InterruptedException {
+        if (ordered && message.getDest() == null) {
+            return false;
+        }
+        // A call that the log delivers again may be from a member that left long ago, and JGroups would keep trying to
+        // reach it.
+        return (ordered && DispatcherCalls.isReply(message) && !isInCluster(message.getDest())) || sender.send(message);
+    }
+
+    private boolean isInCluster(Address host) {
+        View cluster = group.channel.getView();
+        return cluster != null && cluster.containsMember(addresses.toMember(host));
+    }
 
     /** The core bounds the wait by itself. */
     void awaitConnected() throws InterruptedException {
@@ -163,6 +191,7 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
     /** The application's state outlasts a restart of the stack, and is all there is if it cannot be saved. */
     private void finish(boolean restarting) {
         closed = true;
+        unicasts.release();
         boolean interrupted = Thread.interrupted();
         FinalState last = finalState;
         if (last != null) {
@@ -304,7 +333,25 @@ final class ServiceConnection implements SharedChannel.ConnectedService {
     @Override
     public void deliver(BatchDelivery delivery, boolean covered) {
         counters.addBacklog(delivery.batch(), 1);
-        inbox.add(delivery, covered);
+        if (ordered && delivery.stream().isMulticast()) {
+            control.execute(() -> dropUnordered(delivery));
+            return;
+        }
+        inbox.arrived(delivery);
+        if (ordered) {
+            unicasts.execute(() -> inbox.add(delivery, covered));
+        } else {
+            inbox.add(delivery, covered);
+        }
+    }
+
+    private void dropUnordered(BatchDelivery delivery) {
+        String problem = delivery.stream().sender()
+                + " runs this service unordered, so its multicasts are dropped here, and it gets none from here; deploy the ordered service there too, or give one of them another id";
+        counters.lastProblem = problem;
+        counters.unorderedDropped.add(delivery.batch().messages());
+        unorderedHosts.warn(() -> channel.label() + ": " + problem, null);
+        link.consumed(delivery);
     }
 
     @Override

@@ -46,12 +46,7 @@ final class StateSource {
     /** Gives the application and the new connection's spool what the node has kept. */
     @Nullable
     SavedHoldings restore(ServiceConnection target) throws StateTransferException {
-        if (!channel.multiplexer.lateSaves.await(
-                channel.id, target.group.settings.limits().transferTimeoutMillis())) {
-            throw new StateTransferException(
-                    channel.label()
-                            + " is still saving the state of its last connection, and waits for a callback to return; connect from another thread, or later");
-        }
+        awaitLateSave(channel, target);
         ServiceConnection last = earlier;
         SavedHoldings inMemory = last == null ? null : last.inMemory();
         earlier = null;
@@ -60,6 +55,15 @@ final class StateSource {
         }
         target.state.takeOver(last.state);
         return inMemory;
+    }
+
+    static void awaitLateSave(StackFacade channel, ServiceConnection target) throws StateTransferException {
+        if (!channel.multiplexer.lateSaves.await(
+                channel.id, target.group.settings.limits().transferTimeoutMillis())) {
+            throw new StateTransferException(
+                    channel.label()
+                            + " is still saving the state of its last connection, and waits for a callback to return; connect from another thread, or later");
+        }
     }
 
     /** A service that has not registered gets its saved state only when it asks for state. */

@@ -125,26 +125,26 @@ class ActiveConfigurationTest {
 
     @Test
     void anUnusableStackLeavesTheOthersInForceUntilItIsMended() throws Exception {
-        save("a", PLAIN, "ordered", config("", "<SEQUENCER/>"));
+        save("a", PLAIN, "secure", config("", "<SASL/>"));
 
         for (ActiveConfiguration active :
                 List.of(configuration, new ActiveConfiguration(file.toString(), Fixtures.LOADER))) {
-            assertThat(active.reload()).contains("stack 'ordered' is unusable:", "SEQUENCER is refused");
-            assertThat(active.problem()).contains("stack 'ordered' is unusable:", "s.xml:13: SEQUENCER");
+            assertThat(active.reload()).contains("stack 'secure' is unusable:", "SASL is refused");
+            assertThat(active.problem()).contains("stack 'secure' is unusable:", "s.xml:13: SASL");
             active.newChannel("a", 0).close();
-            assertThatThrownBy(() -> active.newChannel("ordered", 0)).hasMessage(active.problem());
+            assertThatThrownBy(() -> active.newChannel("secure", 0)).hasMessage(active.problem());
         }
 
-        save("a", PLAIN, "ordered", PLAIN);
-        assertThat(configuration.reload()).isEqualTo("stack 'ordered' added");
+        save("a", PLAIN, "secure", PLAIN);
+        assertThat(configuration.reload()).isEqualTo("stack 'secure' added");
         assertThat(configuration.problem()).isEmpty();
     }
 
     @Test
     void anEditThatWouldMakeAWorkingStackUnusableChangesNothing() throws IOException {
-        save("a", PLAIN, "b", config("", "<SEQUENCER/>"), "c", PLAIN);
+        save("a", PLAIN, "b", config("", "<SASL/>"), "c", PLAIN);
 
-        assertThatThrownBy(configuration::reload).hasMessageContaining("SEQUENCER is refused");
+        assertThatThrownBy(configuration::reload).hasMessageContaining("SASL is refused");
         assertThat(configuration.file().stacks()).containsOnlyKeys("a", "b");
     }
 

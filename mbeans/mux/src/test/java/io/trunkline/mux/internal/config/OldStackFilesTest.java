@@ -99,7 +99,7 @@ class OldStackFilesTest {
     @ValueSource(
             strings = {
                 "<ENCRYPT/>",
-                "<SEQUENCER/>",
+                "<SASL/>",
                 "<aws.S3_PING/>",
                 "<FD_ALL3 timeot='1'/>",
                 "<include file='none'/>",
@@ -154,9 +154,16 @@ class OldStackFilesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {"SEQUENCER", "org.jgroups.protocols.SEQUENCER2", "tom.TOA", "TOTAL", "TOTAL_TOKEN", "CAUSAL"})
-    void anOrderAcrossSendersIsRefused(String protocol) {
-        assertThatThrownBy(() -> load(config("", "<" + protocol + "/>")))
-                .hasMessageContainingAll("s.xml:4:", "per sender only", "ordered services", "Remove the protocol");
+    void anOrderAcrossSendersMakesTheStacksServicesOrdered(String protocol) throws IOException {
+        StackFile file = load(stacks("a", config("", "<" + protocol + " threshold='5'/>"), "b", config("", "")));
+
+        assertThat(file.stacks().get("a").totalOrder()).isTrue();
+        assertThat(file.stacks().get("b").totalOrder()).isFalse();
+        assertThat(file.stacks().get("a").protocolNames()).noneMatch(protocol::endsWith);
+        assertThat(file.translations())
+                .anyMatch(line -> line.contains("dropped: every service on this stack is ordered"));
+        assertThat(load(file.upgraded()).stacks()).isEqualTo(file.stacks());
+        assertThat(load(file.dump()).stacks().get("a").totalOrder()).isTrue();
     }
 
     @Test
@@ -164,8 +171,10 @@ class OldStackFilesTest {
         String fork =
                 "<FORK><fork-stacks><fork-stack id='a'><config><SEQUENCER/></config></fork-stack></fork-stacks></FORK>";
 
-        assertThat(load(config("", "").replace("</config>", fork + "</config>")).dump())
-                .contains("<SEQUENCER/>");
+        StackFile file = load(config("", "").replace("</config>", fork + "</config>"));
+
+        assertThat(file.dump()).contains("<SEQUENCER/>");
+        assertThat(file.stacks().values()).noneMatch(StackDefinition::totalOrder);
     }
 
     @ParameterizedTest

@@ -29,15 +29,14 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Checks the translation of old stack files against the stock configurations of five JGroups releases, from 2.6 to 4.2.
  * The profile {@code slow} copies them out of those jars. Each must load, unless it uses {@code ENCRYPT},
- * {@code MD5Token}, {@code SimpleToken} or total order, and must form a group of two members. A file that needs its
+ * {@code MD5Token} or {@code SimpleToken}, and must form a group of two members. A file that needs its
  * author's key store or hosts is only instantiated.
  */
 @EnabledIfSystemProperty(named = "old.jgroups.jars", matches = ".+", disabledReason = "run with -Pslow")
 @Tag("slow")
 class StockFilesTest {
     private static final Pattern STACK_FILE = Pattern.compile("<(config|protocol_stacks)[\\s>]");
-    private static final Pattern REFUSAL =
-            Pattern.compile("(encryption|authentication) is never dropped|promises an order across senders");
+    private static final Pattern REFUSAL = Pattern.compile("(encryption|authentication) is never dropped");
 
     @TempDir
     Path folder;
@@ -73,7 +72,7 @@ class StockFilesTest {
     }
 
     @Test
-    void eachLoadsAndUpgradesUnlessItsSecurityOrOrderIsGone() throws IOException {
+    void eachLoadsAndUpgradesUnlessItsSecurityIsGone() throws IOException {
         int refused = 0;
         for (Path file : files) {
             StackFile old;
@@ -89,7 +88,9 @@ class StockFilesTest {
                     Files.writeString(
                             Files.createTempDirectory(folder, "new").resolve(file.getFileName()), old.upgraded()),
                     Map.of());
-            assertThat(modern.translations()).as("%s", file).allMatch(line -> line.contains(" kept, but "));
+            assertThat(modern.translations())
+                    .as("%s", file)
+                    .allMatch(line -> line.contains(" kept, but ") || line.contains("SEQUENCER dropped"));
             assertThat(modern.stacks()).as("%s", file).isEqualTo(old.stacks());
         }
         System.out.printf("%d stock files, of which %d are refused%n", files.size(), refused);

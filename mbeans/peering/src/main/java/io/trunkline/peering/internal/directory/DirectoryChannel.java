@@ -2,6 +2,7 @@ package io.trunkline.peering.internal.directory;
 
 import io.trunkline.mux.JChannelFactoryMBean;
 import io.trunkline.mux.MuxChannel;
+import io.trunkline.mux.spi.NodeServices;
 import java.lang.System.Logger.Level;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The service whose members each multicast their announcement, at every view. A node runs without it where it cannot join. */
 public final class DirectoryChannel {
     private static final System.Logger LOG = System.getLogger(DirectoryChannel.class.getName());
-    private static final String SERVICE = "trunkline.directory";
+
     private static final String NOT_STARTED = "it is not started";
     private static final String CONSEQUENCE = "The node directory finds no other routers and no voters: ";
 
@@ -72,7 +73,7 @@ public final class DirectoryChannel {
             return;
         }
         try {
-            var joining = new Joined(factory.createMultiplexerChannel(stack, SERVICE), member);
+            var joining = new Joined(factory.createMultiplexerChannel(stack, NodeServices.DIRECTORY), member);
             joined = joining;
             joining.channel().setReceiver(joining);
             joining.channel().connect();

@@ -80,8 +80,8 @@ public final class ServiceInbox {
                 new MuxFrame.Reply(link.serviceId, MessageCodec.receipt(number).alone()));
     }
 
+    /** Queues a batch that has {@link #arrived}. */
     public void add(BatchDelivery delivery, boolean covered) {
-        arrived(delivery);
         MuxExecutor lane = delivery.batch().outOfBand() ? application.outOfBand : application.inbox;
         lane.execute(() -> {
             try {

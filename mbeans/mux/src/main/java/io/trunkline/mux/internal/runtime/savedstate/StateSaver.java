@@ -71,9 +71,13 @@ public final class StateSaver {
     }
 
     /** Without a state directory, only a state that is set aside is written. */
-    private Path file(SavedStates.Kind kind) {
+    Path file(SavedStates.Kind kind) {
         return new SavedStates(Objects.requireNonNullElse(settings.stateDirectory(), settings.spoolDirectory()))
                 .file(settings.domain(), group, serviceId, kind);
+    }
+
+    void report(StateChange change, String text) {
+        report.accept(change, text);
     }
 
     public boolean hasFiles() {
@@ -104,7 +108,8 @@ public final class StateSaver {
         }
     }
 
-    private @Nullable SavedStateFile open(SavedStates.Kind kind) throws StateTransferException {
+    @Nullable
+    SavedStateFile open(SavedStates.Kind kind) throws StateTransferException {
         Path path = file(kind);
         try {
             return Files.exists(path) ? new SavedStateFile(path) : null;
@@ -114,7 +119,7 @@ public final class StateSaver {
     }
 
     /** A snapshot that other hosts have gone on from must not stop an upgrade, so it is only set aside. */
-    private boolean resume(SavedStateFile state, boolean superseded) throws StateTransferException {
+    boolean resume(SavedStateFile state, boolean superseded) throws StateTransferException {
         Path path = file(SavedStates.Kind.STATE);
         try {
             application.withItsLoader(() -> application.setState(state.snapshot()));

@@ -41,6 +41,13 @@ public final class DispatcherCalls {
         return header != null && header.type == RequestCorrelator.Header.REQ && header.rspExpected();
     }
 
+    /** Whether it is a group call that some of its receivers are to skip. */
+    public static boolean excludesMembers(Message message) {
+        return header(message) instanceof RequestCorrelator.MultiDestinationHeader group
+                && group.exclusion_list != null
+                && group.exclusion_list.length > 0;
+    }
+
     /** The reply with no value to a request that {@link #awaitsReply}. */
     public static Message emptyReply(Message request) {
         return asReply(new EmptyMessage(request.getSrc()), request, RequestCorrelator.Header.RSP);

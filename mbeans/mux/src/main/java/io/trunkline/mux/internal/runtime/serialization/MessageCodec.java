@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.runtime.serialization;
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.internal.wire.FrameCodec;
 import io.trunkline.mux.internal.wire.MalformedFrameException;
+import io.trunkline.mux.spi.ordered.LogRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Application messages inside a batch. Each is a 32-bit word (length, then two flag bits) and its bytes: the bare payload
  * of a plain {@link BytesMessage}, or else the full form. That is a byte of
- * options, the fields that they announce, a type, and JGroups' own encoding without addresses.
+ * options, the fields that they announce, a type, and JGroups' own encoding without addresses. Saved states and the logs of
+ * ordered services store this form.
  */
 public final class MessageCodec {
     private static final int FULL_FORM = 1;
@@ -44,11 +46,13 @@ public final class MessageCodec {
             List.of(Receipt.NONE, Receipt.WHEN_CONSUMED, Receipt.WHEN_ARRIVED, Receipt.GIVEN);
 
     /** A message ready to be appended. A plain one still shares the caller's array. */
-    public record Encoded(int flags, ByteArray bytes) {
+    public record Encoded(int flags, ByteArray bytes) implements LogRecord {
+        @Override
         public int size() {
             return Integer.BYTES + bytes.getLength();
         }
 
+        @Override
         public void writeTo(ByteArrayDataOutputStream out) {
             out.writeInt(bytes.getLength() << FLAG_BITS | flags);
             out.write(bytes.getArray(), bytes.getOffset(), bytes.getLength());

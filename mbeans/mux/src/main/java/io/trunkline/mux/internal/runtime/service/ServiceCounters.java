@@ -3,7 +3,6 @@ package io.trunkline.mux.internal.runtime.service;
 import io.trunkline.mux.internal.wire.StreamBatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import org.jgroups.Address;
 
 /** One service's counters, over all its connections. */
 public final class ServiceCounters {
@@ -12,6 +11,7 @@ public final class ServiceCounters {
     public final LongAdder messagesReceived = new LongAdder();
     public final LongAdder bytesReceived = new LongAdder();
     public final LongAdder messagesReplayed = new LongAdder();
+    public final LongAdder unorderedDropped = new LongAdder();
     public final LongAdder backlogMessages = new LongAdder();
     public final LongAdder backlogBytes = new LongAdder();
     public final LongAdder callbackFailures = new LongAdder();
@@ -24,8 +24,8 @@ public final class ServiceCounters {
 
     public volatile long stateWantedNanos;
 
-    public void stateInstalled(Address provider, long bytes) {
-        lastStateProvider = provider.toString();
+    public void stateInstalled(String provider, long bytes) {
+        lastStateProvider = provider;
         lastStateBytes = bytes;
         lastStateMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - stateWantedNanos);
         statesReceived.increment();

@@ -35,7 +35,7 @@ public final class BatchRecords {
     }
 
     /** Returns null at the end. */
-    static @Nullable Spooled read(DataInputStream in) throws IOException {
+    public static @Nullable Spooled read(DataInputStream in) throws IOException {
         int length = in.readInt();
         try {
             return length == 0 ? null : StoredForms.decodeSpooled(new ByteArray(in.readNBytes(length)));

@@ -3,8 +3,11 @@ package io.trunkline.mux.internal.runtime.stack;
 import io.trunkline.mux.MuxChannel;
 import io.trunkline.mux.Role;
 import io.trunkline.mux.internal.protocol.context.MuxLimits;
+import io.trunkline.mux.spi.ordered.OrderedLogs;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusterName empty for none
  * @param domain that of the factory's MBeans, which tells its saved states from another factory's
  * @param stateDirectory null if no state is saved
+ * @param orderedLogs has nothing while the node knows of no voters
  */
 public record MuxSettings(
         String nodeName,
@@ -25,7 +29,8 @@ public record MuxSettings(
         @Nullable Path stateDirectory,
         List<String> expectedServices,
         long registrationTimeoutMillis,
-        MuxLimits limits) {
+        MuxLimits limits,
+        Supplier<Optional<OrderedLogs>> orderedLogs) {
     public String groupName(String stack) {
         return clusterName.isEmpty() ? stack : clusterName + "/" + stack;
     }
