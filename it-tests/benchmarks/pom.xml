@@ -12,7 +12,7 @@
 
   <artifactId>trunkline-benchmarks</artifactId>
   <name>Trunkline benchmarks</name>
-  <description>Measures the multiplexer and its transport against JGroups, the broker against Artemis, and clustered stores against Ratis and RabbitMQ, in real processes</description>
+  <description>Measures the multiplexer and its transport against JGroups, the broker against Artemis, clustered stores against Ratis and RabbitMQ, and coordination against jgroups-raft, Aeron and Hazelcast, in real processes</description>
 
   <dependencies>
     <dependency>
@@ -41,6 +41,10 @@
     </dependency>
     <dependency>
       <groupId>io.trunkline</groupId>
+      <artifactId>trunkline-coordination</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trunkline</groupId>
       <artifactId>trunkline-client</artifactId>
     </dependency>
     <dependency>
@@ -63,7 +67,38 @@
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
     </dependency>
+    <!-- The peers of run-coordination, which get their own class path. -->
+    <dependency>
+      <groupId>org.jgroups</groupId>
+      <artifactId>jgroups-raft</artifactId>
+      <version>1.1.4.Final</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-all</artifactId>
+      <version>1.47.4</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast</artifactId>
+      <version>5.4.0</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Aeron's jar holds the annotation processors of its own build. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <proc>none</proc>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 
   <profiles>
     <!-- Writes the class path for the run script. -->
@@ -83,6 +118,51 @@
                 <configuration>
                   <includeScope>runtime</includeScope>
                   <outputFile>${project.build.directory}/classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Copies the peers of run-coordination, and the JGroups that jgroups-raft was released with. -->
+    <profile>
+      <id>benchmarks-coordination</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <id>peers</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups-raft</artifactId>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.jgroups</groupId>
+                      <artifactId>jgroups</artifactId>
+                      <version>5.4.11.Final</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>io.aeron</groupId>
+                      <artifactId>aeron-all</artifactId>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.hazelcast</groupId>
+                      <artifactId>hazelcast</artifactId>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}/peers</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <overWriteReleases>true</overWriteReleases>
                 </configuration>
               </execution>
             </executions>

@@ -14,11 +14,6 @@ import java.util.stream.Stream;
 
 /** The rows that compare speeds. All contenders are up at once, and take turns in an order that keeps reversing. */
 final class Races implements AutoCloseable {
-    private static final long WARM_UP_ROUND_MILLIS = 1_000;
-    private static final int QUIET_ROUNDS = 2;
-
-    /** What a cluster's compilers together may spend in a round of the warm-up, and count as quiet. */
-    private static final long QUIET_COMPILE_MILLIS = 200;
 
     private interface Round {
         double run(long millis) throws IOException, InterruptedException;
@@ -134,7 +129,7 @@ final class Races implements AutoCloseable {
     private void race(List<Entry> entries, int rounds, long roundMillis, String unit)
             throws IOException, InterruptedException {
         for (Entry entry : entries) {
-            warmUp(entry);
+            entry.warmth = WarmUp.run(options.warmUpMillis(), entry.round::run, entry.runner.cluster::compileMillis);
         }
         measure(entries, rounds, roundMillis, unit);
     }
@@ -159,18 +154,6 @@ final class Races implements AutoCloseable {
                     : number(entry.cpuTime.toNanos() / 1e3 / entry.messages, 2) + " us of CPU each; ";
             report.figure(entry.name, entry.scores, unit, cost + entry.warmth);
         }
-    }
-
-    /** Three compilers can take half of a small machine for many seconds, so no fixed time is fair to everyone. */
-    private void warmUp(Entry entry) throws IOException, InterruptedException {
-        long millis = 0;
-        int quietRounds = 0;
-        for (; quietRounds < QUIET_ROUNDS && millis < options.warmUpMillis(); millis += WARM_UP_ROUND_MILLIS) {
-            long before = entry.runner.cluster.compileMillis();
-            entry.round.run(WARM_UP_ROUND_MILLIS);
-            quietRounds = entry.runner.cluster.compileMillis() - before < QUIET_COMPILE_MILLIS ? quietRounds + 1 : 0;
-        }
-        entry.warmth = (quietRounds < QUIET_ROUNDS ? "still compiling after " : "warm after ") + millis / 1_000 + " s";
     }
 
     /** Against the best of the peers. */

@@ -21,7 +21,7 @@ public final class Series {
         return sorted.get(0);
     }
 
-    double most() {
+    public double most() {
         return sorted.get(sorted.size() - 1);
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trunkline.benchmarks.Report;
 import io.trunkline.benchmarks.Series;
+import io.trunkline.benchmarks.process.Processes;
+import io.trunkline.benchmarks.process.TrunklineNodes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

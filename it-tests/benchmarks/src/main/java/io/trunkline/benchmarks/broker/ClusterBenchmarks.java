@@ -2,6 +2,8 @@ package io.trunkline.benchmarks.broker;
 
 import io.trunkline.benchmarks.Report;
 import io.trunkline.benchmarks.Series;
+import io.trunkline.benchmarks.process.Processes;
+import io.trunkline.benchmarks.process.TrunklineNodes;
 import io.trunkline.raft.spi.RatisSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -54,7 +56,8 @@ import picocli.CommandLine.Parameters;
         description = "Measures clustered stores against bare Ratis and RabbitMQ, and their recovery from the loss of a"
                 + " leader. Exits 1 if a target is missed or a row fails.")
 public final class ClusterBenchmarks implements Callable<Integer> {
-    private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-XX:+AlwaysPreTouch");
+    private static final String QUEUE = "orders";
+    private static final String CHANNEL = "events";
     private static final int BODY_BYTES = 1_024;
     private static final double LEAST_OF_RATIS = 0.8;
     private static final double LEAST_OF_RABBITMQ = 1.5;
@@ -122,9 +125,12 @@ public final class ClusterBenchmarks implements Callable<Integer> {
             throw new ParameterException(
                     commandLine, "--rounds and --warm-up must be at least 1, and --seconds from 1 to 10");
         }
-        jvmOptions.addAll(0, HEAP);
+        jvmOptions.addAll(0, Processes.HEAP);
         try (var nodes = new TrunklineNodes(output, jvmOptions)) {
             nodes.start();
+            nodes.run("queue create " + QUEUE + " --type persistent --clustered");
+            // The capacity bounds the disk that a run needs.
+            nodes.run("channel create " + CHANNEL + " --type persistent --clustered --capacity 100000");
             for (Subject row : rows.isEmpty() ? EnumSet.allOf(Subject.class) : EnumSet.copyOf(rows)) {
                 try {
                     switch (row) {
@@ -146,7 +152,7 @@ public final class ClusterBenchmarks implements Callable<Integer> {
     private void compareWithRatis(TrunklineNodes nodes) throws IOException, InterruptedException {
         report.begin("Publishing 1 KB, against bare Ratis");
         int leader = nodes.awaitLeader();
-        Plan plan = plan(TrunklineNodes.CHANNEL, "topic", 0);
+        Plan plan = plan(CHANNEL, "topic", 0);
         int atOnce = RatisSettings.ENTRIES_IN_FLIGHT;
         int batch = Math.min(RatisSettings.ENTRY_BYTES / BODY_BYTES, (plan.lead() + atOnce - 1) / atOnce);
         try (var ratis = new RatisNodes(output);
@@ -167,7 +173,7 @@ public final class ClusterBenchmarks implements Callable<Integer> {
         report.begin("A queue of 1 KB with one consumer, against a RabbitMQ quorum queue");
         try (var rabbit = new RabbitNodes(output, rabbitPrefix, rabbitSettings);
                 var theirs = new Load(plan(RabbitNodes.QUEUE, "queue", 1), rabbit.start(), 0);
-                var load = new Load(plan(TrunklineNodes.QUEUE, "queue", 1), nodes.port(nodes.awaitLeader()), 0)) {
+                var load = new Load(plan(QUEUE, "queue", 1), nodes.port(nodes.awaitLeader()), 0)) {
             theirs.connect();
             load.connect();
             var ours = new Lap("Trunkline", nodes.processes, load::run);
@@ -184,7 +190,7 @@ public final class ClusterBenchmarks implements Callable<Integer> {
         double worst = 0;
         for (int round = 0; round < rounds; round++) {
             int leader = nodes.awaitLeader();
-            try (var load = new Load(plan(TrunklineNodes.CHANNEL, "topic", 0), nodes.port((leader + 1) % 3), 0)) {
+            try (var load = new Load(plan(CHANNEL, "topic", 0), nodes.port((leader + 1) % 3), 0)) {
                 load.connect();
                 load.run(1_000);
                 if (nodes.awaitLeader() != leader) {

@@ -2,6 +2,7 @@ package io.trunkline.benchmarks.broker;
 
 import io.trunkline.benchmarks.Report;
 import io.trunkline.benchmarks.Series;
+import io.trunkline.benchmarks.process.Processes;
 import java.io.IOException;
 import java.time.Duration;
 

@@ -1,5 +1,6 @@
 package io.trunkline.benchmarks.broker;
 
+import io.trunkline.benchmarks.process.Processes;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;

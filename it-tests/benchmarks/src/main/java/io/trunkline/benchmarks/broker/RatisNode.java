@@ -2,6 +2,7 @@ package io.trunkline.benchmarks.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.trunkline.benchmarks.process.Processes;
 import io.trunkline.raft.spi.RatisSettings;
 import java.io.BufferedReader;
 import java.io.IOException;

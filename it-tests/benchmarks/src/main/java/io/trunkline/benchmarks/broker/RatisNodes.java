@@ -2,6 +2,7 @@ package io.trunkline.benchmarks.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.trunkline.benchmarks.process.Processes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,8 +23,7 @@ final class RatisNodes implements Closeable {
         int firstPort = 5_000 + Processes.freeOffset(5_000, 5_001, 5_002);
         for (int node = 0; node < RatisNode.COUNT; node++) {
             List<String> command = new ArrayList<>(jvmOptions);
-            command.add(
-                    0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+            command.add(0, Processes.jdkTool("java"));
             command.addAll(List.of("-cp", System.getProperty("java.class.path"), RatisNode.class.getName()));
             command.addAll(List.of(
                     "" + node,

@@ -1,4 +1,4 @@
-package io.trunkline.benchmarks.broker;
+package io.trunkline.benchmarks.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -23,15 +23,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Three voters, run from the distribution as a user would run them. */
-final class TrunklineNodes implements Closeable {
-    static final String QUEUE = "orders";
-    static final String CHANNEL = "events";
+public final class TrunklineNodes implements Closeable {
+    public static final Path LAUNCHER = Path.of("subsystem/dist/target/trunkline/bin/trunkline");
+    public static final List<String> NAMES = List.of("A", "B", "C");
 
-    static final Path LAUNCHER = Path.of("subsystem/dist/target/trunkline/bin/trunkline");
-    private static final List<String> NAMES = List.of("A", "B", "C");
     private static final Pattern VALUE = Pattern.compile("\"value\":\"?([^\",}]*)");
 
-    final Processes processes;
+    public final Processes processes;
 
     private final List<String> jvmOptions;
     private final HttpClient http = HttpClient.newBuilder()
@@ -42,27 +40,29 @@ final class TrunklineNodes implements Closeable {
             ports().flatMap(port -> IntStream.range(port, port + NAMES.size())).toArray());
     private final Map<Integer, Process> running = new HashMap<>();
 
-    TrunklineNodes(Path output, List<String> jvmOptions) throws IOException {
+    public TrunklineNodes(Path output, List<String> jvmOptions) throws IOException {
         this.processes = new Processes(output, "trunkline");
         this.jvmOptions = jvmOptions;
     }
 
     /** Those of a node with no offset. */
-    static IntStream ports() {
+    public static IntStream ports() {
         return IntStream.of(5672, 7800, 7830, 7860, 8778, 9999);
     }
 
-    /** The channel's capacity bounds the disk that a run needs. */
-    void start() throws IOException, InterruptedException {
+    public void start() throws IOException, InterruptedException {
         for (int node = 0; node < NAMES.size(); node++) {
             launch(node);
         }
         awaitLeader();
-        processes.run(command(0, "queue create " + QUEUE + " --type persistent --clustered"));
-        processes.run(command(0, "channel create " + CHANNEL + " --type persistent --clustered --capacity 100000"));
     }
 
-    void launch(int node) throws IOException {
+    /** Runs the trunkline command against the first node. */
+    public void run(String words) throws IOException, InterruptedException {
+        processes.run(command(0, words));
+    }
+
+    public void launch(int node) throws IOException {
         String seeds = IntStream.range(0, NAMES.size())
                 .mapToObj(other -> Processes.LOOPBACK + ":" + (7800 + offset + other))
                 .collect(Collectors.joining(","));
@@ -75,7 +75,7 @@ final class TrunklineNodes implements Closeable {
     }
 
     /** Waits until all three serve, under one leader, and have applied what it has committed. */
-    int awaitLeader() throws IOException, InterruptedException {
+    public int awaitLeader() throws IOException, InterruptedException {
         processes.await("three Trunkline nodes with one leader", () -> {
             String leader = get(0, "Leader");
             if (!NAMES.contains(leader)) {
@@ -94,30 +94,39 @@ final class TrunklineNodes implements Closeable {
         return NAMES.indexOf(get(0, "Leader"));
     }
 
-    int port(int node) {
+    public int port(int node) {
         return 5672 + offset + node;
     }
 
-    void signal(int node, String signal) throws IOException, InterruptedException {
+    public void signal(int node, String signal) throws IOException, InterruptedException {
         processes.run(new ProcessBuilder(
                 "sh", "-c", "kill -s " + signal + " " + process(node).pid()));
     }
 
-    void kill(int node) {
+    public void kill(int node) {
         process(node).destroyForcibly().onExit().join();
     }
 
-    private Process process(int node) {
+    public Process process(int node) {
         return requireNonNull(running.get(node));
     }
 
     private String get(int node, String attribute) throws IOException, InterruptedException {
+        return jolokia(
+                node,
+                "{\"type\":\"read\",\"mbean\":\"trunkline:type=Replication\",\"attribute\":\"%s\"}"
+                        .formatted(attribute));
+    }
+
+    /** Posts a request, and returns the answer's value, which must be a number or a word. */
+    public String jolokia(int node, String json) throws IOException, InterruptedException {
         String login = "admin:"
                 + Files.readString(home(node).resolve("conf/admin.password")).strip();
-        URI uri = URI.create("http://%s:%d/jolokia/read/trunkline:type=Replication/%s"
-                .formatted(Processes.LOOPBACK, 8778 + offset + node, attribute));
+        URI uri = URI.create("http://%s:%d/jolokia/".formatted(Processes.LOOPBACK, 8778 + offset + node));
         HttpRequest request = HttpRequest.newBuilder(uri)
                 .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)))
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json))
                 .timeout(Duration.ofSeconds(10))
                 .build();
         String answer = http.send(request, HttpResponse.BodyHandlers.ofString()).body();
@@ -137,7 +146,7 @@ final class TrunklineNodes implements Closeable {
         return builder;
     }
 
-    private Path home(int node) {
+    public Path home(int node) {
         return processes.data.resolve(NAMES.get(node));
     }
 

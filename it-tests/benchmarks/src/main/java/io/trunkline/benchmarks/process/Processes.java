@@ -1,4 +1,4 @@
-package io.trunkline.benchmarks.broker;
+package io.trunkline.benchmarks.process;
 
 import java.io.Closeable;
 import java.io.File;
@@ -16,45 +16,67 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The child processes and the data of one side of a cluster benchmark. Closing it, or ending the JVM, removes both. */
-final class Processes implements Closeable {
-    static final String LOOPBACK = "127.0.0.1";
+public final class Processes implements Closeable {
+    public static final String LOOPBACK = "127.0.0.1";
+
+    /** The heap of every side's JVMs. */
+    public static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g", "-XX:+UseG1GC", "-XX:+AlwaysPreTouch");
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    final Path data;
+    public final Path data;
 
     private final Path output;
     private final String side;
     private final List<Process> started = new CopyOnWriteArrayList<>();
+    private final List<Path> directories = new CopyOnWriteArrayList<>();
 
-    interface Condition {
+    public interface Condition {
         boolean holds() throws IOException, InterruptedException;
     }
 
-    Processes(Path output, String side) throws IOException {
+    public Processes(Path output, String side) throws IOException {
         this.output = Files.createDirectories(output).toAbsolutePath();
         this.side = side;
         data = Files.createTempDirectory(this.output, side);
+        directories.add(data);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
-    Path log(String name) {
+    /** Makes a directory for files that are only mapped. It is in memory where the system offers that. */
+    public Path newMemoryDirectory() throws IOException {
+        Path memory = Path.of("/dev/shm");
+        Path directory = Files.createTempDirectory(Files.isWritable(memory) ? memory : data, side);
+        directories.add(directory);
+        return directory;
+    }
+
+    /** The java command of this JVM's own JDK, or another of its tools. */
+    public static String jdkTool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
+    public List<Long> pids() {
+        return all().map(ProcessHandle::pid).toList();
+    }
+
+    public Path log(String name) {
         return output.resolve(side + "-" + name + ".log");
     }
 
     /** Sends all that it prints to its log. */
-    Process start(String name, ProcessBuilder builder) throws IOException {
+    public Process start(String name, ProcessBuilder builder) throws IOException {
         return start(builder.redirectErrorStream(true).redirectOutput(log(name).toFile()));
     }
 
-    Process start(ProcessBuilder builder) throws IOException {
+    public Process start(ProcessBuilder builder) throws IOException {
         Process process = builder.start();
         started.add(process);
         return process;
     }
 
     /** Runs a command to its end, and returns what it has printed. */
-    String run(ProcessBuilder builder) throws IOException, InterruptedException {
+    public String run(ProcessBuilder builder) throws IOException, InterruptedException {
         Process process = start("command", builder);
         if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS) || process.exitValue() != 0) {
             throw new IOException(builder.command() + " has failed: " + Files.readString(log("command")));
@@ -63,7 +85,7 @@ final class Processes implements Closeable {
     }
 
     /** A condition that throws an IOException does not hold yet. */
-    void await(String what, Condition condition) throws IOException, InterruptedException {
+    public void await(String what, Condition condition) throws IOException, InterruptedException {
         long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         IOException last = null;
         while (System.nanoTime() - deadlineNanos < 0) {
@@ -80,7 +102,7 @@ final class Processes implements Closeable {
     }
 
     /** Of those that run, with their children. */
-    Duration cpuTime() {
+    public Duration cpuTime() {
         return all().flatMap(process -> process.info().totalCpuDuration().stream())
                 .reduce(Duration.ZERO, Duration::plus);
     }
@@ -92,7 +114,7 @@ final class Processes implements Closeable {
     }
 
     /** Returns a number which, added to each of these, gives a free port below those of outgoing connections. */
-    static int freeOffset(int... ports) throws IOException {
+    public static int freeOffset(int... ports) throws IOException {
         var random = new Random();
         for (int attempt = 0; attempt < 100; attempt++) {
             int offset = random.nextInt(4_000, 22_000);
@@ -115,7 +137,7 @@ final class Processes implements Closeable {
     public synchronized void close() {
         all().toList().forEach(ProcessHandle::destroyForcibly);
         started.forEach(process -> process.onExit().join());
-        delete(data.toFile());
+        directories.forEach(directory -> delete(directory.toFile()));
     }
 
     private static void delete(File file) {
