@@ -1,5 +1,11 @@
 package io.trunkline.replication;
 
+import io.trunkline.coordination.spi.node.CoordinationNode;
+import io.trunkline.coordination.spi.CoordinationProvider;
+import io.trunkline.coordination.spi.NodeCoordination;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.broker.Broker;
 import io.trunkline.cluster.internal.gateway.LocalBroker;
@@ -19,12 +25,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs Ratis inside the node. It listens on the node's address, at 7860 plus its port offset, once it knows a group. */
-public final class Replication extends DescribedMBean implements ReplicationMXBean {
+public final class Replication extends DescribedMBean implements ReplicationMXBean, CoordinationProvider {
     private static final int PORT = 7860;
     private final Broker broker;
     private final GroupPeer node;
     private final List<String> firstVoters;
     private volatile @Nullable ClusterNode running;
+    private volatile @Nullable MBeanServer server;
     private volatile boolean wasClustered;
     private Runnable withdraw = () -> {};
 
@@ -40,12 +47,22 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
     }
 
     @Override
+    public ObjectName preRegister(MBeanServer registry, ObjectName name) throws Exception {
+        server = registry;
+        return super.preRegister(registry, name);
+    }
+
+    @Override
     public synchronized void start() throws IOException {
         if (running == null) {
             LocalBroker local = LocalBroker.of(broker);
-            ClusterNode started = ClusterNode.start(local, node, firstVoters);
+            ClusterNode started = ClusterNode.start(local, new CoordinationNode(node.name(), server), node, firstVoters);
             running = started;
             RaftNode raft = started.raft();
+            if (!firstVoters.isEmpty() || raft.group().isPresent()) {
+                // Deployments that need voters then start with the node.
+                started.coordination().publish();
+            }
             DirectoryParts directory = DirectoryParts.of(local.node());
             raft.announceBy(directory::changed);
             directory.setReplication(new VoterDiscovery(raft::announcement, raft::heard));
@@ -62,6 +79,12 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
             wasClustered = stopping.gateway().isWanted();
             stopping.close();
         }
+    }
+
+    /** It waits for a start that has just registered the MBean. */
+    @Override
+    public synchronized Optional<NodeCoordination> coordination() {
+        return Optional.ofNullable(running).map(ClusterNode::coordination).filter(CoordinationNode::isPublished).map(it -> it);
     }
 
     private ClusterNode running() {

@@ -64,7 +64,8 @@ public final class RatisSettings {
         RaftServerConfigKeys.Rpc.setTimeoutMax(properties, TimeDuration.valueOf(21, TimeUnit.DAYS));
     }
 
-    private static long number(String property, long usual, long least, long most) {
+    /** A system property, which must lie in this range. */
+    public static long number(String property, long usual, long least, long most) {
         String text = System.getProperty(property, Long.toString(usual)).strip();
         if (!text.matches("\\d{1,18}") || Long.parseLong(text) < least || Long.parseLong(text) > most) {
             throw new IllegalArgumentException(

@@ -54,13 +54,7 @@ final class GatewayDialer implements LeaderClient {
     @Override
     public void connect(Channel node, String group, Consumer<Throwable> failed, Runnable closed) {
         connect(
-                fromLeader -> {
-                    var connection = new GrpcConnection();
-                    CallOptions options = CallOptions.DEFAULT.withOnReadyThreshold(GrpcConnection.READY_BYTES);
-                    ClientCalls.asyncBidiStreamingCall(
-                            node.newCall(GrpcConnection.CALL.in(group), options), connection.into(fromLeader, failed));
-                    return connection;
-                },
+                fromLeader -> new GrpcConnection(GrpcConnection.CALL.dial(node, group, GrpcConnection.into(fromLeader), failed)),
                 closed);
     }
 

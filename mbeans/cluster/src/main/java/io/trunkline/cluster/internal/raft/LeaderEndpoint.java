@@ -39,7 +39,7 @@ final class LeaderEndpoint implements ReplicatedService {
         var stores = broker.lead(journal, group, nodeName);
         return new LeaderTerm() {
             @Override
-            public void open(long term, long index) {
+            public void open(long term, long index, long inheritedNanos) {
                 current = stores;
                 LOG.log(
                         Level.INFO,
@@ -67,22 +67,8 @@ final class LeaderEndpoint implements ReplicatedService {
 
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
-        return List.of(ServerMethodDefinition.create(
-                GrpcConnection.CALL.in(group), ServerCalls.asyncBidiStreamingCall(this::accept)));
-    }
-
-    private StreamObserver<PeerFrame> accept(StreamObserver<PeerFrame> toGateway) {
-        var stream = (ServerCallStreamObserver<PeerFrame>) toGateway;
-        // Without a handler, sending on a cancelled call throws.
-        stream.setOnCancelHandler(() -> {});
-        stream.setOnReadyThreshold(GrpcConnection.READY_BYTES);
-        var connection = new GrpcConnection();
-        connection.open(stream);
-        Optional<LeaderStores> stores = stores();
-        if (stores.isEmpty()) {
-            connection.close();
-        }
-        return connection.into(stores.map(it -> it.accept(connection)).orElse(connection), unused -> {});
+        return List.of(GrpcConnection.CALL.serve(
+ group, toGateway -> stores().map(it -> GrpcConnection.into(it.accept(new GrpcConnection(toGateway))))));
     }
 
     @Override

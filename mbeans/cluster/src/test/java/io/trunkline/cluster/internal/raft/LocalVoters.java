@@ -1,5 +1,7 @@
 package io.trunkline.cluster.internal.raft;
 
+import io.trunkline.coordination.spi.node.CoordinationNode;
+
 import static org.awaitility.Awaitility.await;
 
 import io.trunkline.broker.Broker;
@@ -82,7 +84,7 @@ abstract class LocalVoters {
         broker.create();
         broker.start();
         var cluster =
-                ClusterNode.start(LocalBroker.of(broker), new GroupPeer("", name, "127.0.0.1", newPort()), voters);
+                ClusterNode.start(LocalBroker.of(broker), new CoordinationNode(name, null), new GroupPeer("", name, "127.0.0.1", newPort()), voters);
         var node = new Node(router, broker, cluster);
         nodes.put(name, node);
         node.raft().announceBy(this::announce);

@@ -1,5 +1,6 @@
 package io.trunkline.raft.internal.leader;
 
+import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.raft.internal.log.AppliedPosition;
 import io.trunkline.raft.internal.state.ReplicaJournal;
@@ -34,6 +35,7 @@ public final class Leadership {
     private final ReplicaJournal replicaJournal;
     private final Supplier<Proposer> proposers;
     private final ReplicatedService service;
+    private final LastArrival lastArrival;
     private final ResettableDeadline retry;
     private volatile @Nullable Attempt attempt;
     private volatile String readFailure = "";
@@ -43,8 +45,8 @@ public final class Leadership {
             RaftServer.Division division,
             ReplicaJournal replicaJournal,
             Supplier<Proposer> proposers,
-            ReplicatedService service,
-            LongSupplier clockNanos) {
+            ReplicatedService service, LastArrival lastArrival, LongSupplier clockNanos) {
+ this.lastArrival = lastArrival;
         this.proposers = proposers;
         this.division = division;
         this.replicaJournal = replicaJournal;
@@ -101,7 +103,7 @@ public final class Leadership {
                 loaded.disconnectClients();
             }
             running = loaded;
-            loaded.open(current.term(), index);
+            loaded.open(current.term(), index, lastArrival.nanos());
         }
     }
 
@@ -126,6 +128,7 @@ public final class Leadership {
             ending.disconnectClients();
         }
         proposer().ifPresent(Proposer::abandon);
+ lastArrival.note();
         attempt = null;
         if (ending != null) {
             ending.close();

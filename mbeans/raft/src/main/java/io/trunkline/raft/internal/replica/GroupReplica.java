@@ -1,5 +1,6 @@
 package io.trunkline.raft.internal.replica;
 
+import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.internal.election.ElectionRules;
 import io.trunkline.raft.internal.election.VoterPolls;
 import io.trunkline.raft.internal.fitness.FitnessMonitor;
@@ -87,14 +88,15 @@ public final class GroupReplica {
             Optional<Abstention> abstention = Abstention.resume(files, clockNanos.getAsLong());
 
             snapshots = new SnapshotTransfer(files, replicaJournal, peer -> leader().equals(peer), clockNanos);
-            stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory, clockNanos);
+            var lastArrival = new LastArrival(clockNanos);
+ stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory, lastArrival, clockNanos);
             List<String> first = group.founders().contains(self.id()) ? group.founders() : List.of();
             var peers = RaftGroup.valueOf(
                     id, first.stream().map(AddressBook::raftPeer).toList());
             division = server.add(
                     self,
                     new RatisServer.GroupSetup(peers, files.raft(), recovers, abstention.isPresent(), stateMachine));
-            leadership = new Leadership(division, replicaJournal, this::newProposer, service, clockNanos);
+            leadership = new Leadership(division, replicaJournal, this::newProposer, service, lastArrival, clockNanos);
             voters = new Voters(division, present, polls::fitnessOf, clockNanos);
             elections = new ElectionRules(
                     division, replicaJournal, voters, polls, monitor, abstention, group.voters(), clockNanos);
@@ -106,7 +108,7 @@ public final class GroupReplica {
                     new RatisServer.GroupHandlers(
                             request -> stateMachine.failure().isEmpty() && elections.admits(request),
                             () -> division.getRaftLog().getFlushIndex(),
-                            stateMachine::syncVote,
+                            stateMachine::syncVote, lastArrival::note,
                             calls().build(service.methods(group.id()))));
             started = true;
         } catch (IOException | RuntimeException e) {

@@ -1,5 +1,6 @@
 package io.trunkline.raft.internal.replica;
 
+import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.internal.log.AppliedPosition;
 import io.trunkline.raft.internal.log.LogDirectory;
 import io.trunkline.raft.internal.snapshot.SnapshotTransfer;
@@ -39,6 +40,7 @@ final class JournalStateMachine extends BaseStateMachine {
     private final ReplicaJournal replicaJournal;
     private final SnapshotTransfer snapshots;
     private final LogDirectory logDirectory;
+    private final LastArrival lastArrival;
     private final ResettableDeadline reload;
     private volatile Runnable deposed = () -> {};
     private volatile String failure = "";
@@ -47,8 +49,8 @@ final class JournalStateMachine extends BaseStateMachine {
     JournalStateMachine(
             ReplicaJournal replicaJournal,
             SnapshotTransfer snapshots,
-            LogDirectory logDirectory,
-            LongSupplier clockNanos) {
+            LogDirectory logDirectory, LastArrival lastArrival, LongSupplier clockNanos) {
+ this.lastArrival = lastArrival;
         this.logDirectory = logDirectory;
         this.replicaJournal = replicaJournal;
         this.snapshots = snapshots;
@@ -124,7 +126,8 @@ final class JournalStateMachine extends BaseStateMachine {
     public CompletableFuture<TermIndex> notifyInstallSnapshotFromLeader(RoleInfoProto role, TermIndex firstInLog) {
         String leader = role.getFollowerInfo().getLeaderInfo().getId().getId().toStringUtf8();
         return snapshots.fetch(leader).thenApply(installed -> {
-            reload.setIn(RELOAD_PATIENCE);
+            lastArrival.note();
+ reload.setIn(RELOAD_PATIENCE);
             awaitsReload = installed.isPresent();
             return installed.map(AppliedPosition::termIndex).orElse(null);
         });

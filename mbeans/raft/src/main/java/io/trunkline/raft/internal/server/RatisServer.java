@@ -55,11 +55,12 @@ public final class RatisServer {
      *
      * @param syncedIndex the last entry of the log that is synced
      * @param syncVote returns whether the vote is on disk now
+     * @param appendArrived runs before Ratis sees a leader's entries or heartbeat
      */
     public record GroupHandlers(
             Predicate<RequestVoteRequestProto> admitsCandidate,
             LongSupplier syncedIndex,
-            BooleanSupplier syncVote,
+            BooleanSupplier syncVote, Runnable appendArrived,
             ServerServiceDefinition calls) {}
 
     private final Map<RaftGroupId, GroupSetup> groups = new ConcurrentHashMap<>();
@@ -111,7 +112,7 @@ public final class RatisServer {
         var parameters = new Parameters();
         RatisSettings.tls().ifPresent(tls -> GrpcConfigKeys.TLS.setConf(parameters, tls));
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, (builder, types) -> SecretChannels.protect(builder)
-                .intercept(new RequestFilter(self.id(), group -> served.containsKey(group.getId()), this::admits))
+                .intercept(new RequestFilter(self.id(), group -> served.containsKey(group.getId()), this::admits, this::noteAppend))
                 .intercept(new DurableReplies(this::syncedIndex, this::syncVote))
                 .fallbackHandlerRegistry(new GroupCalls()));
         return parameters;
@@ -121,6 +122,13 @@ public final class RatisServer {
         GroupHandlers handlers =
                 served.get(request.getServerRequest().getRaftGroupId().getId());
         return handlers != null && handlers.admitsCandidate().test(request);
+    }
+
+    private void noteAppend(RaftGroupIdProto group) {
+        GroupHandlers handlers = served.get(group.getId());
+        if (handlers != null) {
+            handlers.appendArrived().run();
+        }
     }
 
     private long syncedIndex(RaftGroupIdProto group) {

@@ -1,5 +1,6 @@
 package io.trunkline.raft.internal.server;
 
+import java.util.function.Consumer;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -24,8 +25,7 @@ import org.apache.ratis.thirdparty.io.grpc.Status;
  * this voter must not or would rather not vote for.
  */
 record RequestFilter(
-        String self, Predicate<RaftGroupIdProto> hostsGroup, Predicate<RequestVoteRequestProto> admitsCandidate)
-        implements ServerInterceptor {
+        String self, Predicate<RaftGroupIdProto> hostsGroup, Predicate<RequestVoteRequestProto> admitsCandidate, Consumer<RaftGroupIdProto> appendArrived) implements ServerInterceptor {
     /** A Ratis client could commit an entry that no replica can apply, or remove the group. */
     private static final Set<String> UNUSED =
             Set.of(RaftClientProtocolServiceGrpc.SERVICE_NAME, AdminProtocolServiceGrpc.SERVICE_NAME);
@@ -57,7 +57,10 @@ record RequestFilter(
                     refused = true;
                     call.close(Status.UNAVAILABLE.withDescription("this voter abstains"), new Metadata());
                 } else {
-                    super.onMessage(message);
+ if (message instanceof AppendEntriesRequestProto request) {
+ appendArrived.accept(request.getServerRequest().getRaftGroupId());
+ }
+ super.onMessage(message);
                 }
             }
 

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A node's part in one Raft group. It keeps the replica running, and the client connected to the group's leader. */
+/** A node's part in one Raft group. It keeps the replica running, and the clients connected to the group's leader. */
 public final class GroupMember {
     /** Starts the replica, and stores what the node must remember of that. */
     interface ReplicaStarter {
@@ -33,7 +33,11 @@ public final class GroupMember {
     private final Supplier<Optional<VoterGroup>> group;
     private final Supplier<List<PeerAnnouncement>> present;
     private final VoterPolls polls = new VoterPolls();
+    private final List<LeaderTracker> trackers;
+
+    /** That of the first client, which also asks the leader how the group is. */
     private final LeaderTracker tracker;
+
     private final ReplicaSupervisor supervisor;
     private final GroupAdmin admin;
     private final AtomicReference<@Nullable GroupStatus> leadersStatus = new AtomicReference<>();
@@ -48,11 +52,12 @@ public final class GroupMember {
             Supplier<List<PeerAnnouncement>> present,
             boolean hasFixedVoters,
             ReplicatedService service,
-            LeaderClient client,
+            List<LeaderClient> clients,
             LongSupplier clockNanos) {
         this.group = group;
         this.present = present;
-        tracker = new LeaderTracker(client, clockNanos);
+        trackers = clients.stream().map(it -> new LeaderTracker(it, clockNanos)).toList();
+ tracker = trackers.get(0);
         supervisor = new ReplicaSupervisor(server, service, present, tracker::leader, polls, clockNanos);
         admin = new GroupAdmin(group, hasFixedVoters, supervisor::replica, tracker, clockNanos);
     }
@@ -128,8 +133,8 @@ public final class GroupMember {
         Optional<GroupReplica> replica = supervisor.replica();
         String followed =
                 replica.filter(it -> it.counts(self)).map(GroupReplica::leader).orElse("");
-        tracker.tick(
-                known.id(), self, followed, replica.filter(GroupReplica::leads).isPresent(), () -> candidates(known));
+        boolean leads = replica.filter(GroupReplica::leads).isPresent();
+ trackers.forEach(it -> it.tick(known.id(), self, followed, leads, () -> candidates(known)));
         tracker.poll().ifPresent(leadersStatus::set);
         List<String> otherVoters = known.voters().stream()
                 .map(GroupPeer::id)
@@ -151,6 +156,6 @@ public final class GroupMember {
 
     void hangUp() {
         polls.close();
-        tracker.hangUp();
+        trackers.forEach(LeaderTracker::hangUp);
     }
 }

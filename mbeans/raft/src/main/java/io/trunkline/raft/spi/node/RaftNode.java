@@ -52,7 +52,7 @@ public final class RaftNode {
     private record FurtherGroup(VoterGroup group, GroupMember member) {}
 
     private final Path directory;
-    private final LeaderClient firstClient;
+    private final List<LeaderClient> firstClients;
     private final LongSupplier clockNanos;
     private final ScheduledExecutorService thread = newThread("trunkline-replication");
     private final ScheduledExecutorService caller = newThread("trunkline-replication-caller");
@@ -65,7 +65,7 @@ public final class RaftNode {
     private boolean ticking;
 
     /**
-     * The service and the client are those of the first group.
+     * The service and the clients are those of the first group. Each client gets a connection of its own.
      *
      * @param directory has the node's identity and its replicas
      * @param node its id is not given, but found in the directory
@@ -77,15 +77,14 @@ public final class RaftNode {
             GroupPeer node,
             List<String> firstVoters,
             ReplicatedService service,
-            LeaderClient client,
-            LongSupplier clockNanos)
+            List<LeaderClient> clients, LongSupplier clockNanos)
             throws IOException {
         this.directory = directory;
-        this.firstClient = client;
+        this.firstClients = clients;
         this.clockNanos = clockNanos;
         RatisSettings.check();
         membership = new NodeMembership(directory, node, firstVoters, () -> announcer.run());
-        first = new GroupMember(server, membership::group, membership::present, false, service, client, clockNanos);
+        first = new GroupMember(server, membership::group, membership::present, false, service, clients, clockNanos);
         try {
             runOn(thread, () -> group().ifPresent(this::resume));
         } catch (IllegalStateException e) {
@@ -170,7 +169,7 @@ public final class RaftNode {
             throw new IllegalArgumentException(group
                     + " needs a UUID in lower case for its id, and one or more voters that are also its founders");
         }
-        var member = new GroupMember(server, () -> Optional.of(group), List::of, true, service, client, clockNanos);
+        var member = new GroupMember(server, () -> Optional.of(group), List::of, true, service, List.of(client), clockNanos);
         runOn(thread, () -> {
             if (further.containsKey(group.id()) || group().orElseThrow().id().equals(group.id())) {
                 throw new IllegalStateException("this node already takes part in the group " + group.id());
@@ -205,7 +204,7 @@ public final class RaftNode {
     private void wake() {
         if (!ticking && !watcher.isShutdown() && membership.expectsGroup()) {
             ticking = true;
-            firstClient.expectLeader();
+            firstClients.forEach(LeaderClient::expectLeader);
             repeat(thread, TICK_MILLIS, this::tick);
             repeat(caller, TICK_MILLIS, () -> forEachMember(it -> it.call(id(), clockNanos.getAsLong())));
             repeat(

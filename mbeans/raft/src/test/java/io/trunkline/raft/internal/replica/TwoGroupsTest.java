@@ -71,7 +71,7 @@ class TwoGroupsTest {
             var over = new AtomicBoolean();
             return new LeaderTerm() {
                 @Override
-                public void open(long term, long index) {}
+                public void open(long term, long index, long inheritedNanos) {}
 
                 @Override
                 public boolean isOver() {

@@ -1,0 +1,17 @@
+package io.trunkline.coordination.internal.host;
+
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+
+import java.util.concurrent.Executor;
+import io.trunkline.coordination.internal.link.CoordinationSettings;
+import io.trunkline.coordination.internal.link.LeaderLink;
+
+/**
+ * What all hosts of a node share.
+ *
+ * @param workers has a thread for each task, which may block
+ * @param unknownRecords counts the records that hosts have given up
+ */
+public record HostEnvironment(
+        LeaderLink link, CoordinationSettings settings, Executor workers, LongSupplier clockNanos, LongAdder unknownRecords) {}
