@@ -1,16 +1,13 @@
 package io.trunkline.replication;
 
-import io.trunkline.coordination.spi.node.CoordinationNode;
-import io.trunkline.coordination.spi.CoordinationProvider;
-import io.trunkline.coordination.spi.NodeCoordination;
-import javax.management.MBeanServer;
-import javax.management.ObjectName;
-
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.broker.Broker;
 import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.cluster.internal.raft.ClusterNode;
 import io.trunkline.cluster.internal.raft.VoterDiscovery;
+import io.trunkline.coordination.spi.CoordinationProvider;
+import io.trunkline.coordination.spi.NodeCoordination;
+import io.trunkline.coordination.spi.node.CoordinationNode;
 import io.trunkline.messaging.spi.runtime.NodeSettings;
 import io.trunkline.peering.spi.directory.DirectoryParts;
 import io.trunkline.raft.spi.GroupPeer;
@@ -22,6 +19,8 @@ import jakarta.inject.Named;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
 
 /** Runs Ratis inside the node. It listens on the node's address, at 7860 plus its port offset, once it knows a group. */
@@ -56,7 +55,8 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
     public synchronized void start() throws IOException {
         if (running == null) {
             LocalBroker local = LocalBroker.of(broker);
-            ClusterNode started = ClusterNode.start(local, new CoordinationNode(node.name(), server), node, firstVoters);
+            ClusterNode started =
+                    ClusterNode.start(local, new CoordinationNode(node.name(), server), node, firstVoters);
             running = started;
             RaftNode raft = started.raft();
             if (!firstVoters.isEmpty() || raft.group().isPresent()) {
@@ -84,7 +84,10 @@ public final class Replication extends DescribedMBean implements ReplicationMXBe
     /** It waits for a start that has just registered the MBean. */
     @Override
     public synchronized Optional<NodeCoordination> coordination() {
-        return Optional.ofNullable(running).map(ClusterNode::coordination).filter(CoordinationNode::isPublished).map(it -> it);
+        return Optional.ofNullable(running)
+                .map(ClusterNode::coordination)
+                .filter(CoordinationNode::isPublished)
+                .map(it -> it);
     }
 
     private ClusterNode running() {

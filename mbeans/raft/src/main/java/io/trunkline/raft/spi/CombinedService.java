@@ -3,8 +3,8 @@ package io.trunkline.raft.spi;
 import io.trunkline.journal.spi.Journal;
 import java.io.IOException;
 import java.util.List;
-import org.apache.ratis.thirdparty.io.grpc.ServerMethodDefinition;
 import java.util.stream.Stream;
+import org.apache.ratis.thirdparty.io.grpc.ServerMethodDefinition;
 
 /** Two services that share one group, and so its leader and its journal. Each keeps to spaces of its own. */
 public record CombinedService(ReplicatedService first, ReplicatedService second) implements ReplicatedService {
@@ -48,11 +48,13 @@ public record CombinedService(ReplicatedService first, ReplicatedService second)
 
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
-        return Stream.concat(first.methods(group).stream(), second.methods(group).stream()).toList();
+        return Stream.concat(first.methods(group).stream(), second.methods(group).stream())
+                .toList();
     }
 
     @Override
     public List<Long> laneSteps() {
-        return Stream.concat(first.laneSteps().stream(), second.laneSteps().stream()).toList();
+        return Stream.concat(first.laneSteps().stream(), second.laneSteps().stream())
+                .toList();
     }
 }

@@ -120,7 +120,9 @@ public record RpcStream<T>(Rpc<T, T> rpc, Function<T, Iterator<T>> pieces) {
             out = null;
             waiting.clear();
             if (closing != null) {
-                closing.onError(Status.ABORTED.withDescription("the connection was closed").asException());
+                closing.onError(Status.ABORTED
+                        .withDescription("the connection was closed")
+                        .asException());
             }
         }
     }

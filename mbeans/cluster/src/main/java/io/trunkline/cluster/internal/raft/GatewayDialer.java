@@ -10,9 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.apache.ratis.thirdparty.io.grpc.CallOptions;
 import org.apache.ratis.thirdparty.io.grpc.Channel;
-import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the node's gateway to the leader that Raft has found. One thread connects and disconnects. */
@@ -54,7 +52,8 @@ final class GatewayDialer implements LeaderClient {
     @Override
     public void connect(Channel node, String group, Consumer<Throwable> failed, Runnable closed) {
         connect(
-                fromLeader -> new GrpcConnection(GrpcConnection.CALL.dial(node, group, GrpcConnection.into(fromLeader), failed)),
+                fromLeader -> new GrpcConnection(
+                        GrpcConnection.CALL.dial(node, group, GrpcConnection.into(fromLeader), failed)),
                 closed);
     }
 

@@ -3,7 +3,6 @@ package io.trunkline.cluster.internal.raft;
 import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.cluster.internal.leader.LeaderStores;
 import io.trunkline.journal.spi.Journal;
-import io.trunkline.peering.spi.frame.PeerFrame;
 import io.trunkline.raft.spi.LeaderTerm;
 import io.trunkline.raft.spi.ReplicatedService;
 import java.io.IOException;
@@ -11,9 +10,6 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Optional;
 import org.apache.ratis.thirdparty.io.grpc.ServerMethodDefinition;
-import org.apache.ratis.thirdparty.io.grpc.stub.ServerCallStreamObserver;
-import org.apache.ratis.thirdparty.io.grpc.stub.ServerCalls;
-import org.apache.ratis.thirdparty.io.grpc.stub.StreamObserver;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the clustered stores while this node leads, and connects gateways to them. */
@@ -68,7 +64,7 @@ final class LeaderEndpoint implements ReplicatedService {
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
         return List.of(GrpcConnection.CALL.serve(
- group, toGateway -> stores().map(it -> GrpcConnection.into(it.accept(new GrpcConnection(toGateway))))));
+                group, toGateway -> stores().map(it -> GrpcConnection.into(it.accept(new GrpcConnection(toGateway))))));
     }
 
     @Override

@@ -1,13 +1,12 @@
 package io.trunkline.cluster.internal.raft;
 
-import io.trunkline.coordination.spi.node.CoordinationNode;
-
 import static org.awaitility.Awaitility.await;
 
 import io.trunkline.broker.Broker;
 import io.trunkline.broker.EventQueue;
 import io.trunkline.broker.Stores;
 import io.trunkline.cluster.internal.gateway.LocalBroker;
+import io.trunkline.coordination.spi.node.CoordinationNode;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.node.GroupAdmin;
 import io.trunkline.raft.spi.node.RaftNode;
@@ -83,8 +82,11 @@ abstract class LocalVoters {
         broker.setDataDirectory(homes.resolve(name).toString());
         broker.create();
         broker.start();
-        var cluster =
-                ClusterNode.start(LocalBroker.of(broker), new CoordinationNode(name, null), new GroupPeer("", name, "127.0.0.1", newPort()), voters);
+        var cluster = ClusterNode.start(
+                LocalBroker.of(broker),
+                new CoordinationNode(name, null),
+                new GroupPeer("", name, "127.0.0.1", newPort()),
+                voters);
         var node = new Node(router, broker, cluster);
         nodes.put(name, node);
         node.raft().announceBy(this::announce);

@@ -1,30 +1,29 @@
 package io.trunkline.coordination.internal.format;
 
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+
+import io.trunkline.coordination.spi.NameRule;
 
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the names that applications give, and words them for messages. */
 public final class CoordinationNames {
-    private static final int MAX_LENGTH = 255;
+    
 
     private CoordinationNames() {}
 
     /** Returns the name of a lock, a counter or the like, which is the {@code kind}. */
     public static String checked(String kind, @Nullable String name) {
-        if (name == null
-                || name.isBlank()
-                || name.length() > MAX_LENGTH
-                || name.chars().anyMatch(Character::isISOControl)
-                || !StandardCharsets.UTF_8.newEncoder().canEncode(name)) {
-            throw new IllegalArgumentException(
-                    "the name of a " + kind + " must have 1 to " + MAX_LENGTH + " whole characters, and no control characters");
-        }
-        return name;
+        String given = Objects.requireNonNullElse(name, "");
+        NameRule.problem(given).ifPresent(problem -> {
+            throw new IllegalArgumentException("the name of a " + kind + " " + problem);
+        });
+        return given;
     }
 
     /** A kind of lease or log, as users read it. */

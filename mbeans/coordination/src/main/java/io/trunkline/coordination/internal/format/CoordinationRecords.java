@@ -1,18 +1,16 @@
 package io.trunkline.coordination.internal.format;
 
-import java.io.IOException;
-
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletionException;
 import io.trunkline.journal.spi.Journal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.UncheckedIOException;
-
-import java.net.ProtocolException;
+import java.util.concurrent.CompletionException;
 
 /**
  * How coordination lies in the voters' journal. The head of every record begins with the version.
@@ -62,15 +60,20 @@ public final class CoordinationRecords {
     }
 
     public static byte[] entryHead(long sender, long sequence) {
-        return ByteBuffer.allocate(1 + 2 * Long.BYTES).put(VERSION).putLong(sender).putLong(sequence).array();
+        return ByteBuffer.allocate(1 + 2 * Long.BYTES)
+                .put(VERSION)
+                .putLong(sender)
+                .putLong(sequence)
+                .array();
     }
 
     /** Moves past the version of a head, and throws an unchecked {@link ProtocolException} if it is another. */
     public static ByteBuffer checkVersion(ByteBuffer head) {
         byte version = head.get();
         if (version != VERSION) {
-            throw new UncheckedIOException(new ProtocolException("the voters' journal has coordination records of version " + version
-                    + ", and this release reads version " + VERSION + "; run the release that wrote them"));
+            throw new UncheckedIOException(
+                    new ProtocolException("the voters' journal has coordination records of version " + version
+                            + ", and this release reads version " + VERSION + "; run the release that wrote them"));
         }
         return head;
     }

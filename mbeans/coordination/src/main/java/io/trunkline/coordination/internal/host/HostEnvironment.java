@@ -1,11 +1,10 @@
 package io.trunkline.coordination.internal.host;
 
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongSupplier;
-
-import java.util.concurrent.Executor;
 import io.trunkline.coordination.internal.link.CoordinationSettings;
 import io.trunkline.coordination.internal.link.LeaderLink;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
 
 /**
  * What all hosts of a node share.
@@ -14,4 +13,8 @@ import io.trunkline.coordination.internal.link.LeaderLink;
  * @param unknownRecords counts the records that hosts have given up
  */
 public record HostEnvironment(
-        LeaderLink link, CoordinationSettings settings, Executor workers, LongSupplier clockNanos, LongAdder unknownRecords) {}
+        LeaderLink link,
+        CoordinationSettings settings,
+        Executor workers,
+        LongSupplier clockNanos,
+        LongAdder unknownRecords) {}

@@ -1,21 +1,19 @@
 package io.trunkline.coordination.internal.host;
 
-import java.io.IOException;
-
-import java.util.function.BiConsumer;
 import io.trunkline.base.spi.log.LogThrottle;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.trunkline.base.spi.threads.SerialExecutor;
-
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
-import java.time.Duration;
-import java.lang.System.Logger.Level;
-import java.util.concurrent.Executor;
-import java.nio.file.Path;
-import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The snapshots that one host is sending and fetching over its present connection. Its host's lock guards it. */
 final class HostTransfers {
@@ -59,7 +57,10 @@ final class HostTransfers {
         }
     }
 
-    void fetch(StoredSnapshot snapshot, Consumer<LogRequest.Builder> leader, BiConsumer<SnapshotFetcher, SnapshotFile> fetched) {
+    void fetch(
+            StoredSnapshot snapshot,
+            Consumer<LogRequest.Builder> leader,
+            BiConsumer<SnapshotFetcher, SnapshotFile> fetched) {
         Optional.ofNullable(fetcher).ifPresent(SnapshotFetcher::close);
         fetcher = new SnapshotFetcher(snapshot.getGeneration(), spool, leader, disk, this::noteFailure, fetched);
         fetcher.begin();

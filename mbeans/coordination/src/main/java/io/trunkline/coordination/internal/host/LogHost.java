@@ -1,29 +1,27 @@
 package io.trunkline.coordination.internal.host;
 
-import io.trunkline.mux.spi.ordered.LogRecord;
-
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.trunkline.mux.spi.ordered.OrderedLog;
-import io.trunkline.mux.spi.ordered.OrderedState;
-import io.trunkline.mux.ServiceBacklogException;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-
-import java.time.Duration;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.link.LinkUser;
+import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
-import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import java.lang.System.Logger.Level;
-import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
-import io.trunkline.coordination.internal.link.LinkUser;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
+import io.trunkline.mux.ServiceBacklogException;
+import io.trunkline.mux.spi.ordered.LogRecord;
+import io.trunkline.mux.spi.ordered.OrderedLog;
+import io.trunkline.mux.spi.ordered.OrderedState;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One host's place in a log. It joins each leader where it left the last, and holds its senders back while it cannot write. */
 public final class LogHost implements OrderedLog {
@@ -73,11 +71,13 @@ public final class LogHost implements OrderedLog {
         timeoutNanos = node.settings().timeout().toNanos();
         queue = new SendQueue(id, origin);
         applier = new StateApplier(state, node.settings().spool(), new ApplierEvents());
-        transfers = new HostTransfers(CoordinationNames.label(key), node.settings().spool(), node.workers());
+        transfers =
+                new HostTransfers(CoordinationNames.label(key), node.settings().spool(), node.workers());
         failures = new WriteFailures(CoordinationNames.label(key), node);
     }
 
-    public static OrderedLog open(LogKey key, boolean hasState, byte[] origin, OrderedState state, HostEnvironment node) {
+    public static OrderedLog open(
+            LogKey key, boolean hasState, byte[] origin, OrderedState state, HostEnvironment node) {
         var host = new LogHost(key, hasState, origin, state, node);
         node.link().add(host.id, host.new LeaderEvents());
         return host;
@@ -107,7 +107,8 @@ public final class LogHost implements OrderedLog {
         return enqueue(null);
     }
 
-    private synchronized CompletableFuture<@Nullable Object> enqueue(@Nullable LogRecord record) throws InterruptedException {
+    private synchronized CompletableFuture<@Nullable Object> enqueue(@Nullable LogRecord record)
+            throws InterruptedException {
         awaitRoom(false);
         var result = new CompletableFuture<@Nullable Object>();
         queue.add(record, result, now() + timeoutNanos);
@@ -130,18 +131,21 @@ public final class LogHost implements OrderedLog {
         }
         if (ended.isEmpty() && state.isCallback()) {
             if (queue.weight() >= WINDOW_BYTES + OVERDRAFT_BYTES) {
-                throw new ServiceBacklogException("the " + CoordinationNames.label(key) + " has " + queue.weight()
-                        + " bytes of its own messages waiting, and a callback cannot wait for room; send from another thread");
+                throw new ServiceBacklogException(
+                        "the " + CoordinationNames.label(key) + " has " + queue.weight()
+                                + " bytes of its own messages waiting, and a callback cannot wait for room; send from another thread");
             }
             return;
         }
-        for (long deadline = now() + timeoutNanos; !(ready && canWrite() && queue.weight() < WINDOW_BYTES) || closing; ) {
+        for (long deadline = now() + timeoutNanos;
+                !(ready && canWrite() && queue.weight() < WINDOW_BYTES) || closing; ) {
             if (closing) {
                 throw failures.refusal(ended.isEmpty() ? "it is closing" : ended);
             }
             if (now() - deadline >= 0) {
                 if (!patient || !canWrite() || !queue.isSettled()) {
-                    throw failures.refusal("it has waited for " + node.settings().timeout().toMillis() + " ms, and " + delay());
+                    throw failures.refusal(
+                            "it has waited for " + node.settings().timeout().toMillis() + " ms, and " + delay());
                 }
                 deadline = now() + timeoutNanos;
             }
@@ -153,7 +157,9 @@ public final class LogHost implements OrderedLog {
         if (!problem().isEmpty()) {
             return problem();
         }
-        return !ready ? "this host is still catching up" : queue.isSettled() ? "this host's receiver is behind" : "the voters are behind";
+        return !ready
+                ? "this host is still catching up"
+                : queue.isSettled() ? "this host's receiver is behind" : "the voters are behind";
     }
 
     private void transmit() {
@@ -196,7 +202,10 @@ public final class LogHost implements OrderedLog {
 
     @Override
     public synchronized String problem() {
-        return Stream.of(ended, node.link().problem(), stall, transfers.problem()).filter(it -> !it.isEmpty()).findFirst().orElse("");
+        return Stream.of(ended, node.link().problem(), stall, transfers.problem())
+                .filter(it -> !it.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     @Override
@@ -245,7 +254,10 @@ public final class LogHost implements OrderedLog {
 
     private synchronized void fail(String reason, @Nullable Throwable cause) {
         if (end("it has stopped on this node: " + reason)) {
-            LOG.log(Level.ERROR, "the " + CoordinationNames.label(key) + " has stopped on this node, because " + reason, cause);
+            LOG.log(
+                    Level.ERROR,
+                    "the " + CoordinationNames.label(key) + " has stopped on this node, because " + reason,
+                    cause);
             state.executor().execute(() -> state.stopped(reason));
         }
     }
@@ -260,8 +272,8 @@ public final class LogHost implements OrderedLog {
 
     private void report() {
         unreportedBytes = 0;
-        if (joined) {
-            tell(LogRequest.newBuilder().setApplied(appliedIndex));
+        if (joined && nextIndex > 0) {
+ tell(LogRequest.newBuilder().setApplied(appliedIndex));
         }
     }
 
@@ -311,15 +323,17 @@ public final class LogHost implements OrderedLog {
         public void connected(Consumer<CoordinationFrame.Builder> toLeader) {
             synchronized (LogHost.this) {
                 if (ended.isEmpty()) {
-                    leader = request -> toLeader.accept(CoordinationFrame.newBuilder().setLogRequest(request));
-                    tell(LogRequest.newBuilder().setJoin(LogRequest.Join.newBuilder()
-                            .setKey(key)
-                            .setHasState(hasState)
-                            .setLogId(logId)
-                            .setNextIndex(nextIndex)
-                            .setAppliedIndex(appliedIndex)
-                            .setCommittedSequence(queue.committed())
-                            .setSentSequence(queue.everSent())));
+                    leader = request ->
+                            toLeader.accept(CoordinationFrame.newBuilder().setLogRequest(request));
+                    tell(LogRequest.newBuilder()
+                            .setJoin(LogRequest.Join.newBuilder()
+                                    .setKey(key)
+                                    .setHasState(hasState)
+                                    .setLogId(logId)
+                                    .setNextIndex(nextIndex)
+                                    .setAppliedIndex(appliedIndex)
+                                    .setCommittedSequence(queue.committed())
+                                    .setSentSequence(queue.everSent())));
                 }
             }
         }
@@ -335,12 +349,12 @@ public final class LogHost implements OrderedLog {
                 queue.commit(reply.getCommittedSequence());
                 switch (reply.getReplyCase()) {
                     case JOINED -> join(reply.getJoined());
-                    case ENTRIES -> {
-                        nextIndex = reply.getEntries().getFirstIndex() + reply.getEntries().getEntriesCount();
-                        applier.apply(reply.getEntries());
-                    }
-                    case OFFER -> transfers.fetch(
-                            reply.getOffer().getSnapshot(), from, (fetcher, file) -> fetched(reply.getOffer(), fetcher, file));
+                    case ENTRIES -> take(reply.getEntries());
+ case OFFER ->
+                        transfers.fetch(
+                                reply.getOffer().getSnapshot(),
+                                from,
+                                (fetcher, file) -> fetched(reply.getOffer(), fetcher, file));
                     case CHUNK -> transfers.take(reply.getChunk());
                     case SUPPLY -> transfers.supply(reply.getSupply(), from, applier::supply);
                     case STALLED -> {
@@ -354,6 +368,15 @@ public final class LogHost implements OrderedLog {
                     LogHost.this.notifyAll();
                 }
             }
+        }
+
+        private void take(LogReply.Entries entries) {
+            if (entries.getFirstIndex() != nextIndex) {
+                fail("the leader sent entry " + entries.getFirstIndex() + " in place of " + nextIndex + "; deploy it again", null);
+                return;
+            }
+            nextIndex += entries.getEntriesCount();
+            applier.apply(entries);
         }
 
         private void join(LogReply.Joined log) {

@@ -1,22 +1,20 @@
 package io.trunkline.coordination.internal.host;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
+import io.trunkline.coordination.internal.wire.CoordinationProto.RecordBatch;
 import io.trunkline.mux.spi.ordered.LogRecord;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import org.jgroups.util.ByteArrayDataOutputStream;
-import java.util.concurrent.CompletableFuture;
 import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import com.google.protobuf.UnsafeByteOperations;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import io.trunkline.coordination.internal.wire.CoordinationProto.RecordBatch;
-import com.google.protobuf.ByteString;
+import org.jgroups.util.ByteArrayDataOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A host's own records, in numbered batches, from when it takes them until it has applied them. Its host's lock guards it. */
 final class SendQueue {
@@ -117,7 +115,11 @@ final class SendQueue {
         }
         for (OwnBatch batch : batches) {
             if (batch.sequence > sent && batch.sequence <= sealed) {
-                leader.accept(OrderedEntry.newBuilder().setSender(sender).setSequence(batch.sequence).setBody(batch.body).build());
+                leader.accept(OrderedEntry.newBuilder()
+                        .setSender(sender)
+                        .setSequence(batch.sequence)
+                        .setBody(batch.body)
+                        .build());
             }
         }
         sent = sealed;

@@ -1,20 +1,18 @@
 package io.trunkline.coordination.internal.host;
 
-import java.io.IOException;
-
-import java.util.function.BiConsumer;
-import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.util.concurrent.TimeUnit;
-
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
-import java.nio.file.Path;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Copies one snapshot from the leader into a file. It pulls, so one chunk is in memory. After a failure of the disk it begins again. */
 final class SnapshotFetcher {
@@ -53,7 +51,9 @@ final class SnapshotFetcher {
 
     private void ask(int number) {
         if (!closed) {
-            leader.accept(LogRequest.newBuilder().setFetch(SnapshotChunk.newBuilder().setGeneration(generation).setNumber(number)));
+            leader.accept(LogRequest.newBuilder()
+                    .setFetch(
+                            SnapshotChunk.newBuilder().setGeneration(generation).setNumber(number)));
         }
     }
 
@@ -66,7 +66,8 @@ final class SnapshotFetcher {
             } catch (IOException e) {
                 failed.accept(e);
                 discard();
-                CompletableFuture.delayedExecutor(RETRY_SECONDS, TimeUnit.SECONDS, disk).execute(() -> ask(0));
+                CompletableFuture.delayedExecutor(RETRY_SECONDS, TimeUnit.SECONDS, disk)
+                        .execute(() -> ask(0));
             }
         });
     }

@@ -1,20 +1,18 @@
 package io.trunkline.coordination.internal.host;
 
-import java.io.IOException;
-
+import io.trunkline.coordination.internal.format.CoordinationRecords;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 import java.io.OutputStream;
-import java.nio.file.StandardOpenOption;
-
-import io.trunkline.coordination.internal.format.CoordinationRecords;
 import java.lang.System.Logger.Level;
 import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot on its way to or from the leader. The file is gone when it is closed, and on Unix also when the process is killed. */
 final class SnapshotFile implements AutoCloseable {
@@ -35,22 +33,24 @@ final class SnapshotFile implements AutoCloseable {
 
     /** Appends. Closing it only flushes it. */
     OutputStream output() {
-        return new BufferedOutputStream(new OutputStream() {
-            @Override
-            public void write(int value) throws IOException {
-                write(new byte[] {(byte) value});
-            }
+        return new BufferedOutputStream(
+                new OutputStream() {
+                    @Override
+                    public void write(int value) throws IOException {
+                        write(new byte[] {(byte) value});
+                    }
 
-            @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                try {
-                    Channels.newOutputStream(file).write(bytes, offset, length);
-                } catch (IOException e) {
-                    writeFailure = e;
-                    throw e;
-                }
-            }
-        }, BUFFER_BYTES);
+                    @Override
+                    public void write(byte[] bytes, int offset, int length) throws IOException {
+                        try {
+                            Channels.newOutputStream(file).write(bytes, offset, length);
+                        } catch (IOException e) {
+                            writeFailure = e;
+                            throw e;
+                        }
+                    }
+                },
+                BUFFER_BYTES);
     }
 
     boolean isWritten() {

@@ -1,17 +1,15 @@
 package io.trunkline.coordination.internal.host;
 
-import java.io.IOException;
-
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
 import com.google.protobuf.UnsafeByteOperations;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one snapshot to the leader, a chunk for each request. The host is paused only while its state is written to a file. */
 final class SnapshotSender {
@@ -53,12 +51,16 @@ final class SnapshotSender {
             }
             try {
                 byte[] data = source.chunk(number);
-                leader.accept(LogRequest.newBuilder().setUpload(LogRequest.Upload.newBuilder()
-                        .setSnapshot(StoredSnapshot.newBuilder().setGeneration(generation).setIndex(index).setBytes(source.size()))
-                        .setChunk(SnapshotChunk.newBuilder()
-                                .setGeneration(generation)
-                                .setNumber(number)
-                                .setData(UnsafeByteOperations.unsafeWrap(data)))));
+                leader.accept(LogRequest.newBuilder()
+                        .setUpload(LogRequest.Upload.newBuilder()
+                                .setSnapshot(StoredSnapshot.newBuilder()
+                                        .setGeneration(generation)
+                                        .setIndex(index)
+                                        .setBytes(source.size()))
+                                .setChunk(SnapshotChunk.newBuilder()
+                                        .setGeneration(generation)
+                                        .setNumber(number)
+                                        .setData(UnsafeByteOperations.unsafeWrap(data)))));
                 if (data.length < CoordinationRecords.CHUNK_BYTES) {
                     close();
                 }

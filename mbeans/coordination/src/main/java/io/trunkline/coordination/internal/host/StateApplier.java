@@ -1,17 +1,15 @@
 package io.trunkline.coordination.internal.host;
 
-import java.io.IOException;
-
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.trunkline.mux.spi.ordered.OrderedState;
-import java.io.OutputStream;
-
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import io.trunkline.coordination.internal.wire.CoordinationProto.RecordBatch;
+import io.trunkline.mux.spi.ordered.OrderedState;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the application's callbacks for one host, in the order of the calls, on the application's executor. No call blocks. */
 final class StateApplier {
@@ -51,8 +49,11 @@ final class StateApplier {
                 try {
                     apply(entries.getEntries(i));
                 } catch (Exception | Error e) {
-                    observer.failed("it could not apply entry " + index + " of its log (" + e + "), and would differ from the other"
-                            + " hosts if it went on; correct it and deploy it again, or use 'trunkline state forget'", e);
+                    observer.failed(
+                            "it could not apply entry " + index + " of its log (" + e
+                                    + "), and would differ from the other"
+                                    + " hosts if it went on; correct it and deploy it again, or use 'trunkline state forget'",
+                            e);
                 }
             }
         });
@@ -107,7 +108,10 @@ final class StateApplier {
                     observer.installed(offer);
                 }
             } catch (Exception | Error e) {
-                observer.failed("its setState failed (" + e + "); correct it and deploy it again, or use 'trunkline state forget'", e);
+                observer.failed(
+                        "its setState failed (" + e
+                                + "); correct it and deploy it again, or use 'trunkline state forget'",
+                        e);
             }
         });
     }
@@ -143,7 +147,10 @@ final class StateApplier {
         file.requireWritten();
         sender.decline();
         if (thrown != null && !retired) {
-            observer.failed("its getState failed (" + thrown + "), so its log could not be bounded; correct it and deploy it again", thrown);
+            observer.failed(
+                    "its getState failed (" + thrown
+                            + "), so its log could not be bounded; correct it and deploy it again",
+                    thrown);
         }
     }
 

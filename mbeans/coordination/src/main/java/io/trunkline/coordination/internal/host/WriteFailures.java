@@ -1,12 +1,11 @@
 package io.trunkline.coordination.internal.host;
 
+import io.trunkline.mux.UnknownOutcomeException;
+import io.trunkline.mux.WriteRefusedException;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import io.trunkline.mux.UnknownOutcomeException;
-import io.trunkline.mux.WriteRefusedException;
-
-import java.lang.System.Logger.Level;
 
 /** Tells a host's senders why they get no result. It does so on another thread, since their code may run at once. */
 record WriteFailures(String label, HostEnvironment node) {
@@ -17,9 +16,12 @@ record WriteFailures(String label, HostEnvironment node) {
     }
 
     private UnknownOutcomeException unknown(boolean committed, String reason) {
-        return new UnknownOutcomeException(committed
-                ? "the result of a request to the " + label + " is unknown; the voters have stored the request, but " + reason
-                : "the outcome of a request to the " + label + " is unknown, because " + reason + "; it may still be applied");
+        return new UnknownOutcomeException(
+                committed
+                        ? "the result of a request to the " + label
+                                + " is unknown; the voters have stored the request, but " + reason
+                        : "the outcome of a request to the " + label + " is unknown, because " + reason
+                                + "; it may still be applied");
     }
 
     /** Fails the waiters whose time is up. */
@@ -29,7 +31,8 @@ record WriteFailures(String label, HostEnvironment node) {
             String late = (committed ? "this host has not applied it" : "no majority has confirmed it") + " in "
                     + node.settings().timeout().toMillis() + " ms";
             String why = problem.get();
-            steps.add(() -> waiter.result().completeExceptionally(unknown(committed, why.isEmpty() ? late : late + " (" + why + ")")));
+            steps.add(() -> waiter.result()
+                    .completeExceptionally(unknown(committed, why.isEmpty() ? late : late + " (" + why + ")")));
         });
         run(steps);
     }
@@ -39,10 +42,13 @@ record WriteFailures(String label, HostEnvironment node) {
         List<Runnable> steps = new ArrayList<>();
         for (SendQueue.OwnBatch batch : covered) {
             for (SendQueue.ResultWaiter waiter : batch.waiters) {
-                steps.add(waiter.place() == SendQueue.BARRIER
-                        ? () -> waiter.result().complete(null)
-                        : () -> waiter.result().completeExceptionally(
-                                unknown(true, "this host had fallen behind, and got its effect with a snapshot")));
+                steps.add(
+                        waiter.place() == SendQueue.BARRIER
+                                ? () -> waiter.result().complete(null)
+                                : () -> waiter.result()
+                                        .completeExceptionally(unknown(
+                                                true,
+                                                "this host had fallen behind, and got its effect with a snapshot")));
             }
         }
         run(steps);
@@ -60,7 +66,10 @@ record WriteFailures(String label, HostEnvironment node) {
         }
         if (uncommitted > 0) {
             node.unknownRecords().add(uncommitted);
-            LOG.log(Level.WARNING, "the " + label + " gives up " + uncommitted + " of its messages, which no majority has confirmed, because " + reason);
+            LOG.log(
+                    Level.WARNING,
+                    "the " + label + " gives up " + uncommitted
+                            + " of its messages, which no majority has confirmed, because " + reason);
         }
         run(steps);
     }

@@ -1,22 +1,22 @@
 package io.trunkline.coordination.internal.jmx;
 
-import java.util.List;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.stream.Stream;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
+import io.trunkline.coordination.CoordinationMXBean;
+import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.link.LeaderLink;
 import io.trunkline.coordination.internal.link.OperatorCall;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.CoordinationMXBean;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the leader for each attribute, so that none shows an old value. */
-public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, LongSupplier unknownMessages) implements CoordinationMXBean {
+public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, LongSupplier unknownMessages)
+        implements CoordinationMXBean {
     @Override
     public String getLeader() {
         return link.leader();
@@ -29,14 +29,23 @@ public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, Long
 
     @Override
     public List<LeaseInfo> getLeases() {
-        return OperatorCall.ask(link, OperatorRequest.newBuilder().setListLeases(Nothing.getDefaultInstance())).getLeasesList().stream()
-                .map(it -> new LeaseInfo(CoordinationNames.word(it.getKind()), it.getName(), it.getOwner(), it.getToken(), it.getWaitersList()))
+        return OperatorCall.ask(link, OperatorRequest.newBuilder().setListLeases(Nothing.getDefaultInstance()))
+                .getLeasesList()
+                .stream()
+                .map(it -> new LeaseInfo(
+                        CoordinationNames.word(it.getKind()),
+                        it.getName(),
+                        it.getOwner(),
+                        it.getToken(),
+                        it.getWaitersList()))
                 .toList();
     }
 
     @Override
     public List<LogInfo> getLogs() {
-        return OperatorCall.ask(link, OperatorRequest.newBuilder().setListLogs(Nothing.getDefaultInstance())).getLogsList().stream()
+        return OperatorCall.ask(link, OperatorRequest.newBuilder().setListLogs(Nothing.getDefaultInstance()))
+                .getLogsList()
+                .stream()
                 .map(it -> new LogInfo(
                         CoordinationNames.word(it.getKey().getKind()),
                         it.getKey().getStack(),
@@ -68,10 +77,14 @@ public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, Long
         LogKind known = Stream.of(LogKind.SERVICE, LogKind.COUNTER, LogKind.MAP)
                 .filter(it -> CoordinationNames.word(it).equalsIgnoreCase(kind))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("the kind is '" + kind + "', and must be service, counter or map"));
-        OperatorCall.ask(link, OperatorRequest.newBuilder().setForget(LogKey.newBuilder()
-                .setKind(known)
-                .setStack(Objects.requireNonNullElse(stack, ""))
-                .setName(CoordinationNames.checked(kind, name))));
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the kind is '" + kind + "', and must be service, counter or map"));
+        OperatorCall.ask(
+                link,
+                OperatorRequest.newBuilder()
+                        .setForget(LogKey.newBuilder()
+                                .setKind(known)
+                                .setStack(Objects.requireNonNullElse(stack, ""))
+                                .setName(CoordinationNames.checked(kind, name))));
     }
 }

@@ -1,11 +1,11 @@
 package io.trunkline.coordination.internal.jmx;
 
 import io.trunkline.coordination.LeaseMXBean;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.link.LeaderLink;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseSummary;
 import io.trunkline.coordination.internal.link.OperatorCall;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseSummary;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
 
 /** The owner and the waiters of a lock or a singleton. */
 public class ManagedLease implements LeaseMXBean {
@@ -14,11 +14,15 @@ public class ManagedLease implements LeaseMXBean {
 
     public ManagedLease(LeaderLink link, LeaseKind kind, String name) {
         this.link = link;
-        lease = OperatorRequest.LeaseName.newBuilder().setKind(kind).setName(name).build();
+        lease = OperatorRequest.LeaseName.newBuilder()
+                .setKind(kind)
+                .setName(name)
+                .build();
     }
 
     LeaseSummary summary() {
-        return OperatorCall.ask(link, OperatorRequest.newBuilder().setShowLease(lease)).getLeases(0);
+        return OperatorCall.ask(link, OperatorRequest.newBuilder().setShowLease(lease))
+                .getLeases(0);
     }
 
     @Override

@@ -1,19 +1,18 @@
 package io.trunkline.coordination.internal.jmx;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
+import io.trunkline.coordination.SingletonMXBean;
 import io.trunkline.coordination.internal.lease.SingletonCandidate;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.link.LeaderLink;
 import io.trunkline.coordination.internal.link.OperatorCall;
-import io.trunkline.coordination.SingletonMXBean;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseSummary;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A singleton, and this node's candidates for it. */
 public final class ManagedSingleton extends ManagedLease implements SingletonMXBean {
@@ -38,13 +37,22 @@ public final class ManagedSingleton extends ManagedLease implements SingletonMXB
 
     @Override
     public String getProblem() {
-        return candidates.stream().map(SingletonCandidate::problem).filter(it -> !it.isEmpty()).findFirst().orElse("");
+        return candidates.stream()
+                .map(SingletonCandidate::problem)
+                .filter(it -> !it.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     @Override
     public String moveTo(@Nullable String node) {
-        LeaseSummary before = OperatorCall.ask(link, OperatorRequest.newBuilder()
-                        .setMove(OperatorRequest.Move.newBuilder().setSingleton(name).setNode(Objects.requireNonNullElse(node, "").strip())))
+        LeaseSummary before = OperatorCall.ask(
+                        link,
+                        OperatorRequest.newBuilder()
+                                .setMove(OperatorRequest.Move.newBuilder()
+                                        .setSingleton(name)
+                                        .setNode(Objects.requireNonNullElse(node, "")
+                                                .strip())))
                 .getLeases(0);
         long start = System.nanoTime();
         while (System.nanoTime() - start < TimeUnit.SECONDS.toNanos(MOVE_SECONDS)) {
@@ -53,11 +61,12 @@ public final class ManagedSingleton extends ManagedLease implements SingletonMXB
                 return now.getOwner();
             }
             if (now.getToken() != before.getToken()) {
-                throw new IllegalStateException("the singleton '" + name + "' did not stay on " + before.getOwner() + "; see that node's log");
+                throw new IllegalStateException(
+                        "the singleton '" + name + "' did not stay on " + before.getOwner() + "; see that node's log");
             }
             LockSupport.parkNanos(LOOK_NANOS);
         }
-        throw new IllegalStateException("the singleton '" + name + "' has not finished its deactivation in " + MOVE_SECONDS
-                + " s, and moves when it has; take a thread dump of its owner");
+        throw new IllegalStateException("the singleton '" + name + "' has not finished its deactivation in "
+                + MOVE_SECONDS + " s, and moves when it has; take a thread dump of its owner");
     }
 }

@@ -1,30 +1,27 @@
 package io.trunkline.coordination.internal.leader;
 
-import java.util.concurrent.Executor;
-
-import java.io.IOException;
-
 import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.journal.spi.DamagedJournalException;
 import io.trunkline.journal.spi.Journal;
+import io.trunkline.raft.spi.FrameSink;
+import io.trunkline.raft.spi.LeaderTerm;
+import io.trunkline.raft.spi.RatisSettings;
+import io.trunkline.raft.spi.ReplicatedService;
+import io.trunkline.raft.spi.RpcStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.net.ProtocolException;
 import java.util.List;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-
-import io.trunkline.raft.spi.ReplicatedService;
-import io.trunkline.raft.spi.LeaderTerm;
-import io.trunkline.raft.spi.FrameSink;
-import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
-import io.trunkline.raft.spi.RpcStream;
+import java.util.function.LongSupplier;
 import org.apache.ratis.thirdparty.io.grpc.ServerMethodDefinition;
-import java.lang.System.Logger.Level;
-import java.net.ProtocolException;
-import io.trunkline.raft.spi.RatisSettings;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link CoordinationLeader} while this node leads, on a thread of its own, and connects the nodes to it. */
 public final class CoordinationEndpoint implements ReplicatedService {
@@ -64,10 +61,12 @@ public final class CoordinationEndpoint implements ReplicatedService {
 
     /** Connects this node to itself, if it leads. The frames change threads, so that the node's locks never come before the leader's. */
     public Optional<FrameSink<CoordinationFrame>> acceptLocally(FrameSink<CoordinationFrame> toNode) {
-        return Optional.ofNullable(current).flatMap(term -> term.accept(toNode).map(it -> new LocalSink(it, term.thread)));
+        return Optional.ofNullable(current)
+                .flatMap(term -> term.accept(toNode).map(it -> new LocalSink(it, term.thread)));
     }
 
-    private record LocalSink(FrameSink<CoordinationFrame> leader, Executor thread) implements FrameSink<CoordinationFrame> {
+    private record LocalSink(FrameSink<CoordinationFrame> leader, Executor thread)
+            implements FrameSink<CoordinationFrame> {
         @Override
         public void send(CoordinationFrame frame) {
             thread.execute(() -> leader.send(frame));

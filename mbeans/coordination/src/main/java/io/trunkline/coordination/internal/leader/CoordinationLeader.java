@@ -1,28 +1,26 @@
 package io.trunkline.coordination.internal.leader;
 
-import java.io.IOException;
-
-import java.util.EnumMap;
+import io.trunkline.coordination.internal.leader.context.ConnectedNode;
+import io.trunkline.coordination.internal.leader.context.LeaderJournal;
+import io.trunkline.coordination.internal.leader.lease.LeaseTable;
+import io.trunkline.coordination.internal.leader.lease.TokenSequence;
+import io.trunkline.coordination.internal.leader.log.LogCatalog;
+import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Hello;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
+import io.trunkline.raft.spi.FrameSink;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-
-import io.trunkline.raft.spi.FrameSink;
-import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
-import io.trunkline.coordination.internal.wire.CoordinationProto.Hello;
-import java.lang.System.Logger.Level;
-import io.trunkline.coordination.internal.leader.lease.TokenSequence;
-import io.trunkline.coordination.internal.leader.context.LeaderJournal;
 import java.util.concurrent.Executor;
-import io.trunkline.coordination.internal.leader.context.ConnectedNode;
-import io.trunkline.coordination.internal.leader.log.LogCatalog;
-import io.trunkline.coordination.internal.leader.lease.LeaseTable;
-import io.trunkline.journal.spi.Changes;
+import java.util.function.LongSupplier;
 
 /** The leases and logs as one leader runs them. It reads no clock but the one that it is given, and has no thread. Any thread may call. */
 public final class CoordinationLeader {
@@ -50,7 +48,8 @@ public final class CoordinationLeader {
      * @param executor runs tasks in order
      * @param snapshotBytes how much log makes a snapshot due
      */
-    public CoordinationLeader(String name, Journal voters, Executor executor, LongSupplier clockNanos, long snapshotBytes)
+    public CoordinationLeader(
+            String name, Journal voters, Executor executor, LongSupplier clockNanos, long snapshotBytes)
             throws IOException {
         this.name = name;
         this.executor = executor;
@@ -101,9 +100,9 @@ public final class CoordinationLeader {
         locked(() -> {
             List.copyOf(connections).forEach(NodeConnection::tick);
             leases.values().forEach(LeaseTable::expire);
- if (++ticks % (1_000 / TICK_MILLIS) == 0) {
- logs.tick();
- }
+            if (++ticks % (1_000 / TICK_MILLIS) == 0) {
+                logs.tick();
+            }
         });
     }
 
@@ -160,11 +159,16 @@ public final class CoordinationLeader {
                 case HELLO -> greet(frame.getHello());
                 case BEAT -> tell(frame);
                 case LEASE_REQUEST ->
-                    Objects.requireNonNull(leases.get(frame.getLeaseRequest().getKind())).take(this, user, frame.getLeaseRequest());
+                    Objects.requireNonNull(leases.get(frame.getLeaseRequest().getKind()))
+                            .take(this, user, frame.getLeaseRequest());
                 case LOG_REQUEST -> logs.take(this, user, frame.getLogRequest());
-                case OPERATOR_REQUEST -> operator.take(
-                        frame.getOperatorRequest(),
-                        reply -> tell(CoordinationFrame.newBuilder().setUser(user).setOperatorReply(reply).build()));
+                case OPERATOR_REQUEST ->
+                    operator.take(
+                            frame.getOperatorRequest(),
+                            reply -> tell(CoordinationFrame.newBuilder()
+                                    .setUser(user)
+                                    .setOperatorReply(reply)
+                                    .build()));
                 default -> end();
             }
         }
@@ -178,7 +182,9 @@ public final class CoordinationLeader {
                     .filter(it -> it.hello.equals(greeting))
                     .forEach(NodeConnection::end);
             hello = greeting;
-            journal.commit(new Changes(), () -> tell(CoordinationFrame.newBuilder().setWelcome(name).build()));
+            journal.commit(
+                    new Changes(),
+                    () -> tell(CoordinationFrame.newBuilder().setWelcome(name).build()));
         }
 
         void tick() {

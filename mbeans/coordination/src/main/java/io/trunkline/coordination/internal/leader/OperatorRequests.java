@@ -1,15 +1,14 @@
 package io.trunkline.coordination.internal.leader;
 
-import java.util.Map;
-import java.util.Objects;
-
-import java.util.function.Consumer;
+import io.trunkline.coordination.internal.leader.lease.LeaseQueues;
+import io.trunkline.coordination.internal.leader.lease.LeaseTable;
+import io.trunkline.coordination.internal.leader.log.LogCatalog;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorReply;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
-import io.trunkline.coordination.internal.leader.lease.LeaseTable;
-import io.trunkline.coordination.internal.leader.lease.LeaseQueues;
-import io.trunkline.coordination.internal.leader.log.LogCatalog;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Answers what the nodes' MBeans ask of the leader. */
 record OperatorRequests(Map<LeaseKind, LeaseTable> leases, LogCatalog logs) {
@@ -19,12 +18,17 @@ record OperatorRequests(Map<LeaseKind, LeaseTable> leases, LogCatalog logs) {
         OperatorReply.Builder reply = OperatorReply.newBuilder();
         try {
             switch (request.getRequestCase()) {
-                case LIST_LEASES -> reply.addAllLeases(queues(LeaseKind.SINGLETON).summaries(Integer.MAX_VALUE))
-                        .addAllLeases(queues(LeaseKind.LOCK).summaries(MOST_LOCKS));
+                case LIST_LEASES ->
+                    reply.addAllLeases(queues(LeaseKind.SINGLETON).summaries(Integer.MAX_VALUE))
+                            .addAllLeases(queues(LeaseKind.LOCK).summaries(MOST_LOCKS));
                 case SHOW_LEASE ->
-                    reply.addLeases(queues(request.getShowLease().getKind()).summary(request.getShowLease().getName()));
-                case MOVE -> reply.addLeases(
-                        queues(LeaseKind.SINGLETON).move(request.getMove().getSingleton(), request.getMove().getNode()));
+                    reply.addLeases(queues(request.getShowLease().getKind())
+                            .summary(request.getShowLease().getName()));
+                case MOVE ->
+                    reply.addLeases(queues(LeaseKind.SINGLETON)
+                            .move(
+                                    request.getMove().getSingleton(),
+                                    request.getMove().getNode()));
                 case LIST_LOGS -> reply.addAllLogs(logs.summaries());
                 case FORGET -> {
                     logs.forget(request.getForget(), () -> answer.accept(reply.build()));

@@ -1,27 +1,26 @@
 package io.trunkline.coordination.internal.lease;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-
 import io.trunkline.coordination.Lease;
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseRequest;
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.link.LinkUser;
+import io.trunkline.coordination.internal.wire.CoordinationProto.ClaimState;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
-import java.time.Duration;
-import io.trunkline.coordination.internal.link.LinkUser;
-import java.lang.System.Logger.Level;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseRequest;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseTerms;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.internal.wire.CoordinationProto.ClaimState;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's claims to one kind of lease. It trusts those that it holds for a time after it sent the last renewal that the voters have
@@ -106,7 +105,8 @@ public final class LeaseSession implements LinkUser {
                 if (phase == ClaimPhase.RELEASED) {
                     return CompletableFuture.completedFuture(null);
                 }
-                CompletableFuture<Void> known = call(request.getId(), LeaseRequest.newBuilder().setRelease(request.getId()));
+                CompletableFuture<Void> known =
+                        call(request.getId(), LeaseRequest.newBuilder().setRelease(request.getId()));
                 drop();
                 return known;
             }
@@ -124,7 +124,10 @@ public final class LeaseSession implements LinkUser {
         }
 
         private ClaimState state() {
-            return request.toBuilder().setTicket(ticket).setToken(phase == ClaimPhase.WAITING ? 0 : token).build();
+            return request.toBuilder()
+                    .setTicket(ticket)
+                    .setToken(phase == ClaimPhase.WAITING ? 0 : token)
+                    .build();
         }
 
         private void lose(String reason) {
@@ -136,7 +139,10 @@ public final class LeaseSession implements LinkUser {
 
     public LeaseSession(LeaseKind kind, Duration lease, LongSupplier clockNanos) {
         this.clockNanos = clockNanos;
-        terms = LeaseTerms.newBuilder().setKind(kind).setMillis(lease.toMillis()).build();
+        terms = LeaseTerms.newBuilder()
+                .setKind(kind)
+                .setMillis(lease.toMillis())
+                .build();
         leaseNanos = lease.toNanos();
         long past = clockNanos.getAsLong() - leaseNanos;
         trustedUntilNanos = past;
@@ -147,9 +153,14 @@ public final class LeaseSession implements LinkUser {
     /** The claim waits in line, or with {@code onlyIfFree} is denied if the lease has a holder. */
     public synchronized Claim claim(String name, boolean onlyIfFree) {
         if (!stopped.isEmpty()) {
-            throw new IllegalStateException("the " + CoordinationNames.label(terms.getKind(), name) + " cannot be had, because " + stopped);
+            throw new IllegalStateException(
+                    "the " + CoordinationNames.label(terms.getKind(), name) + " cannot be had, because " + stopped);
         }
-        var claim = new Claim(ClaimState.newBuilder().setId(++lastId).setName(name).setOnlyIfFree(onlyIfFree).build());
+        var claim = new Claim(ClaimState.newBuilder()
+                .setId(++lastId)
+                .setName(name)
+                .setOnlyIfFree(onlyIfFree)
+                .build());
         claims.put(lastId, claim);
         tell(LeaseRequest.newBuilder().setClaim(claim.request));
         return claim;
@@ -273,8 +284,13 @@ public final class LeaseSession implements LinkUser {
                     + TimeUnit.NANOSECONDS.toMillis(now - trustedUntilNanos + leaseNanos - MARGIN_NANOS)
                     + " ms; it was paused, or reached no majority of the voters";
             lapsed.forEach(it -> it.lose(reason));
-            LOG.log(Level.WARNING, () -> "the " + CoordinationNames.label(terms.getKind(), lapsed.get(0).request.getName())
-                    + (lapsed.size() > 1 ? " and " + (lapsed.size() - 1) + " more are" : " is") + " lost, because " + reason);
+            LOG.log(
+                    Level.WARNING,
+                    () -> "the "
+                            + CoordinationNames.label(
+                                    terms.getKind(), lapsed.get(0).request.getName())
+                            + (lapsed.size() > 1 ? " and " + (lapsed.size() - 1) + " more are" : " is")
+                            + " lost, because " + reason);
         }
     }
 

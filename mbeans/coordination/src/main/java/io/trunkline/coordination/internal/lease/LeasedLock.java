@@ -1,18 +1,18 @@
 package io.trunkline.coordination.internal.lease;
 
-import java.util.concurrent.ExecutionException;
-import java.util.function.LongConsumer;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.coordination.Lease;
-import java.util.concurrent.locks.Condition;
-import java.time.Duration;
 import io.trunkline.coordination.FencedLock;
-import java.util.concurrent.Executor;
+import io.trunkline.coordination.Lease;
 import io.trunkline.coordination.LockLostException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Condition;
+import java.util.function.LongConsumer;
 
 /** A lock on a lease. Each thread that waits has a claim of its own, so the leader's queue is fair to threads. */
 public final class LeasedLock implements FencedLock {
@@ -57,7 +57,10 @@ public final class LeasedLock implements FencedLock {
             return true;
         }
         LeaseSession.Claim claim = holds.claim(name, true);
-        claim.granted.copy().completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS).join();
+        claim.granted
+                .copy()
+                .completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS)
+                .join();
         return finish(claim);
     }
 
@@ -146,8 +149,9 @@ public final class LeasedLock implements FencedLock {
         }
         throw holds.isClosed()
                 ? new LockLostException("the lock '" + name + "' was released, because its application was undeployed")
-                : new IllegalMonitorStateException("the thread '" + Thread.currentThread().getName() + "' has not locked the lock '"
-                        + name + "'; only the thread that locks it can use or unlock it");
+                : new IllegalMonitorStateException(
+                        "the thread '" + Thread.currentThread().getName() + "' has not locked the lock '" + name
+                                + "'; only the thread that locks it can use or unlock it");
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.trunkline.coordination.internal.lease;
 
 import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a node's threads hold which locks, and what one application has claimed. Any thread may call. */
@@ -66,7 +66,8 @@ public final class LockHolds {
 
     void requireOpen(String name) {
         if (closed) {
-            throw new IllegalStateException("the lock '" + name + "' is closed, because its application was undeployed");
+            throw new IllegalStateException(
+                    "the lock '" + name + "' is closed, because its application was undeployed");
         }
     }
 

@@ -1,14 +1,13 @@
 package io.trunkline.coordination.internal.lease;
 
-import java.util.concurrent.CompletableFuture;
 import io.trunkline.base.spi.threads.DaemonThreads;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-
 import io.trunkline.coordination.Lease;
-import java.lang.System.Logger.Level;
 import io.trunkline.coordination.SingletonService;
+import java.lang.System.Logger.Level;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Claims a singleton's lease again and again, and keeps the service active while it holds it. The service runs on this one's thread. */
 public final class SingletonCandidate {
@@ -30,7 +29,8 @@ public final class SingletonCandidate {
     private volatile String problem = "";
 
     /** The service gets the {@code loader} as its context. */
-    public SingletonCandidate(String name, LeaseSession session, SingletonService service, @Nullable ClassLoader loader) {
+    public SingletonCandidate(
+            String name, LeaseSession session, SingletonService service, @Nullable ClassLoader loader) {
         this.name = name;
         this.session = session;
         this.service = service;
@@ -65,7 +65,8 @@ public final class SingletonCandidate {
             claim.release().join();
             if (failed) {
                 Optional.ofNullable(nextTurn())
-                        .ifPresent(pause -> pause.completeOnTimeout(null, RETRY_SECONDS, TimeUnit.SECONDS).join());
+                        .ifPresent(pause -> pause.completeOnTimeout(null, RETRY_SECONDS, TimeUnit.SECONDS)
+                                .join());
             }
         }
     }
@@ -102,7 +103,9 @@ public final class SingletonCandidate {
         boolean wanted = setActivating(false);
         if (activated) {
             problem = "";
-            LOG.log(Level.INFO, () -> "the singleton '" + name + "' is active on this node, with token " + claim.token());
+            LOG.log(
+                    Level.INFO,
+                    () -> "the singleton '" + name + "' is active on this node, with token " + claim.token());
             turn.join();
         }
         attempt("deactivation", service::deactivate);
@@ -142,7 +145,10 @@ public final class SingletonCandidate {
             Thread.currentThread().interrupt();
         }
         if (thread.isAlive()) {
-            LOG.log(Level.WARNING, () -> "the singleton '" + name + "' has not finished its deactivation, and no other node takes over until it has");
+            LOG.log(
+                    Level.WARNING,
+                    () -> "the singleton '" + name
+                            + "' has not finished its deactivation, and no other node takes over until it has");
         }
     }
 }

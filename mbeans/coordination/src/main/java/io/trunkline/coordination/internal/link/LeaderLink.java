@@ -1,21 +1,21 @@
 package io.trunkline.coordination.internal.link;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
-import io.trunkline.raft.spi.FrameSink;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
-import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
 import io.trunkline.coordination.internal.wire.CoordinationProto.Hello;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
+import io.trunkline.raft.spi.FrameSink;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** Greets each leader that Raft connects this node to, notices its silence, and passes its frames to their users. Any thread may call. */
 public final class LeaderLink {
@@ -95,7 +95,8 @@ public final class LeaderLink {
      *
      * @param dialer is given the end that takes the leader's frames, and returns the way to the leader if there is one
      */
-    public void connect(Function<FrameSink<CoordinationFrame>, Optional<FrameSink<CoordinationFrame>>> dialer, Runnable closed) {
+    public void connect(
+            Function<FrameSink<CoordinationFrame>, Optional<FrameSink<CoordinationFrame>>> dialer, Runnable closed) {
         disconnect();
         var connection = new OpenConnection(closed);
         // A local leader takes its lock here, and that comes before this one.

@@ -1,12 +1,11 @@
 package io.trunkline.coordination.internal.link;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** One request of an MBean to the leader. It is not repeated. */
 public final class OperatorCall implements LinkUser {
@@ -26,11 +25,16 @@ public final class OperatorCall implements LinkUser {
         long id = link.newId();
         link.add(id, call);
         OperatorReply reply = call.answer
-                .completeOnTimeout(failure("the leader has not answered in " + PATIENCE_SECONDS + " s"), PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .completeOnTimeout(
+                        failure("the leader has not answered in " + PATIENCE_SECONDS + " s"),
+                        PATIENCE_SECONDS,
+                        TimeUnit.SECONDS)
                 .join();
         link.remove(id);
         if (!reply.getError().isEmpty()) {
-            throw reply.getInvalid() ? new IllegalArgumentException(reply.getError()) : new IllegalStateException(reply.getError());
+            throw reply.getInvalid()
+                    ? new IllegalArgumentException(reply.getError())
+                    : new IllegalStateException(reply.getError());
         }
         return reply;
     }
@@ -43,7 +47,9 @@ public final class OperatorCall implements LinkUser {
     }
 
     private static OperatorReply failure(String what) {
-        return OperatorReply.newBuilder().setError(what + ", so the outcome is unknown; look again in a moment").build();
+        return OperatorReply.newBuilder()
+                .setError(what + ", so the outcome is unknown; look again in a moment")
+                .build();
     }
 
     @Override

@@ -1,31 +1,29 @@
 package io.trunkline.coordination.internal.objects;
 
-import java.io.IOException;
-
-import io.trunkline.mux.spi.ordered.LogRecord;
-
-import org.jgroups.util.ByteArrayDataInputStream;
-import org.jgroups.util.ByteArrayDataOutputStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import io.trunkline.mux.spi.ordered.OrderedLog;
-import io.trunkline.mux.spi.ordered.OrderedState;
-import java.io.OutputStream;
-import io.trunkline.base.spi.threads.SerialExecutor;
-import io.trunkline.mux.UnknownOutcomeException;
-import io.trunkline.mux.WriteRefusedException;
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.spi.threads.SerialExecutor;
+import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.host.HostEnvironment;
+import io.trunkline.coordination.internal.host.LogHost;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
-import io.trunkline.coordination.internal.host.LogHost;
+import io.trunkline.mux.UnknownOutcomeException;
+import io.trunkline.mux.WriteRefusedException;
+import io.trunkline.mux.spi.ordered.LogRecord;
+import io.trunkline.mux.spi.ordered.OrderedLog;
+import io.trunkline.mux.spi.ordered.OrderedState;
+import java.io.DataInputStream;
 import java.io.DataOutput;
-import io.trunkline.coordination.internal.format.CoordinationNames;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jgroups.util.ByteArrayDataInputStream;
+import org.jgroups.util.ByteArrayDataOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link ObjectMachine} on a log, and waits for its callers. A batch's origin and a snapshot's first byte are the version. */
 final class ObjectLog {
@@ -70,8 +68,8 @@ final class ObjectLog {
             return log.submit(new EncodedChange(bytes));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return CompletableFuture.failedFuture(
-                    new WriteRefusedException(label + " has refused the request, because the wait for a leader was interrupted"));
+            return CompletableFuture.failedFuture(new WriteRefusedException(
+                    label + " has refused the request, because the wait for a leader was interrupted"));
         } catch (IOException | IllegalStateException e) {
             return CompletableFuture.failedFuture(new WriteRefusedException(String.valueOf(e.getMessage())));
         }
@@ -81,13 +79,16 @@ final class ObjectLog {
     @Nullable
     Object call(@Nullable ChangeWriter change) {
         if (executor.isCurrentThread()) {
-            throw new IllegalStateException(label + " would wait for its own thread, which runs this stage of a future; use an async stage");
+            throw new IllegalStateException(
+                    label + " would wait for its own thread, which runs this stage of a future; use an async stage");
         }
         try {
             return submit(change).join();
         } catch (CompletionException e) {
             String message = String.valueOf(requireNonNull(e.getCause()).getMessage());
-            throw e.getCause() instanceof WriteRefusedException ? new WriteRefusedException(message) : new UnknownOutcomeException(message);
+            throw e.getCause() instanceof WriteRefusedException
+                    ? new WriteRefusedException(message)
+                    : new UnknownOutcomeException(message);
         }
     }
 
@@ -95,7 +96,8 @@ final class ObjectLog {
     void requireCurrent() {
         String problem = log.problem();
         if (!log.isReady() || !problem.isEmpty()) {
-            throw new IllegalStateException(label + " is not current here, because " + (problem.isEmpty() ? "it is catching up" : problem));
+            throw new IllegalStateException(
+                    label + " is not current here, because " + (problem.isEmpty() ? "it is catching up" : problem));
         }
     }
 
@@ -133,7 +135,8 @@ final class ObjectLog {
 
         private static void requireVersion(int version) throws IOException {
             if (version != VERSION) {
-                throw new IOException("it is stored in version " + version + ", and this release reads version " + VERSION);
+                throw new IOException(
+                        "it is stored in version " + version + ", and this release reads version " + VERSION);
             }
         }
 

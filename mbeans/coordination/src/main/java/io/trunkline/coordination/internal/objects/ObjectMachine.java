@@ -1,11 +1,9 @@
 package io.trunkline.coordination.internal.objects;
 
-import java.io.IOException;
-
-import org.jspecify.annotations.Nullable;
-
 import java.io.DataInput;
 import java.io.DataOutput;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** The state of a counter or a map. Its changes and its snapshots are stored, so their form belongs to the version of {@link ObjectLog}. */
 interface ObjectMachine {

@@ -1,17 +1,16 @@
 package io.trunkline.coordination.internal.objects;
 
-import java.io.IOException;
-
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
-import java.io.DataInput;
-import io.trunkline.coordination.ClusterCounterMXBean;
-import java.io.DataOutput;
 import io.trunkline.coordination.ClusterCounter;
+import io.trunkline.coordination.ClusterCounterMXBean;
 import io.trunkline.coordination.internal.host.HostEnvironment;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A change is a code, then its operand, and for a compare-and-set the expected value. A snapshot is the value. */
 public final class ReplicatedCounter implements ClusterCounter, ClusterCounterMXBean {

@@ -1,22 +1,21 @@
 package io.trunkline.coordination.internal.objects;
 
-import java.io.IOException;
-
-import java.nio.ByteBuffer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import io.trunkline.mux.WriteRefusedException;
 import static java.util.Objects.requireNonNull;
 
 import io.trunkline.coordination.ClusterMap;
-import java.io.DataInput;
 import io.trunkline.coordination.ClusterMapMXBean;
-import java.io.DataOutput;
 import io.trunkline.coordination.internal.host.HostEnvironment;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
+import io.trunkline.mux.WriteRefusedException;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A change is whether it compares, the key, the new value, and the expected one if it compares. A snapshot is the number of entries,
@@ -72,7 +71,9 @@ public final class ReplicatedMap implements ClusterMap, ClusterMapMXBean {
             }
             synchronized (this) {
                 entries = loaded;
-                characters = loaded.entrySet().stream().mapToLong(it -> length(it.getKey(), it.getValue())).sum();
+                characters = loaded.entrySet().stream()
+                        .mapToLong(it -> length(it.getKey(), it.getValue()))
+                        .sum();
             }
         }
 
@@ -119,18 +120,23 @@ public final class ReplicatedMap implements ClusterMap, ClusterMapMXBean {
 
     private @Nullable Object change(boolean compares, String key, @Nullable String value, @Nullable String expected) {
         requireNonNull(key, "key");
-        boolean fits = key.length() <= MAX_CHARACTERS && length(key, value) <= MAX_CHARACTERS && length(key, expected) <= MAX_CHARACTERS;
-        Object result = !fits ? MapAnswer.FULL : log.call(out -> {
-            out.writeBoolean(compares);
-            writeText(out, key);
-            writeText(out, value);
-            if (compares) {
-                writeText(out, expected);
-            }
-        });
+        boolean fits = key.length() <= MAX_CHARACTERS
+                && length(key, value) <= MAX_CHARACTERS
+                && length(key, expected) <= MAX_CHARACTERS;
+        Object result = !fits
+                ? MapAnswer.FULL
+                : log.call(out -> {
+                    out.writeBoolean(compares);
+                    writeText(out, key);
+                    writeText(out, value);
+                    if (compares) {
+                        writeText(out, expected);
+                    }
+                });
         if (MapAnswer.FULL.equals(result)) {
-            throw new WriteRefusedException("the map '" + name + "' has refused the change, because it may have " + MAX_ENTRIES
-                    + " entries and " + MAX_CHARACTERS + " characters in all; remove entries, or use an ordered service");
+            throw new WriteRefusedException("the map '" + name + "' has refused the change, because it may have "
+                    + MAX_ENTRIES + " entries and " + MAX_CHARACTERS
+                    + " characters in all; remove entries, or use an ordered service");
         }
         return result;
     }

@@ -1,27 +1,27 @@
 package io.trunkline.coordination.internal.scope;
 
+import static java.util.Objects.requireNonNull;
+
+import io.trunkline.coordination.Candidacy;
+import io.trunkline.coordination.ClusterCounter;
+import io.trunkline.coordination.ClusterMap;
+import io.trunkline.coordination.FencedLock;
+import io.trunkline.coordination.SingletonService;
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.jmx.ManagedSingleton;
+import io.trunkline.coordination.internal.lease.LeasedLock;
+import io.trunkline.coordination.internal.lease.LockHolds;
+import io.trunkline.coordination.internal.lease.SingletonCandidate;
+import io.trunkline.coordination.spi.CoordinationScope;
+import java.lang.System.Logger.Level;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-
-import io.trunkline.coordination.internal.lease.LockHolds;
-import io.trunkline.coordination.internal.lease.SingletonCandidate;
-import io.trunkline.coordination.ClusterMap;
-import io.trunkline.coordination.FencedLock;
-import io.trunkline.coordination.internal.jmx.ManagedSingleton;
-import java.lang.System.Logger.Level;
-import io.trunkline.coordination.ClusterCounter;
 import java.util.concurrent.Executor;
-import io.trunkline.coordination.Candidacy;
-import io.trunkline.coordination.SingletonService;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.spi.CoordinationScope;
-import io.trunkline.coordination.internal.lease.LeasedLock;
+import org.jspecify.annotations.Nullable;
 
 /** What one application has opened. */
 public final class ApplicationScope implements CoordinationScope {
@@ -63,7 +63,8 @@ public final class ApplicationScope implements CoordinationScope {
     private String checked(String kind, String name) {
         CoordinationNames.checked(kind, name);
         if (closed) {
-            throw new IllegalStateException("the " + kind + " '" + name + "' cannot be opened, because its application was undeployed");
+            throw new IllegalStateException(
+                    "the " + kind + " '" + name + "' cannot be opened, because its application was undeployed");
         }
         return name;
     }
@@ -89,7 +90,8 @@ public final class ApplicationScope implements CoordinationScope {
 
     @Override
     public synchronized Candidacy singleton(String name, SingletonService service) {
-        var candidate = new SingletonCandidate(checked("singleton", name), node.singletonLeases, requireNonNull(service, "service"), loader);
+        var candidate = new SingletonCandidate(
+                checked("singleton", name), node.singletonLeases, requireNonNull(service, "service"), loader);
         ManagedSingleton managed = node.singletons.acquire(name);
         managed.candidates.add(candidate);
         var candidacy = new Candidacy() {

@@ -1,15 +1,15 @@
 package io.trunkline.coordination.internal.scope;
 
-import javax.management.DynamicMBean;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.Map;
-import javax.management.ObjectName;
-import io.trunkline.base.spi.jmx.ObjectNames;
-import io.trunkline.base.spi.jmx.OwnMBeans;
 import static java.util.Objects.requireNonNull;
 
+import io.trunkline.base.spi.jmx.ObjectNames;
+import io.trunkline.base.spi.jmx.OwnMBeans;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import javax.management.DynamicMBean;
+import javax.management.ObjectName;
 
 /** One kind of a node's named objects. Each has an MBean, and stays open for as long as an application uses it. Any thread may call. */
 public final class SharedObjects<T> {
@@ -30,7 +30,12 @@ public final class SharedObjects<T> {
     private final Map<String, Usage<T>> open = new HashMap<>();
 
     /** The {@code type} is that of the ObjectNames. */
-    SharedObjects(String type, OwnMBeans mbeans, Function<String, T> opener, Function<T, DynamicMBean> management, Consumer<T> closer) {
+    SharedObjects(
+            String type,
+            OwnMBeans mbeans,
+            Function<String, T> opener,
+            Function<T, DynamicMBean> management,
+            Consumer<T> closer) {
         this.type = type;
         this.mbeans = mbeans;
         this.opener = opener;

@@ -1,51 +1,49 @@
 package io.trunkline.coordination.spi.node;
 
-import javax.management.MBeanServer;
-
-import java.util.concurrent.CompletableFuture;
-import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.jmx.DescribedMBean;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import io.trunkline.base.spi.jmx.ObjectNames;
-import java.util.Optional;
+import io.trunkline.base.spi.jmx.OwnMBeans;
+import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.base.spi.threads.VitalThreads;
+import io.trunkline.coordination.CoordinationMXBean;
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.host.HostEnvironment;
+import io.trunkline.coordination.internal.host.LogHost;
+import io.trunkline.coordination.internal.jmx.ManagedCoordination;
+import io.trunkline.coordination.internal.leader.CoordinationEndpoint;
+import io.trunkline.coordination.internal.lease.LeaseSession;
+import io.trunkline.coordination.internal.link.CoordinationSettings;
+import io.trunkline.coordination.internal.link.LeaderLink;
+import io.trunkline.coordination.internal.scope.ApplicationScope;
+import io.trunkline.coordination.internal.scope.NodeObjects;
+import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
+import io.trunkline.coordination.spi.CoordinationScope;
+import io.trunkline.coordination.spi.NodeCoordination;
 import io.trunkline.mux.spi.ordered.OrderedLog;
 import io.trunkline.mux.spi.ordered.OrderedState;
-import io.trunkline.base.spi.jmx.OwnMBeans;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import io.trunkline.raft.spi.LeaderClient;
+import io.trunkline.raft.spi.ReplicatedService;
+import io.trunkline.raft.spi.Rpc;
+import io.trunkline.raft.spi.RpcStream;
 import java.security.SecureRandom;
-import java.util.function.Supplier;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import io.trunkline.base.spi.threads.VitalThreads;
-
-import io.trunkline.coordination.internal.lease.LeaseSession;
-import io.trunkline.coordination.internal.link.CoordinationSettings;
-import io.trunkline.raft.spi.RpcStream;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
-import io.trunkline.coordination.spi.NodeCoordination;
-import io.trunkline.coordination.internal.link.LeaderLink;
-import io.trunkline.coordination.internal.scope.NodeObjects;
-import java.util.concurrent.Executor;
-import io.trunkline.coordination.internal.host.HostEnvironment;
-import io.trunkline.coordination.CoordinationMXBean;
-import io.trunkline.coordination.spi.CoordinationScope;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
-import io.trunkline.raft.spi.ReplicatedService;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import io.trunkline.raft.spi.LeaderClient;
-import io.trunkline.coordination.internal.host.LogHost;
-import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
-import io.trunkline.coordination.internal.leader.CoordinationEndpoint;
-import io.trunkline.coordination.internal.jmx.ManagedCoordination;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import javax.management.MBeanServer;
 import org.apache.ratis.thirdparty.io.grpc.Channel;
-import io.trunkline.coordination.internal.scope.ApplicationScope;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.raft.spi.Rpc;
+import org.jspecify.annotations.Nullable;
 
 /** One node's part in coordination: the service that it runs while it leads, and its client of whichever node leads. */
 public final class CoordinationNode implements NodeCoordination {
@@ -56,7 +54,9 @@ public final class CoordinationNode implements NodeCoordination {
     private static final long FAREWELL_MILLIS = 500;
 
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
-            1, DaemonThreads.vital("trunkline-coordination", CoordinationNode.class), new ThreadPoolExecutor.DiscardPolicy());
+            1,
+            DaemonThreads.vital("trunkline-coordination", CoordinationNode.class),
+            new ThreadPoolExecutor.DiscardPolicy());
 
     /** Its threads end when they are idle, so a callback that outlasts the node still has one. */
     private final Executor workers = new ThreadPoolExecutor(
@@ -97,8 +97,8 @@ public final class CoordinationNode implements NodeCoordination {
     }
 
     public LeaderClient client() {
- return new LeaderDialer();
- }
+        return new LeaderDialer();
+    }
 
     /** Takes what says why Raft reaches no leader. */
     public void explainBy(Supplier<String> reason) {
@@ -114,7 +114,9 @@ public final class CoordinationNode implements NodeCoordination {
     public synchronized void publish() {
         if (!published && !closed) {
             published = true;
-            mbeans.register(ObjectNames.of(CoordinationMXBean.NAME), new DescribedMBean(management(), CoordinationMXBean.class));
+            mbeans.register(
+                    ObjectNames.of(CoordinationMXBean.NAME),
+                    new DescribedMBean(management(), CoordinationMXBean.class));
         }
     }
 
@@ -129,7 +131,11 @@ public final class CoordinationNode implements NodeCoordination {
 
     @Override
     public OrderedLog open(String stack, String id, boolean hasState, byte[] origin, OrderedState state) {
-        LogKey key = LogKey.newBuilder().setKind(LogKind.SERVICE).setStack(stack).setName(CoordinationNames.checked("service", id)).build();
+        LogKey key = LogKey.newBuilder()
+                .setKind(LogKind.SERVICE)
+                .setStack(stack)
+                .setName(CoordinationNames.checked("service", id))
+                .build();
         return LogHost.open(key, hasState, origin, state, environment);
     }
 
@@ -138,20 +144,22 @@ public final class CoordinationNode implements NodeCoordination {
         synchronized (this) {
             closed = true;
         }
-        CompletableFuture.allOf(locks.end(), singletons.end()).completeOnTimeout(null, FAREWELL_MILLIS, TimeUnit.MILLISECONDS).join();
+        CompletableFuture.allOf(locks.end(), singletons.end())
+                .completeOnTimeout(null, FAREWELL_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
         link.stop();
         timer.shutdown();
         mbeans.close();
     }
 
     private final class LeaderDialer implements LeaderClient {
-        
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored")
         public void expectLeader() {
-            
-            timer.scheduleWithFixedDelay(VitalThreads.guard(link::tick), 0, LeaderLink.TICK_MILLIS, TimeUnit.MILLISECONDS);
+
+            timer.scheduleWithFixedDelay(
+                    VitalThreads.guard(link::tick), 0, LeaderLink.TICK_MILLIS, TimeUnit.MILLISECONDS);
             publish();
         }
 

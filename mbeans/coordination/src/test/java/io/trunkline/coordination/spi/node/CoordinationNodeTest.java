@@ -1,43 +1,40 @@
 package io.trunkline.coordination.spi.node;
 
-import java.io.IOException;
+import static io.trunkline.coordination.spi.node.TestVoters.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
+import io.trunkline.coordination.Candidacy;
+import io.trunkline.coordination.ClusterMap;
+import io.trunkline.coordination.CoordinationMXBean.LeaseInfo;
+import io.trunkline.coordination.CoordinationMXBean.LogInfo;
+import io.trunkline.coordination.FencedLock;
+import io.trunkline.coordination.Lease;
+import io.trunkline.coordination.LockLostException;
+import io.trunkline.coordination.SingletonService;
+import io.trunkline.coordination.spi.CoordinationScope;
+import io.trunkline.mux.UnknownOutcomeException;
+import io.trunkline.mux.WriteRefusedException;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import javax.management.ObjectName;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import io.trunkline.mux.UnknownOutcomeException;
-import io.trunkline.mux.WriteRefusedException;
-
 import java.util.concurrent.Future;
-import io.trunkline.coordination.Lease;
-import io.trunkline.coordination.spi.CoordinationScope;
-import io.trunkline.coordination.Candidacy;
-import io.trunkline.coordination.LockLostException;
-import io.trunkline.coordination.SingletonService;
-import io.trunkline.coordination.ClusterMap;
-import io.trunkline.coordination.FencedLock;
-import java.nio.file.Path;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import static io.trunkline.coordination.spi.node.TestVoters.eventually;
-
-import io.trunkline.coordination.CoordinationMXBean.LeaseInfo;
-import io.trunkline.coordination.CoordinationMXBean.LogInfo;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Three voters, and a node D that is none. */
 class CoordinationNodeTest {
@@ -71,11 +68,17 @@ class CoordinationNodeTest {
     }
 
     private static LogInfo stored(String name) {
-        return voters.management("A").getLogs().stream().filter(it -> it.name().equals(name)).findFirst().orElseThrow();
+        return voters.management("A").getLogs().stream()
+                .filter(it -> it.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     private static LeaseInfo lease(String name) {
-        return eventually().ignoreExceptions().until(() -> voters.management("B").getLeases(), it -> true).stream()
+        return eventually()
+                .ignoreExceptions()
+                .until(() -> voters.management("B").getLeases(), it -> true)
+                .stream()
                 .filter(it -> it.name().equals(name))
                 .findFirst()
                 .orElse(new LeaseInfo("", name, "", 0, List.of()));
@@ -84,7 +87,9 @@ class CoordinationNodeTest {
     @Test
     void everyHostAppliesEachRecordOnceAndInOneOrderThroughChangesOfLeader() throws Exception {
         var sending = new AtomicBoolean(true);
-        List<NumberList> hosts = Stream.of("A", "B", "D").map(it -> new NumberList(voters, it, "order", true)).toList();
+        List<NumberList> hosts = Stream.of("A", "B", "D")
+                .map(it -> new NumberList(voters, it, "order", true))
+                .toList();
         List<Future<Long>> counts = new ArrayList<>();
         for (NumberList host : hosts) {
             long first = (long) hosts.indexOf(host) << 32;
@@ -115,7 +120,10 @@ class CoordinationNodeTest {
             long sender = i;
             assertThat(hosts.get(i).read()).isEqualTo(order);
             assertThat(order.stream().filter(it -> it >> 32 == sender).toList())
-                    .isEqualTo(LongStream.range(0, counts.get(i).get()).map(it -> (sender << 32) + it).boxed().toList());
+                    .isEqualTo(LongStream.range(0, counts.get(i).get())
+                            .map(it -> (sender << 32) + it)
+                            .boxed()
+                            .toList());
         }
     }
 
@@ -125,7 +133,8 @@ class CoordinationNodeTest {
         Long[] initial = LongStream.range(0, 131_072).boxed().toArray(Long[]::new);
         var first = new NumberList(voters, "D", "kept", true, initial);
         assertThat(first.call(7)).isEqualTo(initial.length + 1);
-        assertThatThrownBy(() -> voters.management("A").forget("service", "tcp", "kept")).hasMessageContaining("is open on D");
+        assertThatThrownBy(() -> voters.management("A").forget("service", "tcp", "kept"))
+                .hasMessageContaining("is open on D");
         first.log.close();
         assertThatThrownBy(() -> first.call(8)).isInstanceOf(WriteRefusedException.class);
 
@@ -136,7 +145,8 @@ class CoordinationNodeTest {
         voters.management("A").forget("service", "tcp", "kept");
 
         assertThat(new NumberList(voters, "B", "kept", true, 5L).read()).containsExactly(5L);
-        assertThatThrownBy(() -> voters.management("A").forget("map", "", "kept")).hasMessageContaining("store no map 'kept'");
+        assertThatThrownBy(() -> voters.management("A").forget("map", "", "kept"))
+                .hasMessageContaining("store no map 'kept'");
     }
 
     @Test
@@ -166,7 +176,9 @@ class CoordinationNodeTest {
         assertThatThrownBy(() -> host.call(NumberList.POISON)).hasCauseInstanceOf(UnknownOutcomeException.class);
         assertThat(host.stopped.get()).contains("poison", "entry 2");
         assertThat(host.log.isReady()).isFalse();
-        assertThatThrownBy(() -> host.call(2)).isInstanceOf(WriteRefusedException.class).hasMessageContaining("poison");
+        assertThatThrownBy(() -> host.call(2))
+                .isInstanceOf(WriteRefusedException.class)
+                .hasMessageContaining("poison");
         assertThat(host.numbers).containsExactly(1L);
     }
 
@@ -186,25 +198,33 @@ class CoordinationNodeTest {
 
     @Test
     void aCounterAndAMapAreTheSameOnEveryNode() throws Exception {
-        try (var a = voters.scope("A"); var d = voters.scope("D")) {
-            List<CompletableFuture<Long>> added = Stream.generate(() -> a.counter("n").addAndGetAsync(1)).limit(100).toList();
-            assertThat(added.stream().map(CompletableFuture::join).toList()).isEqualTo(LongStream.rangeClosed(1, 100).boxed().toList());
+        try (var a = voters.scope("A");
+                var d = voters.scope("D")) {
+            List<CompletableFuture<Long>> added = Stream.generate(
+                            () -> a.counter("n").addAndGetAsync(1))
+                    .limit(100)
+                    .toList();
+            assertThat(added.stream().map(CompletableFuture::join).toList())
+                    .isEqualTo(LongStream.rangeClosed(1, 100).boxed().toList());
             assertThat(d.counter("n").compareAndSet(99, 5)).isFalse();
             assertThat(d.counter("n").compareAndSet(100, 5)).isTrue();
             assertThat(a.counter("n").get()).isEqualTo(5);
-            assertThat(voters.get("A").server().getAttribute(new ObjectName("trunkline:type=Counter,name=n"), "Value")).isEqualTo(5L);
+            assertThat(voters.get("A").server().getAttribute(new ObjectName("trunkline:type=Counter,name=n"), "Value"))
+                    .isEqualTo(5L);
 
             String odd = "half \ud800 of a pair";
             assertThat(a.map("n").compareAndSet("k", null, odd)).isTrue();
             assertThat(d.map("n").compareAndSet("k", null, "other")).isFalse();
             assertThat(d.map("n").put("k", "")).isEqualTo(odd);
-            assertThatThrownBy(() -> a.map("n").put("large", "x".repeat(ClusterMap.MAX_CHARACTERS))).isInstanceOf(WriteRefusedException.class);
+            assertThatThrownBy(() -> a.map("n").put("large", "x".repeat(ClusterMap.MAX_CHARACTERS)))
+                    .isInstanceOf(WriteRefusedException.class);
             assertThat(a.map("n").toMap()).isEqualTo(Map.of("k", ""));
             assertThat(a.map("n").remove("k")).isEmpty();
             assertThat(d.map("n").get("k")).isNull();
-            assertThatThrownBy(() -> a.counter("a\nb")).hasMessageContaining("control characters");
+            assertThatThrownBy(() -> a.counter("a\nb")).hasMessageContaining("control character");
         }
-        assertThat(voters.get("A").server().queryNames(new ObjectName("trunkline:name=n,*"), null)).isEmpty();
+        assertThat(voters.get("A").server().queryNames(new ObjectName("trunkline:name=n,*"), null))
+                .isEmpty();
     }
 
     @Test
@@ -214,7 +234,8 @@ class CoordinationNodeTest {
         long token = lock.token();
         assertThat(voters.scope("D").lock("fair").tryLock()).isTrue();
         assertThat(voters.scope("A").lock("fair").tryLock()).isFalse();
-        assertThat(voters.scope("A").lock("fair").tryLock(1, TimeUnit.MILLISECONDS)).isFalse();
+        assertThat(voters.scope("A").lock("fair").tryLock(1, TimeUnit.MILLISECONDS))
+                .isFalse();
         List<String> queue = List.of("C", "A", "B", "A");
         List<Future<Long>> tokens = new ArrayList<>();
         for (String node : queue) {
@@ -289,7 +310,8 @@ class CoordinationNodeTest {
         Candidacy d = voters.scope("D").singleton("job", new Job("D", events, false));
         eventually().until(() -> lease("job").waiters().size() == 2);
 
-        assertThatThrownBy(() -> voters.management("C").moveSingleton("job", "C")).hasMessageContaining("no node named 'C'");
+        assertThatThrownBy(() -> voters.management("C").moveSingleton("job", "C"))
+                .hasMessageContaining("no node named 'C'");
         assertThat(voters.management("C").moveSingleton("job", "D")).isEqualTo("D");
         eventually().until(() -> events.size() == 3 && lease("job").waiters().equals(List.of("B", "A")));
         d.close();
@@ -303,14 +325,17 @@ class CoordinationNodeTest {
     @Test
     void aSingletonThatCannotBeActivatedGoesToTheNextNode() throws Exception {
         List<String> events = new CopyOnWriteArrayList<>();
-        try (var a = voters.scope("A"); var b = voters.scope("B")) {
+        try (var a = voters.scope("A");
+                var b = voters.scope("B")) {
             a.singleton("failing", new Job("A", events, true));
             eventually().until(() -> events.size() >= 2);
             b.singleton("failing", new Job("B", events, false));
             eventually().until(() -> events.contains("+B"));
 
             assertThat(events).startsWith("+A", "-A").endsWith("-A", "+B");
-            assertThat(voters.get("A").server().getAttribute(new ObjectName("trunkline:type=Singleton,name=failing"), "Problem"))
+            assertThat(voters.get("A")
+                            .server()
+                            .getAttribute(new ObjectName("trunkline:type=Singleton,name=failing"), "Problem"))
                     .asString()
                     .contains("no database");
         }

@@ -1,22 +1,20 @@
 package io.trunkline.coordination.spi.node;
 
-import java.io.IOException;
-
-import java.util.ArrayList;
-import org.jgroups.util.ByteArrayDataOutputStream;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.io.DataOutputStream;
-import java.io.InputStream;
-import java.util.List;
+import io.trunkline.base.spi.threads.SerialExecutor;
+import io.trunkline.mux.spi.ordered.LogRecord;
 import io.trunkline.mux.spi.ordered.OrderedLog;
 import io.trunkline.mux.spi.ordered.OrderedState;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import io.trunkline.base.spi.threads.SerialExecutor;
-
-import io.trunkline.mux.spi.ordered.LogRecord;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jgroups.util.ByteArrayDataOutputStream;
 
 /** An ordered service whose state is the numbers that it has been sent. A record's result is its place in that list. */
 final class NumberList implements OrderedState {
@@ -77,9 +75,9 @@ final class NumberList implements OrderedState {
                 throw new IllegalStateException("poison");
             }
             if (value != FILLER) {
- numbers.add(value);
- }
- results.applied(numbers.size());
+                numbers.add(value);
+            }
+            results.applied(numbers.size());
         }
     }
 

@@ -1,23 +1,22 @@
 package io.trunkline.coordination.spi.node;
 
-import java.io.IOException;
-import javax.management.MBeanServer;
+import static org.awaitility.Awaitility.await;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashSet;
+import io.trunkline.coordination.CoordinationMXBean;
+import io.trunkline.coordination.spi.CoordinationScope;
+import io.trunkline.raft.spi.GroupPeer;
+import io.trunkline.raft.spi.node.RaftNode;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.net.ServerSocket;
 import java.util.Set;
-
-import io.trunkline.raft.spi.node.RaftNode;
-import java.time.Duration;
-import io.trunkline.coordination.CoordinationMXBean;
-import io.trunkline.raft.spi.GroupPeer;
-import io.trunkline.coordination.spi.CoordinationScope;
-import java.nio.file.Path;
-import static org.awaitility.Awaitility.await;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.management.MBeanServer;
 
 /** Real nodes in one JVM, each with its own port, directory and MBean server. */
 final class TestVoters implements AutoCloseable {
@@ -73,7 +72,13 @@ final class TestVoters implements AutoCloseable {
 
     private synchronized void announce() {
         for (TestVoter node : nodes.values()) {
-            node.raft().heard(nodes.values().stream().filter(it -> it != node).map(it -> it.raft().announcement()).toList(), true);
+            node.raft()
+                    .heard(
+                            nodes.values().stream()
+                                    .filter(it -> it != node)
+                                    .map(it -> it.raft().announcement())
+                                    .toList(),
+                            true);
         }
     }
 
@@ -92,7 +97,10 @@ final class TestVoters implements AutoCloseable {
     String awaitLeader() {
         return eventually()
                 .until(
-                        () -> nodes.keySet().stream().map(it -> management(it).getLeader()).distinct().toList(),
+                        () -> nodes.keySet().stream()
+                                .map(it -> management(it).getLeader())
+                                .distinct()
+                                .toList(),
                         it -> it.size() == 1 && nodes.containsKey(it.get(0)))
                 .get(0);
     }

@@ -1,9 +1,9 @@
 package io.trunkline.raft.internal.leader;
 
-import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.raft.internal.log.AppliedPosition;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.internal.time.ResettableDeadline;
 import io.trunkline.raft.spi.LeaderTerm;
 import io.trunkline.raft.spi.ReplicatedService;
@@ -45,8 +45,10 @@ public final class Leadership {
             RaftServer.Division division,
             ReplicaJournal replicaJournal,
             Supplier<Proposer> proposers,
-            ReplicatedService service, LastArrival lastArrival, LongSupplier clockNanos) {
- this.lastArrival = lastArrival;
+            ReplicatedService service,
+            LastArrival lastArrival,
+            LongSupplier clockNanos) {
+        this.lastArrival = lastArrival;
         this.proposers = proposers;
         this.division = division;
         this.replicaJournal = replicaJournal;
@@ -128,7 +130,7 @@ public final class Leadership {
             ending.disconnectClients();
         }
         proposer().ifPresent(Proposer::abandon);
- lastArrival.note();
+        lastArrival.note();
         attempt = null;
         if (ending != null) {
             ending.close();

@@ -1,6 +1,5 @@
 package io.trunkline.raft.internal.replica;
 
-import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.internal.election.ElectionRules;
 import io.trunkline.raft.internal.election.VoterPolls;
 import io.trunkline.raft.internal.fitness.FitnessMonitor;
@@ -18,6 +17,7 @@ import io.trunkline.raft.internal.rpc.VoterCalls;
 import io.trunkline.raft.internal.server.RatisServer;
 import io.trunkline.raft.internal.snapshot.SnapshotTransfer;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.spi.GroupPeer;
 import io.trunkline.raft.spi.GroupStatus;
 import io.trunkline.raft.spi.PeerAnnouncement;
@@ -89,7 +89,7 @@ public final class GroupReplica {
 
             snapshots = new SnapshotTransfer(files, replicaJournal, peer -> leader().equals(peer), clockNanos);
             var lastArrival = new LastArrival(clockNanos);
- stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory, lastArrival, clockNanos);
+            stateMachine = new JournalStateMachine(replicaJournal, snapshots, logDirectory, lastArrival, clockNanos);
             List<String> first = group.founders().contains(self.id()) ? group.founders() : List.of();
             var peers = RaftGroup.valueOf(
                     id, first.stream().map(AddressBook::raftPeer).toList());
@@ -108,7 +108,8 @@ public final class GroupReplica {
                     new RatisServer.GroupHandlers(
                             request -> stateMachine.failure().isEmpty() && elections.admits(request),
                             () -> division.getRaftLog().getFlushIndex(),
-                            stateMachine::syncVote, lastArrival::note,
+                            stateMachine::syncVote,
+                            lastArrival::note,
                             calls().build(service.methods(group.id()))));
             started = true;
         } catch (IOException | RuntimeException e) {

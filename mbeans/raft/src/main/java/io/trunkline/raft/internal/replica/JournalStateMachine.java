@@ -1,11 +1,11 @@
 package io.trunkline.raft.internal.replica;
 
-import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.internal.log.AppliedPosition;
 import io.trunkline.raft.internal.log.LogDirectory;
 import io.trunkline.raft.internal.snapshot.SnapshotTransfer;
 import io.trunkline.raft.internal.state.BatchEntry;
 import io.trunkline.raft.internal.state.ReplicaJournal;
+import io.trunkline.raft.internal.time.LastArrival;
 import io.trunkline.raft.internal.time.ResettableDeadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -49,8 +49,10 @@ final class JournalStateMachine extends BaseStateMachine {
     JournalStateMachine(
             ReplicaJournal replicaJournal,
             SnapshotTransfer snapshots,
-            LogDirectory logDirectory, LastArrival lastArrival, LongSupplier clockNanos) {
- this.lastArrival = lastArrival;
+            LogDirectory logDirectory,
+            LastArrival lastArrival,
+            LongSupplier clockNanos) {
+        this.lastArrival = lastArrival;
         this.logDirectory = logDirectory;
         this.replicaJournal = replicaJournal;
         this.snapshots = snapshots;
@@ -127,7 +129,7 @@ final class JournalStateMachine extends BaseStateMachine {
         String leader = role.getFollowerInfo().getLeaderInfo().getId().getId().toStringUtf8();
         return snapshots.fetch(leader).thenApply(installed -> {
             lastArrival.note();
- reload.setIn(RELOAD_PATIENCE);
+            reload.setIn(RELOAD_PATIENCE);
             awaitsReload = installed.isPresent();
             return installed.map(AppliedPosition::termIndex).orElse(null);
         });

@@ -60,7 +60,8 @@ public final class RatisServer {
     public record GroupHandlers(
             Predicate<RequestVoteRequestProto> admitsCandidate,
             LongSupplier syncedIndex,
-            BooleanSupplier syncVote, Runnable appendArrived,
+            BooleanSupplier syncVote,
+            Runnable appendArrived,
             ServerServiceDefinition calls) {}
 
     private final Map<RaftGroupId, GroupSetup> groups = new ConcurrentHashMap<>();
@@ -112,7 +113,8 @@ public final class RatisServer {
         var parameters = new Parameters();
         RatisSettings.tls().ifPresent(tls -> GrpcConfigKeys.TLS.setConf(parameters, tls));
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, (builder, types) -> SecretChannels.protect(builder)
-                .intercept(new RequestFilter(self.id(), group -> served.containsKey(group.getId()), this::admits, this::noteAppend))
+                .intercept(new RequestFilter(
+                        self.id(), group -> served.containsKey(group.getId()), this::admits, this::noteAppend))
                 .intercept(new DurableReplies(this::syncedIndex, this::syncVote))
                 .fallbackHandlerRegistry(new GroupCalls()));
         return parameters;

@@ -1,8 +1,8 @@
 package io.trunkline.raft.internal.server;
 
-import java.util.function.Consumer;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
@@ -25,7 +25,11 @@ import org.apache.ratis.thirdparty.io.grpc.Status;
  * this voter must not or would rather not vote for.
  */
 record RequestFilter(
-        String self, Predicate<RaftGroupIdProto> hostsGroup, Predicate<RequestVoteRequestProto> admitsCandidate, Consumer<RaftGroupIdProto> appendArrived) implements ServerInterceptor {
+        String self,
+        Predicate<RaftGroupIdProto> hostsGroup,
+        Predicate<RequestVoteRequestProto> admitsCandidate,
+        Consumer<RaftGroupIdProto> appendArrived)
+        implements ServerInterceptor {
     /** A Ratis client could commit an entry that no replica can apply, or remove the group. */
     private static final Set<String> UNUSED =
             Set.of(RaftClientProtocolServiceGrpc.SERVICE_NAME, AdminProtocolServiceGrpc.SERVICE_NAME);
@@ -57,10 +61,10 @@ record RequestFilter(
                     refused = true;
                     call.close(Status.UNAVAILABLE.withDescription("this voter abstains"), new Metadata());
                 } else {
- if (message instanceof AppendEntriesRequestProto request) {
- appendArrived.accept(request.getServerRequest().getRaftGroupId());
- }
- super.onMessage(message);
+                    if (message instanceof AppendEntriesRequestProto request) {
+                        appendArrived.accept(request.getServerRequest().getRaftGroupId());
+                    }
+                    super.onMessage(message);
                 }
             }
 

@@ -57,7 +57,7 @@ public final class GroupMember {
         this.group = group;
         this.present = present;
         trackers = clients.stream().map(it -> new LeaderTracker(it, clockNanos)).toList();
- tracker = trackers.get(0);
+        tracker = trackers.get(0);
         supervisor = new ReplicaSupervisor(server, service, present, tracker::leader, polls, clockNanos);
         admin = new GroupAdmin(group, hasFixedVoters, supervisor::replica, tracker, clockNanos);
     }
@@ -134,7 +134,7 @@ public final class GroupMember {
         String followed =
                 replica.filter(it -> it.counts(self)).map(GroupReplica::leader).orElse("");
         boolean leads = replica.filter(GroupReplica::leads).isPresent();
- trackers.forEach(it -> it.tick(known.id(), self, followed, leads, () -> candidates(known)));
+        trackers.forEach(it -> it.tick(known.id(), self, followed, leads, () -> candidates(known)));
         tracker.poll().ifPresent(leadersStatus::set);
         List<String> otherVoters = known.voters().stream()
                 .map(GroupPeer::id)

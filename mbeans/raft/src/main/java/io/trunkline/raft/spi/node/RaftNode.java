@@ -77,7 +77,8 @@ public final class RaftNode {
             GroupPeer node,
             List<String> firstVoters,
             ReplicatedService service,
-            List<LeaderClient> clients, LongSupplier clockNanos)
+            List<LeaderClient> clients,
+            LongSupplier clockNanos)
             throws IOException {
         this.directory = directory;
         this.firstClients = clients;
@@ -169,7 +170,8 @@ public final class RaftNode {
             throw new IllegalArgumentException(group
                     + " needs a UUID in lower case for its id, and one or more voters that are also its founders");
         }
-        var member = new GroupMember(server, () -> Optional.of(group), List::of, true, service, List.of(client), clockNanos);
+        var member =
+                new GroupMember(server, () -> Optional.of(group), List::of, true, service, List.of(client), clockNanos);
         runOn(thread, () -> {
             if (further.containsKey(group.id()) || group().orElseThrow().id().equals(group.id())) {
                 throw new IllegalStateException("this node already takes part in the group " + group.id());

@@ -215,7 +215,12 @@ class RaftNodeTest {
     private RaftNode start(String name, List<String> voters) throws IOException {
         var first = new User();
         var raft = new RaftNode(
-                homes.resolve(name), new GroupPeer("", name, "127.0.0.1", newPort()), voters, first, List.of(first), clockNanos);
+                homes.resolve(name),
+                new GroupPeer("", name, "127.0.0.1", newPort()),
+                voters,
+                first,
+                List.of(first),
+                clockNanos);
         nodes.put(name, new Node(raft, first, new User()));
         raft.announceBy(this::announce);
         announce();

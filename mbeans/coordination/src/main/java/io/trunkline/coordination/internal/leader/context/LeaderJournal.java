@@ -1,13 +1,12 @@
 package io.trunkline.coordination.internal.leader.context;
 
+import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import io.trunkline.journal.spi.Changes;
 
 /**
  * The voters' journal, for code that runs under the leader's lock. What follows a commit or a read runs under that lock too.
@@ -29,13 +28,17 @@ public record LeaderJournal(Journal journal, Executor leader) {
     /** A read fails only on a lone voter. Elsewhere the term ends. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void read(long space, long[] ids, Consumer<List<Optional<byte[]>>> step, Consumer<String> failed) {
-        journal.read(space, ids).whenCompleteAsync((bodies, thrown) -> {
-            if (thrown == null) {
-                step.accept(bodies);
-            } else {
-                failed.accept(String.valueOf(Objects.requireNonNullElse(thrown.getCause(), thrown).getMessage()));
-            }
-        }, leader);
+        journal.read(space, ids)
+                .whenCompleteAsync(
+                        (bodies, thrown) -> {
+                            if (thrown == null) {
+                                step.accept(bodies);
+                            } else {
+                                failed.accept(String.valueOf(Objects.requireNonNullElse(thrown.getCause(), thrown)
+                                        .getMessage()));
+                            }
+                        },
+                        leader);
     }
 
     /** Why the voters have no room for more entries. */

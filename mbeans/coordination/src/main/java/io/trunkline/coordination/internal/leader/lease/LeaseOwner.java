@@ -1,13 +1,12 @@
 package io.trunkline.coordination.internal.leader.lease;
 
+import io.trunkline.coordination.internal.leader.context.ConnectedNode;
+import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseTerms;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import io.trunkline.coordination.internal.leader.context.ConnectedNode;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseTerms;
-import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
 
 /** One node's session for one kind of lease, as the leader knows it. */
 final class LeaseOwner {
@@ -35,7 +34,10 @@ final class LeaseOwner {
 
     void tell(LeaseReply.Builder reply) {
         if (node != null) {
-            node.tell(CoordinationFrame.newBuilder().setUser(id).setLeaseReply(reply).build());
+            node.tell(CoordinationFrame.newBuilder()
+                    .setUser(id)
+                    .setLeaseReply(reply)
+                    .build());
         }
     }
 }

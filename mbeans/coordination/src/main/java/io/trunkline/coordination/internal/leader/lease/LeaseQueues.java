@@ -1,18 +1,17 @@
 package io.trunkline.coordination.internal.leader.lease;
 
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseSummary;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
 import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import java.util.SortedMap;
 import java.util.TreeMap;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
-import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseSummary;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** The holder and the waiters of each lease of one kind. A lease that has neither is not kept. */
 public final class LeaseQueues {
@@ -124,8 +123,8 @@ public final class LeaseQueues {
     public LeaseSummary move(String name, String node) {
         WaitQueue queue = queues.get(name);
         if (queue == null) {
-            throw new IllegalArgumentException("no node runs the " + CoordinationNames.label(kind, name) + "; these are running: "
-                    + String.join(", ", queues.keySet()));
+            throw new IllegalArgumentException("no node runs the " + CoordinationNames.label(kind, name)
+                    + "; these are running: " + String.join(", ", queues.keySet()));
         }
         QueuedClaim holder = queue.holder;
         String owner = holder == null ? "" : holder.owner.name;
@@ -135,9 +134,11 @@ public final class LeaseQueues {
         QueuedClaim next = queue.waiters.stream()
                 .filter(it -> node.isEmpty() ? !it.owner.name.equals(owner) : it.owner.name.equals(node))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException((node.isEmpty() ? "no other node" : "no node named '" + node + "'")
-                        + " waits for the " + CoordinationNames.label(kind, name) + "; deploy it there first. These wait: "
-                        + summary(name).getWaitersList()));
+                .orElseThrow(() ->
+                        new IllegalArgumentException((node.isEmpty() ? "no other node" : "no node named '" + node + "'")
+                                + " waits for the " + CoordinationNames.label(kind, name)
+                                + "; deploy it there first. These wait: "
+                                + summary(name).getWaitersList()));
         next.ticket = queue.waiters.get(0).ticket;
         queue.waiters.remove(next);
         queue.waiters.add(0, next);

@@ -1,26 +1,24 @@
 package io.trunkline.coordination.internal.leader.lease;
 
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.leader.context.ConnectedNode;
+import io.trunkline.coordination.internal.leader.context.LeaderJournal;
+import io.trunkline.coordination.internal.wire.CoordinationProto.ClaimState;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseTerms;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
+import io.trunkline.journal.spi.Changes;
 import java.io.IOException;
-
+import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import java.lang.System.Logger.Level;
-import io.trunkline.coordination.internal.leader.context.LeaderJournal;
-import io.trunkline.coordination.internal.leader.context.ConnectedNode;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseTerms;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.internal.wire.CoordinationProto.ClaimState;
-import io.trunkline.journal.spi.Changes;
+import java.util.function.LongSupplier;
 
 /** The nodes' sessions for one kind of lease. It renews and expires them, and takes them over from the leader before. */
 public final class LeaseTable {
@@ -36,12 +34,14 @@ public final class LeaseTable {
     private int unaccounted;
 
     /** Loads the sessions, and so blocks. */
-    public LeaseTable(LeaseKind kind, LeaderJournal journal, TokenSequence tokens, LongSupplier clockNanos) throws IOException {
+    public LeaseTable(LeaseKind kind, LeaderJournal journal, TokenSequence tokens, LongSupplier clockNanos)
+            throws IOException {
         this.kind = kind;
         this.journal = journal;
         this.clockNanos = clockNanos;
         queues = new LeaseQueues(kind, tokens, clockNanos, () -> unaccounted == 0);
-        for (var stored : CoordinationRecords.readAll(journal.journal(), CoordinationRecords.SESSIONS).entrySet()) {
+        for (var stored : CoordinationRecords.readAll(journal.journal(), CoordinationRecords.SESSIONS)
+                .entrySet()) {
             var owner = new LeaseOwner(stored.getKey(), LeaseTerms.parseFrom(stored.getValue()));
             if (owner.terms.getKind() == kind) {
                 owner.stored = true;
@@ -72,7 +72,12 @@ public final class LeaseTable {
 
     public void take(ConnectedNode node, long session, LeaseRequest request) {
         if (request.hasReport()) {
-            report(node, owners.computeIfAbsent(session, id -> new LeaseOwner(id, request.getReport().getTerms())), request.getReport());
+            report(
+                    node,
+                    owners.computeIfAbsent(
+                            session,
+                            id -> new LeaseOwner(id, request.getReport().getTerms())),
+                    request.getReport());
             return;
         }
         LeaseOwner owner = owners.get(session);
@@ -161,11 +166,14 @@ public final class LeaseTable {
             if (now - owner.heardNanos <= TimeUnit.MILLISECONDS.toNanos(owner.terms.getMillis())) {
                 continue;
             }
-            List<String> held = holders(owner).stream().map(it -> it.request.getName()).toList();
+            List<String> held =
+                    holders(owner).stream().map(it -> it.request.getName()).toList();
             if (!held.isEmpty()) {
-                LOG.log(Level.WARNING, () -> "the node " + owner.name + " has not renewed its leases for " + owner.terms.getMillis()
-                        + " ms, and loses " + CoordinationNames.label(kind, held.get(0))
-                        + (held.size() > 1 ? " and " + (held.size() - 1) + " more" : ""));
+                LOG.log(
+                        Level.WARNING,
+                        () -> "the node " + owner.name + " has not renewed its leases for " + owner.terms.getMillis()
+                                + " ms, and loses " + CoordinationNames.label(kind, held.get(0))
+                                + (held.size() > 1 ? " and " + (held.size() - 1) + " more" : ""));
             }
             if (owner.stored || !held.isEmpty()) {
                 end(owner, () -> {});

@@ -1,10 +1,9 @@
 package io.trunkline.coordination.internal.leader.lease;
 
-import java.util.function.UnaryOperator;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
 import io.trunkline.coordination.internal.wire.CoordinationProto.ClaimState;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
+import java.util.function.UnaryOperator;
 
 /** One request for a lease, which holds it or waits for it. */
 final class QueuedClaim {

@@ -1,12 +1,10 @@
 package io.trunkline.coordination.internal.leader.lease;
 
-import java.io.IOException;
-
-import java.util.OptionalLong;
-
-import io.trunkline.journal.spi.Changes;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
 import io.trunkline.coordination.internal.leader.context.LeaderJournal;
+import io.trunkline.journal.spi.Changes;
+import java.io.IOException;
+import java.util.OptionalLong;
 
 /** Numbers that only rise, also from one leader to the next. They are reserved in the journal by the block. */
 public final class TokenSequence {

@@ -1,10 +1,9 @@
 package io.trunkline.coordination.internal.leader.log;
 
-import java.util.OptionalLong;
-
 import io.trunkline.coordination.internal.leader.context.ConnectedNode;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import java.util.OptionalLong;
 
 /** How far one host has a log, on one connection. */
 final class HostCursor {

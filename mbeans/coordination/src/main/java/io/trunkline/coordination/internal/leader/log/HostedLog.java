@@ -1,21 +1,20 @@
 package io.trunkline.coordination.internal.leader.log;
 
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.leader.context.ConnectedNode;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogSummary;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
+import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.function.LongSupplier;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogSummary;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import io.trunkline.coordination.internal.leader.context.ConnectedNode;
-import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /** One log and its hosts. It takes each host's entries once and in their order, however often they are sent. */
 final class HostedLog {
@@ -40,12 +39,18 @@ final class HostedLog {
     /** The answer waits for a commit, so that all that the host sent over an earlier connection is in the index by then. */
     void join(HostCursor host, LogRequest.Join join) {
         if (join.getHasState() && !log.hasState()) {
-            List.copyOf(hosts.values()).forEach(it -> end(it, "it has no state here, and a host with state has joined; deploy the same version on every node"));
+            List.copyOf(hosts.values())
+                    .forEach(
+                            it -> end(
+                                    it,
+                                    "it has no state here, and a host with state has joined; deploy the same version on every node"));
             log.requireState();
         }
         hosts.put(host.id, host);
         if (log.hasState() && !join.getHasState()) {
-            end(host, "it has no state here, and the voters store one; deploy the version with getState and setState, or use 'trunkline state forget'");
+            end(
+                    host,
+                    "it has no state here, and the voters store one; deploy the version with getState and setState, or use 'trunkline state forget'");
             return;
         }
         log.afterCommit(() -> {
@@ -57,12 +62,16 @@ final class HostedLog {
 
     private void admit(HostCursor host, LogRequest.Join join) {
         OptionalLong last = log.index.lastSequence(host.id);
-        if (last.isEmpty() && join.getSentSequence() > join.getCommittedSequence() && join.getNextIndex() <= log.index.forgottenIndex()) {
+        if (last.isEmpty()
+                && join.getSentSequence() > join.getCommittedSequence()
+                && join.getNextIndex() <= log.index.forgottenIndex()) {
             end(host, "it was out of reach for so long that the leader cannot tell which of its messages were stored");
             return;
         }
         if (join.getNextIndex() > log.index.lastIndex() + 1) {
-            end(host, "the voters' log ends before what this host has applied; it may have been restored from an older copy");
+            end(
+                    host,
+                    "the voters' log ends before what this host has applied; it may have been restored from an older copy");
             return;
         }
         host.committedSequence = last.orElse(join.getCommittedSequence());
@@ -71,7 +80,8 @@ final class HostedLog {
         host.nextIndex = beginsAtEnd ? log.index.lastIndex() + 1 : join.getNextIndex();
         host.appliedIndex = beginsAtEnd ? log.index.lastIndex() : join.getAppliedIndex();
         host.joined = true;
-        host.tell(LogReply.newBuilder().setJoined(LogReply.Joined.newBuilder().setLogId(log.id).setLastIndex(log.index.lastIndex())));
+        host.tell(LogReply.newBuilder()
+                .setJoined(LogReply.Joined.newBuilder().setLogId(log.id).setLastIndex(log.index.lastIndex())));
         feed.catchUp(host);
         compaction.review();
     }
@@ -148,7 +158,8 @@ final class HostedLog {
     }
 
     void disconnected(ConnectedNode node) {
-        List<HostCursor> gone = hosts.values().stream().filter(it -> it.node.equals(node)).toList();
+        List<HostCursor> gone =
+                hosts.values().stream().filter(it -> it.node.equals(node)).toList();
         gone.forEach(it -> it.joined = false);
         gone.forEach(this::remove);
     }
@@ -161,9 +172,14 @@ final class HostedLog {
         long last = log.index.lastIndex();
         return LogSummary.newBuilder()
                 .setKey(log.key())
-                .addAllHosts(hosts.values().stream().map(it -> it.node.name()).distinct().sorted().toList())
+                .addAllHosts(hosts.values().stream()
+                        .map(it -> it.node.name())
+                        .distinct()
+                        .sorted()
+                        .toList())
                 .setLastIndex(last)
-                .setLogBytes(log.index.weight(0, last) - (last - log.index.trimmedIndex()) * CoordinationRecords.weight(0))
+                .setLogBytes(
+                        log.index.weight(0, last) - (last - log.index.trimmedIndex()) * CoordinationRecords.weight(0))
                 .setSnapshotBytes(log.snapshot().map(StoredSnapshot::getBytes).orElse(0L))
                 .build();
     }

@@ -1,24 +1,22 @@
 package io.trunkline.coordination.internal.leader.log;
 
+import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.leader.context.ConnectedNode;
+import io.trunkline.coordination.internal.leader.context.LeaderJournal;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogDefinition;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogSummary;
 import java.io.IOException;
-
+import java.security.SecureRandom;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
-import java.security.SecureRandom;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogSummary;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import io.trunkline.coordination.internal.leader.context.LeaderJournal;
-import io.trunkline.coordination.internal.leader.context.ConnectedNode;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogDefinition;
-import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import java.util.function.LongSupplier;
 
 /** All logs, by name, and which of them each host follows. */
 public final class LogCatalog {
@@ -34,7 +32,8 @@ public final class LogCatalog {
         this.journal = journal;
         this.clockNanos = clockNanos;
         this.snapshotBytes = snapshotBytes;
-        for (var found : CoordinationRecords.readAll(journal.journal(), CoordinationRecords.LOGS).entrySet()) {
+        for (var found : CoordinationRecords.readAll(journal.journal(), CoordinationRecords.LOGS)
+                .entrySet()) {
             add(StoredLog.load(journal, found.getKey(), LogDefinition.parseFrom(found.getValue())));
         }
     }
@@ -94,8 +93,8 @@ public final class LogCatalog {
         }
         List<String> hosts = log.summary().getHostsList();
         if (!hosts.isEmpty()) {
-            throw new IllegalStateException("the " + CoordinationNames.label(key) + " is open on " + String.join(", ", hosts)
-                    + "; undeploy it there first");
+            throw new IllegalStateException("the " + CoordinationNames.label(key) + " is open on "
+                    + String.join(", ", hosts) + "; undeploy it there first");
         }
         logs.remove(key);
         log.delete(forgotten);

@@ -1,18 +1,17 @@
 package io.trunkline.coordination.internal.leader.log;
 
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
+import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogRequest;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds one log. For a log with state it has a host supply a snapshot, chunk by chunk, and then trims the entries that no host should
@@ -44,7 +43,12 @@ final class LogCompaction {
     private boolean replacing;
 
     /** The step runs when a new snapshot is committed. */
-    LogCompaction(StoredLog log, Collection<HostCursor> hosts, LongSupplier clockNanos, long snapshotBytes, Runnable replaced) {
+    LogCompaction(
+            StoredLog log,
+            Collection<HostCursor> hosts,
+            LongSupplier clockNanos,
+            long snapshotBytes,
+            Runnable replaced) {
         this.log = log;
         this.hosts = hosts;
         this.clockNanos = clockNanos;
@@ -55,13 +59,15 @@ final class LogCompaction {
 
     /** A large state is saved less often, so that snapshots never write more than the entries do. */
     private long intervalBytes() {
-        return Math.max(snapshotBytes, log.snapshot().map(StoredSnapshot::getBytes).orElse(0L));
+        return Math.max(
+                snapshotBytes, log.snapshot().map(StoredSnapshot::getBytes).orElse(0L));
     }
 
     /** Why no more entries can be taken. */
     Optional<String> obstacle() {
         return log.obstacle().or(() -> log.snapshot()
-                .filter(it -> log.index.weight(it.getIndex(), log.index.lastIndex()) > 2 * intervalBytes() + OVERRUN_BYTES)
+                .filter(it ->
+                        log.index.weight(it.getIndex(), log.index.lastIndex()) > 2 * intervalBytes() + OVERRUN_BYTES)
                 .map(unused -> "its log is full, and no host has supplied a snapshot; see the hosts' logs"));
     }
 
@@ -116,13 +122,15 @@ final class LogCompaction {
         return host.joined
                 && nowNanos - host.excusedUntilNanos.orElse(nowNanos) >= 0
                 && log.snapshot()
-                        .map(it -> !host.installing && log.index.weight(it.getIndex(), host.appliedIndex) >= intervalBytes())
+                        .map(it -> !host.installing
+                                && log.index.weight(it.getIndex(), host.appliedIndex) >= intervalBytes())
                         .orElse(true);
     }
 
     private void ask(HostCursor host, int number) {
         heardNanos = clockNanos.getAsLong();
-        host.tell(LogReply.newBuilder().setSupply(SnapshotChunk.newBuilder().setGeneration(generation).setNumber(number)));
+        host.tell(LogReply.newBuilder()
+                .setSupply(SnapshotChunk.newBuilder().setGeneration(generation).setNumber(number)));
     }
 
     void abandon(HostCursor host, long attempt) {

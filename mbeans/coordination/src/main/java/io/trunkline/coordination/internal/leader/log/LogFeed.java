@@ -1,14 +1,13 @@
 package io.trunkline.coordination.internal.leader.log;
 
-import java.util.function.BiConsumer;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Optional;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
 import com.google.protobuf.UnsafeByteOperations;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
+import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 
 /** Sends one log to its hosts, each at its own pace: as entries are committed, or from the journal, or beginning with the snapshot. */
 final class LogFeed {
@@ -63,7 +62,9 @@ final class LogFeed {
             if (log.hasState()) {
                 offerSnapshot(host);
             } else {
-                end.accept(host, "it has missed messages that the log no longer has; give it getState and setState, so that it can catch up");
+                end.accept(
+                        host,
+                        "it has missed messages that the log no longer has; give it getState and setState, so that it can catch up");
             }
             return;
         }
@@ -85,14 +86,16 @@ final class LogFeed {
                 return;
             }
             LogReply.Entries.Builder entries = LogReply.Entries.newBuilder();
-            bodies.forEach(body -> entries.addEntries(log.index.entry(host.nextIndex + entries.getEntriesCount(), body.orElseThrow())));
+            bodies.forEach(body -> entries.addEntries(
+                    log.index.entry(host.nextIndex + entries.getEntriesCount(), body.orElseThrow())));
             send(host, entries);
         }
         catchUp(host);
     }
 
     private void unreadable(HostCursor host, String why) {
-        end.accept(host, "the only voter cannot read its log (" + why + "); 'trunkline state forget' lets it begin again");
+        end.accept(
+                host, "the only voter cannot read its log (" + why + "); 'trunkline state forget' lets it begin again");
     }
 
     private void offerSnapshot(HostCursor host) {
@@ -100,21 +103,29 @@ final class LogFeed {
             host.installing = true;
             host.appliedIndex = snapshot.getIndex();
             host.nextIndex = snapshot.getIndex() + 1;
-            long covered = log.index.firstSequenceAfter(host.id, snapshot.getIndex()).orElse(host.committedSequence + 1) - 1;
-            host.tell(LogReply.newBuilder().setOffer(LogReply.Offer.newBuilder().setSnapshot(snapshot).setCoveredSequence(covered)));
+            long covered =
+                    log.index.firstSequenceAfter(host.id, snapshot.getIndex()).orElse(host.committedSequence + 1) - 1;
+            host.tell(LogReply.newBuilder()
+                    .setOffer(LogReply.Offer.newBuilder().setSnapshot(snapshot).setCoveredSequence(covered)));
         });
     }
 
     /** If the snapshot has been replaced meanwhile, the host is offered the new one. */
     void sendChunk(HostCursor host, SnapshotChunk wanted) {
-        log.readChunk(wanted, data -> {
-            if (data.isPresent()) {
-                host.tell(LogReply.newBuilder().setChunk(wanted.toBuilder().setData(UnsafeByteOperations.unsafeWrap(data.get()))));
-            } else if (log.snapshot().filter(it -> it.getGeneration() == wanted.getGeneration()).isPresent()) {
-                unreadable(host, "a part of its snapshot is missing");
-            } else {
-                offerSnapshot(host);
-            }
-        }, why -> unreadable(host, why));
+        log.readChunk(
+                wanted,
+                data -> {
+                    if (data.isPresent()) {
+                        host.tell(LogReply.newBuilder()
+                                .setChunk(wanted.toBuilder().setData(UnsafeByteOperations.unsafeWrap(data.get()))));
+                    } else if (log.snapshot()
+                            .filter(it -> it.getGeneration() == wanted.getGeneration())
+                            .isPresent()) {
+                        unreadable(host, "a part of its snapshot is missing");
+                    } else {
+                        offerSnapshot(host);
+                    }
+                },
+                why -> unreadable(host, why));
     }
 }

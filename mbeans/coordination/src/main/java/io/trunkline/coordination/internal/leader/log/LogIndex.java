@@ -1,15 +1,14 @@
 package io.trunkline.coordination.internal.leader.log;
 
+import com.google.protobuf.UnsafeByteOperations;
+import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LogDefinition;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-
-import io.trunkline.coordination.internal.wire.CoordinationProto.LogDefinition;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
-import io.trunkline.coordination.internal.format.CoordinationRecords;
-import com.google.protobuf.UnsafeByteOperations;
 
 /** The committed entries that a log has: who sent each, and how much they weigh. It also knows each recent sender's last entry. */
 final class LogIndex {
@@ -38,7 +37,13 @@ final class LogIndex {
         // A definition also has senders of entries that are still in the log, and are added again at a start.
         if (lastSequence(sender).orElse(0) < sequence) {
             senders.remove(sender);
-            senders.put(sender, LogDefinition.Sender.newBuilder().setId(sender).setSequence(sequence).setIndex(lastIndex()).build());
+            senders.put(
+                    sender,
+                    LogDefinition.Sender.newBuilder()
+                            .setId(sender)
+                            .setSequence(sequence)
+                            .setIndex(lastIndex())
+                            .build());
         }
     }
 
@@ -107,7 +112,11 @@ final class LogIndex {
                 oldest.remove();
             }
         }
-        return definition.setTrimmedIndex(index).setForgottenIndex(forgottenIndex).clearSenders().addAllSenders(senders.values());
+        return definition
+                .setTrimmedIndex(index)
+                .setForgottenIndex(forgottenIndex)
+                .clearSenders()
+                .addAllSenders(senders.values());
     }
 
     void trim(long index) {

@@ -1,23 +1,21 @@
 package io.trunkline.coordination.internal.leader.log;
 
-import java.io.IOException;
-
-import java.nio.ByteBuffer;
-import io.trunkline.journal.spi.DamagedJournalException;
-import io.trunkline.journal.spi.Journal;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Optional;
-
-import java.util.function.Consumer;
-import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
-import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
 import io.trunkline.coordination.internal.leader.context.LeaderJournal;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogDefinition;
-import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
+import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
+import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import io.trunkline.coordination.internal.wire.CoordinationProto.StoredSnapshot;
 import io.trunkline.journal.spi.Changes;
+import io.trunkline.journal.spi.DamagedJournalException;
+import io.trunkline.journal.spi.Journal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
 
 /** One log in the journal. Its index and its snapshot show only what is committed. */
 final class StoredLog {
@@ -41,7 +39,8 @@ final class StoredLog {
     }
 
     static StoredLog create(LeaderJournal journal, long id, LogKey key) {
-        var log = new StoredLog(journal, id, LogDefinition.newBuilder().setKey(key).build());
+        var log = new StoredLog(
+                journal, id, LogDefinition.newBuilder().setKey(key).build());
         log.define(log.definition.toBuilder(), () -> {});
         return log;
     }
@@ -64,7 +63,10 @@ final class StoredLog {
         log.appendedIndex = log.index.lastIndex();
         long generation = definition.getSnapshot().getGeneration();
         journal.append(log.outdated(generation)
-                .remove(CoordinationRecords.chunkSpace(id), CoordinationRecords.chunkId(generation + 1, 0), Long.MAX_VALUE));
+                .remove(
+                        CoordinationRecords.chunkSpace(id),
+                        CoordinationRecords.chunkId(generation + 1, 0),
+                        Long.MAX_VALUE));
         return log;
     }
 
@@ -104,7 +106,9 @@ final class StoredLog {
 
     private void define(LogDefinition.Builder next, Runnable committed) {
         definition = next.build();
-        journal.commit(new Changes().put(CoordinationRecords.LOGS, id, CoordinationRecords.head(), definition.toByteArray()), committed);
+        journal.commit(
+                new Changes().put(CoordinationRecords.LOGS, id, CoordinationRecords.head(), definition.toByteArray()),
+                committed);
     }
 
     /** From now on, only a snapshot lets entries go. */
@@ -120,10 +124,20 @@ final class StoredLog {
     /** The step runs when the entry is committed, and is the last of the index. */
     void append(OrderedEntry entry, Runnable committed) {
         byte[] head = CoordinationRecords.entryHead(entry.getSender(), entry.getSequence());
-        journal.commit(new Changes().put(CoordinationRecords.entrySpace(id), ++appendedIndex, head, entry.getBody().toByteArray()), () -> {
-            index.add(entry.getSender(), entry.getSequence(), entry.getBody().size());
-            committed.run();
-        });
+        journal.commit(
+                new Changes()
+                        .put(
+                                CoordinationRecords.entrySpace(id),
+                                ++appendedIndex,
+                                head,
+                                entry.getBody().toByteArray()),
+                () -> {
+                    index.add(
+                            entry.getSender(),
+                            entry.getSequence(),
+                            entry.getBody().size());
+                    committed.run();
+                });
     }
 
     boolean isTrimming() {
@@ -144,7 +158,11 @@ final class StoredLog {
     }
 
     void readEntries(long first, long last, Consumer<List<Optional<byte[]>>> step, Consumer<String> failed) {
-        journal.read(CoordinationRecords.entrySpace(id), LongStream.rangeClosed(first, last).toArray(), step, failed);
+        journal.read(
+                CoordinationRecords.entrySpace(id),
+                LongStream.rangeClosed(first, last).toArray(),
+                step,
+                failed);
     }
 
     void readChunk(SnapshotChunk wanted, Consumer<Optional<byte[]>> step, Consumer<String> failed) {
@@ -155,7 +173,12 @@ final class StoredLog {
     void putChunk(SnapshotChunk chunk, Runnable committed) {
         long chunkId = CoordinationRecords.chunkId(chunk.getGeneration(), chunk.getNumber());
         journal.commit(
-                new Changes().put(CoordinationRecords.chunkSpace(id), chunkId, CoordinationRecords.head(), chunk.getData().toByteArray()),
+                new Changes()
+                        .put(
+                                CoordinationRecords.chunkSpace(id),
+                                chunkId,
+                                CoordinationRecords.head(),
+                                chunk.getData().toByteArray()),
                 committed);
     }
 
