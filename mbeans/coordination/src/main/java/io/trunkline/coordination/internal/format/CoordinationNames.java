@@ -1,19 +1,15 @@
 package io.trunkline.coordination.internal.format;
 
-import java.util.Objects;
-
-import io.trunkline.coordination.spi.NameRule;
-
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKind;
-import java.nio.charset.StandardCharsets;
+import io.trunkline.coordination.spi.NameRule;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the names that applications give, and words them for messages. */
 public final class CoordinationNames {
-    
 
     private CoordinationNames() {}
 

@@ -273,7 +273,7 @@ public final class LogHost implements OrderedLog {
     private void report() {
         unreportedBytes = 0;
         if (joined && nextIndex > 0) {
- tell(LogRequest.newBuilder().setApplied(appliedIndex));
+            tell(LogRequest.newBuilder().setApplied(appliedIndex));
         }
     }
 
@@ -350,7 +350,7 @@ public final class LogHost implements OrderedLog {
                 switch (reply.getReplyCase()) {
                     case JOINED -> join(reply.getJoined());
                     case ENTRIES -> take(reply.getEntries());
- case OFFER ->
+                    case OFFER ->
                         transfers.fetch(
                                 reply.getOffer().getSnapshot(),
                                 from,
@@ -372,7 +372,10 @@ public final class LogHost implements OrderedLog {
 
         private void take(LogReply.Entries entries) {
             if (entries.getFirstIndex() != nextIndex) {
-                fail("the leader sent entry " + entries.getFirstIndex() + " in place of " + nextIndex + "; deploy it again", null);
+                fail(
+                        "the leader sent entry " + entries.getFirstIndex() + " in place of " + nextIndex
+                                + "; deploy it again",
+                        null);
                 return;
             }
             nextIndex += entries.getEntriesCount();
