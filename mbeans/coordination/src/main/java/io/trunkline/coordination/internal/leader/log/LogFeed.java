@@ -28,8 +28,10 @@ final class LogFeed {
         this.end = end;
     }
 
+    /** The weight of trimmed entries is not known. */
     private boolean hasRoom(HostCursor host, long index) {
-        return log.index.weight(host.appliedIndex, index - 1) < WINDOW_BYTES
+        return host.appliedIndex >= log.index.trimmedIndex()
+                && log.index.weight(host.appliedIndex, index - 1) < WINDOW_BYTES
                 && (log.hasState() || log.index.weight(slowestIndex.getAsLong(), index - 1) < LEAD_BYTES);
     }
 
