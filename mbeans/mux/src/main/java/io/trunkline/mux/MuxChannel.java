@@ -151,8 +151,9 @@ public abstract class MuxChannel extends JChannel {
     /**
      * Makes this an ordered service. Its multicasts go through the voters' log, and every host delivers them in one order, once a
      * majority has synced them. It has state if it registers for state, or if its receiver has {@code getState} and {@code setState}.
+     * A receiver that is set after the connect counts from the first {@link #getState(Address, long)}.
      *
-     * @throws IllegalStateException if the channel is connected
+     * @throws IllegalStateException if the channel is connected and not ordered
      */
     public abstract MuxChannel registerForOrder();
 

@@ -74,6 +74,7 @@ final class MemoryLogs implements OrderedLogs {
         private final CountDownLatch settled = new CountDownLatch(1);
         private volatile byte[] origin;
         private volatile int applied;
+        private final boolean hasState;
         private boolean needsState;
 
         Host(String id, Log log, boolean hasState, byte[] origin, OrderedState state) {
@@ -81,6 +82,7 @@ final class MemoryLogs implements OrderedLogs {
             this.log = log;
             this.origin = origin;
             this.state = state;
+            this.hasState = hasState;
             needsState = hasState;
             applied = hasState ? 0 : log.entries.size();
         }
@@ -99,6 +101,9 @@ final class MemoryLogs implements OrderedLogs {
         }
 
         private void catchUp() throws Exception {
+            if (!hasState && log.initialState != null) {
+                throw new IllegalStateException("the log has a state, and this host has none");
+            }
             if (needsState) {
                 synchronized (log) {
                     if (log.initialState == null) {

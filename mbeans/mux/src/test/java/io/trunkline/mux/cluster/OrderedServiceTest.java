@@ -275,6 +275,15 @@ class OrderedServiceTest {
             map.start(0);
             assertThat(map).containsEntry("pears", 3);
         }
+
+        MuxChannel third = a.open("map", null).registerForOrder().connect();
+        eventually().until(() -> !third.isConnected());
+        try (var map = new ReplicatedHashMap<String, Integer>(third)) {
+            map.start(0);
+            map.setBlockingUpdates(true);
+            map.put("plums", 4);
+            assertThat(map).containsOnlyKeys("pears", "plums");
+        }
     }
 
     @Test

@@ -209,11 +209,11 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             if (host.equals(order.host())) {
                 host.close();
                 disconnect(false);
+                application.inbox.execute(() -> application.tell(receiver -> receiver.stopped(host.stopReason())));
             }
         } finally {
             lock.unlock();
         }
-        application.inbox.execute(() -> application.tell(receiver -> receiver.stopped(host.stopReason())));
     }
 
     private JChannel disconnect(boolean drain) {
@@ -305,6 +305,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public JChannel send(Message message) throws InterruptedException {
         requireNonNull(message, "message");
+        awaitRestart();
         refuseIfSpectator();
         OrderedHost host = order.host();
         if (host != null && host.send(message)) {
@@ -320,6 +321,13 @@ public final class ServiceChannel extends StackFacade implements Serializable {
             }
         }
         return this;
+    }
+
+    /** An ordered service delivers nothing while its stack restarts, so a write would only run out of time. */
+    private void awaitRestart() throws InterruptedException {
+        if (connection == null && MuxThreads.currentCallbacks() == null) {
+            restarted.await();
+        }
     }
 
     private void refuseIfSpectator() {
@@ -382,12 +390,14 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     @Override
     public CompletableFuture<@Nullable Object> submit(Message message) throws InterruptedException {
         requireNonNull(message, "message");
+        awaitRestart();
         refuseIfSpectator();
         return requireHost("submit()").submit(message);
     }
 
     @Override
     public void barrier() throws InterruptedException {
+        awaitRestart();
         OrderedHost host = requireHost("barrier()");
         refuseFromCallback("barrier()");
         host.barrier();
@@ -458,8 +468,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     // State
 
     @Override
-    public MuxChannel getState(@Nullable Address provider, long timeoutMillis)
-            throws InterruptedException, StateTransferException {
+    public MuxChannel getState(@Nullable Address provider, long timeoutMillis) throws Exception {
         if (order.host() != null) {
             refuseFromCallback("getState()");
             hostWithState().awaitState(timeoutMillis);
@@ -476,12 +485,28 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         return this;
     }
 
-    private OrderedHost hostWithState() throws InterruptedException, StateTransferException {
+    /** A holder of state may be set after the connect, as a ReplicatedHashMap often is. The host then begins again, with state. */
+    private OrderedHost hostWithState() throws Exception {
         multiplexer.restarts.readLock().lockInterruptibly();
         lock.lock();
         try {
             OrderedHost host = requireHost("getState()");
-            return host.hasStopped() ? host : order.withState(requireConnection());
+            if (host.hasState) {
+                return host;
+            }
+            if (!StateHolders.hasState(stateHolder())) {
+                throw new StateTransferException(
+                        label()
+                                + " is ordered and has no state; set a receiver that has getState and setState, or leave out this call");
+            }
+            ServiceConnection current = connection;
+            if (current != null) {
+                order.reopenWithState(current);
+            } else {
+                // A log that stores a state has stopped this host for having none.
+                join(false);
+            }
+            return requireHost("getState()");
         } finally {
             lock.unlock();
             multiplexer.restarts.readLock().unlock();

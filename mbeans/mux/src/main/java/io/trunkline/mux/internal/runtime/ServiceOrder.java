@@ -101,21 +101,9 @@ final class ServiceOrder {
         }
     }
 
-    /** A holder of state may be set after the connect, as a ReplicatedHashMap often is. The host then begins again, with state. */
-    OrderedHost withState(ServiceConnection connection) throws StateTransferException {
-        OrderedHost current = requireNonNull(host);
-        if (current.hasState) {
-            return current;
-        }
-        if (!StateHolders.hasState(stateHolder.get())) {
-            throw new StateTransferException(
-                    channel.label()
-                            + " is ordered and has no state; set a receiver that has getState and setState, or leave out this call");
-        }
-        current.close();
-        OrderedHost opened = open(connection, true);
-        opened.resume();
-        return opened;
+    void reopenWithState(ServiceConnection connection) throws StateTransferException {
+        close();
+        open(connection, true).resume();
     }
 
     void close() {
