@@ -72,13 +72,16 @@ class ModelIT {
 
     /** In a home of its own, since a home never leaves its group. */
     @Test
-    void aVoterServesClusteredStores() throws Exception {
+    void aVoterServesClusteredStoresAndCoordination() throws Exception {
         String shared = SUBSYSTEM + "/queue=shared";
         assertRefused(SUBSYSTEM + ":write-attribute(name=voters,value=\"A,A\")", "voters names 'A' twice");
         cli.run(SUBSYSTEM + ":write-attribute(name=voters,value=A)");
         cli.run(SUBSYSTEM + ":write-attribute(name=home,value=voter)");
+        var coordinated = new CoordinatedArchives(server);
         try {
+            coordinated.deployAndAssertTheyWaitForVoters();
             server.reload();
+            coordinated.assertTheyWork();
             cli.run(shared + ":add(clustered=true)");
             try (JMSContext jms = connect()) {
                 jms.createProducer().send(jms.createQueue("shared"), "replicated");
@@ -92,7 +95,9 @@ class ModelIT {
                         .isEqualTo("replicated");
             }
             assertThat(read(shared, "leader")).isEqualTo("A");
+            coordinated.assertTheyGoOnAfterAReload();
         } finally {
+            coordinated.undeploy();
             cli.attempt(shared + ":remove");
             cli.run(SUBSYSTEM + ":undefine-attribute(name=voters)");
             cli.run(SUBSYSTEM + ":undefine-attribute(name=home)");
