@@ -37,11 +37,6 @@ final class DeployedNodes extends LoadNodes {
         }
     }
 
-    @Override
-    int leader() throws IOException, InterruptedException {
-        return voters.awaitLeader();
-    }
-
     /** Starts a node that has ended, and waits until its archive has started. */
     void restart(int node) throws IOException, InterruptedException {
         Files.delete(RequestServer.portFile(shared, node));

@@ -30,7 +30,19 @@ abstract class LoadNodes implements Closeable {
     abstract void start() throws IOException, InterruptedException;
 
     /** Waits until the cluster is complete, and returns the node that leads or coordinates it. */
-    abstract int leader() throws IOException, InterruptedException;
+    final int leader() throws IOException, InterruptedException {
+        List<Integer> leaders = new ArrayList<>();
+        processes.await("one leader", () -> {
+            leaders.clear();
+            for (int node = 0; node < connections.size(); node++) {
+                if (connections.get(node).ask(Request.LEADS)[0] == 1) {
+                    leaders.add(node);
+                }
+            }
+            return leaders.size() == 1;
+        });
+        return leaders.get(0);
+    }
 
     /** Waits until the node's load answers, and returns its port. */
     final int awaitLoad(int node) throws IOException, InterruptedException {

@@ -1,6 +1,5 @@
 package io.trunkline.benchmarks.coordination;
 
-import io.trunkline.benchmarks.coordination.node.Request;
 import io.trunkline.benchmarks.coordination.peer.PeerSettings;
 import io.trunkline.benchmarks.process.Processes;
 import java.io.File;
@@ -27,7 +26,6 @@ final class PeerNodes extends LoadNodes {
             "jdk.management/com.sun.management.internal");
 
     private final List<String> command = new ArrayList<>();
-    private int leader;
 
     PeerNodes(Product product, Path output, List<String> jvmOptions) throws IOException {
         super(new Processes(output, product.name().toLowerCase(Locale.ROOT)));
@@ -81,21 +79,5 @@ final class PeerNodes extends LoadNodes {
             processes.start("node" + node, new ProcessBuilder(words));
             connect(node);
         }
-        leader();
-    }
-
-    @Override
-    int leader() throws IOException, InterruptedException {
-        processes.await("one leader", () -> {
-            int leaders = 0;
-            for (int node = 0; node < connections.size(); node++) {
-                if (connections.get(node).ask(Request.LEADS)[0] == 1) {
-                    leader = node;
-                    leaders++;
-                }
-            }
-            return leaders == 1;
-        });
-        return leader;
     }
 }

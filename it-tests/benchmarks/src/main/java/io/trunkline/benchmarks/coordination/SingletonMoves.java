@@ -53,12 +53,12 @@ final class SingletonMoves {
         var moveMillis = new Series();
         var gapMillis = new Series();
         for (int round = 0; round < options.rounds; round++) {
-            int leader = nodes.leader();
+            int leader = nodes.voters.awaitLeader();
             int owner = onLeader ? leader : (leader + 1) % TrunklineNodes.NAMES.size();
             place(nodes, owner);
             // The rounds meet the lease at different times between its renewals.
             Thread.sleep(SETTLE_MILLIS + SETTLE_MILLIS * round / options.rounds);
-            if (nodes.leader() != leader || !isActive(last(nodes), owner)) {
+            if (nodes.voters.awaitLeader() != leader || !isActive(last(nodes), owner)) {
                 throw new IOException(
                         "the leader or the singleton has moved for no reason; see " + nodes.processes.log("*"));
             }

@@ -3,6 +3,7 @@ package io.trunkline.benchmarks.coordination.node;
 import io.trunkline.coordination.ClusterCounter;
 import io.trunkline.coordination.Coordinated;
 import io.trunkline.coordination.Coordination;
+import io.trunkline.coordination.CoordinationMXBean;
 import io.trunkline.coordination.FencedLock;
 import io.trunkline.mux.Multiplexed;
 import io.trunkline.mux.MuxChannel;
@@ -12,7 +13,11 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import org.jgroups.BytesMessage;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
@@ -62,12 +67,22 @@ public final class DeployedLoad implements DeployedLoadMBean, Receiver {
                 .addTo(server);
         new CounterLoad(() -> counter.addAndGetAsync(1), counter::get).addTo(server);
         new LockLoad(shared, this::lock).addTo(server);
+        server.on(Request.LEADS, none -> new long[] {leads() ? 1 : 0});
         server.start(shared, node);
     }
 
     public void stop() throws IOException {
         server.close();
         channel.disconnect();
+    }
+
+    private static boolean leads() throws JMException {
+        MBeanServer mbeans = ManagementFactory.getPlatformMBeanServer();
+        Object leader = mbeans.getAttribute(new ObjectName(CoordinationMXBean.NAME), "Leader");
+        if (leader.equals("")) {
+            throw new IllegalStateException("it reaches no leader");
+        }
+        return leader.equals(mbeans.getAttribute(new ObjectName("trunkline:type=Node"), "Name"));
     }
 
     private LockLoad.TokenLock lock(String name) {

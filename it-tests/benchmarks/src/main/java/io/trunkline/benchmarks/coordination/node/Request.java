@@ -4,7 +4,7 @@ package io.trunkline.benchmarks.coordination.node;
 public enum Request {
     /** Answers with the time that the JIT compiler has spent. */
     COMPILE_TIME,
-    /** A peer answers with 1 if it leads and 0 if it follows, and fails while its cluster is incomplete. */
+    /** Answers with 1 if the node leads and 0 if it follows, and fails while its cluster is incomplete. */
     LEADS,
     /** Takes a time, a size and a window. Multicasts with at most that many under way, and answers with their number. */
     FLOOD,
