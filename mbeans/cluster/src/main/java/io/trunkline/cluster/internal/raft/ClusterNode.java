@@ -5,8 +5,10 @@ import io.trunkline.cluster.internal.gateway.LocalBroker;
 import io.trunkline.coordination.spi.node.CoordinationNode;
 import io.trunkline.raft.spi.CombinedService;
 import io.trunkline.raft.spi.GroupPeer;
+import io.trunkline.raft.spi.LeaderClient;
 import io.trunkline.raft.spi.node.RaftNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A broker's gateway and the node's coordination, joined to the node's part in the Raft group. */
@@ -15,12 +17,14 @@ public record ClusterNode(RaftNode raft, Gateway gateway, CoordinationNode coord
             LocalBroker broker, CoordinationNode coordination, GroupPeer node, List<String> firstVoters)
             throws IOException {
         var endpoint = new LeaderEndpoint(broker, node.name());
+        List<LeaderClient> clients = new ArrayList<>(coordination.clients());
+        clients.add(0, new GatewayDialer(broker.gateway(), endpoint::stores));
         var raft = new RaftNode(
                 broker.directory(),
                 node,
                 firstVoters,
                 new CombinedService(coordination.service(), endpoint),
-                List.of(new GatewayDialer(broker.gateway(), endpoint::stores), coordination.client()),
+                clients,
                 System::nanoTime);
         broker.gateway().explainBy(raft::obstacle);
         coordination.explainBy(raft::obstacle);

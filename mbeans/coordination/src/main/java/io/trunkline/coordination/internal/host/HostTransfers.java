@@ -33,24 +33,24 @@ final class HostTransfers {
         disk = new SerialExecutor(workers);
     }
 
-    /** Why the last transfer failed, or nothing. */
+    /** Why it cannot fetch its snapshot, or nothing. */
     String problem() {
         return problem;
     }
 
-    private void noteFailure(IOException cause) {
-        problem = "it cannot keep a snapshot in " + spool + " (" + cause + "); make room there";
+    private String warn(IOException cause) {
+        String reason = "it cannot keep a snapshot in " + spool + " (" + cause + "); make room there";
         if (warnings.admits(label)) {
-            LOG.log(Level.WARNING, () -> "the " + label + " tries again later, because " + problem);
+            LOG.log(Level.WARNING, () -> "the " + label + " tries again later, because " + reason);
         }
+        return reason;
     }
 
     /** The first chunk is asked of a new sender, which goes to {@code taker}. */
     void supply(SnapshotChunk wanted, Consumer<LogRequest.Builder> leader, Consumer<SnapshotSender> taker) {
         if (wanted.getNumber() == 0) {
             Optional.ofNullable(sender).ifPresent(SnapshotSender::close);
-            problem = "";
-            sender = new SnapshotSender(wanted.getGeneration(), leader, disk, this::noteFailure);
+            sender = new SnapshotSender(wanted.getGeneration(), leader, disk, this::warn);
             taker.accept(sender);
         } else if (sender != null) {
             sender.send(wanted.getNumber());
@@ -62,7 +62,8 @@ final class HostTransfers {
             Consumer<LogRequest.Builder> leader,
             BiConsumer<SnapshotFetcher, SnapshotFile> fetched) {
         Optional.ofNullable(fetcher).ifPresent(SnapshotFetcher::close);
-        fetcher = new SnapshotFetcher(snapshot.getGeneration(), spool, leader, disk, this::noteFailure, fetched);
+        fetcher = new SnapshotFetcher(
+                snapshot.getGeneration(), spool, leader, disk, cause -> problem = warn(cause), fetched);
         fetcher.begin();
     }
 
@@ -85,5 +86,6 @@ final class HostTransfers {
         Optional.ofNullable(fetcher).ifPresent(SnapshotFetcher::close);
         sender = null;
         fetcher = null;
+        problem = "";
     }
 }

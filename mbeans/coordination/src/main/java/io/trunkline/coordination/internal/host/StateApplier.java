@@ -66,7 +66,7 @@ final class StateApplier {
             state.apply(batch.getOrigin().toByteArray(), batch.getRecords().toByteArray(), results);
         }
         if (!stopped) {
-            results.passBarriers();
+            results.finish();
             observer.applied(index, entry);
         }
     }
@@ -82,7 +82,9 @@ final class StateApplier {
 
         @Override
         public boolean applied(@Nullable Object result) {
-            passBarriers();
+            while (nextWaiter < waiters.size() && waiters.get(nextWaiter).place() == SendQueue.BARRIER) {
+                nextWaiter++;
+            }
             if (nextWaiter < waiters.size() && waiters.get(nextWaiter).place() == place) {
                 waiters.get(nextWaiter++).result().complete(result);
             }
@@ -90,9 +92,12 @@ final class StateApplier {
             return !stopped;
         }
 
-        void passBarriers() {
-            while (nextWaiter < waiters.size() && waiters.get(nextWaiter).place() == SendQueue.BARRIER) {
-                waiters.get(nextWaiter++).result().complete(null);
+        /** A barrier waits for the whole batch, which may have records that its caller sent before. */
+        void finish() {
+            for (SendQueue.ResultWaiter waiter : waiters) {
+                if (waiter.place() == SendQueue.BARRIER) {
+                    waiter.result().complete(null);
+                }
             }
         }
     }

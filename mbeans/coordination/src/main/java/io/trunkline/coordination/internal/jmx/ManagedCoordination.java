@@ -15,21 +15,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the leader for each attribute, so that none shows an old value. */
-public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, LongSupplier unknownMessages)
+public record ManagedCoordination(
+        LeaderLink leaseLink, LeaderLink logLink, LongSupplier leasesLost, LongSupplier unknownMessages)
         implements CoordinationMXBean {
     @Override
     public String getLeader() {
-        return link.leader();
+        return logLink.leader().isEmpty() ? "" : leaseLink.leader();
     }
 
     @Override
     public String getProblem() {
-        return link.problem();
+        return logLink.leader().isEmpty() ? logLink.problem() : leaseLink.problem();
     }
 
     @Override
     public List<LeaseInfo> getLeases() {
-        return OperatorCall.ask(link, OperatorRequest.newBuilder().setListLeases(Nothing.getDefaultInstance()))
+        return OperatorCall.ask(leaseLink, OperatorRequest.newBuilder().setListLeases(Nothing.getDefaultInstance()))
                 .getLeasesList()
                 .stream()
                 .map(it -> new LeaseInfo(
@@ -43,7 +44,7 @@ public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, Long
 
     @Override
     public List<LogInfo> getLogs() {
-        return OperatorCall.ask(link, OperatorRequest.newBuilder().setListLogs(Nothing.getDefaultInstance()))
+        return OperatorCall.ask(logLink, OperatorRequest.newBuilder().setListLogs(Nothing.getDefaultInstance()))
                 .getLogsList()
                 .stream()
                 .map(it -> new LogInfo(
@@ -69,7 +70,7 @@ public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, Long
 
     @Override
     public String moveSingleton(String name, String node) {
-        return new ManagedSingleton(link, CoordinationNames.checked("singleton", name)).moveTo(node);
+        return new ManagedSingleton(leaseLink, CoordinationNames.checked("singleton", name)).moveTo(node);
     }
 
     @Override
@@ -80,7 +81,7 @@ public record ManagedCoordination(LeaderLink link, LongSupplier leasesLost, Long
                 .orElseThrow(() -> new IllegalArgumentException(
                         "the kind is '" + kind + "', and must be service, counter or map"));
         OperatorCall.ask(
-                link,
+                logLink,
                 OperatorRequest.newBuilder()
                         .setForget(LogKey.newBuilder()
                                 .setKind(known)

@@ -66,7 +66,7 @@ public final class ManagedSingleton extends ManagedLease implements SingletonMXB
             }
             LockSupport.parkNanos(LOOK_NANOS);
         }
-        throw new IllegalStateException("the singleton '" + name + "' has not finished its deactivation in "
-                + MOVE_SECONDS + " s, and moves when it has; take a thread dump of its owner");
+        throw new IllegalStateException("the singleton '" + name + "' has not moved in " + MOVE_SECONDS
+                + " s; if its owner is still deactivating it, it moves after that, and otherwise ask again");
     }
 }

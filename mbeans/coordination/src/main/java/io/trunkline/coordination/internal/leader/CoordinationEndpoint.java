@@ -1,6 +1,7 @@
 package io.trunkline.coordination.internal.leader;
 
 import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.coordination.internal.format.FrameJoiner;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.journal.spi.DamagedJournalException;
 import io.trunkline.journal.spi.Journal;
@@ -56,7 +57,9 @@ public final class CoordinationEndpoint implements ReplicatedService {
 
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
-        return List.of(call.serve(group, toNode -> Optional.ofNullable(current).flatMap(it -> it.accept(toNode))));
+        return List.of(call.serve(group, toNode -> Optional.ofNullable(current)
+                .flatMap(it -> it.accept(toNode))
+                .map(FrameJoiner::new)));
     }
 
     /** Connects this node to itself, if it leads. The frames change threads, so that the node's locks never come before the leader's. */

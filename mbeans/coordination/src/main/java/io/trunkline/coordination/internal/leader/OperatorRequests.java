@@ -1,5 +1,6 @@
 package io.trunkline.coordination.internal.leader;
 
+import io.trunkline.coordination.internal.leader.context.TooEarlyException;
 import io.trunkline.coordination.internal.leader.lease.LeaseQueues;
 import io.trunkline.coordination.internal.leader.lease.LeaseTable;
 import io.trunkline.coordination.internal.leader.log.LogCatalog;
@@ -37,7 +38,9 @@ record OperatorRequests(Map<LeaseKind, LeaseTable> leases, LogCatalog logs) {
                 default -> throw new IllegalArgumentException("the leader does not know this request");
             }
         } catch (IllegalArgumentException | IllegalStateException e) {
-            reply.setError(String.valueOf(e.getMessage())).setInvalid(e instanceof IllegalArgumentException);
+            reply.setError(String.valueOf(e.getMessage()))
+                    .setInvalid(e instanceof IllegalArgumentException)
+                    .setEarly(e instanceof TooEarlyException);
         }
         answer.accept(reply.build());
     }

@@ -100,12 +100,17 @@ public final class LeasedLock implements FencedLock {
         if (hold == null) {
             return false;
         }
-        if (!hold.claim.isHeld()) {
-            holds.release(name, hold.claim);
+        if (hold.claim.isHeld()) {
+            hold.count++;
+            return true;
+        }
+        if (!hold.refusedOnce) {
+            hold.refusedOnce = true;
             throw lost(hold);
         }
-        hold.count++;
-        return true;
+        // The thread has heard of the loss, and has not unlocked. It must not be shut out for ever.
+        holds.release(name, hold.claim);
+        return false;
     }
 
     /** Takes the lock if the claim is granted by now, and otherwise withdraws the claim. */

@@ -17,6 +17,9 @@ public final class LockHolds {
         final LeaseSession.Claim claim;
         int count = 1;
 
+        /** Whether a nested lock has failed because it is lost. */
+        boolean refusedOnce;
+
         Hold(LeaseSession.Claim claim) {
             this.claim = claim;
         }

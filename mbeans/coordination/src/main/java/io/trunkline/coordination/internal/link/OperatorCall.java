@@ -5,11 +5,13 @@ import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorReply;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OperatorRequest;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** One request of an MBean to the leader. It is not repeated. */
+/** One request of an MBean to the leader. It is repeated only if the leader finds it too early. */
 public final class OperatorCall implements LinkUser {
     private static final long PATIENCE_SECONDS = 3;
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final OperatorRequest request;
     private final CompletableFuture<OperatorReply> answer = new CompletableFuture<>();
@@ -20,8 +22,25 @@ public final class OperatorCall implements LinkUser {
 
     /** Throws only exceptions of the JDK, and at once if no leader is in reach. */
     public static OperatorReply ask(LeaderLink link, OperatorRequest.Builder request) {
-        requireLeader(link);
-        var call = new OperatorCall(request.build());
+        long start = System.nanoTime();
+        OperatorReply reply = askOnce(link, request.build());
+        while (reply.getEarly() && System.nanoTime() - start < TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
+            LockSupport.parkNanos(PAUSE_NANOS);
+            reply = askOnce(link, request.build());
+        }
+        if (!reply.getError().isEmpty()) {
+            throw reply.getInvalid()
+                    ? new IllegalArgumentException(reply.getError())
+                    : new IllegalStateException(reply.getError());
+        }
+        return reply;
+    }
+
+    private static OperatorReply askOnce(LeaderLink link, OperatorRequest request) {
+        if (link.leader().isEmpty()) {
+            throw new IllegalStateException("the leader cannot be asked, because " + link.problem());
+        }
+        var call = new OperatorCall(request);
         long id = link.newId();
         link.add(id, call);
         OperatorReply reply = call.answer
@@ -31,19 +50,7 @@ public final class OperatorCall implements LinkUser {
                         TimeUnit.SECONDS)
                 .join();
         link.remove(id);
-        if (!reply.getError().isEmpty()) {
-            throw reply.getInvalid()
-                    ? new IllegalArgumentException(reply.getError())
-                    : new IllegalStateException(reply.getError());
-        }
         return reply;
-    }
-
-    /** Throws if no leader is in reach. */
-    public static void requireLeader(LeaderLink link) {
-        if (link.leader().isEmpty()) {
-            throw new IllegalStateException("the leader cannot be asked, because " + link.problem());
-        }
     }
 
     private static OperatorReply failure(String what) {

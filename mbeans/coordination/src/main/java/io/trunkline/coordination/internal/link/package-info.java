@@ -1,4 +1,4 @@
-/** A node's connection to the leader, which its leases, its hosts and its MBeans share. */
+/** A node's connections to the leader, and what shares them: its leases, its hosts and its MBeans. */
 @NullMarked
 package io.trunkline.coordination.internal.link;
 

@@ -21,13 +21,16 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jgroups.util.ByteArrayDataInputStream;
 import org.jgroups.util.ByteArrayDataOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an {@link ObjectMachine} on a log, and waits for its callers. A batch's origin and a snapshot's first byte are the version. */
-final class ObjectLog {
+final class ObjectLog<M extends ObjectMachine> {
     private static final byte VERSION = 1;
+    private static final long REOPEN_SECONDS = 5;
 
     /** Writes one change. */
     interface ChangeWriter {
@@ -46,19 +49,55 @@ final class ObjectLog {
         }
     }
 
-    private final String label;
-    private final SerialExecutor executor;
-    private final OrderedLog log;
+    /** One host, and the state that it builds. */
+    private record Attachment<M>(M machine, OrderedLog log, CompletableFuture<Void> stopped) {}
 
-    ObjectLog(LogKind kind, String name, ObjectMachine machine, HostEnvironment node) {
-        LogKey key = LogKey.newBuilder().setKind(kind).setName(name).build();
+    private final LogKey key;
+    private final String label;
+    private final Supplier<M> machines;
+    private final HostEnvironment node;
+    private final SerialExecutor executor;
+    private Attachment<M> attachment;
+    private boolean closed;
+
+    ObjectLog(LogKind kind, String name, Supplier<M> machines, HostEnvironment node) {
+        this.machines = machines;
+        this.node = node;
+        key = LogKey.newBuilder().setKind(kind).setName(name).build();
         label = "the " + CoordinationNames.label(key);
         executor = new SerialExecutor(node.workers());
-        log = LogHost.open(key, true, new byte[] {VERSION}, new MachineState(machine, executor), node);
+        attachment = attach();
+    }
+
+    private Attachment<M> attach() {
+        M machine = machines.get();
+        var stopped = new CompletableFuture<Void>();
+        return new Attachment<>(
+                machine,
+                LogHost.open(key, true, new byte[] {VERSION}, new MachineState(machine, executor, stopped), node),
+                stopped);
+    }
+
+    /** A host that has stopped is replaced after a pause, since an application has no way to open it again. */
+    private synchronized Attachment<M> current() {
+        if (attachment.stopped().isDone() && !closed) {
+            try {
+                attachment = attach();
+            } catch (IllegalStateException e) {
+                // The node's coordination has stopped, and the old host says so.
+                closed = true;
+            }
+        }
+        return attachment;
     }
 
     /** The future has a refusal too. */
-    CompletableFuture<@Nullable Object> submit(@Nullable ChangeWriter change) {
+    CompletableFuture<@Nullable Object> submit(ChangeWriter change) {
+        return submit(current().log(), change);
+    }
+
+    /** Without a change, it submits a barrier. */
+    private CompletableFuture<@Nullable Object> submit(OrderedLog log, @Nullable ChangeWriter change) {
         try {
             if (change == null) {
                 return log.barrier();
@@ -75,15 +114,25 @@ final class ObjectLog {
         }
     }
 
-    /** Without a change, it waits until a read is current. */
     @Nullable
-    Object call(@Nullable ChangeWriter change) {
+    Object call(ChangeWriter change) {
+        return call(current().log(), change);
+    }
+
+    /** The state, once it has every change that had returned on any node before the call. */
+    M read() {
+        Attachment<M> now = current();
+        call(now.log(), null);
+        return now.machine();
+    }
+
+    private @Nullable Object call(OrderedLog log, @Nullable ChangeWriter change) {
         if (executor.isCurrentThread()) {
             throw new IllegalStateException(
                     label + " would wait for its own thread, which runs this stage of a future; use an async stage");
         }
         try {
-            return submit(change).join();
+            return submit(log, change).join();
         } catch (CompletionException e) {
             String message = String.valueOf(requireNonNull(e.getCause()).getMessage());
             throw e.getCause() instanceof WriteRefusedException
@@ -92,20 +141,26 @@ final class ObjectLog {
         }
     }
 
-    /** Throws unless this node follows the log. */
-    void requireCurrent() {
-        String problem = log.problem();
-        if (!log.isReady() || !problem.isEmpty()) {
+    /** The state as far as this node has it. It throws unless the node follows the log. */
+    M peek() {
+        Attachment<M> now = current();
+        String problem = now.log().problem();
+        if (!now.log().isReady() || !problem.isEmpty()) {
             throw new IllegalStateException(
                     label + " is not current here, because " + (problem.isEmpty() ? "it is catching up" : problem));
         }
+        return now.machine();
     }
 
     void close() {
-        log.close();
+        synchronized (this) {
+            closed = true;
+        }
+        current().log().close();
     }
 
-    private record MachineState(ObjectMachine machine, SerialExecutor executor) implements OrderedState {
+    private record MachineState(ObjectMachine machine, SerialExecutor executor, CompletableFuture<Void> replaceable)
+            implements OrderedState {
         @Override
         public boolean isCallback() {
             return executor.isCurrentThread();
@@ -140,8 +195,11 @@ final class ObjectLog {
             }
         }
 
-        /** Callers hear the reason with each refusal. */
+        /** Meanwhile callers hear the reason with each refusal. */
         @Override
-        public void stopped(String reason) {}
+        @SuppressWarnings("FutureReturnValueIgnored")
+        public void stopped(String reason) {
+            replaceable.completeOnTimeout(null, REOPEN_SECONDS, TimeUnit.SECONDS);
+        }
     }
 }

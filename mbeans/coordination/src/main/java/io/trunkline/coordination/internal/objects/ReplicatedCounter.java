@@ -44,11 +44,10 @@ public final class ReplicatedCounter implements ClusterCounter, ClusterCounterMX
         }
     }
 
-    private final CounterMachine machine = new CounterMachine();
-    private final ObjectLog log;
+    private final ObjectLog<CounterMachine> log;
 
     public ReplicatedCounter(String name, HostEnvironment node) {
-        log = new ObjectLog(LogKind.COUNTER, name, machine, node);
+        log = new ObjectLog<>(LogKind.COUNTER, name, CounterMachine::new, node);
     }
 
     private static ObjectLog.ChangeWriter change(int code, long... operands) {
@@ -62,8 +61,7 @@ public final class ReplicatedCounter implements ClusterCounter, ClusterCounterMX
 
     @Override
     public long get() {
-        log.call(null);
-        return machine.value.get();
+        return log.read().value.get();
     }
 
     @Override
@@ -88,8 +86,7 @@ public final class ReplicatedCounter implements ClusterCounter, ClusterCounterMX
 
     @Override
     public long getValue() {
-        log.requireCurrent();
-        return machine.value.get();
+        return log.peek().value.get();
     }
 
     public void close() {

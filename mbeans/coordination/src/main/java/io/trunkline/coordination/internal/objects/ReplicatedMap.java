@@ -91,12 +91,11 @@ public final class ReplicatedMap implements ClusterMap, ClusterMapMXBean {
     }
 
     private final String name;
-    private final MapMachine machine = new MapMachine();
-    private final ObjectLog log;
+    private final ObjectLog<MapMachine> log;
 
     public ReplicatedMap(String name, HostEnvironment node) {
         this.name = name;
-        log = new ObjectLog(LogKind.MAP, name, machine, node);
+        log = new ObjectLog<>(LogKind.MAP, name, MapMachine::new, node);
     }
 
     private static long length(String key, @Nullable String value) {
@@ -144,8 +143,7 @@ public final class ReplicatedMap implements ClusterMap, ClusterMapMXBean {
     @Override
     public @Nullable String get(String key) {
         requireNonNull(key, "key");
-        log.call(null);
-        return machine.get(key);
+        return log.read().get(key);
     }
 
     @Override
@@ -165,14 +163,12 @@ public final class ReplicatedMap implements ClusterMap, ClusterMapMXBean {
 
     @Override
     public SortedMap<String, String> toMap() {
-        log.call(null);
-        return machine.copy();
+        return log.read().copy();
     }
 
     @Override
     public int getSize() {
-        log.requireCurrent();
-        return machine.size();
+        return log.peek().size();
     }
 
     public void close() {

@@ -40,6 +40,7 @@ public final class ApplicationScope implements CoordinationScope {
     private final Map<String, ClusterCounter> counters = new HashMap<>();
     private final Map<String, ClusterMap> maps = new HashMap<>();
     private final Set<Candidacy> candidacies = new LinkedHashSet<>();
+    private boolean closing;
     private boolean closed;
 
     public ApplicationScope(NodeObjects node) {
@@ -62,7 +63,7 @@ public final class ApplicationScope implements CoordinationScope {
 
     private String checked(String kind, String name) {
         CoordinationNames.checked(kind, name);
-        if (closed) {
+        if (closed || (closing && kind.equals("singleton"))) {
             throw new IllegalStateException(
                     "the " + kind + " '" + name + "' cannot be opened, because its application was undeployed");
         }
@@ -116,13 +117,16 @@ public final class ApplicationScope implements CoordinationScope {
     public void close() {
         List<Candidacy> running;
         synchronized (this) {
-            if (closed) {
+            if (closing) {
                 return;
             }
-            closed = true;
+            closing = true;
             running = List.copyOf(candidacies);
         }
         running.forEach(Candidacy::close);
+        synchronized (this) {
+            closed = true;
+        }
         holds.close().join();
         locks.forEach(node.locks::release);
         counters.keySet().forEach(node.counters::release);

@@ -27,11 +27,15 @@ public final class NodeObjects {
     final SharedObjects<ReplicatedMap> maps;
 
     public NodeObjects(
-            HostEnvironment environment, LeaseSession lockLeases, LeaseSession singletonLeases, OwnMBeans mbeans) {
+            HostEnvironment environment,
+            LeaderLink link,
+            LeaseSession lockLeases,
+            LeaseSession singletonLeases,
+            OwnMBeans mbeans) {
         this.environment = environment;
         this.singletonLeases = singletonLeases;
         holds = new LockHolds(lockLeases);
-        LeaderLink link = environment.link();
+
         locks = new SharedObjects<>(
                 "Lock",
                 mbeans,

@@ -7,6 +7,7 @@ import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.coordination.CoordinationMXBean;
 import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.format.FrameJoiner;
 import io.trunkline.coordination.internal.host.HostEnvironment;
 import io.trunkline.coordination.internal.host.LogHost;
 import io.trunkline.coordination.internal.jmx.ManagedCoordination;
@@ -49,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 public final class CoordinationNode implements NodeCoordination {
     private static final RpcStream<CoordinationFrame> CALL = new RpcStream<>(
             Rpc.stream("Coordination", Rpc.marshaller(CoordinationFrame::toByteArray, CoordinationFrame::parseFrom)),
-            frame -> List.of(frame).iterator());
+            FrameJoiner::split);
 
     private static final long FAREWELL_MILLIS = 500;
 
@@ -69,7 +70,11 @@ public final class CoordinationNode implements NodeCoordination {
 
     private final OwnMBeans mbeans;
     private final CoordinationEndpoint endpoint;
-    private final LeaderLink link;
+
+    /** Leases have a connection of their own, so that a renewal never waits behind entries and snapshots. */
+    private final LeaderLink leaseLink;
+
+    private final LeaderLink logLink;
     private final HostEnvironment environment;
     private final LeaseSession locks;
     private final LeaseSession singletons;
@@ -83,26 +88,28 @@ public final class CoordinationNode implements NodeCoordination {
         LongSupplier clock = System::nanoTime;
         mbeans = new OwnMBeans(server);
         endpoint = new CoordinationEndpoint(name, CALL, clock);
-        link = new LeaderLink(name, new SecureRandom(), timer, clock);
-        environment = new HostEnvironment(link, settings, workers, clock, new LongAdder());
+        leaseLink = new LeaderLink(name, new SecureRandom(), timer, clock);
+        logLink = new LeaderLink(name, new SecureRandom(), timer, clock);
+        environment = new HostEnvironment(logLink, settings, workers, clock, new LongAdder());
         locks = new LeaseSession(LeaseKind.LOCK, settings.lockLease(), clock);
         singletons = new LeaseSession(LeaseKind.SINGLETON, settings.singletonLease(), clock);
-        link.add(link.newId(), locks);
-        link.add(link.newId(), singletons);
-        objects = new NodeObjects(environment, locks, singletons, mbeans);
+        leaseLink.add(leaseLink.newId(), locks);
+        leaseLink.add(leaseLink.newId(), singletons);
+        objects = new NodeObjects(environment, leaseLink, locks, singletons, mbeans);
     }
 
     public ReplicatedService service() {
         return endpoint;
     }
 
-    public LeaderClient client() {
-        return new LeaderDialer();
+    public List<LeaderClient> clients() {
+        return List.of(new LeaderDialer(leaseLink), new LeaderDialer(logLink));
     }
 
     /** Takes what says why Raft reaches no leader. */
     public void explainBy(Supplier<String> reason) {
-        link.explainBy(reason);
+        leaseLink.explainBy(reason);
+        logLink.explainBy(reason);
     }
 
     /** Whether the node knows of voters, and is not closed. */
@@ -121,7 +128,8 @@ public final class CoordinationNode implements NodeCoordination {
     }
 
     public CoordinationMXBean management() {
-        return new ManagedCoordination(link, () -> locks.lost() + singletons.lost(), environment.unknownRecords()::sum);
+        return new ManagedCoordination(
+                leaseLink, logLink, () -> locks.lost() + singletons.lost(), environment.unknownRecords()::sum);
     }
 
     @Override
@@ -147,16 +155,24 @@ public final class CoordinationNode implements NodeCoordination {
         CompletableFuture.allOf(locks.end(), singletons.end())
                 .completeOnTimeout(null, FAREWELL_MILLIS, TimeUnit.MILLISECONDS)
                 .join();
-        link.stop();
+        leaseLink.stop();
+        logLink.stop();
         timer.shutdown();
         mbeans.close();
     }
 
     private final class LeaderDialer implements LeaderClient {
+        private final LeaderLink link;
+
+        LeaderDialer(LeaderLink link) {
+            this.link = link;
+        }
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored")
         public void expectLeader() {
+            // The JDK's thread for timeouts keeps the class loader of its first user, which must not be an application.
+            new CompletableFuture<Boolean>().completeOnTimeout(true, 0, TimeUnit.MILLISECONDS);
 
             timer.scheduleWithFixedDelay(
                     VitalThreads.guard(link::tick), 0, LeaderLink.TICK_MILLIS, TimeUnit.MILLISECONDS);
@@ -170,7 +186,8 @@ public final class CoordinationNode implements NodeCoordination {
 
         @Override
         public void connect(Channel node, String group, Consumer<Throwable> failed, Runnable closed) {
-            link.connect(fromLeader -> Optional.of(CALL.dial(node, group, fromLeader, failed)), closed);
+            link.connect(
+                    fromLeader -> Optional.of(CALL.dial(node, group, new FrameJoiner(fromLeader), failed)), closed);
         }
 
         @Override

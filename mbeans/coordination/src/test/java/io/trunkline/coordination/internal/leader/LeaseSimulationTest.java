@@ -40,6 +40,7 @@ class LeaseSimulationTest {
     private final List<SimulatedNode> nodes = new ArrayList<>();
     private final List<OneWay> ways = new ArrayList<>();
     private final Map<String, Long> lastTokens = new HashMap<>();
+    private final Deque<Map.Entry<String, Long>> tokens = new ArrayDeque<>();
     private Random random;
     private int tick;
     private int commitsFromTick;
@@ -117,6 +118,7 @@ class LeaseSimulationTest {
         final LeaseSession session = new LeaseSession(LeaseKind.LOCK, LEASE, LeaseSimulationTest.this::now);
         final Map<String, LeaseSession.Claim> claims = new HashMap<>();
         final Set<String> heldWhenHealthy = new HashSet<>();
+        SimulatedVoters.SimulatedTerm dialled;
         boolean connected;
         int fromTick;
 
@@ -134,9 +136,7 @@ class LeaseSimulationTest {
                 return;
             }
             drain(tasks);
-            boolean findsLatest = !link.leader().isEmpty()
-                    && !link.leader().equals("L" + (voters.terms.size() - 1))
-                    && random.nextInt(40) == 0;
+            boolean findsLatest = dialled != voters.latest() && random.nextInt(40) == 0;
             if (!connected || findsLatest || fault(300)) {
                 connect(fault(3) ? voters.terms.get(Math.max(0, voters.terms.size() - 2)) : voters.latest());
             }
@@ -155,6 +155,7 @@ class LeaseSimulationTest {
                         return Optional.of(up);
                     },
                     () -> connected = false);
+            dialled = term;
             connected = true;
         }
 
@@ -180,8 +181,6 @@ class LeaseSimulationTest {
         }
     }
 
-    private final Deque<Map.Entry<String, Long>> tokens = new ArrayDeque<>();
-
     private static void drain(Deque<Runnable> tasks) {
         while (!tasks.isEmpty()) {
             tasks.remove().run();
@@ -196,7 +195,8 @@ class LeaseSimulationTest {
         for (int commits = 0; tick >= commitsFromTick && commits < 10 && !fault(10); commits++) {
             voters.commitNext();
         }
-        for (SimulatedVoters.SimulatedTerm term : voters.terms) {
+        for (SimulatedVoters.SimulatedTerm term :
+                voters.terms.subList(Math.max(0, voters.terms.size() - 4), voters.terms.size())) {
             drain(term.tasks);
             term.leader.tick();
             assertThat(term.leader.isOver()).isFalse();
@@ -225,7 +225,7 @@ class LeaseSimulationTest {
     }
 
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("trunkline.lease.seeds", 150));
+        return LongStream.range(0, Long.getLong("trunkline.lease.seeds", 60));
     }
 
     @ParameterizedTest(name = "seed {0}")

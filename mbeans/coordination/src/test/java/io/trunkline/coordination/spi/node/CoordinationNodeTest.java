@@ -169,6 +169,22 @@ class CoordinationNodeTest {
     }
 
     @Test
+    void aBarrierWaitsForTheCallersOwnRecordsInTheSameBatch() throws Exception {
+        var host = new NumberList(voters, "B", "own", true);
+        host.read();
+        for (int round = 1; round <= 20; round++) {
+            for (long i = 0; i < 3; i++) {
+                host.log.append(new NumberList.NumberRecord(i));
+            }
+            assertThat(host.log
+                            .barrier()
+                            .thenApply(unused -> host.numbers.size())
+                            .get())
+                    .isEqualTo(3 * round);
+        }
+    }
+
+    @Test
     void aCallbackThatThrowsStopsItsHostAndTheSenderHearsThatTheResultIsUnknown() throws Exception {
         var host = new NumberList(voters, "A", "poison", true);
         host.call(1);
@@ -218,6 +234,9 @@ class CoordinationNodeTest {
             assertThat(d.map("n").put("k", "")).isEqualTo(odd);
             assertThatThrownBy(() -> a.map("n").put("large", "x".repeat(ClusterMap.MAX_CHARACTERS)))
                     .isInstanceOf(WriteRefusedException.class);
+            String large = "y".repeat(2 << 20);
+            d.map("n").put("large", large);
+            assertThat(large.equals(d.map("n").remove("large"))).isTrue();
             assertThat(a.map("n").toMap()).isEqualTo(Map.of("k", ""));
             assertThat(a.map("n").remove("k")).isEmpty();
             assertThat(d.map("n").get("k")).isNull();

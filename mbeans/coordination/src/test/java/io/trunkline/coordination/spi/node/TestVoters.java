@@ -62,7 +62,7 @@ final class TestVoters implements AutoCloseable {
                 new GroupPeer("", name, "127.0.0.1", newPort()),
                 voters,
                 coordination.service(),
-                List.of(coordination.client()),
+                coordination.clients(),
                 System::nanoTime);
         coordination.explainBy(raft::obstacle);
         nodes.put(name, new TestVoter(raft, coordination, server));

@@ -74,6 +74,7 @@ class VoterLossTest {
             voters.stop("B");
             assertThat(lost.get()).isEqualTo(lock.token());
             eventually().until(() -> voters.management("A").getLeader().isEmpty());
+            assertThatThrownBy(lock::lock).isInstanceOf(LockLostException.class);
             assertThatThrownBy(lock::unlock)
                     .isInstanceOf(LockLostException.class)
                     .hasMessageContaining("could not renew");

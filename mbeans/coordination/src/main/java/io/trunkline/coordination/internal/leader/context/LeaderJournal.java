@@ -27,15 +27,14 @@ public record LeaderJournal(Journal journal, Executor leader) {
 
     /** A read fails only on a lone voter. Elsewhere the term ends. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    public void read(long space, long[] ids, Consumer<List<Optional<byte[]>>> step, Consumer<String> failed) {
+    public void read(long space, long[] ids, Consumer<List<Optional<byte[]>>> step, Consumer<Throwable> failed) {
         journal.read(space, ids)
                 .whenCompleteAsync(
                         (bodies, thrown) -> {
                             if (thrown == null) {
                                 step.accept(bodies);
                             } else {
-                                failed.accept(String.valueOf(Objects.requireNonNullElse(thrown.getCause(), thrown)
-                                        .getMessage()));
+                                failed.accept(Objects.requireNonNullElse(thrown.getCause(), thrown));
                             }
                         },
                         leader);

@@ -143,7 +143,7 @@ public final class LeaseQueues {
         queue.waiters.remove(next);
         queue.waiters.add(0, next);
         if (holder != null) {
-            holder.tell(it -> it.setStepDown(Nothing.getDefaultInstance()));
+            holder.stepDown();
         }
         return summary(name).toBuilder().setOwner(next.owner.name).build();
     }

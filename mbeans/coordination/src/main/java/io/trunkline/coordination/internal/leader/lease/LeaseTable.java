@@ -4,6 +4,7 @@ import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
 import io.trunkline.coordination.internal.leader.context.ConnectedNode;
 import io.trunkline.coordination.internal.leader.context.LeaderJournal;
+import io.trunkline.coordination.internal.leader.context.TooEarlyException;
 import io.trunkline.coordination.internal.wire.CoordinationProto.ClaimState;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
@@ -64,8 +65,8 @@ public final class LeaseTable {
     /** Throws while a holder may be missing. */
     public LeaseQueues completeQueues() {
         if (unaccounted > 0) {
-            throw new IllegalStateException("the leader is new, and waits until each node has reported its "
-                    + CoordinationNames.word(kind) + "s or its leases have run out; try again in a few seconds");
+            throw new TooEarlyException("the leader is new, and waits until each node has reported its "
+                    + CoordinationNames.word(kind) + "s or its leases have run out");
         }
         return queues;
     }
@@ -115,6 +116,9 @@ public final class LeaseTable {
                 // Only holders outlast a connection. This one may not have heard of its grant.
                 if (state.getToken() == 0) {
                     queues.confirm(known);
+                }
+                if (known.mustStepDown) {
+                    known.stepDown();
                 }
             } else if (state.getToken() == 0) {
                 queues.add(claim);

@@ -16,6 +16,9 @@ final class QueuedClaim {
     /** Above 0 once it is granted. */
     long token;
 
+    /** Whether an operator has asked its holder to give it up. */
+    boolean mustStepDown;
+
     QueuedClaim(LeaseOwner owner, ClaimState request) {
         this.owner = owner;
         this.request = request;
@@ -29,6 +32,11 @@ final class QueuedClaim {
     /** Takes it from its owner's claims. */
     void disown() {
         owner.claims.remove(request.getId(), this);
+    }
+
+    void stepDown() {
+        mustStepDown = true;
+        tell(it -> it.setStepDown(Nothing.getDefaultInstance()));
     }
 
     void revoke() {

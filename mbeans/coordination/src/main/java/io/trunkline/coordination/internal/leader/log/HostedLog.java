@@ -18,11 +18,15 @@ import java.util.function.LongSupplier;
 
 /** One log and its hosts. It takes each host's entries once and in their order, however often they are sent. */
 final class HostedLog {
+    /** How long a host that has lost its connection takes to come back. */
+    private static final int RETURN_TICKS = 2;
+
     private final StoredLog log;
     private final LongConsumer left;
     private final Map<Long, HostCursor> hosts = new LinkedHashMap<>();
     private final LogCompaction compaction;
     private final LogFeed feed;
+    private int ticksUntilSettled;
 
     /** It tells {@code left} the id of each host that goes. */
     HostedLog(StoredLog log, LongSupplier clockNanos, long snapshotBytes, LongConsumer left) {
@@ -140,6 +144,8 @@ final class HostedLog {
 
     /** Due about once a second. */
     void tick() {
+        ticksUntilSettled = Math.max(0, ticksUntilSettled - 1);
+        catchUpAll();
         compaction.review();
     }
 
@@ -162,6 +168,17 @@ final class HostedLog {
                 hosts.values().stream().filter(it -> it.node.equals(node)).toList();
         gone.forEach(it -> it.joined = false);
         gone.forEach(this::remove);
+        if (!gone.isEmpty()) {
+            expectHosts();
+        }
+    }
+
+    void expectHosts() {
+        ticksUntilSettled = RETURN_TICKS;
+    }
+
+    boolean mayHaveHostsComing() {
+        return ticksUntilSettled > 0;
     }
 
     void delete(Runnable committed) {

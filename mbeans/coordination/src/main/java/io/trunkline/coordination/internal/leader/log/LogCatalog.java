@@ -4,6 +4,7 @@ import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
 import io.trunkline.coordination.internal.leader.context.ConnectedNode;
 import io.trunkline.coordination.internal.leader.context.LeaderJournal;
+import io.trunkline.coordination.internal.leader.context.TooEarlyException;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogDefinition;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
@@ -34,7 +35,8 @@ public final class LogCatalog {
         this.snapshotBytes = snapshotBytes;
         for (var found : CoordinationRecords.readAll(journal.journal(), CoordinationRecords.LOGS)
                 .entrySet()) {
-            add(StoredLog.load(journal, found.getKey(), LogDefinition.parseFrom(found.getValue())));
+            add(StoredLog.load(journal, found.getKey(), LogDefinition.parseFrom(found.getValue())))
+                    .expectHosts();
         }
     }
 
@@ -95,6 +97,9 @@ public final class LogCatalog {
         if (!hosts.isEmpty()) {
             throw new IllegalStateException("the " + CoordinationNames.label(key) + " is open on "
                     + String.join(", ", hosts) + "; undeploy it there first");
+        }
+        if (log.mayHaveHostsComing()) {
+            throw new TooEarlyException("a host of the " + CoordinationNames.label(key) + " may be reconnecting");
         }
         logs.remove(key);
         log.delete(forgotten);

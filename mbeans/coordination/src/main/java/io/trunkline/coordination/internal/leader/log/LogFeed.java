@@ -1,9 +1,14 @@
 package io.trunkline.coordination.internal.leader.log;
 
 import com.google.protobuf.UnsafeByteOperations;
+import io.trunkline.base.spi.log.LogThrottle;
+import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import io.trunkline.coordination.internal.wire.CoordinationProto.SnapshotChunk;
+import io.trunkline.journal.spi.DamagedJournalException;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -11,12 +16,15 @@ import java.util.function.LongSupplier;
 
 /** Sends one log to its hosts, each at its own pace: as entries are committed, or from the journal, or beginning with the snapshot. */
 final class LogFeed {
+    private static final System.Logger LOG = System.getLogger(LogFeed.class.getName());
+
     /** What a host may have been sent and not have applied. */
     private static final long WINDOW_BYTES = 4 << 20;
 
     /** In a log without state, how far any host may be ahead of the slowest. This holds the senders back. */
     private static final long LEAD_BYTES = LogCompaction.STATELESS_BYTES / 2;
 
+    private final LogThrottle warnings = new LogThrottle(Duration.ofMinutes(1));
     private final StoredLog log;
     private final LongSupplier slowestIndex;
     private final BiConsumer<HostCursor, String> end;
@@ -76,7 +84,8 @@ final class LogFeed {
         }
         if (last >= host.nextIndex) {
             host.reading = true;
-            log.readEntries(host.nextIndex, last, bodies -> sendRead(host, bodies), why -> unreadable(host, why));
+            log.readEntries(
+                    host.nextIndex, last, bodies -> sendRead(host, bodies), failure -> readFailed(host, failure));
         }
     }
 
@@ -93,6 +102,19 @@ final class LogFeed {
             send(host, entries);
         }
         catchUp(host);
+    }
+
+    /** Unless the record is damaged, the next tick tries again. */
+    private void readFailed(HostCursor host, Throwable failure) {
+        host.reading = false;
+        if (failure instanceof DamagedJournalException) {
+            unreadable(host, String.valueOf(failure.getMessage()));
+        } else if (warnings.admits(log.id)) {
+            LOG.log(
+                    Level.WARNING,
+                    () -> "the log of the " + CoordinationNames.label(log.key()) + " cannot be read for now: "
+                            + failure);
+        }
     }
 
     private void unreadable(HostCursor host, String why) {
@@ -128,6 +150,10 @@ final class LogFeed {
                         offerSnapshot(host);
                     }
                 },
-                why -> unreadable(host, why));
+                failure -> {
+                    host.installing = false;
+                    host.nextIndex = 0;
+                    readFailed(host, failure);
+                });
     }
 }

@@ -157,7 +157,7 @@ final class StoredLog {
         });
     }
 
-    void readEntries(long first, long last, Consumer<List<Optional<byte[]>>> step, Consumer<String> failed) {
+    void readEntries(long first, long last, Consumer<List<Optional<byte[]>>> step, Consumer<Throwable> failed) {
         journal.read(
                 CoordinationRecords.entrySpace(id),
                 LongStream.rangeClosed(first, last).toArray(),
@@ -165,7 +165,7 @@ final class StoredLog {
                 failed);
     }
 
-    void readChunk(SnapshotChunk wanted, Consumer<Optional<byte[]>> step, Consumer<String> failed) {
+    void readChunk(SnapshotChunk wanted, Consumer<Optional<byte[]>> step, Consumer<Throwable> failed) {
         long[] ids = {CoordinationRecords.chunkId(wanted.getGeneration(), wanted.getNumber())};
         journal.read(CoordinationRecords.chunkSpace(id), ids, bodies -> step.accept(bodies.get(0)), failed);
     }
