@@ -19,6 +19,9 @@ record ClassLoaderLeaks(String deployment, ClassLoader loader) {
     /** How long threads that the application has told to end are given to do so. */
     private static final Duration ENDING = Duration.ofMillis(100);
 
+    /** The first timeout of any CompletableFuture starts it, such as that of a lock's tryLock(), and nobody can shut it down. */
+    private static final String JDK_TIMER = "CompletableFutureDelayScheduler";
+
     void remove(MBeanServer server) throws InterruptedException {
         long deadlineNanos = System.nanoTime() + ENDING.toNanos();
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
@@ -64,9 +67,11 @@ record ClassLoaderLeaks(String deployment, ClassLoader loader) {
             LOG.warnf("%s left the thread '%s' running; interrupting it", deployment, thread.getName());
             thread.interrupt();
         } else {
-            LOG.warnf(
-                    "%s left the thread '%s' alive; destroy() should shut down its executors and timers",
-                    deployment, thread.getName());
+            if (!thread.getName().equals(JDK_TIMER)) {
+                LOG.warnf(
+                        "%s left the thread '%s' alive; destroy() should shut down its executors and timers",
+                        deployment, thread.getName());
+            }
             thread.setContextClassLoader(ClassLoaderLeaks.class.getClassLoader());
         }
     }
