@@ -86,6 +86,13 @@
       <version>5.4.0</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Hazelcast's classes carry these annotations, and javac warns of each one that it cannot find. -->
+    <dependency>
+      <groupId>com.github.spotbugs</groupId>
+      <artifactId>spotbugs-annotations</artifactId>
+      <version>4.0.2</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
