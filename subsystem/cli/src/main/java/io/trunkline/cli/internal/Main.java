@@ -3,6 +3,8 @@ package io.trunkline.cli.internal;
 import io.trunkline.cli.internal.access.AclCommand;
 import io.trunkline.cli.internal.access.UserCommand;
 import io.trunkline.cli.internal.command.Terminal;
+import io.trunkline.cli.internal.coordination.LockCommand;
+import io.trunkline.cli.internal.coordination.SingletonCommand;
 import io.trunkline.cli.internal.data.BackupCommand;
 import io.trunkline.cli.internal.data.JournalCommand;
 import io.trunkline.cli.internal.data.StateCommand;
@@ -65,6 +67,8 @@ public final class Main {
             StoreCommand.Channel.class,
             StoreCommand.Queue.class,
             VoterCommand.class,
+            SingletonCommand.class,
+            LockCommand.class,
             AddressCommand.class,
             RouterCommand.class,
             PublishCommand.class,

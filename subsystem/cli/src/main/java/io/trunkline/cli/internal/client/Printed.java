@@ -71,8 +71,6 @@ public final class Printed {
                     .map(entry -> line(entry.getKey() + "=" + entry.getValue()))
                     .collect(Collectors.joining(", "));
         }
-        return value instanceof Double rate
-                ? String.format(Locale.ROOT, "%.1f", rate)
-                : line(Objects.toString(value, ""));
+        return value instanceof Double rate ? String.format(Locale.ROOT, "%.1f", rate) : line(joined(value));
     }
 }

@@ -46,7 +46,7 @@ public final class Status {
                     "services",
                     client -> client.query("*:type=Service,stack=*,name=*"),
                     List.of("name", DOMAIN, "stack"),
-                    List.of("Ready", "ServiceView", "LastProblem")),
+                    List.of("Ready", "ServiceView", "Ordered", "LastProblem")),
             new Section(
                     "deployments",
                     client -> client.query("trunkline:type=Deployment,name=*"),
@@ -126,11 +126,15 @@ public final class Status {
         return Printed.align(lines);
     }
 
-    /** An empty column does not, and a domain does only where there is a second factory. */
+    /** An empty column does not. A domain does only where there is a second factory, and order only where a service has it. */
     private static boolean tellsSomething(String key, List<Map<String, Object>> rows) {
         List<String> cells =
                 rows.stream().map(row -> cell(row.get(key))).distinct().toList();
-        return key.equals(DOMAIN) ? cells.size() > 1 : !cells.equals(List.of(""));
+        return switch (key) {
+            case DOMAIN -> cells.size() > 1;
+            case "ordered" -> cells.contains("true");
+            default -> !cells.equals(List.of(""));
+        };
     }
 
     /** Names come from users and other nodes, so none may move the cursor or break a row. */

@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         name = "backup",
         description = {
             "Copies a running node's home and local stores to a directory.",
-            "The backup does not include clustered stores, or messages that are only in memory. It"
+            "The backup does not include clustered stores, ordered services, counters and maps, or messages that are only in memory. It"
                     + " includes the node's passwords and its TLS key, so keep it private.",
             "The copy is itself a home. To restore it, stop the original node and run a node with the"
                     + " copy as its --home."
@@ -37,7 +37,8 @@ public final class BackupCommand extends HomeCommand {
             HomeData.backup(home(), copy, into -> copyJournal(node, into));
             Terminal.out("Backed up to " + copy.directory() + "; 'trunkline run --home' starts from it");
             if (Files.exists(ClusterFiles.directory(data).resolve(ClusterFiles.IDENTITY))) {
-                Terminal.err("trunkline: the copy has this node's local stores only; the clustered ones are not in it");
+                Terminal.err(
+                        "trunkline: the copy has this node's local stores only; clustered stores, ordered services, counters and maps are not in it");
             }
             if (!Files.exists(data) || !Files.isSameFile(data, home().data())) {
                 Terminal.err("trunkline: the broker's DataDirectory is " + data + "; before starting from the copy, set"

@@ -23,7 +23,7 @@ import picocli.CommandLine.ParameterException;
             "Runs one node in the foreground, until Ctrl-C or SIGTERM.",
             "The node creates its home directory on first use. It prints 'Trunkline ready' when its"
                     + " deployments have settled and its services have their state. It waits up to 10 seconds"
-                    + " for that state, and a larger state goes on arriving afterwards.",
+                    + " for that state, and a larger state goes on arriving afterwards. It does not wait for other voters.",
             "The exit status is 0 after SIGTERM, and 1 if the node cannot start. It is 3 after a"
                     + " fatal error, such as an exhausted heap, and the node should then be restarted.",
             "Some options name a system property that you can set instead. The option wins over the property."
@@ -76,10 +76,11 @@ public final class RunCommand extends HomeCommand {
     @Option(
             names = "--voters",
             paramLabel = "N1,N2,N3",
-            description = "The names of the first voters, which are the nodes that replicate clustered stores. Give"
-                    + " the same list to every node, also to those that are not voters. Once the voters have"
-                    + " met, only 'trunkline voter' changes who they are. A spectator cannot take this option."
-                    + " Property: trunkline.voters.")
+            description =
+                    "The names of the first voters, which are the nodes that replicate clustered stores and ordered services. Give"
+                            + " the same list to every node, also to those that are not voters. Once the voters have"
+                            + " met, only 'trunkline voter' changes who they are. A spectator cannot take this option."
+                            + " Property: trunkline.voters.")
     private @Nullable String voters;
 
     @Option(

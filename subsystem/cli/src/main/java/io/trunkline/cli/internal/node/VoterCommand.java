@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "voter",
         description = {
-            "Manages the voters, which are the nodes that replicate clustered stores.",
+            "Manages the voters, which are the nodes that replicate clustered stores and ordered services, and grant locks.",
             "You can run these commands through any node. A change needs a majority of the present voters."
         },
         footer = {"trunkline voter list", "trunkline voter add D"},

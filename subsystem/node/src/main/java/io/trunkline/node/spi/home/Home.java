@@ -98,7 +98,8 @@ public record Home(Path directory) {
         return data().resolve("node.lock");
     }
 
-    boolean isLocked() throws IOException {
+    /** Whether a node, or a command that works on the stopped node, has the home. */
+    public boolean isLocked() throws IOException {
         Path file = lockFile();
         if (!Files.isWritable(file)) {
             return Files.exists(file);

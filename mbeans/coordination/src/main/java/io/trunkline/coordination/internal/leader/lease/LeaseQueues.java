@@ -137,8 +137,12 @@ public final class LeaseQueues {
                 .orElseThrow(() ->
                         new IllegalArgumentException((node.isEmpty() ? "no other node" : "no node named '" + node + "'")
                                 + " waits for the " + CoordinationNames.label(kind, name)
-                                + "; deploy it there first. These wait: "
-                                + summary(name).getWaitersList()));
+                                + "; deploy it there first"
+                                + (summary(name).getWaitersCount() == 0
+                                        ? ""
+                                        : ". These wait: "
+                                                + String.join(
+                                                        ", ", summary(name).getWaitersList()))));
         next.ticket = queue.waiters.get(0).ticket;
         queue.waiters.remove(next);
         queue.waiters.add(0, next);
