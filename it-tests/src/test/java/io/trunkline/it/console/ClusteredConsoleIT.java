@@ -3,15 +3,18 @@ package io.trunkline.it.console;
 import static io.trunkline.it.harness.Trunkline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.trunkline.it.apps.Tickets;
+import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Clustered stores, in the console of a node that does not lead them. */
+/** Clustered stores and coordination, in the console of a node that does not lead them. */
 @Tag("slow")
 class ClusteredConsoleIT {
+    private static final String SCHEDULER = "trunkline.sample:service=Scheduler";
     private static final String REPLICATION = "trunkline:type=Replication";
 
     @Test
@@ -50,11 +53,16 @@ class ClusteredConsoleIT {
                 browser.open("cluster");
                 browser.awaitText("[aria-label=Replicas]", "serving");
                 browser.photograph("replicas");
+                coordinationIsShownAndASingletonMoved(browser, leader, followers.get(0));
                 assertThat(browser.complaints()).isEmpty();
 
                 leader.kill();
                 followers.get(1).kill();
                 browser.awaitText("[aria-label=Replicas]", "Replication has a problem");
+                browser.open("coordination");
+                browser.awaitText("#page", "Coordination has a problem", "Unknown until");
+                assertThat(browser.all("tbody")).isEmpty();
+                browser.photograph("no-majority-coordination");
                 browser.open("stores");
                 browser.awaitText("tbody", "shop/orders");
                 browser.photograph("no-majority");
@@ -65,5 +73,28 @@ class ClusteredConsoleIT {
                 browser.awaitText("#trouble", "The node does not answer");
             }
         }
+    }
+
+    private static void coordinationIsShownAndASingletonMoved(Browser browser, TestNode first, TestNode shown)
+            throws Exception {
+        first.deploySample("sample-scheduler.sar");
+        eventually().until(() -> first.get(SCHEDULER, "Active").equals(true));
+        shown.deploySample("sample-scheduler.sar");
+        shown.deploySample("sample-stock.sar");
+        shown.deploy(Sars.withMBean("tickets", Tickets.class, ""));
+        browser.awaitText(".grid", "stock ordered");
+
+        browser.open("coordination");
+        browser.awaitText("[aria-label='Ordered services'] tbody", "stock tcp " + shown.name());
+        browser.awaitText("[aria-label=Counters] tbody", Tickets.NAME, "9,223,372,036,854,775,807");
+        browser.awaitText("[aria-label=Maps] tbody", Tickets.NAME + " 1 " + shown.name());
+        browser.awaitText("[aria-label=Locks] tbody", Tickets.NAME, shown.name());
+        browser.press("Move scheduler");
+        browser.press("Move");
+        browser.awaitExactly("[aria-label=Singletons] .badge", shown.name());
+        eventually().until(() -> shown.get(SCHEDULER, "Active").equals(true));
+        browser.awaitText("[aria-label=Singletons] tbody", Long.toString(shown.number(SCHEDULER, "Token")));
+        browser.photograph("coordination");
+        browser.open("cluster");
     }
 }

@@ -97,6 +97,12 @@ class ConsoleIT {
     }
 
     @Test
+    void theCoordinationPageSaysHowToGetVoters() {
+        browser.open("coordination");
+        browser.awaitText("#page", "This node knows of no voters", "--voters A");
+    }
+
+    @Test
     void aQueueIsFoundEditedAndPurgedAndAStrayEnterDestroysNothing() throws Exception {
         String queue = "trunkline:type=Queue,name=shop/eu/orders";
         node.invoke(BROKER, "createQueue", "shop/eu/orders");

@@ -7,6 +7,7 @@ import { session } from './lib/session.js';
 import { notice } from './lib/widgets.js';
 import { clusterPage } from './pages/cluster.js';
 import { configurationPage } from './pages/configuration.js';
+import { coordinationPage } from './pages/coordination.js';
 import { deploymentsPage } from './pages/deployments.js';
 import { routerPage } from './pages/router.js';
 import { storePage } from './pages/store.js';
@@ -22,6 +23,7 @@ const PAGES = new Map([
   ['channel', params => storePage('channel', params.name ?? '')],
   ['queue', params => storePage('queue', params.name ?? '')],
   ['router', routerPage],
+  ['coordination', coordinationPage],
 ]);
 
 const element = id => document.getElementById(id);

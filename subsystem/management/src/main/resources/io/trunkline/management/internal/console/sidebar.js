@@ -10,6 +10,7 @@ export const SECTIONS = [
   { id: 'configuration', title: 'Configuration', icon: 'M3 5h14M3 10h14M3 15h14M7 3v4M13 8v4M9 13v4' },
   { id: 'stores', title: 'Stores', icon: 'M3 5c0-3 14-3 14 0v10c0 3-14 3-14 0zM3 5c0 3 14 3 14 0M3 10c0 3 14 3 14 0' },
   { id: 'router', title: 'Router', icon: 'M2 10h5c4 0 3-5 7-5h4M7 10c4 0 3 5 7 5h4M15 2l3 3-3 3M15 12l3 3-3 3' },
+  { id: 'coordination', title: 'Coordination', icon: 'M4 9h12v8H4zM7 9V6c0-4 6-4 6 0v3M10 12v2' },
 ];
 
 function link(section, index, current) {

@@ -59,6 +59,9 @@ async function batched(request) {
 /** One attribute's value; or, given a list or nothing, an object of those attributes or of all. */
 export const read = (mbean, attribute) => batched({ type: 'read', mbean, attribute });
 
+/** Like `read`, but a long comes as its digits, since a number here has only 53 bits. */
+export const readExactly = (mbean, attribute) => batched({ type: 'read', mbean, attribute, config: { serializeLong: 'string' } });
+
 /** The MBeans that match a pattern, by name, each as its attributes with its `mbean`, `domain` and `keys`. */
 export async function readAll(pattern, attributes) {
   const found = await optional(read(pattern, attributes)) ?? {};

@@ -6,7 +6,7 @@ import { badge, card, columns, empty, heading, meter, muted, notice, table, text
 import { readReplication, replicasCard } from './replicas.js';
 
 const STACK = ['Connected', 'Master', 'Members', 'AwaitedServices', 'MembershipHistory', 'FlushHistory'];
-const SERVICE = ['ServiceView', 'Connected', 'MessagesSent', 'MessagesReceived', 'BacklogBytes', 'LastProblem'];
+const SERVICE = ['ServiceView', 'Connected', 'MessagesSent', 'MessagesReceived', 'BacklogBytes', 'LastProblem', 'Ordered', 'StopReason'];
 const EVENT_TONES = {
   ready: 'good', joined: 'info', master: 'info', merged: 'info', suspected: 'warn', suspended: 'warn', 'spool-dropped': 'warn',
   failed: 'bad', excluded: 'bad', 'not-saved': 'bad', 'set-aside': 'bad', 'sends-refused': 'bad',
@@ -50,7 +50,7 @@ function grid(stack, services) {
   return card(`Stack ${label(stack)}`, muted(`${plural(stack.Members.length, 'member')}, ${plural(ids.length, 'service')}`),
     stack.AwaitedServices.length > 0 && notice('warn', 'The flush waits for', stack.AwaitedServices.join(', ')),
     h('div', { class: 'grid' }, table([
-      { title: 'Service', cell: id => h('strong', {}, id) },
+      { title: 'Service', cell: id => [h('strong', {}, id), local.get(id)?.Ordered && [' ', badge('info', 'ordered')]] },
       ...stack.Members.map(member =>
         ({ title: memberTitle(member, stack), style: 'member', cell: id => readiness(member, id) })),
       { title: 'Service view', style: stack.Members.length <= 4 && 'whole', cell: id => view(id).join(', ') },
@@ -58,8 +58,14 @@ function grid(stack, services) {
       here('Received', 'MessagesReceived', count),
       here('Backlog', 'BacklogBytes', bytes),
     ], ids, { key: id => id, none: 'No member runs a service.' })),
-    services.filter(service => service.LastProblem).map(service =>
-      notice('warn', `The last problem of ${service.keys.name}`, service.LastProblem)));
+    services.map(problem));
+}
+
+function problem({ keys, StopReason, LastProblem }) {
+  if (StopReason) {
+    return notice('bad', `${keys.name} has stopped on this node`, StopReason);
+  }
+  return LastProblem && notice('warn', `The last problem of ${keys.name}`, LastProblem);
 }
 
 const memberTitle = (member, stack) => [

@@ -1,0 +1,3 @@
+package io.trunkline.it.apps;
+
+public interface TicketsMBean {}
