@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.trunkline.it.apps.Tickets;
 import io.trunkline.it.harness.Operator;
+import io.trunkline.it.harness.Sars;
 import io.trunkline.it.harness.TestCluster;
 import io.trunkline.it.harness.TestNode;
 import io.trunkline.it.harness.Trunkline;
@@ -71,6 +73,9 @@ class MonitoringIT {
         node.start("--voters", "A", "-Dshop.password=hush hush", "-Dtrunkline.alarm.unconsumed.millis=1");
         admin = new Operator(node, "admin");
         monitor = new Operator(node, "monitor");
+        node.deploySample("sample-scheduler.sar");
+        node.deploySample("sample-stock.sar");
+        node.deploy(Sars.withMBean("tickets", Tickets.class, ""));
         awaitReady();
         node.command("queue", "create", "replicated", "--clustered").assertSucceeded();
         node.command("queue", "create", ODD, "--local").assertSucceeded();
@@ -101,7 +106,8 @@ class MonitoringIT {
         }
 
         assertThat(kinds)
-                .contains("Node", "Stack", "Service", "Queue", "Subscription", "Connector", "Definition", "Chat");
+                .contains("Node", "Stack", "Service", "Queue", "Subscription", "Connector", "Definition", "Chat")
+                .contains("Coordination", "Singleton", "Lock", "Counter", "Map", "Stock", "Scheduler");
         assertThat(faults).isEmpty();
     }
 
@@ -137,6 +143,16 @@ class MonitoringIT {
                 .contains("\"monitor\"");
 
         assertThat(monitor.exec(ODD_MBEAN, "purge()")).containsEntry("status", 403L);
+        String tickets = ",name=" + ObjectName.quote(Tickets.NAME);
+        assertThat(admin.exec("trunkline:type=Map" + tickets, "get", "ann")).containsEntry("value", "front row");
+        assertThat(monitor.exec("trunkline.sample:service=Stock", "count")).containsEntry("value", 0L);
+        assertThat(List.of(
+                        monitor.exec("trunkline:type=Map" + tickets, "get", "ann"),
+                        monitor.exec("trunkline:type=Counter" + tickets, "compareAndSet", 0, 1),
+                        monitor.exec("trunkline:type=Singleton,name=scheduler", "moveTo", "A"),
+                        monitor.exec("trunkline:type=Coordination", "forget", "service", "tcp", "stock"),
+                        monitor.exec("trunkline.sample:service=Stock", "restock", 1)))
+                .allSatisfy(answer -> assertThat(answer).containsEntry("status", 403L));
         assertThat(monitor.exec("trunkline:type=Queue,*", "purge()")).containsEntry("status", 403L);
         assertThat(monitor.jolokia(Map.of("type", "write", "mbean", ODD_MBEAN, "attribute", "TtlMillis", "value", 1)))
                 .containsEntry("status", 403L);
@@ -295,6 +311,8 @@ class MonitoringIT {
                             "\ntrunkline_listener_received_messages_total{listener=\"amqp\"}",
                             "\ntrunkline_router_connector_up{",
                             "\ntrunkline_replication_leader 1.0",
+                            "\ntrunkline_coordination_leases_lost_total ",
+                            "\ntrunkline_singleton_active{singleton=\"scheduler\"}",
                             "\ntrunkline_replica_lag{replica=\"A\"}",
                             "\ntrunkline_store_depth{kind=\"queue\",store=\"replicated\"}",
                             "\ntrunkline_router_reachable_routers 1.0");

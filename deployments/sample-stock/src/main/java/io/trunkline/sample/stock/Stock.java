@@ -16,7 +16,7 @@ import org.jgroups.Message;
 
 /** A stock that cannot be oversold. All nodes apply the changes in one order, so all grant and refuse the same ones. */
 public final class Stock implements StockMBean, OrderedReceiver {
-    private static final Duration READY_TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
 
     private final MuxChannel channel;
     private volatile long available;

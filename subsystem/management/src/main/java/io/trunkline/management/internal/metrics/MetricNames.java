@@ -30,6 +30,7 @@ final class MetricNames {
 
     static final List<Metric> SERVICE = table("""
             service_ready                   | Ready            | 1 if the service is connected and has its state
+            service_stopped                 | StopReason       | 1 if this host of an ordered service has stopped by itself
             service_members                 | ServiceView      | Members that run the service
             service_sent_messages_total     | MessagesSent     | Messages sent
             service_sent_bytes_total        | BytesSent        | Bytes sent
@@ -120,6 +121,18 @@ final class MetricNames {
     static final List<Metric> REPLICA = table("""
             replica_lag                | lag          | Log entries by which the replica is behind
             replica_silent_seconds     | silentMillis | The time since the replica last answered
+            """);
+
+    /** None of these attributes asks the leader, so a scrape does not wait for one. */
+    static final List<Metric> COORDINATION = table("""
+            coordination_problem                | Problem         | 1 while ordered services, locks and singletons cannot be used
+            coordination_leases_lost_total      | LeasesLost      | Locks and singletons that this node could not renew
+            coordination_unknown_messages_total | UnknownMessages | Multicasts of ordered services with an unknown outcome
+            """);
+
+    static final List<Metric> SINGLETON = table("""
+            singleton_active           | Active  | 1 if the singleton is active on this node
+            singleton_problem          | Problem | 1 if its last activation or deactivation on this node failed
             """);
 
     private MetricNames() {}

@@ -43,6 +43,10 @@ record NodeMetrics(MBeanReader mbeans, NodeReadiness readiness) {
             samples.add(MetricNames.CONNECTOR, Labels.of("connector", name(connector)), isIn(connector, "connected"));
         }
         readReplication(samples);
+        readOne(samples, "trunkline:type=Coordination", MetricNames.COORDINATION);
+        for (ObjectName singleton : mbeans.names("trunkline:type=Singleton,name=*")) {
+            read(samples, singleton, MetricNames.SINGLETON, Labels.of("singleton", name(singleton)));
+        }
         readAlarms(samples);
         if (withStores) {
             readStores(samples);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -51,10 +52,9 @@ public final class NodeReadiness {
                 problems.add(file + " is " + state + "; see 'trunkline status'");
             }
         }
-        mbeans.ofMultiplexers("type=Service,stack=*,name=*").stream()
+        services()
                 .filter(service -> is(service, "Connected", true) && is(service, "Ready", false))
-                .map(service -> "the service '%s' on stack '%s' waits for its state"
-                        .formatted(ObjectNames.key(service, "name"), ObjectNames.key(service, "stack")))
+                .map(service -> "the " + label(service) + " waits for its state")
                 .sorted()
                 .forEach(problems::add);
         return problems;
@@ -80,9 +80,32 @@ public final class NodeReadiness {
                 Stream.of(fails ? "" : mbeans.text(BROKER, "JournalProblem"), mbeans.text(REPLICATION, "DiskWarning"));
         List<String> splits = ofStacks(
                 "SeparatedMembers", "the stack '%s' cannot merge with %s, since not all members can exchange messages");
-        return Stream.concat(disks, splits.stream())
+        return Stream.of(disks, splits.stream(), stoppedServices())
+                .flatMap(Function.identity())
                 .filter(text -> !text.isEmpty())
                 .toList();
+    }
+
+    /**
+     * A message that stops one host stops them all, so failing a probe would take every node's broker out of service. The reason is
+     * left out, since it can quote a message, and the probes need no password.
+     */
+    private Stream<String> stoppedServices() {
+        return services()
+                .filter(service ->
+                        !mbeans.attribute(service, "StopReason").orElse("").equals(""))
+                .map(service ->
+                        "the ordered %s has stopped on this node; see 'trunkline status'".formatted(label(service)))
+                .sorted();
+    }
+
+    private Stream<ObjectName> services() {
+        return mbeans.ofMultiplexers("type=Service,stack=*,name=*").stream();
+    }
+
+    private static String label(ObjectName service) {
+        return "service '%s' on stack '%s'"
+                .formatted(ObjectNames.key(service, "name"), ObjectNames.key(service, "stack"));
     }
 
     /** These leave the node ready, or one frozen node would take all the others out of a load balancer. */

@@ -36,6 +36,13 @@ class HealthPageTest {
 
     private record Links(List<String> getUnreachableMembers, List<String> getSeparatedMembers) implements LinksMXBean {}
 
+    /** What readiness needs of an ordered service. */
+    public interface HostMXBean {
+        String getStopReason();
+    }
+
+    private record Host(String getStopReason) implements HostMXBean {}
+
     private final MBeanServer server = MBeanServerFactory.newMBeanServer();
     private final NodeReadiness up = new NodeReadiness(server, () -> NodeHealth.UP);
 
@@ -81,6 +88,20 @@ class HealthPageTest {
         assertThat(List.of(HealthPage.overall(up), HealthPage.ready(up))).allSatisfy(page -> {
             assertThat(page.code()).isEqualTo(200);
             assertThat(page.json()).contains("\"alarms\":[\"the stack 'tcp' cannot merge with B,");
+        });
+    }
+
+    @Test
+    void anOrderedServiceThatHasStoppedIsAnAlarmWithoutItsReason() throws Exception {
+        server.registerMBean(
+                new Host("cannot read card 4111"), new ObjectName("mux:type=Service,stack=tcp,name=stock"));
+        server.registerMBean(new Host(""), new ObjectName("mux:type=Service,stack=tcp,name=seats"));
+
+        assertThat(List.of(HealthPage.overall(up), HealthPage.ready(up))).allSatisfy(page -> {
+            assertThat(page.code()).isEqualTo(200);
+            assertThat(page.json())
+                    .contains("\"alarms\":[\"the ordered service 'stock' on stack 'tcp' has stopped")
+                    .doesNotContain("4111", "seats");
         });
     }
 

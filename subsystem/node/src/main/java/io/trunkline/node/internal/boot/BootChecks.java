@@ -174,10 +174,16 @@ public final class BootChecks {
         }
     }
 
-    /** Gives state a moment to arrive, so that "ready" normally means ready, but a large state does not hide the node. */
-    public static void awaitState(MBeanServer server) throws InterruptedException {
+    /**
+     * Gives state a moment to arrive, so that "ready" normally means ready, but a large state does not hide the node.
+     *
+     * @param onlyVoter whether the node can elect a leader without waiting for others
+     */
+    public static void awaitState(MBeanServer server, boolean onlyVoter) throws InterruptedException {
         long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(STATE_WAIT_SECONDS);
-        for (List<String> waiting = unready(server); !waiting.isEmpty(); waiting = unready(server)) {
+        for (List<String> waiting = unready(server, onlyVoter);
+                !waiting.isEmpty();
+                waiting = unready(server, onlyVoter)) {
             if (System.nanoTime() - deadlineNanos > 0) {
                 LOG.infof("Still waiting for the state of %s; 'trunkline status' shows when it has come", waiting);
                 return;
@@ -202,7 +208,7 @@ public final class BootChecks {
                 || element.children().stream().anyMatch(BootChecks::needsDefaultPort);
     }
 
-    private static List<String> unready(MBeanServer server) {
+    private static List<String> unready(MBeanServer server, boolean onlyVoter) {
         List<String> waiting = new ArrayList<>();
         for (ObjectName name : server.queryNames(null, null)) {
             if ("Service".equals(name.getKeyProperty("type")) && name.getKeyProperty("stack") != null) {
@@ -210,7 +216,8 @@ public final class BootChecks {
                     // A channel that its owner has not connected has an empty view, and expects nothing.
                     if (Boolean.FALSE.equals(server.getAttribute(name, "Ready"))
                             && server.getAttribute(name, "ServiceView") instanceof String[] view
-                            && view.length > 0) {
+                            && view.length > 0
+                            && (onlyVoter || !waitsForLeader(server, name))) {
                         waiting.add(name.getKeyProperty("name"));
                     }
                 } catch (JMException e) {
@@ -219,6 +226,12 @@ public final class BootChecks {
             }
         }
         return waiting;
+    }
+
+    /** The other voters may not be started before this node says that it is ready, so it waits for them no more than a clustered store does. */
+    private static boolean waitsForLeader(MBeanServer server, ObjectName service) throws JMException {
+        return Boolean.TRUE.equals(server.getAttribute(service, "Ordered"))
+                && "".equals(server.getAttribute(new ObjectName("trunkline:type=Coordination"), "Leader"));
     }
 
     private static List<Throwable> causes(@Nullable Throwable failure) {

@@ -35,6 +35,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import javax.management.JMException;
 import javax.management.MBeanServer;
@@ -103,7 +104,7 @@ public final class Node {
         }
         protection.requireUsers(server);
         logging.showConsole();
-        BootChecks.awaitState(server);
+        BootChecks.awaitState(server, settings.voters().equals(List.of(settings.name())));
 
         if (health.becomeUp()) {
             System.out.printf(
