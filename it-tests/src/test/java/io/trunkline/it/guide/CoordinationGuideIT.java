@@ -112,7 +112,9 @@ class CoordinationGuideIT {
         shell.write("ReportsMBean.java", "public interface ReportsMBean {}");
         shell.write("Reports.java", IMPORTS + shell.block("java", "class Reports"));
         shell.write("MailerMBean.java", "public interface MailerMBean {}");
-        shell.write("Mailer.java", "public class Mailer implements MailerMBean { public void start() {} public void stop() {} }");
+        shell.write(
+                "Mailer.java",
+                "public class Mailer implements MailerMBean { public void start() {} public void stop() {} }");
         shell.write("META-INF/jboss-service.xml", """
                 <server>
                   <mbean code="Shop" name="shop:service=Shop"/>

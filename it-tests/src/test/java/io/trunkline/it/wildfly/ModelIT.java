@@ -112,6 +112,8 @@ class ModelIT {
             cli.run(SUBSYSTEM + ":write-attribute(name=voters,value=B)");
             cli.run(SUBSYSTEM + ":write-attribute(name=home,value=gateway)");
             server.reload();
+            // Other tests share this home, and do not expect the samples that a first run with voters adds.
+            voter.prepareHome(true);
             // Any earlier, the server's usual home would join the voter's group for good.
             voter.start("--voters", "B");
             try (JMSContext jms = connect()) {
