@@ -3,8 +3,10 @@ package io.trunkline.raft.spi;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.function.Function;
+import org.apache.ratis.thirdparty.io.grpc.Drainable;
 import org.apache.ratis.thirdparty.io.grpc.KnownLength;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor.Marshaller;
@@ -23,9 +25,15 @@ public record Rpc<Q, A>(String name, MethodType type, Marshaller<Q> request, Mar
         T decode(byte[] bytes) throws IOException;
     }
 
-    private static final class Bytes extends ByteArrayInputStream implements KnownLength {
+    private static final class Bytes extends ByteArrayInputStream implements KnownLength, Drainable {
         Bytes(byte[] bytes) {
             super(bytes);
+        }
+
+        /** Otherwise gRPC would copy each message through a new buffer of 8 KB. */
+        @Override
+        public int drainTo(OutputStream target) throws IOException {
+            return (int) transferTo(target);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.trunkline.coordination.internal.format;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
 import io.trunkline.raft.spi.FrameSink;
@@ -12,7 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Puts a large frame together again. It travels in pieces, and each counts as a beat, so that a slow network is not taken for a silent
+ * Takes bundles apart, and puts a large frame together again. It travels in pieces, and each counts as a beat, so that a slow network is not taken for a silent
  * peer. One thread at a time calls.
  */
 public final class FrameJoiner implements FrameSink<CoordinationFrame> {
@@ -45,6 +46,13 @@ public final class FrameJoiner implements FrameSink<CoordinationFrame> {
                 .iterator();
     }
 
+    /** The frame shares the bytes. */
+    public static CoordinationFrame parse(ByteString bytes) throws IOException {
+        CodedInputStream in = bytes.newCodedInput();
+        in.enableAliasing(true);
+        return CoordinationFrame.parseFrom(in);
+    }
+
     @Override
     public void send(CoordinationFrame frame) {
         if (frame.hasPiece()) {
@@ -56,10 +64,12 @@ public final class FrameJoiner implements FrameSink<CoordinationFrame> {
             ByteString whole = gathered.concat(frame.getLastPiece());
             gathered = ByteString.EMPTY;
             try {
-                receiver.send(CoordinationFrame.parseFrom(whole));
+                send(parse(whole));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
+        } else if (frame.hasBundle()) {
+            frame.getBundle().getFramesList().forEach(receiver::send);
         } else {
             receiver.send(frame);
         }

@@ -1,4 +1,4 @@
-/** What nodes and the leader must agree on: where things lie in the journal, how entries are weighed, and how things are named. */
+/** What nodes and the leader have in common: the records in the journal, the packing of frames and commits, and names. */
 @NullMarked
 package io.trunkline.coordination.internal.format;
 

@@ -2,6 +2,7 @@ package io.trunkline.coordination.internal.host;
 
 import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.format.GroupCommit;
 import io.trunkline.coordination.internal.link.LinkUser;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogKey;
@@ -44,6 +45,7 @@ public final class LogHost implements OrderedLog {
     private final StateApplier applier;
     private final HostTransfers transfers;
     private final WriteFailures failures;
+    private final GroupCommit group;
 
     // Guarded by this.
     private @Nullable Consumer<LogRequest.Builder> leader;
@@ -74,6 +76,11 @@ public final class LogHost implements OrderedLog {
         transfers =
                 new HostTransfers(CoordinationNames.label(key), node.settings().spool(), node.workers());
         failures = new WriteFailures(CoordinationNames.label(key), node);
+        group = new GroupCommit(task -> node.afterLinger().execute(() -> locked(task)), this::transmit);
+    }
+
+    private synchronized void locked(Runnable task) {
+        task.run();
     }
 
     public static OrderedLog open(
@@ -164,7 +171,7 @@ public final class LogHost implements OrderedLog {
 
     private void transmit() {
         if (canWrite()) {
-            queue.transmit(this::sendEntry);
+            queue.transmit(group, this::sendEntry);
         }
     }
 
@@ -281,7 +288,12 @@ public final class LogHost implements OrderedLog {
         @Override
         public List<SendQueue.ResultWaiter> waitersOf(OrderedEntry entry) {
             synchronized (LogHost.this) {
-                return entry.getSender() == id ? queue.waitersOf(entry.getSequence()) : List.of();
+                if (entry.getSender() != id) {
+                    return List.of();
+                }
+                List<SendQueue.ResultWaiter> waiters = queue.waitersOf(entry.getSequence());
+                group.answered(waiters.size(), queue.gatheredWaiters());
+                return waiters;
             }
         }
 
@@ -294,6 +306,7 @@ public final class LogHost implements OrderedLog {
                     report();
                 }
                 if (entry.getSender() == id) {
+
                     queue.removeThrough(entry.getSequence());
                     transmit();
                     LogHost.this.notifyAll();
@@ -379,7 +392,14 @@ public final class LogHost implements OrderedLog {
                 return;
             }
             nextIndex += entries.getEntriesCount();
-            applier.apply(entries);
+            LogReply.Entries.Builder whole = entries.toBuilder();
+            for (int i = 0; i < entries.getEntriesCount(); i++) {
+                OrderedEntry entry = entries.getEntries(i);
+                if (entry.getSender() == id) {
+                    whole.setEntries(i, entry.toBuilder().setBody(queue.bodyOf(entry.getSequence())));
+                }
+            }
+            applier.apply(whole.build());
         }
 
         private void join(LogReply.Joined log) {

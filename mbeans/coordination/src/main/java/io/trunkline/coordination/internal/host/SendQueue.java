@@ -3,6 +3,7 @@ package io.trunkline.coordination.internal.host;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.trunkline.coordination.internal.format.CoordinationRecords;
+import io.trunkline.coordination.internal.format.GroupCommit;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import io.trunkline.coordination.internal.wire.CoordinationProto.RecordBatch;
 import io.trunkline.mux.spi.ordered.LogRecord;
@@ -106,8 +107,8 @@ final class SendQueue {
     }
 
     /** Sends the full batches. The open one goes too once all before it are applied, so a batch gathers for as long as a commit takes. */
-    void transmit(Consumer<OrderedEntry> leader) {
-        if (batches.size() == 1) {
+    void transmit(GroupCommit group, Consumer<OrderedEntry> leader) {
+        if (batches.size() == 1 && group.isDue(gatheredWaiters())) {
             seal();
         }
         if (sent == sealed) {
@@ -124,6 +125,19 @@ final class SendQueue {
         }
         sent = sealed;
         everSent = sealed;
+    }
+
+    int gatheredWaiters() {
+        return open == null ? 0 : open.waiters.size();
+    }
+
+    /** Of a batch that has been sent, and is not applied. */
+    ByteString bodyOf(long sequence) {
+        return batches.stream()
+                .filter(it -> it.sequence == sequence)
+                .findFirst()
+                .orElseThrow()
+                .body;
     }
 
     /** What is not committed is to be sent again. */

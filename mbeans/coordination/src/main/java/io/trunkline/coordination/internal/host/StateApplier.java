@@ -1,5 +1,6 @@
 package io.trunkline.coordination.internal.host;
 
+import com.google.protobuf.CodedInputStream;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LogReply;
 import io.trunkline.coordination.internal.wire.CoordinationProto.OrderedEntry;
 import io.trunkline.coordination.internal.wire.CoordinationProto.RecordBatch;
@@ -60,7 +61,9 @@ final class StateApplier {
     }
 
     private void apply(OrderedEntry entry) throws Exception {
-        RecordBatch batch = RecordBatch.parseFrom(entry.getBody());
+        CodedInputStream in = entry.getBody().newCodedInput();
+        in.enableAliasing(true);
+        RecordBatch batch = RecordBatch.parseFrom(in);
         var results = new BatchResults(observer.waitersOf(entry));
         if (!batch.getRecords().isEmpty()) {
             state.apply(batch.getOrigin().toByteArray(), batch.getRecords().toByteArray(), results);

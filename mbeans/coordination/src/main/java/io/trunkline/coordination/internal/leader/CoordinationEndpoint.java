@@ -1,6 +1,7 @@
 package io.trunkline.coordination.internal.leader;
 
 import io.trunkline.base.spi.threads.DaemonThreads;
+import io.trunkline.coordination.internal.format.FrameBundler;
 import io.trunkline.coordination.internal.format.FrameJoiner;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.journal.spi.DamagedJournalException;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Runs a {@link CoordinationLeader} while this node leads, on a thread of its own, and connects the nodes to it. */
 public final class CoordinationEndpoint implements ReplicatedService {
     private static final System.Logger LOG = System.getLogger(CoordinationEndpoint.class.getName());
+
+    /** Enough for the hosts to hear of a commit, and to send their next entries. */
+    private static final long LINGER_MICROS = 1_000;
 
     private final String node;
     private final RpcStream<CoordinationFrame> call;
@@ -58,7 +62,7 @@ public final class CoordinationEndpoint implements ReplicatedService {
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
         return List.of(call.serve(group, toNode -> Optional.ofNullable(current)
-                .flatMap(it -> it.accept(toNode))
+                .flatMap(it -> it.accept(it.leader == null ? toNode : new FrameBundler(toNode, it.thread)))
                 .map(FrameJoiner::new)));
     }
 
@@ -97,10 +101,16 @@ public final class CoordinationEndpoint implements ReplicatedService {
 
         void load(Journal journal) throws IOException {
             try {
-                leader = new CoordinationLeader(node, journal, thread, clockNanos, RatisSettings.snapshotBytes() / 8);
+                leader = new CoordinationLeader(
+                        node, journal, thread, this::afterLinger, clockNanos, RatisSettings.snapshotBytes() / 8);
             } catch (UncheckedIOException e) {
                 throw e.getCause();
             }
+        }
+
+        @SuppressWarnings("FutureReturnValueIgnored")
+        private void afterLinger(Runnable task) {
+            thread.schedule(task, LINGER_MICROS, TimeUnit.MICROSECONDS);
         }
 
         Optional<FrameSink<CoordinationFrame>> accept(FrameSink<CoordinationFrame> toNode) {

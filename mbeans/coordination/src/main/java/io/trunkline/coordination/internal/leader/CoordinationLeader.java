@@ -46,14 +46,20 @@ public final class CoordinationLeader {
      * Loads the state, and so blocks.
      *
      * @param executor runs tasks in order
+     * @param afterLinger runs a task after the moment for which a commit waits for more requests
      * @param snapshotBytes how much log makes a snapshot due
      */
     public CoordinationLeader(
-            String name, Journal voters, Executor executor, LongSupplier clockNanos, long snapshotBytes)
+            String name,
+            Journal voters,
+            Executor executor,
+            Executor afterLinger,
+            LongSupplier clockNanos,
+            long snapshotBytes)
             throws IOException {
         this.name = name;
         this.executor = executor;
-        journal = new LeaderJournal(voters, this::later);
+        journal = new LeaderJournal(voters, this::later, task -> afterLinger.execute(() -> locked(task)));
         // What the first commits set off waits for the lock.
         synchronized (this) {
             var tokens = new TokenSequence(journal, () -> leases.values().forEach(LeaseTable::grantAll));

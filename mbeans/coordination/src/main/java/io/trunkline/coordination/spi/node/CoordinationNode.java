@@ -1,5 +1,6 @@
 package io.trunkline.coordination.spi.node;
 
+import com.google.protobuf.UnsafeByteOperations;
 import io.trunkline.base.spi.jmx.DescribedMBean;
 import io.trunkline.base.spi.jmx.ObjectNames;
 import io.trunkline.base.spi.jmx.OwnMBeans;
@@ -7,6 +8,7 @@ import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.coordination.CoordinationMXBean;
 import io.trunkline.coordination.internal.format.CoordinationNames;
+import io.trunkline.coordination.internal.format.FrameBundler;
 import io.trunkline.coordination.internal.format.FrameJoiner;
 import io.trunkline.coordination.internal.host.HostEnvironment;
 import io.trunkline.coordination.internal.host.LogHost;
@@ -49,10 +51,17 @@ import org.jspecify.annotations.Nullable;
 /** One node's part in coordination: the service that it runs while it leads, and its client of whichever node leads. */
 public final class CoordinationNode implements NodeCoordination {
     private static final RpcStream<CoordinationFrame> CALL = new RpcStream<>(
-            Rpc.stream("Coordination", Rpc.marshaller(CoordinationFrame::toByteArray, CoordinationFrame::parseFrom)),
+            Rpc.stream(
+                    "Coordination",
+                    Rpc.marshaller(
+                            CoordinationFrame::toByteArray,
+                            bytes -> FrameJoiner.parse(UnsafeByteOperations.unsafeWrap(bytes)))),
             FrameJoiner::split);
 
     private static final long FAREWELL_MILLIS = 500;
+
+    /** Enough for callers to wake, and to ask again. */
+    private static final long LINGER_MICROS = 500;
 
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1,
@@ -90,12 +99,17 @@ public final class CoordinationNode implements NodeCoordination {
         endpoint = new CoordinationEndpoint(name, CALL, clock);
         leaseLink = new LeaderLink(name, new SecureRandom(), timer, clock);
         logLink = new LeaderLink(name, new SecureRandom(), timer, clock);
-        environment = new HostEnvironment(logLink, settings, workers, clock, new LongAdder());
+        environment = new HostEnvironment(logLink, settings, workers, this::afterLinger, clock, new LongAdder());
         locks = new LeaseSession(LeaseKind.LOCK, settings.lockLease(), clock);
         singletons = new LeaseSession(LeaseKind.SINGLETON, settings.singletonLease(), clock);
         leaseLink.add(leaseLink.newId(), locks);
         leaseLink.add(leaseLink.newId(), singletons);
         objects = new NodeObjects(environment, leaseLink, locks, singletons, mbeans);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void afterLinger(Runnable task) {
+        timer.schedule(task, LINGER_MICROS, TimeUnit.MICROSECONDS);
     }
 
     public ReplicatedService service() {
@@ -187,7 +201,9 @@ public final class CoordinationNode implements NodeCoordination {
         @Override
         public void connect(Channel node, String group, Consumer<Throwable> failed, Runnable closed) {
             link.connect(
-                    fromLeader -> Optional.of(CALL.dial(node, group, new FrameJoiner(fromLeader), failed)), closed);
+                    fromLeader -> Optional.of(
+                            new FrameBundler(CALL.dial(node, group, new FrameJoiner(fromLeader), failed), timer)),
+                    closed);
         }
 
         @Override

@@ -46,7 +46,8 @@ final class SimulatedVoters {
             latest().proposals.stream().limit(survivors).forEach(this::store);
         }
         var term = new SimulatedTerm();
-        term.leader = new CoordinationLeader("L" + terms.size(), term, term.tasks::add, clockNanos, 1 << 20);
+        term.leader =
+                new CoordinationLeader("L" + terms.size(), term, term.tasks::add, term.tasks::add, clockNanos, 1 << 20);
         term.leader.open(lastProposedNanos);
         terms.add(term);
     }

@@ -1,7 +1,9 @@
 package io.trunkline.coordination.internal.leader.context;
 
+import io.trunkline.coordination.internal.format.GroupCommit;
 import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.Journal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -9,23 +11,71 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
- * The voters' journal, for code that runs under the leader's lock. What follows a commit or a read runs under that lock too.
- *
- * @param leader runs tasks in order under the lock, until the term is over
+ * The voters' journal, for code that runs under the leader's lock. What follows a commit or a read runs under that lock too. Changes
+ * keep their order, and gather while a commit is under way.
  */
-public record LeaderJournal(Journal journal, Executor leader) {
+public final class LeaderJournal {
+    /** So much is committed without waiting for more. */
+    private static final long FULL_BYTES = 512 << 10;
+
+    private final Journal journal;
+    private final Executor leader;
+    private final GroupCommit group;
+    private Changes gathered = new Changes();
+    private List<Runnable> steps = new ArrayList<>();
+    private long gatheredBytes;
+    private int underWay;
+
+    /** Both executors run tasks in order under the lock, until the term is over. The second runs them a moment later. */
+    public LeaderJournal(Journal journal, Executor leader, Executor afterLinger) {
+        this.journal = journal;
+        this.leader = leader;
+        group = new GroupCommit(afterLinger, this::commitIfDue);
+    }
+
+    /** For loading. */
+    public Journal journal() {
+        return journal;
+    }
+
     /** The step shows that a majority still followed this leader at the call. If the commit fails, the term is over. */
-    @SuppressWarnings("FutureReturnValueIgnored")
     public void commit(Changes changes, Runnable step) {
-        journal.commit(changes).thenRunAsync(step, leader);
+        gathered.addAll(changes);
+        steps.add(step);
+        for (Changes.Change change : changes.list()) {
+            gatheredBytes += change instanceof Changes.Put put ? put.bodyBytes() : 0;
+        }
+        commitIfDue();
     }
 
-    /** For removals that the next leader would repeat. */
+    /** For changes that nothing waits for. */
     public void append(Changes changes) {
-        journal.append(changes);
+        commit(changes, () -> {});
     }
 
-    /** A read fails only on a lone voter. Elsewhere the term ends. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void commitIfDue() {
+        if (gatheredBytes < FULL_BYTES && (steps.isEmpty() || underWay > 0 || !group.isDue(steps.size()))) {
+            return;
+        }
+        List<Runnable> following = steps;
+        Changes changes = gathered;
+        steps = new ArrayList<>();
+        gathered = new Changes();
+        gatheredBytes = 0;
+        underWay++;
+        journal.commit(changes)
+                .thenRunAsync(
+                        () -> {
+                            underWay--;
+                            group.answered(following.size(), steps.size());
+                            following.forEach(Runnable::run);
+                            commitIfDue();
+                        },
+                        leader);
+    }
+
+    /** Reads what is committed. It fails only on a lone voter. Elsewhere the term ends. */
     @SuppressWarnings("FutureReturnValueIgnored")
     public void read(long space, long[] ids, Consumer<List<Optional<byte[]>>> step, Consumer<Throwable> failed) {
         journal.read(space, ids)

@@ -58,6 +58,11 @@ final class LogFeed {
     }
 
     private static void send(HostCursor host, LogReply.Entries.Builder entries) {
+        for (int i = 0; i < entries.getEntriesCount(); i++) {
+            if (entries.getEntries(i).getSender() == host.id) {
+                entries.setEntries(i, entries.getEntries(i).toBuilder().clearBody());
+            }
+        }
         entries.setFirstIndex(host.nextIndex);
         host.nextIndex += entries.getEntriesCount();
         host.tell(LogReply.newBuilder().setEntries(entries));
