@@ -138,7 +138,7 @@
     <profile>
       <id>soak</id>
       <properties>
-        <it.test>FaultSoak,MixedSoak,StateSoak,BrokerKillIT,JmsKillIT,JoinIT,ChurnIT</it.test>
+        <it.test>FaultSoak,CoordinationSoak,MixedSoak,StateSoak,BrokerKillIT,JmsKillIT,JoinIT,ChurnIT</it.test>
         <excludedGroups/>
         <full.rounds>true</full.rounds>
       </properties>

@@ -53,11 +53,26 @@ final class Crashes {
         group.start(List.of(scene.leader()));
     }
 
+    static void killAllNodes(Scene scene) throws Exception {
+        Group group = scene.group();
+        group.kill(group.nodes());
+        group.inspect(scene.voters());
+        group.start(group.nodes());
+    }
+
     /** It wakes up believing that it leads, with its clients' requests waiting in its sockets. */
     static void freezeLeader(Scene scene) throws Exception {
-        scene.leader().process.freeze();
-        scene.awaitService(scene.group().allBut(scene.leader()));
-        scene.leader().process.thaw();
+        freeze(scene, scene.leader());
+    }
+
+    static void freezeNonVoter(Scene scene) throws Exception {
+        freeze(scene, scene.outsider());
+    }
+
+    private static void freeze(Scene scene, Node victim) throws Exception {
+        victim.process.freeze();
+        scene.awaitService(scene.group().allBut(victim));
+        victim.process.thaw();
     }
 
     /**

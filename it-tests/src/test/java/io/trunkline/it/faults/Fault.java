@@ -1,13 +1,17 @@
 package io.trunkline.it.faults;
 
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * The faults of a {@link Trial}. Each leaves every node running and connected again. Besides the history, they check
  * this:
  *
  * <ul>
- *   <li>The leader, a follower, both followers or all voters are killed. The other nodes' clients make progress while a
+ *   <li>The leader, a follower, both followers, all voters or all nodes are killed. The other nodes' clients make progress while a
  *       majority is left.
- *   <li>The leader is frozen and continued. Another voter leads meanwhile.
+ *   <li>The leader or the non-voter is frozen and continued. The other nodes make progress meanwhile.
  *   <li>An old leader returns with uncommitted entries. Its log files held messages that no follower's did, and those
  *       never appear.
  *   <li>A voter is replaced by an empty node, loses its data, or stays away. The others' logs no longer reach back far
@@ -35,7 +39,9 @@ enum Fault {
     KILL_FOLLOWER(Crashes::killFollower),
     KILL_BOTH_FOLLOWERS(Crashes::killBothFollowers),
     KILL_ALL_VOTERS(Crashes::killAllVoters),
+    KILL_ALL_NODES(Crashes::killAllNodes),
     FREEZE_LEADER(Crashes::freezeLeader),
+    FREEZE_NON_VOTER(Crashes::freezeNonVoter),
     UNCOMMITTED_ENTRIES(Crashes::returnWithUncommittedEntries),
     ROLLING_RESTART(Crashes::restartInTurn),
     REPLACE_LEADER(Snapshots::replaceLeader),
@@ -74,6 +80,15 @@ enum Fault {
 
     Fault(Script script) {
         this.script = script;
+    }
+
+    /** Reads names with commas between them. */
+    static List<Fault> parse(String names) {
+        return Stream.of(names.split(",")).map(Fault::valueOf).toList();
+    }
+
+    static String format(List<Fault> faults) {
+        return faults.stream().map(Fault::name).collect(Collectors.joining(","));
     }
 
     boolean needsEquipment() {

@@ -20,6 +20,8 @@ class FaultsIT {
             Fault.KILL_FOLLOWER, // LONG_ABSENCE
             Fault.KILL_BOTH_FOLLOWERS, // CUT_OFF_LEADER
             Fault.KILL_ALL_VOTERS, // UNCOMMITTED_ENTRIES
+            Fault.KILL_ALL_NODES, // CoordinationFaultsIT
+            Fault.FREEZE_NON_VOTER, // CoordinationFaultsIT
             Fault.ROLLING_RESTART, // ClusteredStoresIT
             Fault.REPLACE_FOLLOWER, // REPLACE_LEADER
             Fault.WIPE_VOTER, // REPLACE_LEADER and SecondGroupIT

@@ -44,11 +44,13 @@ final class Load implements AutoCloseable {
 
     private final Group group;
     private final Random random;
+    private final Applications applications;
     private final JobLoad jobs;
     private LocalLoad local;
     private boolean localWiped;
 
-    Load(Group group, History history, Random random) throws Exception {
+    Load(Group group, History history, Random random, Applications applications) throws Exception {
+        this.applications = applications;
         this.group = group;
         this.random = random;
         List<Node> nodes = group.nodes();
@@ -133,6 +135,7 @@ final class Load implements AutoCloseable {
         Worker.awaitProgress(Stream.concat(steady.stream(), jobs.steady().stream())
                 .filter(worker -> worker.isConfinedTo(side))
                 .toList());
+        applications.awaitProgress(side);
     }
 
     /** Due between faults, when every node serves. */
@@ -144,6 +147,7 @@ final class Load implements AutoCloseable {
         Worker.awaitProgress(Stream.of(steady, jobs.steady(), local.jobs.steady())
                 .flatMap(List::stream)
                 .toList());
+        applications.awaitProgress(group.nodes());
     }
 
     void awaitEveryAction() {

@@ -31,9 +31,11 @@ final class Sandbox {
     static final class TrialScript implements Script {
         @Override
         public void play(Network network, List<String> arguments) throws Exception {
-            List<Fault> faults =
-                    Stream.of(arguments.get(1).split(",")).map(Fault::valueOf).toList();
-            Trial.run(Sandbox.class, Long.parseLong(arguments.get(0)), faults, Optional.of(network));
+            Trial.run(
+                    Sandbox.class,
+                    Long.parseLong(arguments.get(0)),
+                    Fault.parse(arguments.get(1)),
+                    Optional.of(network));
         }
     }
 
@@ -57,7 +59,7 @@ final class Sandbox {
     }
 
     static void run(long seed, List<Fault> faults) throws Exception {
-        run(TrialScript.class, seed, faults.stream().map(Fault::name).collect(Collectors.joining(",")));
+        run(TrialScript.class, seed, Fault.format(faults));
     }
 
     static void run(Class<? extends Script> script, Object... arguments) throws Exception {

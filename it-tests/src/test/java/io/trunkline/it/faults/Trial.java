@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /**
  * The fault suite: three voters and a fourth node go through one {@link Fault} after another under load.
  * {@link FaultsIT} plays each kind of fault once. {@link FaultSoak} draws from all of them, including the variants and
- * the faults that another test repeats.
+ * the faults that another test repeats. {@link CoordinationLoad} adds ordered services, counters, maps, locks and singletons.
  *
  * <h2>Clients</h2>
  *
@@ -55,6 +55,11 @@ final class Trial {
 
     /** The seed fixes the victims and the clients' pace, though not the timing of the processes. */
     static void run(Class<?> test, long seed, List<Fault> faults, Optional<Network> network) throws Exception {
+        run(test, seed, faults, network, Applications.NONE);
+    }
+
+    static void run(Class<?> test, long seed, List<Fault> faults, Optional<Network> network, Applications applications)
+            throws Exception {
         System.out.println("Seed " + seed + ": " + faults);
         var random = new Random(seed);
         var history = new History();
@@ -62,11 +67,13 @@ final class Trial {
         var group = new Group(test, 4, network, history, faults.stream().anyMatch(Fault::needsEquipment));
         Load started = null;
         try {
+            applications.install(group);
             group.found();
-            try (var load = new Load(group, history, random)) {
+            try (var load = new Load(group, history, random, applications)) {
                 started = load;
                 load.awaitAllClients();
                 for (Fault fault : faults) {
+                    applications.prepareForFault();
                     Scene scene = Scene.of(group, load, history, network, new Random(random.nextLong()));
                     stage = fault + " (" + scene + ")";
                     say(stage);
@@ -76,6 +83,8 @@ final class Trial {
                     assertThat(history.complaints()).isEmpty();
                     assertThat(load.local().history.complaints()).isEmpty();
                 }
+                stage = "the applications' check";
+                applications.finish();
                 load.awaitEveryAction();
             }
             stage = "the final check";
