@@ -19,7 +19,7 @@ final class CoordinationOptions {
             paramLabel = "SECONDS",
             description =
                     "The most unmeasured load per side and row; it ends sooner once the compilers are quiet (${DEFAULT-VALUE}).")
-    int warmUpSeconds = 60;
+    int warmUpSeconds = 40;
 
     @Option(
             names = "--rounds",
@@ -28,7 +28,7 @@ final class CoordinationOptions {
     int rounds = 5;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "A round's length (${DEFAULT-VALUE}).")
-    double roundSeconds = 1.5;
+    double roundSeconds = 1;
 
     @Option(
             names = "--window",
