@@ -61,6 +61,16 @@ import picocli.CommandLine.Parameters;
  *       {@code activate} is called on another node. The owner is a follower, and then the leader. A node that has ended
  *       is started again, so these rounds run on cold JVMs. The worst round is judged.
  * </ul>
+ *
+ * <h2>Further figures</h2>
+ *
+ * <p>The published figures are medians of five rounds of 1 s, and of three moves. In {@code multicast}, Trunkline and
+ * SEQUENCER were still compiling after 40 s. One contended lock is taken 7,760 times a second, and Hazelcast's 2,930
+ * times.
+ *
+ * <p>A singleton that runs on a follower moves in 7 ms on request, in 37 ms after SIGTERM and in 2.42 s after SIGKILL.
+ * From the leader it takes 5 ms, 34 ms and 2.51 s. After SIGTERM it is active nowhere for 24 ms, or for 20 ms if it ran
+ * on the leader.
  */
 @CommandLine.Command(
         name = "it-tests/benchmarks/run-coordination [--no-build]",
