@@ -40,7 +40,7 @@ import java.util.stream.IntStream;
  * removed. Version 1 also had no keys, traits, reset point or subscriptions.
  *
  * <p>Spaces 1 to 3 have users and lists, 4 to 6 a voter's commit outcomes, position and highest key, and 14 and 15 what
- * this node knows of other nodes' stores.
+ * this node knows of other nodes' stores. The voters' coordination has 7 to 9, and those from 2^61 up to 2^62.
  */
 public record StoreFormat(long key) {
     public static final int VERSION = 3;

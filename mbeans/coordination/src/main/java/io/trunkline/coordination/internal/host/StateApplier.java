@@ -156,8 +156,7 @@ final class StateApplier {
         sender.decline();
         if (thrown != null && !retired) {
             observer.failed(
-                    "its getState failed (" + thrown
-                            + "), so its log could not be bounded; correct it and deploy it again",
+                    "it could not supply its state (" + thrown + ")",
                     thrown);
         }
     }

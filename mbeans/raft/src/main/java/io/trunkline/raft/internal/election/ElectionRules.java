@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
@@ -99,6 +100,18 @@ public final class ElectionRules {
                 .distinct()
                 .toList();
         return own.isComplete(end, polls.furthestLog(others, own.sinceNanos()));
+    }
+
+    /**
+     * Gives Ratis a new connection to each voter that is back. The old one waits longer after each failure, up to two minutes, and a
+     * candidate gets no vote over it meanwhile. A leader renews its connections by itself.
+     */
+    public void redialReturnedVoters() {
+        for (String id : polls.takeReturned()) {
+            if (!division.getInfo().isLeader()) {
+                division.getRaftServer().getServerRpc().handleException(RaftPeerId.valueOf(id), new IOException("the voter is back"), true);
+            }
+        }
     }
 
     /** One thread calls. It blocks until the other voter leads, or has failed to. */

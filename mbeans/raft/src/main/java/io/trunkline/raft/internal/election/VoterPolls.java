@@ -1,5 +1,7 @@
 package io.trunkline.raft.internal.election;
 
+import static java.util.Objects.requireNonNull;
+
 import io.trunkline.raft.internal.fitness.Fitness;
 import io.trunkline.raft.internal.fitness.VoterReport;
 import io.trunkline.raft.internal.log.AppliedPosition;
@@ -35,6 +37,7 @@ public final class VoterPolls {
 
         long askedAtNanos;
         boolean failing;
+        boolean returned;
 
         Poll(long nowNanos) {
             askedAtNanos = nowNanos - PERIOD_NANOS;
@@ -75,7 +78,8 @@ public final class VoterPolls {
         try {
             VoterReport report = answer.get();
             // An empty node may have taken the voter's address.
-            poll.failing = !report.id().equals(id);
+            poll.returned |= poll.failing && report.id().equals(id);
+ poll.failing = !report.id().equals(id);
             poll.last = poll.failing ? poll.last : new Heard(report, poll.askedAtNanos);
         } catch (ExecutionException | InterruptedException e) {
             poll.failing = true;
@@ -84,6 +88,13 @@ public final class VoterPolls {
             // A new channel looks the address up again, and does not back off.
             poll.hangUp();
         }
+    }
+
+    /** The voters that have answered after failing to, since the last call. */
+    public synchronized List<String> takeReturned() {
+        List<String> returned = polls.keySet().stream().filter(id -> requireNonNull(polls.get(id)).returned).toList();
+        polls.values().forEach(it -> it.returned = false);
+        return returned;
     }
 
     /** Of the voters that answered the last call. */

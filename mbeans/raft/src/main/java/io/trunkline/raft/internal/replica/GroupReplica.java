@@ -224,7 +224,8 @@ public final class GroupReplica {
             throw new IOException(monitor.problem());
         }
         leadership.tick(probe.damage().isPresent());
-        snapshots.sweep();
+        elections.redialReturnedVoters();
+ snapshots.sweep();
         probe.readWhatFollowersLack();
     }
 
