@@ -61,10 +61,11 @@ import org.jspecify.annotations.Nullable;
  *       multicasts may change the state. An anycast is a set of unicasts.
  *   <li>A host that connects gets the last snapshot and then every later multicast, also after a restart of all nodes. Messages are
  *       therefore delivered again, and the side effects and sends of {@code receive} repeat. A service without state begins at the
- *       log's end. Unicasts wait until the host {@link #isReady()}.
+ *       log's end, and misses nothing once it is ready. Unicasts wait until the host {@link #isReady()}.
  *   <li>A receiver that throws stops this host, and so does a message that cannot be read. The channel disconnects, {@link
  *       MuxReceiver#stopped} is called, and sends throw {@link WriteRefusedException} until the next {@code connect()}. A dispatcher
- *       still passes a method's exception to its caller, and the host goes on.
+ *       passes a method's exception to a caller that waits, and the host goes on. An {@code Error}, a missing method, and an
+ *       exception that nobody waits for stop the host.
  *   <li>A send waits while no leader is in reach or the host is not ready, and throws {@link WriteRefusedException} if that takes too
  *       long. Its return does not mean that the message is stored; {@link #sendAndWait} and {@code RSVP} wait until this host has
  *       applied it. In a callback, {@code RSVP} waits for nothing.
@@ -72,6 +73,7 @@ import org.jspecify.annotations.Nullable;
  *       replicas would differ. Multicasts are delivered one by one, in the inbox, also with {@code OOB}.
  *   <li>Multicasts go on during {@link #startFlush} and after a pause. {@link #barrier()} brings a host up to date. A merge changes
  *       no state, and {@link #getState(Address, long)} ignores its provider. A group call may get no answer from a host that is joining.
+ *   <li>After {@link #prepareToClose()}, results and barriers are refused to all threads but its caller, as the state may be cleared.
  *   <li>The multicasts of a host that runs the same id unordered are dropped and counted.
  * </ul>
  *

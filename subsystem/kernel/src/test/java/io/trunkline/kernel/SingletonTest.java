@@ -19,6 +19,8 @@ import io.trunkline.mux.MuxChannel;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -186,17 +188,29 @@ class SingletonTest {
                 job(Service.class, "<annotation>@io.trunkline.coordination.ClusterSingleton(\"nightly\")</annotation>"),
                 probe("twin", "<annotation> @ClusterSingleton(value = \"${no.such.property:nightly}\") </annotation>"),
                 mbean(Service.class.getName(), "t:n=named", MARK),
-                probe("old", depends("jboss.ha:service=HASingletonDeployer,type=Barrier")));
+                probe("other", "<annotation>@jakarta.ejb.Singleton</annotation>"));
 
         assertThat(FakeReplication.current.candidates)
                 .extracting(it -> it.name)
-                .containsExactly("nightly", "nightly", "reports", "t:n=old");
+                .containsExactly("nightly", "nightly", "reports");
         assertThat(DescriptorCheck.checkForWildFly(node.directory.resolve(APP)).problems())
                 .isEmpty();
         assertThat(DescriptorCheck.check(node.directory.resolve(APP)).notes())
                 .singleElement()
                 .asString()
-                .contains("Barrier is read as");
+                .contains("<annotation> is ignored");
+    }
+
+    @Test
+    void theOldBarrierGetsTheWayToASingleton() throws Exception {
+        Path file = Files.writeString(
+                node.directory.resolve("old.xml"),
+                "<server>" + probe("old", depends("jboss.ha:service=HASingletonDeployer,type=Barrier")) + "</server>");
+
+        assertThat(DescriptorCheck.check(file).notes())
+                .singleElement()
+                .asString()
+                .contains("replace the dependency");
     }
 
     @Test

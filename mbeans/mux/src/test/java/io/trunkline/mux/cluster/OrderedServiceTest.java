@@ -67,6 +67,16 @@ class OrderedServiceTest {
     }
 
     @Test
+    void aStateThatWasClearedAtAStopComesBackWithTheNextConnect() throws Exception {
+        OrderedTally tally = new OrderedTally().start(a);
+        tally.channel.sendAndWait(text(null, 5));
+        tally.channel.prepareToClose();
+        tally.sum.set(0);
+
+        assertThat(tally.channel.connect().sendAndWait(text(null, 1))).isEqualTo(6L);
+    }
+
+    @Test
     void withoutVotersItJoinsNothing() throws Exception {
         a.factory.provideOrderedLogs(Optional::empty);
         MuxChannel channel = a.open("sum", new Recorder()).registerForOrder();
@@ -235,6 +245,34 @@ class OrderedServiceTest {
 
         public Object unsendable() {
             return new Object();
+        }
+
+        public void refuse() {
+            throw new IllegalArgumentException("sold out");
+        }
+
+        public void crash() {
+            throw new NoClassDefFoundError("shop/Order");
+        }
+    }
+
+    @Test
+    void aMethodsExceptionIsItsAnswerButAnErrorStopsTheHost() throws Exception {
+        MuxChannel channel = a.open("errors", null).registerForOrder();
+        RequestOptions options = RequestOptions.SYNC().timeout(Cluster.PATIENCE.toMillis());
+        try (var caller = new RpcDispatcher(channel, new Calls())) {
+            channel.connect();
+            var refuse = new MethodCall(Calls.class.getMethod("refuse"));
+            for (int call = 0; call < 2; call++) {
+                assertThat(caller.callRemoteMethods(null, refuse, options).values())
+                        .singleElement()
+                        .matches(it -> it.hasException());
+            }
+
+            caller.callRemoteMethodsWithFuture(null, new MethodCall(Calls.class.getMethod("crash")), options);
+
+            eventually().until(() -> !channel.isConnected());
+            assertThatThrownBy(() -> channel.send(null, new byte[1])).hasMessageContaining("shop/Order");
         }
     }
 

@@ -22,8 +22,8 @@ public final class GroupCommit {
     /** A commit has answered so many requests, and so many others have gathered meanwhile. */
     public void answered(int requests, int gathered) {
         long current = ++round;
-        expected = requests + gathered;
-        if (expected > 1) {
+        expected = requests + gathered > 1 ? requests + gathered : 0;
+        if (expected > 0) {
             afterLinger.execute(() -> {
                 if (round == current) {
                     expected = 0;

@@ -35,6 +35,10 @@ public final class LogHost implements OrderedLog {
     private static final long REPORT_BYTES = 512 << 10;
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long RETIRE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long ELECTION_MILLIS = 2_500;
+
     private final LogKey key;
     private final boolean hasState;
     private final OrderedState state;
@@ -60,6 +64,7 @@ public final class LogHost implements OrderedLog {
     private long unreportedBytes;
     private String stall = "";
     private long stalledUntilNanos;
+    private @Nullable Thread retiring;
     private boolean closing;
     private String ended = "";
     private volatile boolean ready;
@@ -117,6 +122,9 @@ public final class LogHost implements OrderedLog {
     private synchronized CompletableFuture<@Nullable Object> enqueue(@Nullable LogRecord record)
             throws InterruptedException {
         awaitRoom(false);
+        if (retiring != null && !retiring.equals(Thread.currentThread())) {
+            throw failures.refusal("its application is stopping");
+        }
         var result = new CompletableFuture<@Nullable Object>();
         queue.add(record, result, now() + timeoutNanos);
         transmit();
@@ -198,12 +206,15 @@ public final class LogHost implements OrderedLog {
 
     @Override
     public synchronized void awaitJoined() throws InterruptedException {
-        await(() -> joined || leader == null, timeoutNanos);
+        await(
+                () -> joined || (leader == null && (hasState || node.link().cutOffMillis() > 2 * ELECTION_MILLIS)),
+                timeoutNanos);
     }
 
     private void await(BooleanSupplier condition, long nanos) throws InterruptedException {
         for (long start = now(); ended.isEmpty() && !condition.getAsBoolean() && now() - start < nanos; ) {
-            TimeUnit.NANOSECONDS.timedWait(this, nanos - (now() - start));
+            // Nothing tells this host how long the node has been without a leader.
+            TimeUnit.NANOSECONDS.timedWait(this, Math.min(LOOK_NANOS, nanos - (now() - start)));
         }
     }
 
@@ -222,21 +233,32 @@ public final class LogHost implements OrderedLog {
 
     @Override
     public void retire() {
-        applier.retire();
+        List<CompletableFuture<@Nullable Object>> unanswered;
+        synchronized (this) {
+            retiring = Thread.currentThread();
+            applier.retire();
+            awaitOwn(() -> state.isCallback() || !queue.hasWaiters(), RETIRE_NANOS);
+            unanswered = queue.results();
+        }
+        failures.withhold(unanswered);
+    }
+
+    /** Gives up early if the node has had no leader for longer than an election takes. */
+    private void awaitOwn(BooleanSupplier condition, long nanos) {
+        try {
+            await(() -> condition.getAsBoolean() || node.link().cutOffMillis() > ELECTION_MILLIS, nanos);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override
     public synchronized void close() {
         closing = true;
-        applier.retire();
         queue.seal();
         transmit();
         notifyAll();
-        try {
-            await(queue::isSettled, timeoutNanos);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        awaitOwn(queue::isSettled, timeoutNanos);
         end("it was closed");
     }
 

@@ -127,6 +127,17 @@ final class SendQueue {
         everSent = sealed;
     }
 
+    boolean hasWaiters() {
+        return batches.stream().anyMatch(it -> !it.waiters.isEmpty());
+    }
+
+    List<CompletableFuture<@Nullable Object>> results() {
+        return batches.stream()
+                .flatMap(it -> it.waiters.stream())
+                .map(ResultWaiter::result)
+                .toList();
+    }
+
     int gatheredWaiters() {
         return open == null ? 0 : open.waiters.size();
     }

@@ -155,9 +155,7 @@ final class StateApplier {
         file.requireWritten();
         sender.decline();
         if (thrown != null && !retired) {
-            observer.failed(
-                    "it could not supply its state (" + thrown + ")",
-                    thrown);
+            observer.failed("it could not supply its state (" + thrown + ")", thrown);
         }
     }
 

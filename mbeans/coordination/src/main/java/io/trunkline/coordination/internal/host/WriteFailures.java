@@ -5,7 +5,9 @@ import io.trunkline.mux.WriteRefusedException;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a host's senders why they get no result. It does so on another thread, since their code may run at once. */
 record WriteFailures(String label, HostEnvironment node) {
@@ -52,6 +54,11 @@ record WriteFailures(String label, HostEnvironment node) {
             }
         }
         run(steps);
+    }
+
+    /** On the calling thread, so that none of them gets a result from a state that is cleared afterwards. */
+    void withhold(List<CompletableFuture<@Nullable Object>> results) {
+        results.forEach(it -> it.completeExceptionally(unknown(false, "its application is stopping")));
     }
 
     /** The host has ended. */

@@ -72,8 +72,7 @@ public final class CoordinationEndpoint implements ReplicatedService {
                 .flatMap(term -> term.accept(toNode).map(it -> new LocalSink(it, term.thread)));
     }
 
-    record LocalSink(FrameSink<CoordinationFrame> leader, Executor thread)
-            implements FrameSink<CoordinationFrame> {
+    record LocalSink(FrameSink<CoordinationFrame> leader, Executor thread) implements FrameSink<CoordinationFrame> {
         @Override
         public void send(CoordinationFrame frame) {
             thread.execute(() -> leader.send(frame));

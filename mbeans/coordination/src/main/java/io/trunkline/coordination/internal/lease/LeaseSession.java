@@ -105,10 +105,21 @@ public final class LeaseSession implements LinkUser {
                 if (phase == ClaimPhase.RELEASED) {
                     return CompletableFuture.completedFuture(null);
                 }
-                CompletableFuture<Void> known =
-                        call(request.getId(), LeaseRequest.newBuilder().setRelease(request.getId()));
+                CompletableFuture<Void> known = call(
+                        request.getId(),
+                        LeaseRequest.newBuilder().setRelease(request.getId()).setConfirm(true));
                 drop();
                 return known;
+            }
+        }
+
+        /** The same, with no answer. */
+        public void releaseQuietly() {
+            synchronized (LeaseSession.this) {
+                if (phase != ClaimPhase.RELEASED) {
+                    tell(LeaseRequest.newBuilder().setRelease(request.getId()));
+                    drop();
+                }
             }
         }
 
@@ -230,6 +241,8 @@ public final class LeaseSession implements LinkUser {
         if (reply.hasRenewed()) {
             trustedUntilNanos = reply.getRenewed() + leaseNanos - MARGIN_NANOS;
             inPhase(ClaimPhase.GRANTED).forEach(it -> takeUp(it, now));
+        } else if (reply.hasProbe()) {
+            tell(LeaseRequest.newBuilder().setProbed(reply.getProbe()));
         } else if (reply.hasReleased()) {
             Optional.ofNullable(releases.remove(reply.getClaim())).ifPresent(it -> it.complete(null));
         } else if (claim != null) {

@@ -65,7 +65,6 @@ public final class LeasedLock implements FencedLock {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
@@ -94,7 +93,6 @@ public final class LeasedLock implements FencedLock {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
     private boolean reenter() {
         LockHolds.Hold hold = holds.find(name);
         if (hold == null) {
@@ -123,19 +121,19 @@ public final class LeasedLock implements FencedLock {
         }
         holds.hold(name, claim);
         claim.loss.thenRun(() -> {
-            claim.release();
+            claim.releaseQuietly();
             callbacks.execute(() -> lostCallback.accept(claim.token()));
         });
         return true;
     }
 
-    /** It waits for the leader, so that a {@code tryLock()} that follows on any node finds the lock free. */
+    /** It does not wait. Before the leader denies a {@code tryLock()}, it asks whether a release is on its way. */
     @Override
     public void unlock() {
         LockHolds.Hold hold = requireHold();
         boolean held = hold.claim.isHeld();
         if (--hold.count == 0) {
-            holds.release(name, hold.claim).join();
+            holds.release(name, hold.claim);
         }
         if (!held) {
             throw lost(hold);

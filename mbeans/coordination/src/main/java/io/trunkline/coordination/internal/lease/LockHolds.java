@@ -79,11 +79,11 @@ public final class LockHolds {
         holds.put(key(name), new Hold(claim));
     }
 
-    /** Ends the calling thread's claim. The result completes when the leader knows, or is out of reach. */
-    synchronized CompletableFuture<Void> release(String name, LeaseSession.Claim claim) {
+    /** Ends the calling thread's claim. */
+    synchronized void release(String name, LeaseSession.Claim claim) {
         own.remove(claim);
         holds.remove(key(name));
-        return claim.release();
+        claim.releaseQuietly();
     }
 
     /** Releases all that the application holds or waits for. */

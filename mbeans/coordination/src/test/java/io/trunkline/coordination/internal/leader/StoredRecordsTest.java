@@ -1,32 +1,32 @@
 package io.trunkline.coordination.internal.leader;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.trunkline.coordination.internal.host.HostEnvironment;
+import io.trunkline.coordination.internal.lease.LeaseSession;
+import io.trunkline.coordination.internal.link.CoordinationSettings;
+import io.trunkline.coordination.internal.link.LeaderLink;
+import io.trunkline.coordination.internal.objects.ReplicatedCounter;
+import io.trunkline.coordination.internal.objects.ReplicatedMap;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.journal.spi.Changes;
 import io.trunkline.journal.spi.file.FileJournal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.concurrent.atomic.LongAdder;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-
-import java.nio.file.Path;
-import io.trunkline.coordination.internal.lease.LeaseSession;
-import java.io.IOException;
-import io.trunkline.coordination.internal.objects.ReplicatedMap;
-import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
-import io.trunkline.coordination.internal.link.LeaderLink;
-import java.time.Duration;
-import io.trunkline.coordination.internal.link.CoordinationSettings;
-import io.trunkline.journal.spi.Changes;
-import io.trunkline.coordination.internal.host.HostEnvironment;
-import io.trunkline.coordination.internal.objects.ReplicatedCounter;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A leader on a journal of version 1, whose bytes are written out here so that no change of the format goes unnoticed. */
 class StoredRecordsTest {
@@ -66,7 +66,8 @@ class StoredRecordsTest {
     private HostEnvironment lead() throws IOException {
         var leader = new CoordinationLeader("A", journal, thread, thread, System::nanoTime, 1 << 20);
         leader.open(System.nanoTime());
-        link.connect(toNode -> Optional.of(new CoordinationEndpoint.LocalSink(leader.accept(toNode), thread)), () -> {});
+        link.connect(
+                toNode -> Optional.of(new CoordinationEndpoint.LocalSink(leader.accept(toNode), thread)), () -> {});
         Duration patience = Duration.ofMinutes(1);
         var settings = new CoordinationSettings(patience, patience, patience, directory);
         return new HostEnvironment(link, settings, workers, thread, System::nanoTime, new LongAdder());

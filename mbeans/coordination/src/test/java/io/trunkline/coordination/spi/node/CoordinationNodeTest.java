@@ -283,6 +283,33 @@ class CoordinationNodeTest {
     }
 
     @Test
+    void aLockThatHasBeenUnlockedIsFreeOnEveryNodeAtOnce() {
+        List<FencedLock> locks = Stream.of("A", "B", "C", "D")
+                .map(it -> voters.scope(it).lock("free"))
+                .toList();
+        for (int turn = 0; turn < 400; turn++) {
+            FencedLock lock = locks.get(turn % locks.size());
+            assertThat(lock.tryLock()).as("turn %d", turn).isTrue();
+            lock.unlock();
+        }
+    }
+
+    @Test
+    void aRetiredHostGivesResultsOnlyToTheThreadThatRetiredIt() throws Exception {
+        var host = new NumberList(voters, "B", "retired", true);
+        host.read();
+        host.gate = new CompletableFuture<>();
+        CompletableFuture<Object> before = host.log.submit(new NumberList.NumberRecord(1));
+
+        host.log.retire();
+        host.gate.complete(null);
+
+        assertThatThrownBy(before::get).hasCauseInstanceOf(UnknownOutcomeException.class);
+        assertThatThrownBy(threads.submit(() -> host.call(2))::get).hasCauseInstanceOf(WriteRefusedException.class);
+        assertThat(host.call(3)).isEqualTo(2);
+    }
+
+    @Test
     void undeployingReleasesLocksTellsTheirHoldersAndEndsWaits() throws Exception {
         CoordinationScope holder = voters.scope("A");
         CoordinationScope waiter = voters.scope("B");

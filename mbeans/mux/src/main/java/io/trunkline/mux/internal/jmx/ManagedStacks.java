@@ -2,6 +2,7 @@ package io.trunkline.mux.internal.jmx;
 
 import io.trunkline.mux.internal.runtime.Multiplexer;
 import io.trunkline.mux.internal.runtime.ServiceChannel;
+import io.trunkline.mux.internal.runtime.stack.MuxSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,12 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A factory's stacks, each with its MBeans while the factory itself is registered. */
 public final class ManagedStacks {
-    private static final String DEFAULT_DOMAIN = "jgroups.mux";
 
     private final Map<String, Multiplexer> stacks = new LinkedHashMap<>();
     private final Map<String, StackMBeans> mbeans = new HashMap<>();
     private @Nullable MBeanServer server;
-    private volatile String ownDomain = DEFAULT_DOMAIN;
+    private volatile String ownDomain = MuxSettings.DEFAULT_DOMAIN;
     private volatile String chosenDomain = "";
     private boolean exposeChannels;
     private boolean exposeProtocols;
@@ -54,9 +54,11 @@ public final class ManagedStacks {
     /** Any factory but the usual one derives a domain from its name, so that two never collide. */
     public synchronized void registered(MBeanServer newServer, ObjectName factory) {
         server = newServer;
-        boolean usual = factory.getCanonicalName().equals(DEFAULT_DOMAIN + ":name=Multiplexer");
+        boolean usual = factory.getCanonicalName().equals(MuxSettings.DEFAULT_DOMAIN + ":name=Multiplexer");
         String keys = String.join(".", new TreeMap<>(factory.getKeyPropertyList()).values());
-        ownDomain = usual ? DEFAULT_DOMAIN : factory.getDomain() + "." + keys.replaceAll("[^\\p{L}\\p{N}._-]", "_");
+        ownDomain = usual
+                ? MuxSettings.DEFAULT_DOMAIN
+                : factory.getDomain() + "." + keys.replaceAll("[^\\p{L}\\p{N}._-]", "_");
         registerAfresh();
     }
 

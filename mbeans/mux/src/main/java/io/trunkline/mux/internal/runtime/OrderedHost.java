@@ -11,8 +11,10 @@ import io.trunkline.mux.spi.ordered.OrderedLogs;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jgroups.Message;
 import org.jgroups.StateTransferException;
+import org.jgroups.blocks.RequestCorrelator;
 import org.jspecify.annotations.Nullable;
 
 /** One open log of an ordered service, joined to the connection that has its views and unicasts. It outlasts a restart of the stack. */
@@ -27,6 +29,7 @@ final class OrderedHost {
     private final Consumer<OrderedHost> whenStopped;
     private volatile ServiceConnection connection;
     private volatile String stopReason = "";
+    private volatile boolean retired;
 
     // Guarded by the channel's lock.
     private boolean closed;
@@ -39,6 +42,7 @@ final class OrderedHost {
     OrderedHost(
             OrderedLogs logs,
             MuxChannel channel,
+            Supplier<@Nullable RequestCorrelator> correlators,
             ServiceConnection first,
             boolean hasState,
             Consumer<OrderedHost> whenStopped) {
@@ -49,8 +53,18 @@ final class OrderedHost {
         first.unicasts.hold();
         first.counters.stateWantedNanos = System.nanoTime();
         delivery = new OrderedDelivery(
-                channel, first.application, first.counters, new OrdinaryStateImport(() -> connection), this::stopped);
-        log = logs.open(channel.getStackName(), first.id, hasState, origin(first, channel.getName()), delivery);
+                channel,
+                correlators,
+                first.application,
+                first.counters,
+                new OrdinaryStateImport(() -> connection),
+                this::stopped);
+        log = logs.open(
+                first.group.settings.logStack(channel.getStackName()),
+                first.id,
+                hasState,
+                origin(first, channel.getName()),
+                delivery);
         sender = new OrderedSender(log, channel, first.application, first.counters);
     }
 
@@ -91,6 +105,15 @@ final class OrderedHost {
         connection.counters.lastProblem = reason;
         stopReason = reason;
         MuxThreads.POOL.execute(() -> whenStopped.accept(this));
+    }
+
+    void retire() {
+        retired = true;
+        log.retire();
+    }
+
+    boolean isRetired() {
+        return retired;
     }
 
     void close() {

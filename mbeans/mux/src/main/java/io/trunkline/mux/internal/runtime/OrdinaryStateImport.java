@@ -39,7 +39,8 @@ final class OrdinaryStateImport implements InitialState {
         }
         if (files.isHandedOver()) {
             throw new StateTransferException("another node has the latest state from before the service was ordered; "
-                    + wayOut + ". To begin without that state, run 'trunkline state forget " + current.id + "'");
+                    + wayOut + ". To begin without that state, run 'trunkline state forget " + current.id
+                    + " --kind saved'");
         }
         files.load(it -> current.inbox.deliver(it.stream(), it.batch(), false));
         var checksum = new CRC32C();

@@ -32,6 +32,7 @@ import org.jgroups.StateTransferException;
 import org.jgroups.UpHandler;
 import org.jgroups.View;
 import org.jgroups.blocks.MessageDispatcher;
+import org.jgroups.blocks.RequestCorrelator;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link MuxChannel} that applications get. Each connect makes a {@link ServiceConnection}, which does the work. */
@@ -97,6 +98,11 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public MuxChannel connect() throws Exception {
+        OrderedHost before = order.host();
+        if (before != null && before.isRetired()) {
+            // The application may have cleared its state, and gets it again from the log.
+            disconnect();
+        }
         join(false);
         OrderedHost host = order.host();
         try {
@@ -184,7 +190,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
         ServiceConnection current = connection;
         OrderedHost host = order.host();
         if (host != null) {
-            host.log.retire();
+            host.retire();
         } else if (current != null && current.state.saver.saves()) {
             refuseFromCallback("prepareToClose()");
             current.retire();
@@ -427,17 +433,24 @@ public final class ServiceChannel extends StackFacade implements Serializable {
     /** What the state callbacks will reach, as far as can be told: the receiver, or else a dispatcher's. */
     @Nullable
     Object stateHolder() {
+        return receiver != null ? receiver : dispatcher().map(StateHolders::of).orElse(null);
+    }
+
+    @Override
+    @Nullable
+    RequestCorrelator correlator() {
+        return dispatcher().map(MessageDispatcher::getCorrelator).orElse(null);
+    }
+
+    private Optional<MessageDispatcher> dispatcher() {
         Set<ChannelListener> listeners = channel_listeners;
-        if (receiver != null || listeners == null) {
-            return receiver;
-        }
-        for (ChannelListener listener : listeners) {
+        for (ChannelListener listener : listeners == null ? Set.<ChannelListener>of() : listeners) {
             if (listener instanceof MessageDispatcher dispatcher
                     && dispatcher.getProtocolAdapter().equals(up_handler)) {
-                return StateHolders.of(dispatcher);
+                return Optional.of(dispatcher);
             }
         }
-        return null;
+        return Optional.empty();
     }
 
     /** A call must not wait for a departed member just because the view is queued behind messages, or behind the caller. */

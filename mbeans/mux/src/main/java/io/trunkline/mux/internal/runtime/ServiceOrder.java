@@ -83,7 +83,8 @@ final class ServiceOrder {
         if (hasState) {
             StateSource.awaitLateSave(channel, connection);
         }
-        var opened = new OrderedHost(requireNonNull(logs), channel, connection, hasState, whenStopped);
+        var opened =
+                new OrderedHost(requireNonNull(logs), channel, channel::correlator, connection, hasState, whenStopped);
         host = opened;
         return opened;
     }

@@ -11,6 +11,7 @@ import org.jgroups.Address;
 import org.jgroups.Event;
 import org.jgroups.JChannel;
 import org.jgroups.Message;
+import org.jgroups.blocks.RequestCorrelator;
 import org.jgroups.stack.ProtocolStack;
 import org.jgroups.util.MessageBatch;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +108,9 @@ public abstract class StackFacade extends MuxChannel {
 
     /** Null while not connected. */
     abstract @Nullable ServiceAddresses addresses();
+
+    /** That of the dispatcher which handles the messages, if one does. */
+    abstract @Nullable RequestCorrelator correlator();
 
     /** Takes note of the shared channel that the next connection uses. */
     void joined(JChannel shared) {

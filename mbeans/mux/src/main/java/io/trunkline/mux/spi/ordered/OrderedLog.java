@@ -39,7 +39,7 @@ public interface OrderedLog extends AutoCloseable {
     /** Returns false at once if the host has ended. */
     boolean awaitReady(Duration timeout) throws InterruptedException;
 
-    /** Waits until the leader knows of this host, so that it misses no later record. Without a leader it returns at once. */
+    /** Waits until the leader knows of this host, so that it misses no later record. It does not wait long for a leader. */
     void awaitJoined() throws InterruptedException;
 
     /** Why the host has stopped or cannot write, or nothing. */
@@ -47,7 +47,10 @@ public interface OrderedLog extends AutoCloseable {
 
     Progress progress();
 
-    /** The application may clear its state from now on, so no further snapshot of it counts. Records still flow. */
+    /**
+     * The application may clear its state once this returns, so no further snapshot of it counts. Records still flow, but only the
+     * calling thread can still wait for results.
+     */
     void retire();
 
     /** Waits until its records are committed, for a bounded time, and ends the host. A callback that is running may go on. */

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
-import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.server.raftlog.RaftLog;
@@ -109,7 +109,9 @@ public final class ElectionRules {
     public void redialReturnedVoters() {
         for (String id : polls.takeReturned()) {
             if (!division.getInfo().isLeader()) {
-                division.getRaftServer().getServerRpc().handleException(RaftPeerId.valueOf(id), new IOException("the voter is back"), true);
+                division.getRaftServer()
+                        .getServerRpc()
+                        .handleException(RaftPeerId.valueOf(id), new IOException("the voter is back"), true);
             }
         }
     }

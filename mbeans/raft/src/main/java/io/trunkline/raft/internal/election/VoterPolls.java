@@ -79,7 +79,7 @@ public final class VoterPolls {
             VoterReport report = answer.get();
             // An empty node may have taken the voter's address.
             poll.returned |= poll.failing && report.id().equals(id);
- poll.failing = !report.id().equals(id);
+            poll.failing = !report.id().equals(id);
             poll.last = poll.failing ? poll.last : new Heard(report, poll.askedAtNanos);
         } catch (ExecutionException | InterruptedException e) {
             poll.failing = true;
@@ -92,7 +92,9 @@ public final class VoterPolls {
 
     /** The voters that have answered after failing to, since the last call. */
     public synchronized List<String> takeReturned() {
-        List<String> returned = polls.keySet().stream().filter(id -> requireNonNull(polls.get(id)).returned).toList();
+        List<String> returned = polls.keySet().stream()
+                .filter(id -> requireNonNull(polls.get(id)).returned)
+                .toList();
         polls.values().forEach(it -> it.returned = false);
         return returned;
     }

@@ -225,7 +225,7 @@ public final class GroupReplica {
         }
         leadership.tick(probe.damage().isPresent());
         elections.redialReturnedVoters();
- snapshots.sweep();
+        snapshots.sweep();
         probe.readWhatFollowersLack();
     }
 

@@ -146,6 +146,12 @@ final class BeanInstance implements BeanContext {
 
     void start() throws Exception {
         step(() -> {
+            for (MuxChannel channel : resources.channels()) {
+                if (channel.isOrdered() && channel.isConnected()) {
+                    // A stop has prepared it to close, if the MBean connects in create().
+                    channel.connect();
+                }
+            }
             if (!startsOnActivation()) {
                 invoke(LifecycleOperation.START);
             }
@@ -285,6 +291,7 @@ final class BeanInstance implements BeanContext {
                     "its stop() has closed a MuxChannel, and it cannot be given a new one because its"
                             + " constructor takes dependencies; call disconnect() in stop(), or inject fields");
         }
+        resources.prepareToClose(resources.channels());
         resources.logFailure("destroy()", () -> invoke(LifecycleOperation.DESTROY));
         closeResources();
         blueprint.configure(Objects.requireNonNull(object), this, false);

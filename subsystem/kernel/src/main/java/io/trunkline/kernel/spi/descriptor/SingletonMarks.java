@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what makes an {@code <mbean>} a singleton: {@code <annotation>@ClusterSingleton("NAME")</annotation>}, with or without the
- * package and the name, or a dependency on the barrier of JBoss AS's HA singletons.
+ * package and the name.
  */
 final class SingletonMarks {
     private static final Pattern LIKE_MARK = Pattern.compile("(?i)trunkline|clusters|singl");
@@ -28,7 +28,7 @@ final class SingletonMarks {
         this.findings = findings;
     }
 
-    /** Returns the MBean's {@link BeanSpec#singleton()}, and takes the old barrier out of its dependencies. */
+    /** Returns the MBean's {@link BeanSpec#singleton()}. */
     @Nullable
     String read(XmlElement mbean, Set<ObjectName> dependencies) {
         String name = null;
@@ -40,12 +40,11 @@ final class SingletonMarks {
                 name = given;
             }
         }
-        if (dependencies.remove(OLD_BARRIER)) {
+        if (dependencies.contains(OLD_BARRIER)) {
             findings.note(
                     mbean.where(),
-                    "the dependency on " + OLD_BARRIER + " is read as <annotation>@ClusterSingleton</annotation>."
-                            + " It needs voters, and two such MBeans may be active on different nodes");
-            return Objects.requireNonNullElse(name, "");
+                    "a node has no " + OLD_BARRIER + ", so this MBean waits; replace the dependency by"
+                            + " <annotation>@ClusterSingleton</annotation>. MBeans that depend on a singleton still start on every node");
         }
         return name;
     }
@@ -77,6 +76,9 @@ final class SingletonMarks {
 
     /** A misspelt mark must not be ignored, since the MBean would then run on every node. */
     private static boolean resemblesMark(String text) {
-        return LIKE_MARK.matcher(text.split("\\(", 2)[0]).find();
+        String type = Spacing.strip(text.split("\\(", 2)[0]);
+        return !type.startsWith("@javax.")
+                && !type.startsWith("@jakarta.")
+                && LIKE_MARK.matcher(type).find();
     }
 }

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  */
 public final class LeaderJournal {
     /** So much is committed without waiting for more. */
-    private static final long FULL_BYTES = 512 << 10;
+    private static final long FULL_BYTES = 256 << 10;
 
     private final Journal journal;
     private final Executor leader;

@@ -2,19 +2,26 @@ package io.trunkline.coordination.internal.leader.lease;
 
 import io.trunkline.coordination.internal.format.CoordinationNames;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseKind;
+import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseReply;
 import io.trunkline.coordination.internal.wire.CoordinationProto.LeaseSummary;
 import io.trunkline.coordination.internal.wire.CoordinationProto.Nothing;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The holder and the waiters of each lease of one kind. A lease that has neither is not kept. */
 public final class LeaseQueues {
+    private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private record HolderProbe(QueuedClaim waiter, long sentNanos) {}
+
     private static final class WaitQueue {
         final List<QueuedClaim> waiters = new ArrayList<>();
 
@@ -27,6 +34,8 @@ public final class LeaseQueues {
     private final LongSupplier clockNanos;
     private final BooleanSupplier complete;
     private final SortedMap<String, WaitQueue> queues = new TreeMap<>();
+    private final Map<Long, HolderProbe> probes = new HashMap<>();
+    private long lastProbe;
 
     /** Nothing is granted until the queues are {@code complete}, which means that they have every holder. */
     LeaseQueues(LeaseKind kind, TokenSequence tokens, LongSupplier clockNanos, BooleanSupplier complete) {
@@ -95,12 +104,9 @@ public final class LeaseQueues {
                 confirm(next);
             });
         }
-        for (Iterator<QueuedClaim> waiters = queue.waiters.iterator(); waiters.hasNext(); ) {
-            QueuedClaim waiter = waiters.next();
+        for (QueuedClaim waiter : queue.waiters) {
             if (waiter.request.getOnlyIfFree() && queue.holder != null) {
-                waiters.remove();
-                waiter.disown();
-                waiter.tell(it -> it.setDenied(Nothing.getDefaultInstance()));
+                probe(queue.holder.owner, waiter);
             } else if (waiter.ticket == Long.MAX_VALUE && queue.holder != null) {
                 tokens.next().ifPresent(ticket -> {
                     waiter.ticket = ticket;
@@ -111,6 +117,32 @@ public final class LeaseQueues {
         if (queue.holder == null && queue.waiters.isEmpty()) {
             queues.remove(name);
         }
+    }
+
+    /** A node does not wait when it releases, so a claim is denied only once all that the holder has sent so far is here. */
+    private void probe(LeaseOwner holder, QueuedClaim waiter) {
+        if (!waiter.probing) {
+            waiter.probing = true;
+            probes.put(++lastProbe, new HolderProbe(waiter, clockNanos.getAsLong()));
+            holder.tell(LeaseReply.newBuilder().setProbe(lastProbe));
+        }
+    }
+
+    void probed(long number) {
+        HolderProbe probe = probes.remove(number);
+        if (probe != null && probe.waiter().token == 0 && probe.waiter().isOwned()) {
+            remove(probe.waiter());
+            probe.waiter().tell(it -> it.setDenied(Nothing.getDefaultInstance()));
+        }
+    }
+
+    /** A holder that is out of reach counts as holding. */
+    void expireProbes(long nowNanos) {
+        new TreeMap<>(probes).forEach((number, probe) -> {
+            if (nowNanos - probe.sentNanos() > PROBE_NANOS) {
+                probed(number);
+            }
+        });
     }
 
     /** Tells a holder of its grant. A node that has only waited has not been renewing, so its time begins now. */

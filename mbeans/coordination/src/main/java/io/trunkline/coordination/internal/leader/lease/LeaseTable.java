@@ -89,8 +89,11 @@ public final class LeaseTable {
             case CLAIM -> queues.add(new QueuedClaim(owner, request.getClaim()));
             case RELEASE -> {
                 Optional.ofNullable(owner.claims.get(request.getRelease())).ifPresent(queues::remove);
-                owner.tell(released(request.getRelease()));
+                if (request.getConfirm()) {
+                    owner.tell(released(request.getRelease()));
+                }
             }
+            case PROBED -> queues.probed(request.getProbed());
             case RENEW -> renew(owner, request.getRenew());
             case END -> {
                 dropWaiters(owner);
@@ -166,6 +169,7 @@ public final class LeaseTable {
 
     public void expire() {
         long now = clockNanos.getAsLong();
+        queues.expireProbes(now);
         for (LeaseOwner owner : List.copyOf(owners.values())) {
             if (now - owner.heardNanos <= TimeUnit.MILLISECONDS.toNanos(owner.terms.getMillis())) {
                 continue;

@@ -19,6 +19,9 @@ final class QueuedClaim {
     /** Whether an operator has asked its holder to give it up. */
     boolean mustStepDown;
 
+    /** Whether the holder is being asked for it. */
+    boolean probing;
+
     QueuedClaim(LeaseOwner owner, ClaimState request) {
         this.owner = owner;
         this.request = request;
@@ -27,6 +30,10 @@ final class QueuedClaim {
 
     void tell(UnaryOperator<LeaseReply.Builder> reply) {
         owner.tell(reply.apply(LeaseReply.newBuilder().setClaim(request.getId())));
+    }
+
+    boolean isOwned() {
+        return equals(owner.claims.get(request.getId()));
     }
 
     /** Takes it from its owner's claims. */

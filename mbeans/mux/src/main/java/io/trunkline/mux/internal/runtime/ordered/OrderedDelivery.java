@@ -16,9 +16,11 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jgroups.Address;
 import org.jgroups.JChannel;
 import org.jgroups.Message;
+import org.jgroups.blocks.RequestCorrelator;
 import org.jgroups.util.ByteArray;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ public final class OrderedDelivery implements OrderedState {
     public final HoldingExecutor callbacks;
 
     private final JChannel channel;
+    private final Supplier<@Nullable RequestCorrelator> correlators;
     private final ApplicationCallbacks application;
     private final ServiceCounters counters;
     private final InitialState initial;
@@ -40,11 +43,13 @@ public final class OrderedDelivery implements OrderedState {
 
     public OrderedDelivery(
             JChannel channel,
+            Supplier<@Nullable RequestCorrelator> correlators,
             ApplicationCallbacks application,
             ServiceCounters counters,
             InitialState initial,
             Consumer<String> whenStopped) {
         this.channel = channel;
+        this.correlators = correlators;
         this.application = application;
         this.counters = counters;
         this.initial = initial;
@@ -99,6 +104,8 @@ public final class OrderedDelivery implements OrderedState {
 
     /** A dispatcher passes what a method throws to the caller. It throws only after the call, if it cannot send the answer. */
     private void dispatch(Message message) throws Exception {
+        RequestCorrelator correlator = correlators.get();
+        WatchedHandler watched = correlator == null ? null : WatchedHandler.of(correlator);
         try {
             application.receive(message, cancelled);
         } catch (RuntimeException e) {
@@ -109,6 +116,9 @@ public final class OrderedDelivery implements OrderedState {
             String problem = application.label + " on " + channel.getName() + " cannot answer: " + e;
             application.guard(
                     () -> channel.down(DispatcherCalls.failure(message, problem).setDest(message.getSrc())));
+        }
+        if (watched != null) {
+            watched.check();
         }
     }
 

@@ -31,8 +31,15 @@ public record MuxSettings(
         long registrationTimeoutMillis,
         MuxLimits limits,
         Supplier<Optional<OrderedLogs>> orderedLogs) {
+    public static final String DEFAULT_DOMAIN = "jgroups.mux";
+
     public String groupName(String stack) {
         return clusterName.isEmpty() ? stack : clusterName + "/" + stack;
+    }
+
+    /** The stack's name in the voters' log, which all factories of a node share. It is stored. */
+    public String logStack(String stack) {
+        return domain.equals(DEFAULT_DOMAIN) ? stack : domain + ":" + stack;
     }
 
     /** Enough for callbacks to answer a full window from each of many senders, and for the largest message. */
