@@ -27,6 +27,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nodes claim two leases while they freeze, frames are held back or lost, commits stall, and deposed leaders go on serving. */
 class LeaseSimulationTest {
@@ -44,6 +45,7 @@ class LeaseSimulationTest {
     private Random random;
     private int tick;
     private int commitsFromTick;
+    private boolean scripted;
 
     @BeforeAll
     static void silence() {
@@ -137,11 +139,13 @@ class LeaseSimulationTest {
             }
             drain(tasks);
             boolean findsLatest = dialled != voters.latest() && random.nextInt(40) == 0;
-            if (!connected || findsLatest || fault(300)) {
+            if (!scripted && (!connected || findsLatest || fault(300))) {
                 connect(fault(3) ? voters.terms.get(Math.max(0, voters.terms.size() - 2)) : voters.latest());
             }
             link.tick();
-            NAMES.forEach(this::use);
+            if (!scripted) {
+                NAMES.forEach(this::use);
+            }
         }
 
         private void connect(SimulatedVoters.SimulatedTerm term) {
@@ -224,6 +228,46 @@ class LeaseSimulationTest {
         }
     }
 
+    private void run(int ticks) throws IOException {
+        for (int end = tick + ticks; tick < end; tick++) {
+            stepLeaders();
+            List.copyOf(ways).forEach(OneWay::step);
+            ways.removeIf(it -> it.closed && it.frames.isEmpty());
+            check();
+            nodes.forEach(SimulatedNode::step);
+        }
+    }
+
+    /** The holder reaches the next leader just in time, so a node that stays with the old one still trusts it when that gives up. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
+    void aDeposedLeaderDoesNotPassOnTheLeaseOfANodeThatHasLeftIt(int ticksIntoRenewal) throws IOException {
+        random = new Random(0);
+        scripted = true;
+        tick = FAULTY_TICKS;
+        voters.elect(0);
+        while (nodes.size() < 2) {
+            nodes.add(new SimulatedNode());
+        }
+        SimulatedNode leaving = nodes.get(0);
+        SimulatedNode staying = nodes.get(1);
+        nodes.forEach(it -> it.connect(voters.latest()));
+        leaving.claims.put("y", leaving.session.claim("y", false));
+        staying.claims.put("x", staying.session.claim("x", false));
+        run(20);
+        staying.claims.put("y", staying.session.claim("y", false));
+        run(20 + ticksIntoRenewal);
+        assertThat(leaving.claims.get("y").isHeld()).isTrue();
+
+        leaving.link.disconnect();
+        run(70);
+        voters.elect(0);
+        leaving.connect(voters.latest());
+        run(100);
+
+        assertThat(staying.claims.get("y").granted).isNotDone();
+    }
+
     static LongStream seeds() {
         return LongStream.range(0, Long.getLong("trunkline.lease.seeds", 60));
     }
@@ -236,13 +280,7 @@ class LeaseSimulationTest {
         while (nodes.size() < 3) {
             nodes.add(new SimulatedNode());
         }
-        for (; tick < FAULTY_TICKS + HEALTHY_TICKS; tick++) {
-            stepLeaders();
-            List.copyOf(ways).forEach(OneWay::step);
-            ways.removeIf(it -> it.closed && it.frames.isEmpty());
-            check();
-            nodes.forEach(SimulatedNode::step);
-        }
+        run(FAULTY_TICKS + HEALTHY_TICKS);
 
         assertThat(nodes).allSatisfy(node -> assertThat(node.heldWhenHealthy).containsAll(NAMES));
     }
