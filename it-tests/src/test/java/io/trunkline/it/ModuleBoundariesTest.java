@@ -44,7 +44,9 @@ class ModuleBoundariesTest {
             Map.entry("kernel", "base messaging broker mux coordination"),
             Map.entry("management", "base"),
             Map.entry("node", "base security messaging broker router mux transport kernel management"),
-            Map.entry("cli", "base security messaging journal broker router mux coordination transport kernel management node"),
+            Map.entry(
+                    "cli",
+                    "base security messaging journal broker router mux coordination transport kernel management node"),
             Map.entry("wildfly", "base security messaging broker amqp mux kernel node"),
             Map.entry("client", ""),
             Map.entry("dist", ""),

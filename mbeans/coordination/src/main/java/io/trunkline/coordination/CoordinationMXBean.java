@@ -27,7 +27,13 @@ public interface CoordinationMXBean {
      * @param hosts the nodes that have it open
      */
     record LogInfo(
-            String kind, String stack, String name, List<String> hosts, long lastIndex, long logBytes, long snapshotBytes) {}
+            String kind,
+            String stack,
+            String name,
+            List<String> hosts,
+            long lastIndex,
+            long logBytes,
+            long snapshotBytes) {}
 
     @Description("The node that serves them; empty while this node reaches none")
     String getLeader();
@@ -35,7 +41,8 @@ public interface CoordinationMXBean {
     @Description("Why they cannot be used through this node; empty if they can")
     String getProblem();
 
-    @Description("The singletons and the first 1,000 locks that are held or waited for. It fails while this node reaches no leader")
+    @Description(
+            "The singletons and the first 1,000 locks that are held or waited for. It fails while this node reaches no leader")
     List<LeaseInfo> getLeases();
 
     @Description("The stored ordered services, counters and maps. It fails while this node reaches no leader")
