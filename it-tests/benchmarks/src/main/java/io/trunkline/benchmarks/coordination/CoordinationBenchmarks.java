@@ -65,7 +65,7 @@ import picocli.CommandLine.Parameters;
  * <h2>Further figures</h2>
  *
  * <p>The published figures are medians of five rounds of 1 s, and of three moves. In {@code multicast}, Trunkline and
- * SEQUENCER were still compiling after 40 s. One contended lock is taken 7,760 times a second, and Hazelcast's 2,930
+ * SEQUENCER were still compiling after 40 s. One contended lock is taken 6,280 times a second, and Hazelcast's 2,640
  * times.
  *
  * <p>A singleton that runs on a follower moves in 7 ms on request, in 37 ms after SIGTERM and in 2.42 s after SIGKILL.

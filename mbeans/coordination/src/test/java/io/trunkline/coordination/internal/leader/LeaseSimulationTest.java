@@ -269,7 +269,8 @@ class LeaseSimulationTest {
     }
 
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("trunkline.lease.seeds", 60));
+        long first = Long.getLong("simulation.first", 0);
+        return LongStream.range(first, first + Long.getLong("simulation.seeds", 60));
     }
 
     @ParameterizedTest(name = "seed {0}")
