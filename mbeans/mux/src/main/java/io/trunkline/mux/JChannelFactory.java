@@ -389,6 +389,7 @@ public final class JChannelFactory extends DescribedMBean implements JChannelFac
                 role,
                 spoolDirectory,
                 stacks.domain(),
+                stacks.ownDomain(),
                 stateDirectory.isEmpty() ? null : Path.of(stateDirectory),
                 expectedServices,
                 registrationTimeoutMillis,

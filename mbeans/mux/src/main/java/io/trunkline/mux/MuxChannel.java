@@ -73,7 +73,9 @@ import org.jspecify.annotations.Nullable;
  *       replicas would differ. Multicasts are delivered one by one, in the inbox, also with {@code OOB}.
  *   <li>Multicasts go on during {@link #startFlush} and after a pause. {@link #barrier()} brings a host up to date. A merge changes
  *       no state, and {@link #getState(Address, long)} ignores its provider. A group call may get no answer from a host that is joining.
- *   <li>After {@link #prepareToClose()}, results and barriers are refused to all threads but its caller, as the state may be cleared.
+ *   <li>After {@link #prepareToClose()}, the state may be cleared. Results, barriers and {@code RSVP} are then refused to
+ *       all threads but its caller, and other members' calls get an exception from this host.
+ *   <li>The log belongs to the factory's ObjectName, the stack and the id, so these must be the same on every node.
  *   <li>The multicasts of a host that runs the same id unordered are dropped and counted.
  * </ul>
  *

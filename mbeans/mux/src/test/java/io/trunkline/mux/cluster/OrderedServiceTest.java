@@ -72,6 +72,7 @@ class OrderedServiceTest {
         tally.channel.sendAndWait(text(null, 5));
         tally.channel.prepareToClose();
         tally.sum.set(0);
+        tally.channel.disconnect();
 
         assertThat(tally.channel.connect().sendAndWait(text(null, 1))).isEqualTo(6L);
     }
@@ -293,6 +294,11 @@ class OrderedServiceTest {
             assertThat(caller.callRemoteMethods(null, twice, options).getResults())
                     .containsExactly(42, 42);
             assertThat(logs.entries("calls")).hasSize(2);
+            onA.prepareToClose();
+            assertThat(caller.callRemoteMethods(null, twice, options)
+                            .get(a.address())
+                            .getException())
+                    .hasMessageContaining("is stopping");
             assertThatThrownBy(() -> caller.callRemoteMethods(null, twice, options.exclusionList(a.address())))
                     .hasMessageContaining("exclusion list");
         }

@@ -35,7 +35,7 @@ public final class LogHost implements OrderedLog {
     private static final long REPORT_BYTES = 512 << 10;
     private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long RETIRE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long RETIRE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long ELECTION_MILLIS = 2_500;
 

@@ -67,6 +67,10 @@ public final class ManagedStacks {
         registerAfresh();
     }
 
+    public String ownDomain() {
+        return ownDomain;
+    }
+
     public String domain() {
         return chosenDomain.isEmpty() ? ownDomain : chosenDomain;
     }

@@ -29,7 +29,6 @@ final class OrderedHost {
     private final Consumer<OrderedHost> whenStopped;
     private volatile ServiceConnection connection;
     private volatile String stopReason = "";
-    private volatile boolean retired;
 
     // Guarded by the channel's lock.
     private boolean closed;
@@ -108,12 +107,8 @@ final class OrderedHost {
     }
 
     void retire() {
-        retired = true;
         log.retire();
-    }
-
-    boolean isRetired() {
-        return retired;
+        delivery.retire();
     }
 
     void close() {

@@ -98,11 +98,7 @@ public final class ServiceChannel extends StackFacade implements Serializable {
 
     @Override
     public MuxChannel connect() throws Exception {
-        OrderedHost before = order.host();
-        if (before != null && before.isRetired()) {
-            // The application may have cleared its state, and gets it again from the log.
-            disconnect();
-        }
+
         join(false);
         OrderedHost host = order.host();
         try {

@@ -146,12 +146,6 @@ final class BeanInstance implements BeanContext {
 
     void start() throws Exception {
         step(() -> {
-            for (MuxChannel channel : resources.channels()) {
-                if (channel.isOrdered() && channel.isConnected()) {
-                    // A stop has prepared it to close, if the MBean connects in create().
-                    channel.connect();
-                }
-            }
             if (!startsOnActivation()) {
                 invoke(LifecycleOperation.START);
             }

@@ -48,6 +48,16 @@ final class BeanResources {
         }
     }
 
+    /** For these ordered channels and those prepared before. Only the calling thread can then wait for their results. */
+    void retireOrdered(List<MuxChannel> channels) {
+        channels.stream().filter(MuxChannel::isOrdered).forEach(prepared::add);
+        for (MuxChannel channel : prepared) {
+            if (channel.isOrdered()) {
+                logFailure("preparing " + channel.getServiceId() + " to close", channel::prepareToClose);
+            }
+        }
+    }
+
     void disconnect(MuxChannel channel) {
         logFailure("disconnecting " + channel.getServiceId(), channel::disconnect);
         prepared.remove(channel);

@@ -69,6 +69,7 @@ final class StartStopSingleton implements SingletonService {
             return;
         }
         try {
+            resources.retireOrdered(ending.connected());
             saveState(ending);
             stop.run();
         } finally {

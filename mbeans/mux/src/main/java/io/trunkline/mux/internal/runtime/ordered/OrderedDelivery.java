@@ -38,6 +38,8 @@ public final class OrderedDelivery implements OrderedState {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final BooleanSupplier cancelled = closed::get;
 
+    private volatile boolean retired;
+
     // Confined to the inbox.
     private boolean installed;
 
@@ -55,6 +57,11 @@ public final class OrderedDelivery implements OrderedState {
         this.initial = initial;
         this.whenStopped = whenStopped;
         callbacks = new HoldingExecutor(application.inbox);
+    }
+
+    /** The application may clear its state from now on. */
+    public void retire() {
+        retired = true;
     }
 
     /** The log has been closed. Its last tasks may still have outcomes to report. */
@@ -106,6 +113,9 @@ public final class OrderedDelivery implements OrderedState {
     private void dispatch(Message message) throws Exception {
         RequestCorrelator correlator = correlators.get();
         WatchedHandler watched = correlator == null ? null : WatchedHandler.of(correlator);
+        if (watched != null) {
+            watched.withholdAnswersIf(request -> retired && !request.getSrc().equals(channel.getAddress()));
+        }
         try {
             application.receive(message, cancelled);
         } catch (RuntimeException e) {

@@ -3,6 +3,7 @@ package io.trunkline.mux.internal.runtime.ordered;
 import io.trunkline.mux.internal.runtime.serialization.DispatcherCalls;
 import java.lang.reflect.Field;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
 import org.jgroups.Message;
 import org.jgroups.blocks.RequestCorrelator;
 import org.jgroups.blocks.RequestHandler;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class WatchedHandler implements RequestHandler {
     private final RequestHandler handler;
     private volatile @Nullable Throwable thrown;
+
+    private volatile Predicate<Message> withholds = unused -> false;
 
     private WatchedHandler(RequestHandler handler) {
         this.handler = handler;
@@ -28,14 +31,23 @@ final class WatchedHandler implements RequestHandler {
         return watched;
     }
 
+    void withholdAnswersIf(Predicate<Message> condition) {
+        withholds = condition;
+    }
+
     @Override
     public @Nullable Object handle(Message request) throws Exception {
+        Object answer;
         try {
-            return handler.handle(request);
+            answer = handler.handle(request);
         } catch (Exception | Error e) {
             note(request, e);
             throw e;
         }
+        if (withholds.test(request)) {
+            throw new IllegalStateException("this host is stopping, so its answer may be wrong; use another host's");
+        }
+        return answer;
     }
 
     @Override

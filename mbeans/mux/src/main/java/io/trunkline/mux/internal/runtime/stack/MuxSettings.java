@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param nodeName empty to let JGroups choose
  * @param clusterName empty for none
  * @param domain that of the factory's MBeans, which tells its saved states from another factory's
+ * @param ownDomain follows from the factory's ObjectName, whatever domain is chosen
  * @param stateDirectory null if no state is saved
  * @param orderedLogs has nothing while the node knows of no voters
  */
@@ -26,6 +27,7 @@ public record MuxSettings(
         Role role,
         Path spoolDirectory,
         String domain,
+        String ownDomain,
         @Nullable Path stateDirectory,
         List<String> expectedServices,
         long registrationTimeoutMillis,
@@ -39,7 +41,7 @@ public record MuxSettings(
 
     /** The stack's name in the voters' log, which all factories of a node share. It is stored. */
     public String logStack(String stack) {
-        return domain.equals(DEFAULT_DOMAIN) ? stack : domain + ":" + stack;
+        return ownDomain.equals(DEFAULT_DOMAIN) ? stack : ownDomain + ":" + stack;
     }
 
     /** Enough for callbacks to answer a full window from each of many senders, and for the largest message. */
