@@ -71,6 +71,9 @@ public class FakeReplication implements CoordinationProvider, NodeCoordination, 
         return serving ? Optional.of(this) : Optional.empty();
     }
 
+    /** The last thread that has retired a log. */
+    static volatile Thread retiredBy;
+
     @Override
     public OrderedLog open(String stack, String id, boolean hasState, byte[] origin, OrderedState state) {
         Probe.note("open log " + id);
@@ -81,6 +84,10 @@ public class FakeReplication implements CoordinationProvider, NodeCoordination, 
                     case "isReady", "awaitReady" -> true;
                     case "problem" -> "";
                     case "progress" -> new OrderedLog.Progress(0, 0, 0, 0);
+                    case "retire" -> {
+                        retiredBy = Thread.currentThread();
+                        yield null;
+                    }
                     case "close" -> {
                         Probe.note("close log " + id);
                         yield null;

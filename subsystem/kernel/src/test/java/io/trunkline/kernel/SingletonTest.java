@@ -101,6 +101,21 @@ class SingletonTest {
         }
     }
 
+    @ClusterSingleton
+    public static class Checkpointing {
+        @Inject
+        @Multiplexed(id = "checkpoints", ordered = true)
+        MuxChannel channel;
+
+        public void start() throws Exception {
+            channel.connect();
+        }
+
+        public void stop() {
+            Probe.note("may wait for results: " + (FakeReplication.retiredBy == Thread.currentThread()));
+        }
+    }
+
     private static String job(Class<?> type, String... body) {
         return mbean(type.getName(), JOB, attribute("Label", "job") + String.join("", body));
     }
@@ -180,6 +195,18 @@ class SingletonTest {
             assertThat(job.active.isConnected()).isFalse();
             assertThat(job.opened.isClosed()).isTrue();
         }
+    }
+
+    @Test
+    void anOrderedChannelIsRetiredByTheThreadThatRunsStop() throws Exception {
+        Stacks.writeFactory(node);
+        boot(mbean(Checkpointing.class.getName(), JOB));
+        FakeReplication.retiredBy = null;
+
+        candidate().activate();
+        candidate().deactivate();
+
+        assertThat(Probe.drain()).contains("may wait for results: true");
     }
 
     @Test
