@@ -1,7 +1,7 @@
 package io.trunkline.coordination.internal.leader;
 
 import io.trunkline.base.spi.threads.DaemonThreads;
-import io.trunkline.coordination.internal.format.FrameBundler;
+import io.trunkline.coordination.internal.format.FrameGatherer;
 import io.trunkline.coordination.internal.format.FrameJoiner;
 import io.trunkline.coordination.internal.wire.CoordinationProto.CoordinationFrame;
 import io.trunkline.journal.spi.DamagedJournalException;
@@ -62,7 +62,7 @@ public final class CoordinationEndpoint implements ReplicatedService {
     @Override
     public List<ServerMethodDefinition<?, ?>> methods(String group) {
         return List.of(call.serve(group, toNode -> Optional.ofNullable(current)
-                .flatMap(it -> it.accept(it.leader == null ? toNode : new FrameBundler(toNode, it.thread)))
+                .flatMap(it -> it.accept(it.leader == null ? toNode : new FrameGatherer(toNode, it.thread)))
                 .map(FrameJoiner::new)));
     }
 

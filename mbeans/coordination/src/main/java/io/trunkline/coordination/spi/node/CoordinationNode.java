@@ -8,7 +8,7 @@ import io.trunkline.base.spi.threads.DaemonThreads;
 import io.trunkline.base.spi.threads.VitalThreads;
 import io.trunkline.coordination.CoordinationMXBean;
 import io.trunkline.coordination.internal.format.CoordinationNames;
-import io.trunkline.coordination.internal.format.FrameBundler;
+import io.trunkline.coordination.internal.format.FrameGatherer;
 import io.trunkline.coordination.internal.format.FrameJoiner;
 import io.trunkline.coordination.internal.host.HostEnvironment;
 import io.trunkline.coordination.internal.host.LogHost;
@@ -202,7 +202,7 @@ public final class CoordinationNode implements NodeCoordination {
         public void connect(Channel node, String group, Consumer<Throwable> failed, Runnable closed) {
             link.connect(
                     fromLeader -> Optional.of(
-                            new FrameBundler(CALL.dial(node, group, new FrameJoiner(fromLeader), failed), timer)),
+                            new FrameGatherer(CALL.dial(node, group, new FrameJoiner(fromLeader), failed), timer)),
                     closed);
         }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 
 /** Sends the small frames that gather until its executor gets to them as one, since gRPC costs far more for a frame than for its bytes. */
-public final class FrameBundler implements FrameSink<CoordinationFrame> {
+public final class FrameGatherer implements FrameSink<CoordinationFrame> {
     private static final int BUNDLE_BYTES = 32 << 10;
 
     private final FrameSink<CoordinationFrame> stream;
@@ -16,7 +16,7 @@ public final class FrameBundler implements FrameSink<CoordinationFrame> {
     private final List<CoordinationFrame> gathered = new ArrayList<>();
     private int gatheredBytes;
 
-    public FrameBundler(FrameSink<CoordinationFrame> stream, Executor executor) {
+    public FrameGatherer(FrameSink<CoordinationFrame> stream, Executor executor) {
         this.stream = stream;
         this.executor = executor;
     }
