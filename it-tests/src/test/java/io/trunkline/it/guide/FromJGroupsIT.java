@@ -34,6 +34,7 @@ class FromJGroupsIT {
                     };
                     %s
                     channel.send(null, "order");
+                    stock.setBlockingUpdates(true);
                     stock.put("tea", 3);
                     var call = new MethodCall(Shop.class.getMethod("echo", String.class), "answer");
                     Object answer = calls.callRemoteMethods(null, call, RequestOptions.SYNC()).getFirst();
