@@ -117,7 +117,8 @@ public final class LocalNode {
 
     /** Ends the process with SIGKILL, and waits until it has gone. */
     public synchronized void kill() {
-        if (process != null) {
+        // onExit() waits by process id, which another process may have by now if this one ended long ago.
+        if (process != null && process.isAlive()) {
             process.destroyForcibly().onExit().join();
         }
         disconnect();
