@@ -83,7 +83,7 @@ public class FakeReplication implements CoordinationProvider, NodeCoordination, 
                 (log, method, arguments) -> switch (method.getName()) {
                     case "isReady", "awaitReady" -> true;
                     case "problem" -> "";
-                    case "progress" -> new OrderedLog.Progress(0, 0, 0, 0);
+                    case "progress" -> new OrderedLog.Progress(0, 0, 0);
                     case "retire" -> {
                         retiredBy = Thread.currentThread();
                         yield null;

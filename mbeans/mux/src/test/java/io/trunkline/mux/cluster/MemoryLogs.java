@@ -187,7 +187,7 @@ final class MemoryLogs implements OrderedLogs {
 
         @Override
         public Progress progress() {
-            return new Progress(applied, 0, 0, 0);
+            return new Progress(applied, 0, 0);
         }
 
         @Override

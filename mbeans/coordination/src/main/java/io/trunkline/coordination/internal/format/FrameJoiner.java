@@ -27,7 +27,7 @@ public final class FrameJoiner implements FrameSink<CoordinationFrame> {
         this.receiver = receiver;
     }
 
-    /** The frames that travel in place of this one. Its bytes are made only when the first is taken. */
+    /** The frames that travel in place of this one.  */
     public static Iterator<CoordinationFrame> split(CoordinationFrame frame) {
         int size = frame.getSerializedSize();
         if (size <= PIECE_BYTES) {

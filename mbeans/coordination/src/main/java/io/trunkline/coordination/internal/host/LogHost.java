@@ -228,7 +228,7 @@ public final class LogHost implements OrderedLog {
 
     @Override
     public synchronized Progress progress() {
-        return new Progress(appliedIndex, queue.weight(), applier.installs(), applier.snapshots());
+        return new Progress(appliedIndex, queue.weight(), applier.installs());
     }
 
     @Override

@@ -30,7 +30,7 @@ final class StateApplier {
     private final Path spool;
     private final Observer observer;
     private final AtomicLong installs = new AtomicLong();
-    private final AtomicLong snapshots = new AtomicLong();
+
     private volatile boolean retired;
     private volatile boolean stopped;
 
@@ -147,7 +147,7 @@ final class StateApplier {
         }
         // The application may have begun to clear its state meanwhile.
         if (thrown == null && !retired && file.isWritten()) {
-            snapshots.incrementAndGet();
+
             sender.begin(file, index);
             return;
         }
@@ -161,10 +161,6 @@ final class StateApplier {
 
     long installs() {
         return installs.get();
-    }
-
-    long snapshots() {
-        return snapshots.get();
     }
 
     void retire() {

@@ -84,12 +84,11 @@ public final class LeasedLock implements FencedLock {
         return finish(claim);
     }
 
-    private static boolean await(Future<?> future, long nanos) throws InterruptedException {
+    private static void await(Future<?> future, long nanos) throws InterruptedException {
         try {
             future.get(nanos, TimeUnit.NANOSECONDS);
-            return true;
-        } catch (TimeoutException | ExecutionException e) {
-            return false;
+        } catch (TimeoutException | ExecutionException expected) {
+            // The caller looks at the claim itself.
         }
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** One host's end of a service's replicated log. Any thread may call. */
 public interface OrderedLog extends AutoCloseable {
     /** Figures for operators. Entries are batches of records. */
-    record Progress(long appliedIndex, long backlogBytes, long snapshotsInstalled, long snapshotsTaken) {}
+    record Progress(long appliedIndex, long backlogBytes, long snapshotsInstalled) {}
 
     /** Names the sender of the records that follow, in a form that {@link OrderedState#apply} reads on every host. */
     void setOrigin(byte[] origin);
